@@ -1,0 +1,114 @@
+#include "cli/common.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise::cli {
+
+void say(const std::string& message) { fmt::print(stderr, "{}\n", message); }
+
+std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text) {
+  const auto equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+    throw InputError(fmt::format("{} is '{}', but must have the form NAME=VALUE", option, text));
+  }
+  std::string name = lower_case(text.substr(0, equals));
+  std::ranges::replace(name, '-', '_');
+  return {name, text.substr(equals + 1)};
+}
+
+void ProblemOptions::add_to(std::vector<Option>& options) {
+  options.insert(
+      options.end(),
+      {{"--size", &size_, "quick, paper or large"},
+       {"--set", &settings_,
+        "KEY=VALUE[,VALUE...]: a parameter that `list` shows; several values make a sweep"},
+       {"--seed", Bounded<std::uint64_t>{&seed_, 0, std::uint64_t{1} << 53U}, "Of the generated input (1)"}});
+}
+
+void ProblemOptions::apply(Selection& selection) const {
+  selection.size = lower_case(size_);
+  if (selection.size != "quick" && selection.size != "paper" && selection.size != "large") {
+    throw InputError("--size is '" + size_ + "', but must be quick, paper or large");
+  }
+  selection.seed = seed_;
+  for (const std::string& setting : settings_) {
+    const auto [name, list] = split_assignment("--set", setting);
+    const auto values = split(list, ", ");
+    if (values.empty()) throw InputError("--set " + name + " has no value");
+    selection.settings[name].insert(selection.settings[name].end(), values.begin(), values.end());
+  }
+}
+
+void Measuring::add_to(std::vector<Option>& list) {
+  list.insert(
+      list.end(),
+      {{"--samples", Bounded<int>{&options.samples, 1, 100000},
+        "For each launch (until the interval is tight or time is up)"},
+       {"--launches", Bounded<int>{&options.launches, 1, 100},
+        "Processes whose samples each case pools (run: 1; reproduce: 3)"},
+       {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
+       {"--device", Bounded<int>{&options.device, 0, 255}, "Which GPU (0)"},
+       {"--timeout", Bounded<double>{&options.timeout_s, 0.001, 1e7}, "Seconds for each launch (600)"},
+       {"--resume", &options.resume, "Keep the cases that the result file has, and run the rest"},
+       {"--benchmark-out", &benchmark_out_, "Also write the samples here as Google Benchmark's JSON"}});
+}
+
+void Measuring::apply(Selection& selection) const {
+  selection.threads = threads_;
+  selection.device = options.device;
+}
+
+Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line) {
+  if (!benchmark_out_.empty()) {
+    require_writable(benchmark_out_);
+    if (same_file(benchmark_out_, out)) throw InputError("--benchmark-out names the result file");
+    for (const CaseKey& key : cases) {
+      for (const auto& [name, input] : key.inputs) {
+        if (same_file(benchmark_out_, split_file_part(input.file).file))
+          throw InputError("--benchmark-out names an input");
+      }
+    }
+  }
+  options.out = out;
+  options.command = command_line;
+  // On a terminal, a bar names the running case. The cursor stays at its start, so the next line replaces it.
+  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  const Progress progress{
+      .starting =
+          [&](std::size_t done, const CaseKey& next) {
+            constexpr std::size_t width = 20;
+            if (on_terminal)
+              fmt::print(stderr, "[{:<{}}] {} {}\r", std::string(width * done / cases.size(), '#'), width,
+                         next.workload, next.variant);
+          },
+      .finished =
+          [&](std::size_t done, const Case& latest) {
+            say(fmt::format(
+                "{}[{}/{}] {} {}: {}, {}", on_terminal ? "\033[K" : "", done, cases.size(),
+                latest.key.workload, latest.key.variant, to_string(latest.status),
+                latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason));
+          }};
+  Result result = run_cases(cases, options, progress);
+  if (!benchmark_out_.empty()) write_text_file(benchmark_out_, to_text(to_google_benchmark(result)));
+  return result;
+}
+
+int conclude(const Result& result, const Path& out) {
+  const auto passed = std::ranges::count(result.cases, Status::Passed, &Case::status);
+  const auto failed = std::ranges::count_if(result.cases, &Case::failed);
+  static_cast<void>(std::fflush(stdout));
+  say(fmt::format("Cases: {} passed, {} failed, {} skipped. Written to {}", passed, failed,
+                  std::ssize(result.cases) - passed - failed, out.string()));
+  if (passed + failed == 0)
+    throw InputError("nothing that was asked for can run here: " + result.cases.front().reason);
+  return failed > 0 ? exit_failed_case : exit_ok;
+}
+
+}  // namespace reprise::cli

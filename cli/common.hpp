@@ -1,0 +1,47 @@
+// What several subcommands share.
+#pragma once
+
+#include "cli/command.hpp"
+#include "harness/plan.hpp"
+#include "harness/runner.hpp"
+
+namespace reprise::cli {
+
+/// A line on standard error.
+void say(const std::string& message);
+
+/// Splits "KEY=VALUE". Throws InputError, naming `option`.
+std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text);
+
+/// --size, --set and --seed, which choose the problems.
+class ProblemOptions {
+ public:
+  void add_to(std::vector<Option>& options);
+  /// Throws InputError.
+  void apply(Selection& selection) const;
+
+ private:
+  std::string size_ = "quick";
+  Arguments settings_;
+  std::uint64_t seed_ = Selection{}.seed;
+};
+
+/// The options of every command that measures, and the measuring itself.
+class Measuring {
+ public:
+  void add_to(std::vector<Option>& options);
+  void apply(Selection& selection) const;
+  /// Runs the cases, with progress on standard error.
+  Result run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line);
+
+  RunOptions options;
+
+ private:
+  int threads_ = 0;
+  std::string benchmark_out_;
+};
+
+/// Says where the result is, and returns the exit status that its cases call for.
+int conclude(const Result& result, const Path& out);
+
+}  // namespace reprise::cli

@@ -1,0 +1,35 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "harness/worker.hpp"
+#include "reports/case_tables.hpp"
+
+namespace reprise::cli {
+namespace {
+
+class Machine : public Command {
+ public:
+  Description describe() override {
+    return {"machine",
+            "Describe this machine and measure its ceilings",
+            "reprise machine --json",
+            {{"--json", &json_, "As a result file has it"},
+             {"--device", Bounded<int>{&device_, 0, 255}, "Which GPU to measure (0)"}}};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    const Json machine = describe_machine_in_child(device_);
+    fmt::print("{}", json_ ? to_text(machine) : render_machine(machine));
+    return exit_ok;
+  }
+
+ private:
+  bool json_ = false;
+  int device_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> machine_command() { return std::make_unique<Machine>(); }
+
+}  // namespace reprise::cli

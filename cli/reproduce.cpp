@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/common.hpp"
+#include "reports/reproduction.hpp"
+
+namespace reprise::cli {
+namespace {
+
+class Reproduce : public Command {
+ public:
+  Description describe() override {
+    measuring_.options.launches = 0;
+    std::vector<Option> options{
+        {"experiment", &patterns_, "Fields, experiments, patterns, or your own paper's .json (all)"},
+        {"--quick", &quick_, "Small sizes and one launch, to see that everything works"},
+        {"--out", &folder_, "The folder for result.json and tables.md"}};
+    measuring_.add_to(options);
+    return {"reproduce", "Rerun a paper's tables and test its claims", "reprise reproduce subtraction",
+            options};
+  }
+
+  int execute(const Arguments& command_line) override {
+    const std::vector<Paper> papers = select_papers(patterns_);
+    const std::vector<CaseKey> cases = plan(papers);
+    // Verdicts need the noise between processes, which takes three.
+    if (measuring_.options.launches == 0) measuring_.options.launches = quick_ ? 1 : 3;
+    measuring_.options.previews = true;
+    const Path folder = folder_;
+    make_folder(folder);
+    require_writable(folder / "tables.md");
+    const Result result = measuring_.run(cases, folder / "result.json", command_line);
+    std::string text;
+    for (const Paper& paper : papers) {
+      text += (text.empty() ? "" : "\n") +
+              render_reproduction(paper, result.cases, quick_, describe_hardware(result.machine));
+    }
+    fmt::print("{}", text);
+    write_text_file(folder / "tables.md", text);
+    return conclude(result, folder);
+  }
+
+ private:
+  [[nodiscard]] std::vector<CaseKey> plan(const std::vector<Paper>& papers) const {
+    std::vector<CaseKey> cases;
+    for (const Paper& paper : papers) {
+      for (const CaseRecipe& recipe : paper.recipes(quick_)) {
+        Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
+        measuring_.apply(selection);
+        for (const auto& [name, value] : recipe.parameters.values)
+          selection.settings[name] = {to_string(value)};
+        for (const CaseKey& key : plan_cases(selection)) {
+          if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+        }
+      }
+    }
+    // Cases of one problem run together, after its baseline, and so share its input and answer.
+    std::ranges::stable_sort(cases, {}, [](const CaseKey& key) {
+      return std::tuple(key.workload, baseline_of(key).parameters.values, key.variant != baseline_variant);
+    });
+    return cases;
+  }
+
+  Arguments patterns_;
+  bool quick_ = false;
+  std::string folder_ = "reproduction";
+  Measuring measuring_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> reproduce_command() { return std::make_unique<Reproduce>(); }
+
+}  // namespace reprise::cli

@@ -1,0 +1,110 @@
+// FITS images, through CFITSIO. Every failure is an InputError that names the file.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "datasets/image.hpp"
+#include "support/files.hpp"
+
+namespace reprise {
+
+/// The cards that describe an observation, less those that describe how its pixels were stored.
+struct FitsHeader {
+  std::vector<std::string> cards;
+
+  /// The value of `key`, without quotes.
+  [[nodiscard]] std::optional<std::string> text(const std::string& key) const;
+  /// Also reads a number that is written as a string.
+  [[nodiscard]] std::optional<double> number(const std::string& key) const;
+};
+
+class FitsHandle;
+
+/// The first two-dimensional image in a file, or the one that "name[2]" or "name[SCI]" picks. It may have any
+/// BITPIX, scaling or compression, and further axes of length 1.
+class FitsReader {
+ public:
+  explicit FitsReader(const Path& name);
+  FitsReader(const FitsReader&) = delete;
+  FitsReader& operator=(const FitsReader&) = delete;
+  ~FitsReader();
+
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int height() const { return height_; }
+  /// An extension's own cards, then those of the primary header that it lacks.
+  [[nodiscard]] FitsHeader header() const;
+  /// The largest value that an image of integers can hold.
+  [[nodiscard]] std::optional<double> largest_storable() const;
+  /// Says which extension was taken, if there was a choice.
+  [[nodiscard]] const std::string& choice() const { return choice_; }
+
+  /// Undefined pixels become NaN. `pixels` must have the image's size.
+  void read(std::span<float> pixels) const;
+  void read(std::span<double> pixels) const;
+  [[nodiscard]] Image<float> read() const;
+
+ private:
+  bool take_shape();
+  void find_image();
+  void require_whole() const;
+
+  std::unique_ptr<FitsHandle> file_;
+  int width_ = 0;
+  int height_ = 0;
+  std::string choice_;
+};
+
+/// Real values stored as 16-bit integers: value = zero + scale * stored.
+struct ShortScaling {
+  double scale = 1;
+  double zero = 0;
+};
+
+/// A FITS file that appears under its name, gzipped if that ends in ".gz", only once it is whole.
+class FitsWriter {
+ public:
+  explicit FitsWriter(const Path& destination);
+  FitsWriter(const FitsWriter&) = delete;
+  FitsWriter& operator=(const FitsWriter&) = delete;
+  ~FitsWriter();
+
+  /// Each of these starts a header and data unit. The pixels must stay alive until the next one, or close().
+  void add_image(const Image<float>& image, const FitsHeader& header = {},
+                 std::optional<ShortScaling> scaling = {});
+  void add_image(const Image<std::uint16_t>& image, const FitsHeader& header = {});
+  void add_empty_primary();
+  void add_table(const std::string& name,
+                 const std::vector<std::pair<std::string, std::vector<double>>>& columns);
+
+  /// These replace any card of that key in the current header.
+  void set(const std::string& key, const std::string& value, const std::string& comment = "");
+  void set(const std::string& key, double value, const std::string& comment = "");
+  void set(const std::string& key, float value, const std::string& comment = "");
+  void set(const std::string& key, int value, const std::string& comment = "");
+  void set_flag(const std::string& key, bool value, const std::string& comment = "");
+
+  /// Close all the files of a job before committing any, so that a full disk leaves none of them.
+  void close();
+  void commit() const { staged_.commit(); }
+
+ private:
+  struct Pixels {
+    int type = 0;
+    const void* data = nullptr;
+    std::size_t count = 0;
+  };
+
+  void start_image(int bitpix, int width, int height, const FitsHeader& header, const Pixels& pixels);
+  void write_pending_pixels();
+
+  StagedFile staged_;
+  std::unique_ptr<FitsHandle> file_;
+  Pixels pending_;  // Written after the header, as a header that grew later would move them.
+};
+
+}  // namespace reprise

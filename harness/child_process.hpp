@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace reprise {
+
+/// The user asked this process to stop while a child ran. The child has been ended.
+class Interrupted : public std::runtime_error {
+ public:
+  explicit Interrupted(int signal) : std::runtime_error("interrupted"), signal_(signal) {}
+  [[nodiscard]] int signal() const { return signal_; }
+
+ private:
+  int signal_;
+};
+
+struct ChildOutcome {
+  bool timed_out = false;
+  std::string failure;  ///< How it ended; empty if with status 0.
+};
+
+/// Starts this program afresh with `arguments`, and waits. The child's standard output goes to standard
+/// error.
+ChildOutcome run_self(std::vector<std::string> arguments, double timeout_s);
+
+/// For the child: arranges that it does not outlive its parent, even one that is killed.
+void end_with_parent();
+
+}  // namespace reprise

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include "harness/cuda/error.hpp"
+#include "support/host_array.hpp"
+
+namespace reprise::cuda {
+
+/// Scratch memory is poisoned before every run. Constant memory, filled during set-up, is not.
+enum class Contents : char { Scratch, Constant };
+
+/// Throws Unavailable, with the sizes, when the GPU has too little memory.
+void* allocate(std::size_t bytes, Contents contents);
+void release(void* data) noexcept;
+
+/// An uninitialised array on the GPU.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(std::size_t size, Contents contents = Contents::Scratch)
+      : data_(static_cast<T*>(allocate(size * sizeof(T), contents))), size_(size) {}
+  Buffer(Buffer&& other) noexcept
+      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Buffer() { release(data_); }
+
+  /// Null if the size is 0.
+  [[nodiscard]] T* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Keeps a host array page-locked, so that copies are fast and asynchronous. The array must not be resized.
+class Pin {
+ public:
+  template <class T>
+  explicit Pin(const HostArray<T>& array) : Pin(std::as_bytes(std::span(array))) {}
+  Pin(Pin&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
+  Pin& operator=(Pin&&) = delete;
+  ~Pin();
+
+ private:
+  explicit Pin(std::span<const std::byte> bytes);
+
+  void* data_ = nullptr;
+};
+
+/// An array on the GPU with a pinned twin on the host, for values that go back and forth.
+template <class T>
+struct Mirror {
+  explicit Mirror(std::size_t size) : host(size), pin(host), device(size) {}
+
+  HostArray<T> host;
+  Pin pin;
+  Buffer<T> device;
+};
+
+}  // namespace reprise::cuda

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "harness/cuda/memory.hpp"
+#include "harness/stages.hpp"
+
+namespace reprise::cuda {
+
+/// A queue of GPU work. As a StageClock it marks stages with events, which adds no synchronisation.
+class Stream final : public StageClock {
+ public:
+  Stream();
+
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  void wait() const { REPRISE_CUDA(cudaStreamSynchronize(get())); }
+  /// Later work on this stream starts only after what `other` holds now. The host does not wait.
+  void follow(const Stream& other) const;
+
+  /// Queues a copy of `count` elements, in whichever direction the pointers imply.
+  template <class T>
+  void copy(T* to, const T* from, std::size_t count) const {
+    if (count > 0) REPRISE_CUDA(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, get()));
+  }
+  /// Queues a copy of a whole host array to the start of `to`.
+  template <class T, class Array>
+  void upload(const Buffer<T>& to, const Array& from) const {
+    copy(to.data(), from.data(), from.size());
+  }
+  template <class T>
+  void upload(const Mirror<T>& mirror, std::size_t count) const {
+    copy(mirror.device.data(), mirror.host.data(), count);
+  }
+  template <class T>
+  void download(Mirror<T>& mirror, std::size_t count) const {
+    copy(mirror.host.data(), mirror.device.data(), count);
+  }
+
+  int mark() override;
+  double seconds_between(int first, int last) override;
+  void forget_marks() override { marks_used_ = 0; }
+
+ private:
+  struct Release {
+    void operator()(cudaStream_t stream) const noexcept;
+    void operator()(cudaEvent_t event) const noexcept;
+  };
+  using Event = std::unique_ptr<CUevent_st, Release>;
+
+  static Event make_event(unsigned flags);
+
+  std::unique_ptr<CUstream_st, Release> stream_;
+  Event handover_;
+  std::vector<Event> marks_;
+  int marks_used_ = 0;
+};
+
+/// The most shared memory that one block can have on the selected GPU.
+std::size_t shared_memory_limit();
+
+int multiprocessor_count();
+
+}  // namespace reprise::cuda

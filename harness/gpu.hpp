@@ -1,0 +1,60 @@
+// What the harness needs of a GPU, free of CUDA's headers. cuda/ implements it; no_gpu.cpp serves a build
+// without CUDA.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace reprise::gpu {
+
+struct Description {
+  std::string name;
+  std::string pci_bus_id;
+  std::string compute_capability;
+  std::string cuda_driver;
+  int multiprocessors = 0;
+  std::size_t memory_bytes = 0;
+  std::size_t l2_bytes = 0;
+  bool ecc = false;
+};
+
+struct Ceilings {
+  double copy_bytes_per_s = 0;  ///< Counting bytes read and bytes written.
+  double read_bytes_per_s = 0;
+  double fp32_flops = 0;
+  double fp64_flops = 0;
+  double upload_bytes_per_s = 0;
+  double download_bytes_per_s = 0;
+  double launch_s = 0;
+};
+
+/// Why no GPU can be used; empty if one can.
+std::string why_unavailable();
+
+std::vector<Description> describe_all();
+
+/// Makes `device` this thread's GPU and creates its context. Throws Unavailable.
+void select(int device);
+
+// These act on the selected GPU.
+
+Ceilings measure_ceilings();
+
+/// Waits for all work, and throws if any failed.
+void finish();
+
+/// Fills every scratch buffer with bytes that read as NaN.
+void poison_buffers();
+
+/// Overwrites the L2 cache.
+void flush_cache();
+
+/// The most that buffers have held at once. The context's own memory is not counted.
+std::size_t peak_bytes();
+
+/// NVTX ranges of the calling thread. They need no GPU.
+void push_range(const char* name);
+void pop_range();
+
+}  // namespace reprise::gpu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/registry.hpp"
+#include "harness/stages.hpp"
+
+namespace reprise {
+
+/// One input, one output and one variant, with their types hidden. harness/workload.hpp implements it.
+class Job {
+ public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  [[nodiscard]] virtual std::string input_digest() const = 0;
+  [[nodiscard]] virtual Work work() const = 0;
+  /// Makes the input another one of the same shape, with a different answer.
+  virtual void alter_input() = 0;
+
+  /// Allocates the output and constructs the variant.
+  virtual void set_up(const VariantEntry& variant, const Parameters& parameters) = 0;
+  virtual void run(Stages& stages) = 0;
+
+  virtual void poison_output() = 0;
+  [[nodiscard]] virtual std::string output_digest() = 0;
+  virtual void save_output(const Path& file) = 0;
+  virtual void load_reference(const Path& file) = 0;
+  /// Holds the output to the loaded reference.
+  [[nodiscard]] virtual Checks check_against_reference() const = 0;
+  /// Holds the output to what is known without a reference. This is how the baseline is checked.
+  [[nodiscard]] virtual Checks check_alone() const = 0;
+
+  [[nodiscard]] virtual Metrics metrics() const = 0;
+  [[nodiscard]] virtual std::vector<Preview> previews() const = 0;
+};
+
+}  // namespace reprise

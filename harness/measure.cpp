@@ -1,0 +1,219 @@
+// The measuring protocol, which docs/method.md sets out. Every timed run is poisoned before and verified
+// after.
+#include "harness/measure.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/build_info.hpp"
+#include "harness/checks.hpp"
+#include "harness/gpu.hpp"
+#include "harness/job.hpp"
+#include "harness/machine/counters.hpp"
+#include "harness/machine/host_ceilings.hpp"
+#include "harness/sampler.hpp"
+#include "support/errors.hpp"
+#include "support/host_device.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr double slow_run_s = 1;  // From here on, the first run is a sample and not a warm-up.
+constexpr double slow_case_budget_s = 6;
+constexpr double case_budget_s = 1.5;
+constexpr int most_samples = 200;
+
+class WrongAnswer : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Sample {
+  double total_s = 0;
+  std::vector<StageTime> stages;
+};
+
+InputRequest input_request(const Launch& launch) {
+  InputRequest request{.parameters = launch.key.parameters, .seed = launch.key.seed, .folder = launch.folder};
+  for (const auto& [name, input] : launch.key.inputs) request.files[name] = input.file;
+  return request;
+}
+
+class Measurement {
+ public:
+  Measurement(const Launch& launch, const VariantEntry& variant, Job& job, Case& record)
+      : launch_(launch), variant_(variant), job_(job), record_(record) {}
+
+  void take() {
+    reset_peak_host_memory();
+    const Stopwatch setup;
+    if (on_gpu()) gpu::select(launch_.key.device);
+    job_.set_up(variant_, launch_.key.parameters);
+    if (on_gpu()) gpu::finish();
+    record_.setup_s = setup.seconds();
+
+    poison();
+    const Sample first = timed_run();
+    record_.peak_host_bytes = peak_host_memory();
+    record_.peak_device_bytes = gpu::peak_bytes();
+    verify_first_run();
+    record_.metrics = job_.metrics();
+    if (launch_.previews) record_.previews = job_.previews();
+    const bool slow = first.total_s >= slow_run_s;
+    if (slow || launch_.answer_only) samples_.push_back(first);
+
+    if (!launch_.answer_only) {
+      Conditions conditions(on_gpu() ? std::optional(launch_.key.device) : std::nullopt);
+      take_samples(sampling_rule(first.total_s), [&] { return sample(conditions); });
+      record_.notes = conditions.notes();
+      if (launch_.index == 0) record_.energy = conditions.measure_energy([&] { timed_run(); });
+      // A stored answer is served quickly, so a variant whose every run is slow is doing the work.
+      if (!std::ranges::all_of(samples_, [](const Sample& one) { return one.total_s >= slow_run_s; })) {
+        verify_answer_follows_input();
+      }
+    }
+    if (!toolchain().optimised) record_.notes.emplace_back("built without optimisation");
+    summarise_samples();
+  }
+
+ private:
+  [[nodiscard]] bool on_gpu() const { return uses_gpu(variant_.info.needs); }
+
+  [[nodiscard]] SamplingRule sampling_rule(double first_run_s) const {
+    const auto exactly = [&](int count) {
+      const int more = count - static_cast<int>(samples_.size());
+      return SamplingRule{.at_least = more, .at_most = more};
+    };
+    if (launch_.samples > 0) return exactly(launch_.samples);
+    if (first_run_s >= slow_run_s) {
+      return exactly(
+          std::max(1, std::min(static_cast<int>(slow_case_budget_s / first_run_s), 3) / launch_.of));
+    }
+    return {.at_least = pieces(samples_for_interval, launch_.of),
+            .at_most = most_samples / launch_.of,
+            .budget_s = case_budget_s / launch_.of};
+  }
+
+  void poison() {
+    job_.poison_output();
+    if (on_gpu()) gpu::poison_buffers();
+  }
+
+  Sample timed_run() {
+    const Stopwatch watch;
+    job_.run(stages_);
+    if (on_gpu()) gpu::finish();
+    const double total_s = watch.seconds();
+    return {total_s, stages_.collect()};
+  }
+
+  double sample(Conditions& conditions) {
+    poison();
+    host_cache_.flush();
+    if (on_gpu()) gpu::flush_cache();
+    samples_.push_back(timed_run());
+    conditions.observe();
+    // An output that equals a verified one to the last bit needs no second comparison.
+    if (verified_.insert(job_.output_digest()).second) {
+      require(job_.check_against_reference(), "in sample " + std::to_string(samples_.size()) + ", ");
+    }
+    return samples_.back().total_s;
+  }
+
+  void require(Checks checks, const std::string& occasion) {
+    const std::string failure = first_failure(checks);
+    if (record_.checks.empty() || !failure.empty()) record_.checks = std::move(checks);
+    if (!failure.empty()) throw WrongAnswer(occasion + failure);
+  }
+
+  void verify_first_run() {
+    const Path reference = reference_file(launch_.folder);
+    const bool is_baseline = variant_.info.name == baseline_variant;
+    const bool makes_reference = is_baseline && !std::filesystem::exists(reference);
+    if (is_baseline) require(job_.check_alone(), "");
+    if (makes_reference) job_.save_output(reference);
+    job_.load_reference(reference);
+    if (!makes_reference) require(job_.check_against_reference(), "");
+    verified_.insert(job_.output_digest());
+  }
+
+  // Repeating one input cannot tell a computed answer from a remembered one.
+  void verify_answer_follows_input() {
+    job_.alter_input();
+    poison();
+    try {
+      timed_run();
+    } catch (const InputError&) {
+      return;  // Refusing the altered input also shows that it was read.
+    }
+    const bool unchanged = first_failure(job_.check_against_reference()).empty();
+    const Check check{"stale_answers", unchanged ? 1.0 : 0.0, 0, "another input must give another answer",
+                      ""};
+    record_.checks.push_back(check);
+    if (unchanged) throw WrongAnswer("given another input, it returned the answer to the last one");
+  }
+
+  void summarise_samples() {
+    std::vector<double> totals;
+    for (const Sample& one : samples_) {
+      for (const StageTime& time : one.stages) {
+        auto stage = std::ranges::find(record_.stages, time.name, &StageTiming::name);
+        if (stage == record_.stages.end()) {
+          stage =
+              record_.stages.insert(stage, {time.name, {.samples = std::vector<double>(samples_.size())}});
+        }
+        stage->timing.samples[totals.size()] = time.seconds;
+      }
+      totals.push_back(one.total_s);
+    }
+    record_.launches.assign(totals.size(), 0);
+    record_.total = summarise(totals);
+    for (StageTiming& stage : record_.stages) stage.timing = summarise(stage.timing.samples);
+  }
+
+  const Launch& launch_;
+  const VariantEntry& variant_;
+  Job& job_;
+  Case& record_;
+  Stages stages_;
+  HostCacheFlusher host_cache_;
+  std::vector<Sample> samples_;
+  std::set<std::string> verified_;
+};
+
+}  // namespace
+
+Path reference_file(const Path& folder) { return folder / "reference"; }
+
+Case measure(const Launch& launch) {
+  const WorkloadEntry& workload = registry().workload(launch.key.workload);
+  const VariantEntry& variant = registry().variant(launch.key.workload, launch.key.variant);
+  Case record{.key = launch.key, .workload_version = workload.info.version, .needs = variant.info.needs};
+  const auto end_as = [&](Status status, const std::exception& cause) {
+    record.status = status;
+    record.reason = cause.what();
+  };
+  try {
+    const auto job = workload.load(input_request(launch));
+    record.input_digest = job->input_digest();
+    record.work = job->work();
+    omp_set_num_threads(launch.key.threads);
+    Measurement(launch, variant, *job, record).take();
+    record.status = Status::Passed;
+  } catch (const InputError& error) {
+    // The baseline decides whether an input is usable. Another variant that refuses it is at fault.
+    if (variant.info.name == baseline_variant) throw;
+    end_as(Status::Wrong, error);
+  } catch (const WrongAnswer& error) {
+    end_as(Status::Wrong, error);
+  } catch (const Unavailable& error) {
+    end_as(Status::Skipped, error);
+  } catch (const std::exception& error) {
+    end_as(Status::Crashed, error);
+  }
+  return record;
+}
+
+}  // namespace reprise

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "harness/results/case.hpp"
+#include "support/files.hpp"
+
+namespace reprise {
+
+/// One launch of one case.
+struct Launch {
+  CaseKey key;
+  Path folder;      ///< Shared by all cases of the problem. It holds the baseline's answer once there is one.
+  int samples = 0;  ///< 0 leaves the number to the sampler.
+  int index = 0;
+  int of = 1;  ///< How many launches the case gets. They share its time budget.
+  bool previews = false;
+  bool answer_only = false;  ///< The baseline is run for its answer, and is not timed.
+};
+
+Path reference_file(const Path& folder);
+
+/// Verifies and times a case in this process. Every outcome but bad input, which throws InputError, is a
+/// status.
+Case measure(const Launch& launch);
+
+}  // namespace reprise

@@ -1,0 +1,31 @@
+// From what the user asked for to the list of cases.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/registry.hpp"
+
+namespace reprise {
+
+struct Selection {
+  std::vector<std::string> workloads;  ///< Patterns; none means all.
+  std::vector<std::string> variants;   ///< Patterns; none means all.
+  std::string size = "quick";
+  /// Each combination of the values is a case. A setting applies to the workloads and variants that have it.
+  std::map<std::string, std::vector<std::string>> settings;
+  std::map<std::string, Path> inputs;
+  std::uint64_t seed = 1;
+  int threads = 0;  ///< 0 means all that this process may use.
+  int device = 0;
+};
+
+/// Cases in the order to run them: problem by problem, up the ladder. Throws InputError for a pattern that
+/// matches nothing, a setting or input that nothing has, or a value out of range.
+std::vector<CaseKey> plan_cases(const Selection& selection);
+
+/// The baseline's case for the same problem as `key`.
+CaseKey baseline_of(const CaseKey& key);
+
+}  // namespace reprise

@@ -1,0 +1,83 @@
+#include "harness/results/case.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+namespace reprise {
+namespace {
+
+const Timing* find_timing(const Case& measured, const std::string& name) {
+  if (name == "total") return &measured.total;
+  const auto stage = std::ranges::find(measured.stages, name, &StageTiming::name);
+  return stage != measured.stages.end() ? &stage->timing : nullptr;
+}
+
+}  // namespace
+
+std::string to_string(Status status) {
+  constexpr std::array names{"passed", "wrong", "crashed", "timed-out", "skipped"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::string to_string(Needs needs) {
+  constexpr std::array names{"one-thread", "threads", "gpu", "gpu-and-threads"};
+  return names.at(static_cast<std::size_t>(needs));
+}
+
+std::optional<Timing> Case::time_of(const std::vector<std::string>& names) const {
+  if (status != Status::Passed || names.empty()) return std::nullopt;
+  std::vector<double> sums(total.samples.size());
+  for (const std::string& name : names) {
+    const Timing* timing = find_timing(*this, name);
+    if (timing == nullptr || timing->samples.size() != sums.size()) return std::nullopt;
+    if (names.size() == 1) return *timing;
+    std::ranges::transform(sums, timing->samples, sums.begin(), std::plus{});
+  }
+  return summarise(sums, launches);
+}
+
+void pool_launch(Case& pooled, const Case& launch) {
+  pooled.launches.insert(pooled.launches.end(), launch.total.samples.size(), pooled.launches.back() + 1);
+  const auto pool = [&](Timing& timing, const std::string& name) {
+    const Timing* more = find_timing(launch, name);
+    if (more != nullptr)
+      timing.samples.insert(timing.samples.end(), more->samples.begin(), more->samples.end());
+    timing.samples.resize(pooled.launches.size());
+    timing = summarise(std::move(timing.samples), pooled.launches);
+  };
+  pool(pooled.total, "total");
+  for (StageTiming& stage : pooled.stages) pool(stage.timing, stage.name);
+  pooled.peak_host_bytes = std::max(pooled.peak_host_bytes, launch.peak_host_bytes);
+  pooled.peak_device_bytes = std::max(pooled.peak_device_bytes, launch.peak_device_bytes);
+  for (const std::string& note : launch.notes) {
+    if (std::ranges::count(pooled.notes, note) == 0) pooled.notes.push_back(note);
+  }
+}
+
+void assign_speedups(std::vector<Case>& cases) {
+  struct Rivals {
+    const Case* serial = nullptr;
+    const Case* best_cpu = nullptr;
+  };
+  std::map<std::pair<std::string, std::string>, Rivals> by_input;
+  for (const Case& one : cases) {
+    if (one.status != Status::Passed || uses_gpu(one.needs)) continue;
+    Rivals& rivals = by_input[{one.key.workload, one.input_digest}];
+    if (one.key.variant == baseline_variant) rivals.serial = &one;
+    if (rivals.best_cpu == nullptr || one.total.median < rivals.best_cpu->total.median)
+      rivals.best_cpu = &one;
+  }
+  for (Case& one : cases) {
+    one.speedup.reset();
+    const auto found = by_input.find({one.key.workload, one.input_digest});
+    if (one.status != Status::Passed || found == by_input.end()) continue;
+    const auto [serial, best_cpu] = found->second;
+    Speedup speedup{.over_best_cpu = best_cpu->total.median / one.total.median,
+                    .best_cpu = best_cpu->key.variant};
+    if (serial != nullptr) speedup.over_serial = serial->total.median / one.total.median;
+    one.speedup = speedup;
+  }
+}
+
+}  // namespace reprise

@@ -1,0 +1,55 @@
+#include "harness/results/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+
+std::string to_string(const Value& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+std::optional<double> Parameters::number(const std::string& name) const {
+  const auto* held = std::get_if<double>(&values.at(name));
+  return held != nullptr ? std::optional(*held) : std::nullopt;
+}
+
+std::string to_string(const Parameters& parameters) {
+  std::string text;
+  for (const auto& [name, value] : parameters.values) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, to_string(value));
+  }
+  return text;
+}
+
+Value ParameterSpec::parse(const std::string& text) const {
+  if (const std::string word = lower_case(text); std::ranges::count(words, word) > 0) return word;
+  const auto number = parse_number(text);
+  if (numbers != Numbers::None && number && *number >= low && *number <= high &&
+      (numbers == Numbers::Real || *number == std::floor(*number))) {
+    return *number;
+  }
+  throw InputError(fmt::format("{} is '{}', but must be {}", name, text, accepted()));
+}
+
+std::string ParameterSpec::accepted() const {
+  std::vector<std::string> choices = words;
+  if (numbers != Numbers::None) {
+    choices.push_back(
+        fmt::format("a {}number from {} to {}", numbers == Numbers::Whole ? "whole " : "", low, high));
+  }
+  return fmt::format("{}", fmt::join(choices, " or "));
+}
+
+Parameters standard_values(const std::vector<ParameterSpec>& specs) {
+  Parameters parameters;
+  for (const ParameterSpec& spec : specs) parameters.values[spec.name] = spec.standard;
+  return parameters;
+}
+
+}  // namespace reprise

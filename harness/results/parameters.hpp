@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace reprise {
+
+/// A number, or one of the words that its parameter allows.
+using Value = std::variant<double, std::string>;
+
+std::string to_string(const Value& value);
+
+/// The settings of one case, by name.
+struct Parameters {
+  std::map<std::string, Value> values;
+
+  [[nodiscard]] int integer(const std::string& name) const { return static_cast<int>(real(name)); }
+  [[nodiscard]] double real(const std::string& name) const { return std::get<double>(values.at(name)); }
+  /// Empty when the parameter holds a word.
+  [[nodiscard]] std::optional<double> number(const std::string& name) const;
+  [[nodiscard]] std::string text(const std::string& name) const { return to_string(values.at(name)); }
+  bool operator==(const Parameters&) const = default;
+};
+
+/// "height=512 width=640"
+std::string to_string(const Parameters& parameters);
+
+enum class Numbers : char { None, Whole, Real };
+
+/// What a parameter means and accepts.
+struct ParameterSpec {
+  std::string name;
+  std::string description;
+  Value standard;
+  Numbers numbers = Numbers::Whole;
+  double low = 0;
+  double high = 0;
+  std::vector<std::string> words;
+  bool generator_only = false;  ///< Shapes a generated input, so means nothing for one read from a file.
+
+  /// Throws InputError, saying what is accepted.
+  [[nodiscard]] Value parse(const std::string& text) const;
+  [[nodiscard]] std::string accepted() const;
+};
+
+/// Every parameter at its default.
+Parameters standard_values(const std::vector<ParameterSpec>& specs);
+
+}  // namespace reprise

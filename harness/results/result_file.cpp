@@ -1,0 +1,81 @@
+#include "harness/results/result_file.hpp"
+
+#include <fmt/core.h>
+
+#include "support/errors.hpp"
+
+namespace reprise {
+
+Json parse_json(const std::string& text, const std::string& source) {
+  // Copying a document recurses, so its depth must be bounded.
+  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > 64) throw InputError(source + ": nested more than 64 levels deep");
+    return true;
+  };
+  try {
+    return Json::parse(text, limit_depth);
+  } catch (const Json::exception& error) {
+    throw InputError(fmt::format("{}: not valid JSON: {}", source, error.what()));
+  }
+}
+
+std::string to_text(const Json& document) {
+  return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Result read_result(const Path& path) {
+  const Json document = parse_json(read_text_file(path), path);
+  try {
+    const int schema = document.at("schema");
+    if (schema > result_schema) {
+      throw InputError(fmt::format("{}: has schema {}, and this release reads up to {}: use a newer reprise",
+                                   path.string(), schema, result_schema));
+    }
+    return {document.at("build"), document.at("machine"), document.at("command"), document.at("cases")};
+  } catch (const Json::exception& error) {
+    throw InputError(fmt::format("{}: not a reprise result: {}", path.string(), error.what()));
+  }
+}
+
+void write_result(const Path& path, const Result& result) {
+  write_text_file(path, to_text({{"schema", result_schema},
+                                 {"build", result.build},
+                                 {"machine", result.machine},
+                                 {"command", result.command},
+                                 {"cases", result.cases}}));
+}
+
+std::string describe_hardware(const Json& machine) {
+  const Json cpu = machine.value("cpu", Json::object());
+  std::string line = cpu.value("name", "unknown CPU");
+  if (cpu.contains("hardware_threads"))
+    line += fmt::format(", {} threads", cpu.at("hardware_threads").dump());
+  const Json gpus = machine.value("gpus", Json::array());
+  for (const Json& gpu : gpus) line += "; " + gpu.value("name", "unknown GPU");
+  return gpus.empty() ? line + "; no GPU" : line;
+}
+
+Json to_google_benchmark(const Result& result) {
+  Json rows = Json::array();
+  for (const Case& one : result.cases) {
+    if (one.status != Status::Passed) continue;
+    std::string name = one.key.workload + '/' + one.key.variant;
+    for (const auto& [key, value] : one.key.parameters.values) name += '/' + key + ':' + to_string(value);
+    for (std::size_t i = 0; i < one.total.samples.size(); ++i) {
+      // compare.py needs a cpu_time. Ours are all wall-clock times.
+      const double milliseconds = one.total.samples[i] * 1e3;
+      rows.push_back({{"name", name},
+                      {"run_name", name},
+                      {"run_type", "iteration"},
+                      {"repetitions", one.total.samples.size()},
+                      {"repetition_index", i},
+                      {"iterations", 1},
+                      {"real_time", milliseconds},
+                      {"cpu_time", milliseconds},
+                      {"time_unit", "ms"}});
+    }
+  }
+  return {{"context", {{"executable", "reprise"}, {"build", result.build}}}, {"benchmarks", rows}};
+}
+
+}  // namespace reprise

@@ -1,0 +1,144 @@
+#include "harness/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "harness/build_info.hpp"
+#include "harness/machine/machine.hpp"
+#include "harness/plan.hpp"
+#include "harness/worker.hpp"
+#include "support/errors.hpp"
+
+namespace reprise {
+namespace {
+
+Json describe_build() {
+  const Revision source = revision();
+  const Toolchain tools = toolchain();
+  return {{"version", source.version}, {"commit", source.commit},      {"dirty", source.dirty},
+          {"type", tools.build_type},  {"compilers", tools.compilers}, {"flags", tools.flags}};
+}
+
+// What `out` holds now. A file that is not a result is never replaced.
+std::optional<Result> earlier_result(const Path& out) {
+  if (!std::filesystem::exists(out) || std::filesystem::is_empty(out)) return std::nullopt;
+  try {
+    return read_result(out);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}; it is left as it is, so choose another --out", error.what()));
+  }
+}
+
+void require_resumable(const Result& earlier, const Result& now, const Path& out) {
+  const auto refuse = [&](const char* what) {
+    throw InputError(
+        fmt::format("{}: cannot resume, as it was made {}; choose another --out", out.string(), what));
+  };
+  if (earlier.build != now.build) refuse("by another build");
+  if (describe_hardware(earlier.machine) != describe_hardware(now.machine)) refuse("on other hardware");
+}
+
+// The cases of one problem share a folder, which holds its generated input and the baseline's answer.
+class Problem {
+ public:
+  Problem(CaseKey baseline, const RunOptions& options) : baseline_(std::move(baseline)), options_(options) {}
+
+  [[nodiscard]] const CaseKey& baseline() const { return baseline_; }
+
+  Case run(const CaseKey& key, Case unrun) {
+    if (key == baseline_) {
+      Case measured = launch_all(key);
+      if (measured.status != Status::Passed) baseline_failure_ = measured;
+      return measured;
+    }
+    if (!baseline_failure_ && !std::filesystem::exists(reference_file(folder_.path()))) {
+      Case answer = measure_in_child({.key = baseline_, .folder = folder_.path(), .answer_only = true},
+                                     options_.timeout_s);
+      if (answer.status != Status::Passed) baseline_failure_ = std::move(answer);
+    }
+    if (!baseline_failure_) return launch_all(key);
+    // The failure is counted once: in the baseline's own case if it has one, else here.
+    unrun.status = baseline_reported_ ? Status::Skipped : baseline_failure_->status;
+    unrun.reason = fmt::format("nothing to verify it against, as {} is {}: {}", baseline_variant,
+                               to_string(baseline_failure_->status), baseline_failure_->reason);
+    return unrun;
+  }
+
+ private:
+  Case launch_all(const CaseKey& key) {
+    baseline_reported_ = baseline_reported_ || key == baseline_;
+    Case pooled;
+    for (int index = 0; index < options_.launches; ++index) {
+      Case launch = measure_in_child({.key = key,
+                                      .folder = folder_.path(),
+                                      .samples = options_.samples,
+                                      .index = index,
+                                      .of = options_.launches,
+                                      .previews = options_.previews && index == 0 && key == baseline_},
+                                     options_.timeout_s);
+      if (launch.status != Status::Passed) return launch;
+      if (index == 0) {
+        pooled = std::move(launch);
+      } else {
+        pool_launch(pooled, launch);
+      }
+    }
+    return pooled;
+  }
+
+  CaseKey baseline_;
+  const RunOptions& options_;
+  ScratchFolder folder_;
+  std::optional<Case> baseline_failure_;
+  bool baseline_reported_ = false;
+};
+
+Case unrun_case(const CaseKey& key) {
+  return {.key = key,
+          .workload_version = registry().workload(key.workload).info.version,
+          .needs = registry().variant(key.workload, key.variant).info.needs};
+}
+
+}  // namespace
+
+Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress) {
+  require_writable(options.out);
+  const std::optional<Result> earlier = earlier_result(options.out);
+  Result result{describe_build(), describe_machine_in_child(options.device), options.command, {}};
+  const std::string no_gpu = result.machine.value("gpu_unavailable", "");
+  const auto can_run = [&](const CaseKey& key) { return no_gpu.empty() || !uses_gpu(unrun_case(key).needs); };
+  if (std::ranges::none_of(cases, can_run))
+    throw InputError("nothing that was asked for can run here: " + no_gpu);
+  if (earlier && options.resume) {
+    require_resumable(*earlier, result, options.out);
+    result = *earlier;
+  }
+  // An earlier result is replaced only once there is something to put in its place.
+  if (!earlier) write_result(options.out, result);
+
+  std::unique_ptr<Problem> problem;
+  for (std::size_t done = 0; done < cases.size(); ++done) {
+    const CaseKey& key = cases[done];
+    if (std::ranges::count(result.cases, key, &Case::key) > 0) continue;
+    progress.starting(done, key);
+    Case outcome = unrun_case(key);
+    if (can_run(key)) {
+      if (!problem || problem->baseline() != baseline_of(key)) {
+        problem = std::make_unique<Problem>(baseline_of(key), options);
+      }
+      outcome = problem->run(key, outcome);
+      outcome.floor = floor_of(outcome, result.machine);
+    } else {
+      outcome.reason = no_gpu;
+    }
+    result.cases.push_back(std::move(outcome));
+    assign_speedups(result.cases);
+    write_result(options.out, result);
+    progress.finished(done + 1, result.cases.back());
+  }
+  return result;
+}
+
+}  // namespace reprise

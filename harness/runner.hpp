@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/results/result_file.hpp"
+
+namespace reprise {
+
+struct RunOptions {
+  Path out;
+  bool resume = false;  ///< Keep the cases that `out` already has.
+  int samples = 0;      ///< For each launch; 0 leaves the number to the sampler.
+  int launches = 1;
+  int device = 0;
+  double timeout_s = 600;  ///< For each launch.
+  bool previews = false;
+  std::vector<std::string> command;
+};
+
+struct Progress {
+  std::function<void(std::size_t done, const CaseKey& next)> starting;
+  std::function<void(std::size_t done, const Case& latest)> finished;
+};
+
+/// Runs each case in child processes, and rewrites `options.out` after each. Throws InputError, with the
+/// finished cases kept, and Interrupted.
+Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress);
+
+}  // namespace reprise

@@ -1,0 +1,65 @@
+#include "harness/sampler.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <exception>
+#include <vector>
+
+#include "harness/results/statistics.hpp"
+#include "harness/stages.hpp"
+
+namespace reprise {
+namespace {
+
+class SampleCollector final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type == Run::RT_Iteration) seconds.push_back(run.real_accumulated_time);
+    }
+  }
+
+  std::vector<double> seconds;
+};
+
+void repeat(int repetitions, const std::function<double()>& sample, SampleCollector& collector) {
+  // Google Benchmark 1.7 can crash when only some repetitions report an error, so it is told of none.
+  std::exception_ptr failure;
+  const auto body = [&](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      try {
+        if (!failure) state.SetIterationTime(sample());
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
+  benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(repetitions);
+  benchmark::RunSpecifiedBenchmarks(&collector, "case");
+  benchmark::ClearRegisteredBenchmarks();
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool is_tight(const std::vector<double>& seconds) {
+  const Timing timing = summarise(seconds);
+  return !timing.extremes && timing.high - timing.low <= 0.02 * timing.median;
+}
+
+}  // namespace
+
+void take_samples(const SamplingRule& rule, const std::function<double()>& sample) {
+  SampleCollector collector;
+  const Stopwatch watch;
+  for (int batch = rule.at_least; batch > 0;) {
+    repeat(batch, sample, collector);
+    if (is_tight(collector.seconds)) return;
+    const auto taken = static_cast<int>(collector.seconds.size());
+    const double affordable = (rule.budget_s / watch.seconds() - 1) * taken;
+    batch = static_cast<int>(std::min<double>(affordable, std::min(taken, rule.at_most - taken)));
+  }
+}
+
+}  // namespace reprise

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/results/result_file.hpp"
+
+namespace reprise {
+
+/// A table for each problem, with a row for each variant: its times, speedups and nearness to its floor.
+std::string render_cases(const std::vector<Case>& cases);
+
+/// A result's `machine` object for people.
+std::string render_machine(const Json& machine);
+
+}  // namespace reprise

@@ -1,0 +1,34 @@
+// How a table's cell or a claim comes from measurements: arithmetic on references such as
+//
+//     original@3k[read+init] / hybrid@3k[read+init]
+//
+// with + - * /, parentheses, numbers, min(...) and max(...).
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace reprise {
+
+/// A value and bounds on it. Arithmetic carries the bounds at their worst, so a result's are never too tight.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct Reference {
+  std::string case_name;
+  std::string size;
+  std::vector<std::string> quantities;  ///< Stages to add up, or "total", or one metric or parameter.
+};
+
+using Lookup = std::function<std::optional<Estimate>(const Reference&)>;
+
+/// Empty if a reference has no value, or a divisor may be 0. `lookup` sees every reference either way. Throws
+/// InputError for bad syntax.
+std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup);
+
+}  // namespace reprise

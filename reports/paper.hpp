@@ -1,0 +1,86 @@
+// A paper as data: its tables, its claims, and the cases that test them. docs/experiments.md gives the
+// format.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/results/parameters.hpp"
+#include "reports/expression.hpp"
+
+namespace reprise {
+
+struct CaseRecipe {
+  std::string workload;
+  std::string variant;
+  Parameters parameters;
+  bool operator==(const CaseRecipe&) const = default;
+};
+
+struct Cell {
+  std::string published;  ///< As printed; empty if the paper has no figure.
+  std::string measured;   ///< An expression; empty for a blank.
+};
+
+struct Row {
+  std::string label;
+  std::string unit;  ///< "s", "x", "%" or none.
+  std::vector<Cell> cells;
+};
+
+struct Table {
+  std::vector<std::string> columns;
+  std::vector<Row> rows;
+};
+
+struct Claim {
+  std::string text;
+  std::string measure;  ///< An expression.
+  std::string meaning;  ///< The expression in words.
+  std::string unit;
+  std::optional<double> at_least;
+  std::optional<double> at_most;
+  std::optional<double> neutral;  ///< The value that means no effect, if the claim is of an effect.
+};
+
+struct Experiment {
+  std::string name;
+  std::string title;
+  std::vector<std::string> notes;
+  std::optional<Table> table;
+  std::vector<Claim> claims;
+  std::vector<std::string> errata;
+};
+
+struct Paper {
+  struct Size {
+    Parameters paper;
+    Parameters quick;
+  };
+
+  std::string field;
+  std::string citation;
+  std::string hardware;
+  std::map<std::string, Size> sizes;
+  std::map<std::string, CaseRecipe> cases;
+  std::vector<Experiment> experiments;
+
+  /// Throws InputError if the reference names no case or size.
+  [[nodiscard]] CaseRecipe recipe(const Reference& reference, bool quick) const;
+  /// Every case that the experiments refer to, once each.
+  [[nodiscard]] std::vector<CaseRecipe> recipes(bool quick) const;
+};
+
+/// Throws InputError, naming `source`, for a missing or unknown key or a faulty expression.
+Paper parse_paper(const std::string& text, const std::string& source);
+
+/// The papers in reports/papers/, with only the experiments whose name or field matches a pattern; all of
+/// them if there is none. A pattern that ends in ".json" is a user's own paper. Throws InputError if one
+/// matches nothing.
+std::vector<Paper> select_papers(const std::vector<std::string>& patterns);
+
+std::vector<std::string> embedded_paper_texts();
+
+}  // namespace reprise

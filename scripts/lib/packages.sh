@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# What the project needs, as Debian 12 packages, and how to get it. The CUDA toolkit is optional and not among them.
+
+# shellcheck disable=SC2034 # The scripts that source this file use the lists.
+{
+  build_packages=(g++ cmake ninja-build pkg-config ccache git libbenchmark-dev libboost-dev libcfitsio-dev
+    libcli11-dev libeigen3-dev libfmt-dev libhwloc-dev libhwy-dev librandom123-dev libxxhash-dev
+    nlohmann-json3-dev zlib1g-dev)
+  test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
+  bundle_packages=(patchelf)
+  lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+}
+
+# Installs those of the named packages that are missing. Where it cannot, it names them and carries on, since they
+# may be there by other means; CMake stops at any that is not.
+install_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  if command -v apt-get >/dev/null && { "${as_root[@]}" apt-get update -qq || true; } &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; then
+    return 0
+  fi
+  echo "Could not install with apt. If the build stops, install these or their equivalents: ${missing[*]}"
+} >&2

@@ -1,0 +1,2 @@
+add_library(reprise_support STATIC files.cpp host_array.cpp text.cpp)
+target_link_libraries(reprise_support PUBLIC fmt::fmt)

@@ -1,0 +1,23 @@
+#include "support/host_array.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <new>
+
+#include "support/host_device.hpp"
+
+namespace reprise {
+
+void* allocate_pages(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  const std::size_t page = bytes >= huge_page ? huge_page : static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t size = round_up(bytes, page);
+  void* data = std::aligned_alloc(page, size);
+  if (data == nullptr) throw std::bad_alloc();
+  // Only advice: where it is refused, small pages serve.
+  if (page == huge_page) madvise(data, size, MADV_HUGEPAGE);
+  return data;
+}
+
+}  // namespace reprise

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <vector>
+
+namespace reprise {
+
+/// Whole pages, huge ones where the size allows. Release with std::free. Throws std::bad_alloc.
+void* allocate_pages(std::size_t bytes);
+
+/// Gives each array pages of its own, so that it can be pinned for a GPU, and leaves new elements
+/// uninitialised, so that the thread which fills a page is the first to touch it.
+template <class T>
+struct PageAllocator {
+  using value_type = T;
+
+  PageAllocator() = default;
+  template <class U>
+  explicit PageAllocator(const PageAllocator<U>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
+  void deallocate(T* data, std::size_t /*count*/) { std::free(data); }
+  template <class U>
+  void construct(U* /*element*/) {}
+  bool operator==(const PageAllocator&) const = default;
+};
+
+/// A large array of plain values.
+template <class T>
+using HostArray = std::vector<T, PageAllocator<T>>;
+
+}  // namespace reprise

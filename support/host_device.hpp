@@ -1,0 +1,23 @@
+#pragma once
+
+// Marks logic that the CPU and the GPU share, so that tests without a GPU cover it.
+#ifdef __CUDACC__
+#define REPRISE_HOST_DEVICE __host__ __device__
+#else
+#define REPRISE_HOST_DEVICE
+#endif
+
+namespace reprise {
+
+/// The number of pieces of `size` that cover `count`.
+template <class T>
+REPRISE_HOST_DEVICE constexpr T pieces(T count, T size) {
+  return (count + size - 1) / size;
+}
+
+template <class T>
+REPRISE_HOST_DEVICE constexpr T round_up(T count, T multiple) {
+  return pieces(count, multiple) * multiple;
+}
+
+}  // namespace reprise

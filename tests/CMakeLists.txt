@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# The real program, around a toy workload whose variants are broken on purpose.
+add_executable(reprise-faulty faulty/cpu_variants.cpp faulty/workload.cpp)
+if(REPRISE_HAVE_CUDA)
+  target_sources(reprise-faulty PRIVATE faulty/gpu_variants.cu)
+endif()
+target_link_libraries(reprise-faulty PRIVATE reprise_cli)
+reprise_link_fields(reprise-faulty)
+
+add_executable(reprise-tests
+  support/program.cpp
+  datasets/fits_test.cpp datasets/generator_test.cpp datasets/positions_test.cpp
+  harness/command_line_test.cpp harness/faults_test.cpp harness/results_test.cpp
+  reports/reproduction_test.cpp
+  subtraction/commands_test.cpp subtraction/model_test.cpp subtraction/reference_test.cpp
+  subtraction/variants_test.cpp)
+if(REPRISE_HAVE_CUDA)
+  target_sources(reprise-tests PRIVATE subtraction/gpu_memory_test.cpp)
+endif()
+target_link_libraries(reprise-tests PRIVATE reprise_reports reprise_simd PkgConfig::cfitsio GTest::gmock GTest::gtest_main)
+target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
+reprise_link_fields(reprise-tests)
+add_dependencies(reprise-tests reprise reprise-faulty)
+gtest_discover_tests(reprise-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+find_program(JSONSCHEMA jsonschema HINTS /usr/bin REQUIRED)
+add_test(NAME Schema.HoldsForRealOutput
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DJSONSCHEMA=${JSONSCHEMA}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/harness/schema_test.cmake)

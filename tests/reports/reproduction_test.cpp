@@ -1,0 +1,107 @@
+#include "reports/reproduction.hpp"
+
+#include "harness/plan.hpp"
+#include "tests/support/program.hpp"
+
+namespace reprise::test {
+namespace {
+
+const std::string paper_text = R"({"field": "f", "citation": "c", "hardware": "h",
+  "sizes": {"big": {"paper": {"n": 100}, "quick": {"n": 10}}},
+  "cases": {"slow": {"workload": "w", "variant": "serial"}, "fast": {"workload": "w", "variant": "cuda"}},
+  "experiments": [{"name": "e", "title": "t", "errata": ["a slip"],
+    "table": {"columns": {"All": "total", "Parts": "a+b"},
+              "rows": [{"label": "Speedup", "unit": "x", "published": ["3.50", ""], "measured": "slow@big[$] / fast@big[$]"}]},
+    "claims": [{"text": "It is faster.", "meaning": "the speedup", "measure": "slow@big[total] / fast@big[total]",
+                "at_least": 3, "neutral": 1}]}]})";
+
+Case timed(const std::string& variant, double n, double total, double a, double b) {
+  return {.key = {"w", variant, {{{"n", n}, {"other", 1.0}}}},
+          .status = Status::Passed,
+          .total = summarise({total}),
+          .stages = {{"a", summarise({a})}, {"b", summarise({b})}},
+          .launches = {0}};
+}
+
+TEST(Expressions, FollowPrecedenceAndCarryBounds) {
+  const Lookup lookup = [](const Reference& reference) {
+    return reference.case_name == "x" ? std::optional(Estimate{4, 2, 8}) : std::nullopt;
+  };
+  EXPECT_EQ(evaluate("1 + 2 * 3 - 8 / 4 / (1 + 1)", lookup)->value, 6);
+  const Estimate ratio = *evaluate("max(1, 0) + 8 / x@s[t]", lookup);
+  EXPECT_EQ(std::tuple(ratio.value, ratio.low, ratio.high), std::tuple(3, 2, 5));
+  EXPECT_FALSE(evaluate("min(x@s[t], y@s[t])", lookup));
+  EXPECT_FALSE(evaluate("1 / (x@s[t] - 3)", lookup));
+  for (const char* faulty : {"", "1 +", "x@s", "x@s[t", "1 2", "(1"})
+    EXPECT_INPUT_ERROR(evaluate(faulty, lookup), "expected");
+}
+
+TEST(Verdicts, RestOnTheWholeInterval) {
+  const Claim gain{.at_least = 3, .neutral = 1};
+  EXPECT_EQ(judge(gain, Estimate{4, 3, 5}), Verdict::Holds);
+  EXPECT_EQ(judge(gain, Estimate{4, 2, 5}), Verdict::HoldsInDirection);
+  EXPECT_EQ(judge(gain, Estimate{4, 0.9, 5}), Verdict::Undecided);
+  EXPECT_EQ(judge(gain, Estimate{0.8, 0.7, 0.9}), Verdict::Reversed);
+  EXPECT_EQ(judge(gain, std::nullopt), Verdict::NotRun);
+  EXPECT_EQ(judge({.at_most = 0.5, .neutral = 1}, Estimate{0.8, 0.7, 0.9}), Verdict::HoldsInDirection);
+  const Claim no_difference{.at_most = 1.1};
+  EXPECT_EQ(judge(no_difference, Estimate{1, 0.9, 1.1}), Verdict::Holds);
+  EXPECT_EQ(judge(no_difference, Estimate{1, 0.9, 1.2}), Verdict::Undecided);
+  EXPECT_EQ(judge(no_difference, Estimate{1.3, 1.2, 1.4}), Verdict::Reversed);
+}
+
+TEST(Reproduction, ShowsPublishedBesideMeasuredFromPassedCasesOnly) {
+  const Paper paper = parse_paper(paper_text, "p.json");
+  std::vector cases{timed("serial", 10, 1, 1, 1), timed("serial", 100, 9, 4, 3),
+                    timed("cuda", 100, 2, 0.5, 0.5)};
+  const std::string text = render_reproduction(paper, cases, false, "here");
+  EXPECT_THAT(text, ::testing::ContainsRegex("published +\\| 3.50x"));
+  EXPECT_THAT(text, ::testing::ContainsRegex("measured +\\| 4.50x +\\| 7x"));
+  EXPECT_THAT(text, HasSubstr("**holds**"));
+  EXPECT_THAT(text, HasSubstr("a slip"));
+  cases[2].status = Status::Wrong;
+  EXPECT_THAT(render_reproduction(paper, cases, false, "here"), HasSubstr("**not run**"));
+}
+
+TEST(Papers, WithAMistakeAreRefusedWithItsName) {
+  const auto with = [](const std::string& from, const std::string& to) {
+    std::string text = paper_text;
+    return parse_paper(text.replace(text.find(from), from.size(), to), "p.json");
+  };
+  EXPECT_INPUT_ERROR(with("neutral", "nuetral"), "p.json: unknown key 'nuetral'");
+  EXPECT_INPUT_ERROR(with("fast@", "quick@"), "no case is named 'quick'");
+  EXPECT_INPUT_ERROR(with(R"("3.50", )", ""), "needs 2 values");
+}
+
+TEST(Papers, NameOnlyCasesThatExist) {
+  for (const Paper& paper : select_papers({})) {
+    for (const CaseRecipe& recipe : paper.recipes(false)) {
+      Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
+      for (const auto& [name, value] : recipe.parameters.values)
+        selection.settings[name] = {to_string(value)};
+      EXPECT_EQ(plan_cases(selection).size(), 1) << recipe.variant;
+    }
+  }
+}
+
+// The paper's ratios follow from its times, which guards the transcription. The exceptions are its errata.
+TEST(Papers, TableThreeIsConsistentApartFromItsErrata) {
+  const Table table = *select_papers({"subtraction-table-3"}).at(0).experiments.at(0).table;
+  std::vector<std::string> slips;
+  const Row* times = nullptr;
+  for (const Row& row : table.rows) {
+    if (row.unit == "s") times = &row;
+    for (std::size_t k = 0; k < row.cells.size() && row.unit != "s"; ++k) {
+      if (row.cells[k].published.empty()) continue;
+      const double seconds = std::stod(times->cells[k].published);
+      const double expected = row.unit == "x" ? std::stod(table.rows[0].cells[k].published) / seconds
+                                              : 100 * seconds / std::stod(times->cells.back().published);
+      if (std::abs(std::stod(row.cells[k].published) - expected) > (row.unit == "x" ? 0.011 : 0.25))
+        slips.push_back(row.cells[k].published);
+    }
+  }
+  EXPECT_THAT(slips, ::testing::UnorderedElementsAre("3.08", "5.80", "7.58", "3.52", "7.9"));
+}
+
+}  // namespace
+}  // namespace reprise::test

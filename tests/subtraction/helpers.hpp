@@ -1,0 +1,67 @@
+#pragma once
+
+#include "datasets/star_field.hpp"
+#include "harness/checks.hpp"
+#include "harness/workload.hpp"
+#include "tests/support/program.hpp"
+#include "variants/subtraction/alard/workload.hpp"
+
+namespace reprise::test {
+
+inline bool needs_gpu(const std::string& workload, const std::string& variant) {
+  return uses_gpu(registry().variant(workload, variant).info.needs);
+}
+
+/// Runs a variant in this process, on poisoned memory. A hybrid gives the GPU `split` of the work.
+template <class Workload>
+typename Workload::Output solve(const std::string& name, const typename Workload::Input& input,
+                                double split = 0.6) {
+  const VariantEntry& entry = registry().variant(Workload::name, name);
+  if (uses_gpu(entry.info.needs)) gpu::select(0);
+  Parameters parameters = standard_values(entry.info.parameters);
+  parameters.values["split"] = split;
+  typename Workload::Output output = Workload::allocate(input);
+  const auto variant = make_variant<Workload>(entry, {input, output, parameters});
+  poison(output);
+  // compute-sanitizer's initcheck can see a read of unwritten memory only if nothing has written it.
+  if (uses_gpu(entry.info.needs) && std::getenv("REPRISE_TEST_NO_POISON") == nullptr) gpu::poison_buffers();
+  Stages stages;
+  variant->run(input, output, stages);
+  stages.collect();
+  return output;
+}
+
+inline subtraction::PairOnDisk pair_of(const StarField& field) {
+  const auto exposure = [](const Image<float>& image, const SimulatedCamera& camera) {
+    return subtraction::Exposure{
+        .image = image,
+        .detector = {0, simulated_saturation, simulated_saturation, static_cast<float>(camera.gain),
+                     static_cast<float>(camera.read_noise)}};
+  };
+  subtraction::PairOnDisk pair;
+  pair.exposures = {exposure(field.template_image, template_camera), exposure(field.science, science_camera)};
+  return pair;
+}
+
+struct Aperture {
+  double flux = 0;
+  double noise = 0;
+  bool clean = true;
+};
+
+/// Over the pixels whose centres are within `radius`.
+inline Aperture measure_aperture(const subtraction::Difference& output, double centre_x, double centre_y,
+                                 double radius) {
+  Aperture aperture;
+  for (int y = 0; y < output.mask.height; ++y) {
+    for (int x = 0; x < output.mask.width && std::abs(y - centre_y) <= radius; ++x) {
+      if (std::hypot(x - centre_x, y - centre_y) > radius) continue;
+      aperture.flux += output.difference.at(x, y);
+      aperture.noise = std::hypot(aperture.noise, output.noise.at(x, y));
+      aperture.clean = aperture.clean && output.mask.at(x, y) == 0;
+    }
+  }
+  return aperture;
+}
+
+}  // namespace reprise::test

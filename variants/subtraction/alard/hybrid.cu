@@ -1,0 +1,38 @@
+#include "harness/split.hpp"
+#include "variants/subtraction/gpu/paper_steps.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+class Hybrid : public PaperSteps {
+ public:
+  explicit Hybrid(const Setup<Subtraction>& setup) : PaperSteps(setup, {}, /*parallel=*/true) {
+    // The convolution takes as long with any solution, so calibration needs no fit.
+    basis = make_basis(pair.options.kernel);
+    upload();
+    setup.output.solution.assign(geometry.unknowns(), 1e-3);
+    split_ = choose_split(setup.parameters, geometry.cells_y(), [&](int gpu_rows) {
+      const Stopwatch watch;
+      convolve_split(Template, setup.output, gpu_rows);
+      return watch.seconds();
+    });
+  }
+
+  Metrics metrics() const override { return split_.metrics(); }
+
+ private:
+  void convolve(Side side, Output& output) override { convolve_split(side, output, split_.gpu_units); }
+
+  Split split_;
+};
+
+const RegisterVariant<Subtraction, Hybrid> registration{{
+    .name = "hybrid",
+    .description = "cuda with OpenMP for the CPU's steps, and the convolution split between both",
+    .needs = Needs::GpuAndThreads,
+    .follows = "P-HOTPANTS",
+    .parameters = {split_parameter()},
+}};
+
+}  // namespace
+}  // namespace reprise::subtraction

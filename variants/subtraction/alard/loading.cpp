@@ -1,0 +1,182 @@
+#include "variants/subtraction/alard/loading.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+#include "variants/subtraction/model/search_rules.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+void require_shape(const Path& name, const FitsReader& file, const Path& other_name, int width, int height) {
+  if (file.width() == width && file.height() == height) return;
+  throw InputError(fmt::format("{} is {} x {}, but {} is {} x {}: they must have one shape and be aligned",
+                               name.string(), file.width(), file.height(), other_name.string(), width,
+                               height));
+}
+
+// Any pixel that is not 0 is bad, and keeps its own low bits.
+HostArray<std::uint16_t> read_mask(const FitsReader& file) {
+  HostArray<double> values(static_cast<std::size_t>(file.width()) * file.height());
+  file.read(values);
+  HostArray<std::uint16_t> mask(values.size());
+  std::ranges::transform(values, mask.begin(), [](double value) {
+    const auto own =
+        std::abs(value) < 0x1p62 ? static_cast<std::uint16_t>(static_cast<std::int64_t>(value)) : 0U;
+    return static_cast<std::uint16_t>(value == 0 ? 0 : own | bits::input_mask);
+  });
+  return mask;
+}
+
+// An image with its sky in it has no true pixel at or below 0. One without has none far below the sky.
+double lower_limit_from_pixels(const Image<float>& image) {
+  std::vector<float> sample;
+  const std::size_t step = (image.pixels.size() / 20000) | 1U;
+  for (std::size_t i = 0; i < image.pixels.size(); i += step) {
+    if (is_finite(image.pixels[i]) && !is_zero(image.pixels[i])) sample.push_back(image.pixels[i]);
+  }
+  if (sample.empty()) return 0;
+  std::ranges::sort(sample);
+  const auto quartile = [&](int which) { return double{sample[Sky::rank(which, sample.size())]}; };
+  const double sigma = (quartile(2) - quartile(0)) / 1.35;
+  return quartile(1) > 5 * sigma ? 0 : quartile(1) - 20 * sigma;
+}
+
+float brightest_pixel(const Image<float>& image) {
+  float brightest = -FLT_MAX;
+  for (const float pixel : image.pixels)
+    brightest = is_finite(pixel) ? std::max(brightest, pixel) : brightest;
+  return brightest;
+}
+
+class ExposureLoader {
+ public:
+  explicit ExposureLoader(const ExposureRequest& request)
+      : file(request.image), header(file.header()), request_(request) {
+    if (!file.choice().empty()) note(file.choice());
+  }
+
+  Exposure load() {
+    Exposure exposure{.image = file.read()};
+    exposure.detector = describe_detector(exposure.image);
+    if (request_.pedestal != 0) {
+      for (float& pixel : exposure.image.pixels) pixel -= static_cast<float>(request_.pedestal);
+    }
+    const auto companion = [&](const Path& name, auto read) {
+      const FitsReader other(name);
+      require_shape(name, other, request_.image, file.width(), file.height());
+      return read(other);
+    };
+    if (!request_.noise.empty())
+      exposure.noise = companion(request_.noise, [](const FitsReader& noise) { return noise.read().pixels; });
+    if (!request_.mask.empty()) exposure.mask = companion(request_.mask, read_mask);
+    return exposure;
+  }
+
+  FitsReader file;
+  FitsHeader header;
+  std::vector<std::string> notes;
+
+ private:
+  void note(const std::string& text) { notes.push_back(request_.image.string() + ": " + text); }
+
+  // Observatories write 0 or a negative number for a value that they do not know.
+  [[nodiscard]] std::optional<double> given_or_in_header(std::optional<double> given,
+                                                         std::initializer_list<const char*> keys) const {
+    for (const char* key : keys) {
+      if (const auto value = header.number(key); !given && value && *value > 0) given = value;
+    }
+    return given;
+  }
+
+  Detector describe_detector(const Image<float>& image) {
+    // EGAIN is first since cameras that write it use GAIN for a setting that is not in electrons.
+    const auto gain = given_or_in_header(request_.gain, {"EGAIN", "GAIN", "CCDGAIN", "ATODGAIN"});
+    if (!gain && request_.noise.empty())
+      note("no gain in the header; using 1, which affects the noise image");
+    const auto read_noise =
+        given_or_in_header(request_.read_noise, {"RDNOISE", "READNOIS", "READNSE", "RON"});
+
+    auto upper = given_or_in_header(request_.upper, {"SATURATE", "SATLEVEL", "SATURATI", "SATUR", "MAXLIN"});
+    const auto storable = file.largest_storable();
+    if (!request_.upper && storable) {
+      if (!upper)
+        note(fmt::format("no saturation level in the header; using {:g}, the most that it can store",
+                         *storable));
+      upper = std::min(upper.value_or(*storable), *storable);
+    }
+    if (!upper) note("no saturation level in the header; no pixel is taken as saturated");
+    // The search works down from this level, so it must be near the stars that there are.
+    const double search_upper = request_.search_upper   ? *request_.search_upper
+                                : upper && *upper < 1e9 ? *upper
+                                                        : brightest_pixel(image);
+    const double lower = request_.lower ? *request_.lower : lower_limit_from_pixels(image);
+    if (upper && lower >= *upper) {
+      throw InputError(fmt::format("{}: the lower limit, {:g}, is not below the upper, {:g}",
+                                   request_.image.string(), lower, *upper));
+    }
+    const auto shifted = [&](double level) {
+      return static_cast<float>(std::clamp<double>(level - request_.pedestal, -FLT_MAX, FLT_MAX));
+    };
+    return {shifted(lower), shifted(upper.value_or(FLT_MAX)), shifted(search_upper),
+            static_cast<float>(gain.value_or(1)), static_cast<float>(read_noise.value_or(0))};
+  }
+
+  const ExposureRequest& request_;
+};
+
+}  // namespace
+
+std::vector<ParameterSpec> detector_parameters() {
+  std::vector<ParameterSpec> specs;
+  for (const Side side : {Science, Template}) {
+    const auto add = [&](const char* name, const char* description, double low, double high) {
+      specs.push_back({fmt::format("{}_{}", name_of(side), name),
+                       description,
+                       "auto",
+                       Numbers::Real,
+                       low,
+                       high,
+                       {"auto"}});
+    };
+    add("upper", "pixels at or above this are bad; auto reads SATURATE", -1e38, 1e38);
+    add("lower", "pixels at or below this are bad; auto is 0, or far below a sky that was removed", -1e38,
+        1e38);
+    add("gain", "electrons for each count; auto reads GAIN", 1e-9, 1e9);
+    add("read_noise", "in electrons; auto reads RDNOISE", 0, 1e9);
+  }
+  return specs;
+}
+
+ExposureRequest exposure_request(const Parameters& parameters, Side side, const Path& image) {
+  const auto given = [&](const char* name) {
+    return parameters.number(fmt::format("{}_{}", name_of(side), name));
+  };
+  return {.image = image,
+          .lower = given("lower"),
+          .upper = given("upper"),
+          .gain = given("gain"),
+          .read_noise = given("read_noise")};
+}
+
+LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options) {
+  ExposureLoader science(requests[Science]);
+  ExposureLoader reference(requests[Template]);
+  require_shape(requests[Template].image, reference.file, requests[Science].image, science.file.width(),
+                science.file.height());
+  make_geometry(science.file.width(), science.file.height(),
+                options);  // Refuses a small image before it is read.
+
+  LoadedPair loaded{.science_header = science.header};
+  loaded.pair.exposures[Science] = science.load();
+  loaded.pair.exposures[Template] = reference.load();
+  loaded.pair.options = options;
+  loaded.pair.files = {requests[Template].image, requests[Science].image};
+  loaded.notes = science.notes;
+  loaded.notes.insert(loaded.notes.end(), reference.notes.begin(), reference.notes.end());
+  return loaded;
+}
+
+}  // namespace reprise::subtraction

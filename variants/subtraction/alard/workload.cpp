@@ -1,0 +1,159 @@
+#include "variants/subtraction/alard/workload.hpp"
+
+#include "datasets/positions.hpp"
+#include "harness/workload.hpp"
+#include "variants/subtraction/alard/loading.hpp"
+#include "variants/subtraction/parameters.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+const RegisterWorkload<Subtraction> registration;
+
+// A square around `centre`, with grey levels from `low` to `high`.
+Preview cut_out(const char* name, const Image<float>& image, Point centre, double low, double high) {
+  Preview preview{name, std::min(128, image.width), std::min(128, image.height), {}};
+  const int left = std::clamp(centre.x - preview.width / 2, 0, image.width - preview.width);
+  const int top = std::clamp(centre.y - preview.height / 2, 0, image.height - preview.height);
+  for (int y = top; y < top + preview.height; ++y) {
+    for (int x = left; x < left + preview.width; ++x) {
+      const double grey = 255 * (image.at(x, y) - low) / (high - low);
+      preview.pixels.push_back(static_cast<std::uint8_t>(grey > 0 ? std::min(grey, 255.0) : 0));
+    }
+  }
+  return preview;
+}
+
+}  // namespace
+
+WorkloadInfo Subtraction::info() {
+  std::vector<ParameterSpec> parameters;
+  for (const auto& specs : {shape_parameters(), fit_parameters(), detector_parameters()}) {
+    parameters.insert(parameters.end(), specs.begin(), specs.end());
+  }
+  return {
+      .field = "subtraction",
+      .description = "Alard-Lupton subtraction of two FITS images, as HOTPANTS does it",
+      .stages = {"read", "init", "fill", "check", "convolve", "output", "write"},
+      .parameters = parameters,
+      .sizes = image_sizes(),
+      .inputs = {{"science", "a FITS image"},
+                 {"template", "a FITS image of the same shape, aligned with it"},
+                 {"substamps", "lines of 'x y', from 1: centres to fit in place of the search's", false}}};
+}
+
+PairOnDisk Subtraction::load(const InputRequest& request) {
+  Options options = options_of(request.parameters);
+  std::map<std::string, Path> files = request.files;
+  if (files.empty()) {
+    const StarFieldFiles generated = generated_pair(request);
+    files = {{"science", generated.science}, {"template", generated.template_image}};
+  }
+  if (files.contains("substamps")) {
+    options.centres = read_positions(files.at("substamps"));
+    options.search = false;
+  }
+  PairOnDisk pair = load_pair({exposure_request(request.parameters, Template, files.at("template")),
+                               exposure_request(request.parameters, Science, files.at("science"))},
+                              options)
+                        .pair;
+  pair.out = request.folder / "difference.fits";
+  return pair;
+}
+
+std::vector<Path> Subtraction::generate(const InputRequest& request) {
+  const StarFieldFiles files(request.folder);
+  write_star_field(star_field_of(request), files);
+  return {files.science, files.template_image, files.truth};
+}
+
+Difference Subtraction::allocate(const Pair& input) {
+  const Image<float>& image = input.exposures[Science].image;
+  return {
+      .difference = {image.width, image.height},
+      .noise = {image.width, image.height},
+      .mask = {image.width, image.height},
+      .convolved = input.options.keep_convolved ? Image<float>(image.width, image.height) : Image<float>()};
+}
+
+void Subtraction::digest(const Input& input, Digest& digest) {
+  for (const Exposure& exposure : input.exposures) {
+    digest.add(exposure.image.width).add(exposure.image.pixels).add(std::span(&exposure.detector, 1));
+  }
+  const Options& options = input.options;
+  const Geometry geometry = input.geometry();
+  digest.add(std::array{geometry.r, geometry.s, geometry.stamps_x, geometry.stamps_y, geometry.kernel_order,
+                        geometry.background_order, options.substamps,
+                        options.convolved ? int{*options.convolved} : -1,
+                        options.units ? int{*options.units} : -1});
+  digest.add(options.threshold).add(options.centres);
+}
+
+// Each run reads the files again, so swapping their names swaps the images.
+void Subtraction::alter(Input& input) {
+  std::swap(input.files[Template], input.files[Science]);
+  std::swap(input.exposures[Template].detector, input.exposures[Science].detector);
+  input.options.fill = -input.options.fill;  // In case the two images are one.
+}
+
+Work Subtraction::work(const Input& input) {
+  const Geometry geometry = input.geometry();
+  const double inner =
+      static_cast<double>(geometry.width - 2 * geometry.r) * (geometry.height - 2 * geometry.r);
+  // Two images in; the difference, its noise and its mask out. The image and its variance are both convolved.
+  const double bytes = static_cast<double>(geometry.pixels()) * (4 * sizeof(float) + sizeof(std::uint16_t));
+  return {.bytes = bytes,
+          .operations = 2 * 2 * inner * geometry.taps(),
+          .transfer_bytes = bytes,
+          .stages = {"init", "fill", "check", "convolve", "output"}};
+}
+
+void Subtraction::read(Input& input) {
+  for (const Side side : {Template, Science}) {
+    Image<float>& image = input.exposures[side].image;
+    const FitsReader file(input.files[side]);
+    if (file.width() != image.width || file.height() != image.height) {
+      throw InputError(input.files[side].string() + ": changed while it was in use");
+    }
+    file.read(image.pixels);
+  }
+}
+
+void Subtraction::write(const Input& input, const Output& output) {
+  FitsWriter file(input.out);
+  file.add_image(output.difference);
+  file.close();
+  // Replacing a file would make ext4 flush it to disk, which a first write does not pay for.
+  std::filesystem::remove(input.out);
+  file.commit();
+}
+
+Metrics Subtraction::metrics(const Input& input, const Output& output) {
+  const Geometry geometry = input.geometry();
+  return {{"stamps", geometry.stamps()},
+          {"basis_functions", geometry.basis},
+          {"kernel_terms", geometry.kernel_terms()},
+          {"background_terms", terms_of_order(geometry.background_order)},
+          {"clipping_sigmas", input.options.statistics_sigmas},
+          {"kernel_sum", output.summary.kernel_sum},
+          {"substamps_used", static_cast<double>(output.used.size())},
+          {"solves", output.summary.solves},
+          {"difference_sigma", output.summary.image.clipped.difference.deviation}};
+}
+
+// Around the brightest new source.
+std::vector<Preview> Subtraction::previews(const Input& input, const Output& output) {
+  std::size_t peak = 0;
+  for (std::size_t i = 0; i < output.mask.pixels.size(); ++i) {
+    if (output.mask.pixels[i] == 0 && output.difference.pixels[i] > output.difference.pixels[peak]) peak = i;
+  }
+  const Point centre{static_cast<int>(peak % output.mask.width), static_cast<int>(peak / output.mask.width)};
+  const auto preview = [&](const char* title, const Image<float>& image) {
+    const Clipped sky = clip(image.pixels, 3, image_passes);
+    return cut_out(title, image, centre, sky.mean - 4 * sky.deviation, sky.mean + 12 * sky.deviation);
+  };
+  return {preview("science", input.exposures[Science].image),
+          preview("template", input.exposures[Template].image), preview("difference", output.difference)};
+}
+
+}  // namespace reprise::subtraction

@@ -1,0 +1,126 @@
+#include "variants/subtraction/cpu/search.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "variants/subtraction/model/clipping.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+class Scan {
+ public:
+  Scan(const StampView& stamp, double floor) : stamp_(stamp), floor_(floor) {}
+
+  [[nodiscard]] bool is_barred(int x, int y) const {
+    return stamp_.is_barred(x, y, finds.data(), static_cast<int>(finds.size()));
+  }
+
+  // Moves once to the brightest pixel nearby, and takes that as a centre if its own box is clear.
+  void try_from(Point start) {
+    const Point centre = brightest_near(start);
+    const Range columns = stamp_.box_columns(centre.x);
+    const Range rows = stamp_.box_rows(centre.y);
+    double rank = 0;
+    for (int y = rows.first; y < rows.last; ++y) {
+      for (int x = columns.first; x < columns.last; ++x) {
+        if (is_barred(x, y)) return;
+        if (stamp_.at(x, y) > floor_) rank += stamp_.at(x, y);
+      }
+    }
+    if (reads_only_numbers(centre)) finds.push_back({centre, rank});
+  }
+
+  std::vector<Find> finds;
+
+ private:
+  [[nodiscard]] Point brightest_near(Point start) const {
+    const Range columns = stamp_.box_columns(start.x);
+    const Range rows = stamp_.box_rows(start.y);
+    Point brightest = start;
+    float peak = stamp_.at(start.x, start.y);
+    for (int y = rows.first; y < rows.last; ++y) {
+      for (int x = columns.first; x < columns.last; ++x) {
+        if (!(stamp_.at(x, y) > peak) || is_barred(x, y)) continue;
+        brightest = {x, y};
+        peak = stamp_.at(x, y);
+      }
+    }
+    return brightest;
+  }
+
+  [[nodiscard]] bool reads_only_numbers(Point centre) const {
+    const int reach = stamp_.geometry.r + stamp_.geometry.s;
+    for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
+      for (int x = centre.x - reach; x <= centre.x + reach; ++x) {
+        if (stamp_.state(x, y) == State::NotFinite) return false;
+      }
+    }
+    return true;
+  }
+
+  const StampView& stamp_;
+  double floor_;
+};
+
+}  // namespace
+
+void classify_pixels(const Planes& planes, const Geometry& geometry, int near_bad_reach, bool parallel,
+                     State* states) {
+  std::vector<char> row_has_bad(geometry.height);
+#pragma omp parallel for if (parallel) firstprivate(planes, geometry)
+  for (int y = 0; y < geometry.height; ++y) {
+    State* row = states + geometry.index(0, y);
+    for (int x = 0; x < geometry.width; ++x) row[x] = classify(planes, geometry, x, y);
+    row_has_bad[y] = *std::max_element(row, row + geometry.width) >= State::Bad ? 1 : 0;
+  }
+  for (int y = 0; y < geometry.height; ++y) {
+    if (row_has_bad[y] == 0) continue;
+    const State* row = states + geometry.index(0, y);
+    for (int x = 0; x < geometry.width; ++x) {
+      if (row[x] >= State::Bad) mark_near_bad(states, geometry, x, y, near_bad_reach);
+    }
+  }
+}
+
+std::optional<Sky> measure_sky(const StampView& stamp, double sigmas) {
+  std::vector<float> values;
+  values.reserve(static_cast<std::size_t>(stamp.columns.size()) * stamp.rows.size());
+  for (int y = stamp.rows.first; y < stamp.rows.last; ++y) {
+    for (int x = stamp.columns.first; x < stamp.columns.last; ++x) {
+      if (stamp.is_sky(x, y)) values.push_back(stamp.at(x, y));
+    }
+  }
+  const Clipped clipped = clip(values, sigmas, sky_passes);
+  std::erase_if(values, [&](float value) { return !clipped.keeps(value); });
+  if (values.size() < fewest_sky_pixels) return std::nullopt;
+  const auto place = [&](int quartile) {
+    return values.begin() + static_cast<std::ptrdiff_t>(Sky::rank(quartile, values.size()));
+  };
+  std::nth_element(values.begin(), place(1), values.end());
+  std::nth_element(values.begin(), place(0), place(1));
+  std::nth_element(place(1) + 1, place(2), values.end());
+  return Sky{*place(0), *place(1), *place(2)};
+}
+
+std::vector<Find> find_stars(const StampView& stamp, const Sky& sky, const SearchRule& rule) {
+  const double floor = sky.floor(rule.threshold);
+  std::vector<Point> bright;
+  for (int y = stamp.rows.first; y < stamp.rows.last; ++y) {
+    const float* row = stamp.pixels + stamp.geometry.index(0, y);
+    for (int x = stamp.columns.first; x < stamp.columns.last; ++x) {
+      if (row[x] > floor) bright.push_back({x, y});
+    }
+  }
+  Scan scan(stamp, floor);
+  for (int pass = 0;; ++pass) {
+    const double level = sky.level(pass, rule.threshold, stamp.top);
+    for (const Point start : bright) {
+      if (stamp.at(start.x, start.y) > level && !scan.is_barred(start.x, start.y)) scan.try_from(start);
+      if (std::ssize(scan.finds) == rule.enough()) return scan.finds;
+    }
+    if (level <= floor) return scan.finds;
+  }
+}
+
+}  // namespace reprise::subtraction

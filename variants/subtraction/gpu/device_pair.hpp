@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "harness/cuda/stream.hpp"
+#include "variants/subtraction/alard/problem.hpp"
+#include "variants/subtraction/model/basis.hpp"
+
+namespace reprise::subtraction {
+
+/// A subtraction's images on the GPU. It keeps the host's copies pinned.
+class DevicePair {
+ public:
+  DevicePair(const Pair& pair, Difference& output);
+
+  void upload(const std::vector<double>& host_basis, const cuda::Stream& stream) const;
+  /// Queues the copy of some rows of every output image.
+  void download(Range rows, const cuda::Stream& stream) const;
+
+  [[nodiscard]] Planes planes() const;
+  [[nodiscard]] OutputPlanes outputs() const {
+    return {difference_.data(), noise_.data(), mask_.data(), convolved_.data()};
+  }
+  [[nodiscard]] BasisView basis() const { return {geometry_, basis_.data()}; }
+
+ private:
+  struct DeviceExposure {
+    cuda::Buffer<float> pixels;
+    cuda::Buffer<float> noise;
+    cuda::Buffer<std::uint16_t> mask;
+  };
+
+  const Pair& pair_;
+  OutputPlanes host_outputs_;
+  Geometry geometry_;
+  std::array<DeviceExposure, 2> exposures_;
+  cuda::Buffer<double> basis_;
+  cuda::Buffer<float> difference_;
+  cuda::Buffer<float> noise_;
+  cuda::Buffer<std::uint16_t> mask_;
+  cuda::Buffer<float> convolved_;
+  std::vector<cuda::Pin> pins_;
+};
+
+}  // namespace reprise::subtraction

@@ -1,0 +1,239 @@
+#include "variants/subtraction/tool/products.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <list>
+
+#include "harness/build_info.hpp"
+#include "support/errors.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+Path with_suffix(const Path& path, const char* suffix) {
+  return path.empty() ? path : Path(path.string() + suffix);
+}
+
+Image<float> significance_of(const Difference& output, float fill) {
+  Image<float> ratio(output.mask.width, output.mask.height);
+  std::ranges::transform(output.difference.pixels, output.noise.pixels, ratio.pixels.begin(),
+                         [=](float difference, float noise) {
+                           return difference == fill || noise == 0 ? fill : difference / noise;
+                         });
+  return ratio;
+}
+
+class ProductWriter {
+ public:
+  ProductWriter(const SubtractRequest& request, const FitsHeader& header, const Difference& output,
+                const SubtractReport& report)
+      : request_(request), products_(request.products), header_(header), output_(output), report_(report) {}
+
+  void write() {
+    if (products_.append_significance || !products_.significance.empty())
+      significance_ = significance_of(output_, request_.options.fill);
+    write_fits(products_.difference, [&](FitsWriter& file) { add_difference(file); });
+    write_fits(products_.convolved, [&](FitsWriter& file) { add_convolved(file); });
+    write_fits(products_.significance, [&](FitsWriter& file) { add_significance(file); });
+    write_fits(products_.noise, [&](FitsWriter& file) { add_noise(file); });
+    write_fits(products_.mask, [&](FitsWriter& file) {
+      file.add_image(output_.mask, header_);
+      file.set("OBJECT", "Hotpants output Mask Image");
+    });
+    write_fits(products_.solution, [&](FitsWriter& file) {
+      file.add_empty_primary();
+      describe_regions(file);
+      file.set_flag("KERINFO", true);
+      add_solution(file);
+    });
+    write_boxes(products_.substamps, {&output_.used});
+    write_boxes(with_suffix(products_.substamps, ".skipped"), {&output_.rejected});
+    write_boxes(with_suffix(products_.substamps, ".all"), {&output_.used, &output_.rejected, &output_.spare});
+    for (const FitsWriter& file : fits_files_) file.commit();
+    for (const StagedFile& file : text_files_) file.commit();
+  }
+
+ private:
+  template <class Fill>
+  void write_fits(const Path& path, Fill fill) {
+    if (path.empty()) return;
+    fill(fits_files_.emplace_back(path));
+    fits_files_.back().close();
+  }
+
+  void write_boxes(const Path& path, std::initializer_list<const std::vector<Point>*> lists) {
+    if (path.empty()) return;
+    const int side =
+        2 * std::max(request_.options.substamp_half_width, request_.options.kernel.half_width) + 1;
+    std::string text;
+    for (const auto* centres : lists) {
+      for (const Point centre : *centres)
+        text += fmt::format("box({},{},{},{})\n", centre.x + 1, centre.y + 1, side, side);
+    }
+    text_files_.emplace_back(path).write(text);
+  }
+
+  void add_difference(FitsWriter& file) const {
+    file.add_image(output_.difference, header_, products_.short_images);
+    describe_run(file);
+    describe_regions(file);
+    file.set_flag("KERINFO", products_.append_solution);
+    if (!products_.solution.empty()) {
+      file.set("KERFILE", products_.solution.string());
+      describe_model(file);
+    }
+    if (products_.append_convolved) add_convolved(file);
+    if (products_.append_significance) add_significance(file);
+    if (products_.append_noise) add_noise(file);
+    if (products_.append_solution) add_solution(file);
+  }
+
+  void add_convolved(FitsWriter& file) const {
+    file.add_image(output_.convolved, header_, products_.short_images);
+    file.set("OBJECT", "Convolved Image");
+  }
+
+  void add_significance(FitsWriter& file) const {
+    file.add_image(significance_, header_, products_.short_images);
+    file.set("OBJECT", "Noise-scaled (sigma) Difference Image");
+  }
+
+  void add_noise(FitsWriter& file) const {
+    file.add_image(output_.noise, header_, products_.short_noise);
+    file.set("OBJECT", "HOTPanTS Noise Image");
+    file.set("GAIN", 1.0, "A noise image has no gain");
+    file.set("RDNOISE", 0.0);
+    file.set("MASKVAL", request_.options.noise_fill, "Value of masked pixels");
+  }
+
+  // HOTPANTS counts the unknowns from 1, and leaves room for spatial terms of the first basis function.
+  void add_solution(FitsWriter& file) const {
+    std::vector<std::pair<std::string, std::vector<double>>> columns;
+    for (const RegionFit& region : report_.regions) {
+      std::vector<double> values(region.solution.size() + terms_of_order(report_.kernel_order));
+      std::ranges::copy(region.solution, values.begin() + 1);
+      columns.emplace_back(fmt::format("Region{}", columns.size()), std::move(values));
+    }
+    file.add_table("Convolution Kernel Information", columns);
+    file.set("PHOTNORM", units_letter());
+    describe_model(file);
+  }
+
+  [[nodiscard]] std::string units_letter() const {
+    const auto units = request_.options.units;
+    return units == Template ? "t" : (units == Science ? "i" : "u");
+  }
+
+  void describe_run(FitsWriter& file) const {
+    file.set("SOFTNAME", "reprise", "Made this difference, by the HOTPANTS algorithm");
+    file.set("SOFTVERS", revision().version);
+    file.set("SOFTAUTH", "the reprise contributors");
+    file.set("SOFTINST", "the reprise project");
+    // The observatory's own AUTHOR and ORIGIN stand.
+    const char* user = std::getenv("LOGNAME");
+    if (!header_.text("AUTHOR"))
+      file.set("AUTHOR", user != nullptr ? user : "unknown", "Who ran the subtraction");
+    std::array<char, 256> host{};
+    if (!header_.text("ORIGIN") && gethostname(host.data(), host.size() - 1) == 0)
+      file.set("ORIGIN", host.data(), "Where");
+    file.set("DATE", fmt::format("{:%Y-%m-%dT%H:%M:%S}", fmt::gmtime(std::time(nullptr))), "When (UTC)");
+    file.set("DIFFCMD", fmt::to_string(fmt::join(request_.command, " ")));
+    file.set("TARGET", request_.exposures[Science].image.string());
+    file.set("TEMPLATE", request_.exposures[Template].image.string());
+    file.set("DIFFIM", products_.difference.string());
+    file.set("PHOTNORM", units_letter(), "Units: t template, i science, u unconvolved");
+    file.set("NREGION", static_cast<int>(report_.regions.size()), "Regions fitted apart");
+    file.set("MASKVAL", request_.options.fill, "Value of masked pixels");
+    file.set_flag("POORFIT", report_.poor_fit, "The stars did not subtract");
+  }
+
+  void describe_model(FitsWriter& file) const {
+    const KernelModel& kernel = request_.options.kernel;
+    file.set("NGAUSS", static_cast<int>(kernel.gaussians.size()), "Gaussians in the basis");
+    for (std::size_t k = 0; k < kernel.gaussians.size(); ++k) {
+      file.set(fmt::format("DGAUSS{}", k + 1), kernel.gaussians[k].degree, "Its polynomial degree");
+      file.set(fmt::format("SGAUSS{}", k + 1), kernel.gaussians[k].sigma, "[pixel] Its sigma");
+    }
+    file.set("FWKERN", 2 * kernel.half_width + 1, "[pixel] Width of the kernel");
+    file.set("CKORDER", report_.kernel_order, "Spatial order of the kernel");
+    file.set("BGORDER", request_.options.background_order, "Spatial order of the background");
+  }
+
+  // HOTPANTS writes these as strings, and pipelines parse them so.
+  void describe_regions(FitsWriter& file) const {
+    for (std::size_t number = 0; number < report_.regions.size(); ++number) {
+      const RegionFit& region = report_.regions[number];
+      const Summary& summary = region.summary;
+      const auto text = [&](const char* key, const std::string& value, const char* comment) {
+        file.set(fmt::format("{}{:02}", key, number), value, comment);
+      };
+      const auto real = [&](const char* key, double value, const char* comment) {
+        text(key, fmt::format("{:.4f}", value), comment);
+      };
+      const Box& box = region.box;
+      text("REGION", fmt::format("[{}:{},{}:{}]", box.left + 1, box.right, box.top + 1, box.bottom), "");
+      text("CONVOL", summary.convolved() == Template ? "TEMPLATE" : "IMAGE", "The image that was convolved");
+      real("KSUM", summary.kernel_sum, "Sum of the kernel");
+      real("SSSIG", summary.scores.mean, "Mean score of the substamps");
+      real("SSSCAT", summary.scores.deviation, "Their scatter");
+      real("FSIG", summary.final_scores.mean, "The same, from the final difference and noise");
+      real("FSCAT", summary.final_scores.deviation, "Their scatter");
+      const auto& [clipped, chi] = summary.image;
+      real("X2NRM", chi.count > 0 ? chi.squares / chi.count : no_deviation, "Mean of (difference / noise)^2");
+      text("NX2NRM", fmt::format("{:.0f}", chi.count), "Pixels in that mean");
+      real("DMEAN", clipped.difference.mean, "Clean pixels: mean of the difference");
+      real("DSIGE", clipped.difference.deviation, "Clean pixels: its scatter");
+      real("DSIG", clipped.noise.mean, "Clean pixels: mean of the noise image");
+      real("DMEANO", clipped.flagged_difference.mean, "Flagged pixels: mean of the difference");
+      real("DSIGEO", clipped.flagged_difference.deviation, "Flagged pixels: its scatter");
+      real("DSIGO", clipped.flagged_noise.mean, "Flagged pixels: mean of the noise image");
+      if (request_.rescale_flagged_noise)
+        real("NSCALO", region.noise_factor, "Factor on their noise, if above 1");
+    }
+  }
+
+  const SubtractRequest& request_;
+  const Products& products_;
+  const FitsHeader& header_;
+  const Difference& output_;
+  const SubtractReport& report_;
+  Image<float> significance_;
+  std::list<FitsWriter> fits_files_;
+  std::list<StagedFile> text_files_;
+};
+
+}  // namespace
+
+void require_safe_outputs(const SubtractRequest& request) {
+  const Products& products = request.products;
+  std::vector<Path> inputs = request.other_inputs;
+  for (const ExposureRequest& exposure : request.exposures)
+    inputs.insert(inputs.end(), {exposure.image, exposure.noise, exposure.mask});
+  std::erase(inputs, Path());
+  if (products.difference.empty()) throw InputError("the output's name is empty");
+  std::vector<Path> outputs;
+  for (const Path& output :
+       {products.difference, products.noise, products.mask, products.convolved, products.significance,
+        products.solution, products.substamps, with_suffix(products.substamps, ".all"),
+        with_suffix(products.substamps, ".skipped")}) {
+    if (output.empty()) continue;
+    const auto is_output = [&](const Path& other) { return same_file(split_file_part(other).file, output); };
+    if (std::ranges::any_of(inputs, is_output))
+      throw InputError(output.string() + ": is an input, so it cannot be an output");
+    if (std::ranges::any_of(outputs, is_output))
+      throw InputError(output.string() + ": is named for two outputs");
+    if (!products.overwrite && std::filesystem::exists(output))
+      throw InputError(output.string() + ": exists, and may not be overwritten");
+    require_writable(output);
+    outputs.push_back(output);
+  }
+}
+
+void write_products(const SubtractRequest& request, const FitsHeader& science_header,
+                    const Difference& output, const SubtractReport& report) {
+  ProductWriter(request, science_header, output, report).write();
+}
+
+}  // namespace reprise::subtraction

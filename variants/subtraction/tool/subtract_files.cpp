@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+#include <omp.h>
+
+#include "harness/gpu.hpp"
+#include "variants/subtraction/alard/pipeline.hpp"
+#include "variants/subtraction/tool/diagnosis.hpp"
+#include "variants/subtraction/tool/products.hpp"
+#include "variants/subtraction/tool/regions.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+// For one pair, starting a GPU often takes longer than the CPU needs for the whole job.
+bool gpu_would_finish_first(const Pair& pair) {
+  constexpr double gpu_start_s = 0.8;
+  constexpr double seconds_per_pixel = 2e-8;  // These two are cpu-tuned's, on one core.
+  constexpr double seconds_per_tap = 6e-11;
+  const Geometry geometry = pair.geometry();
+  const double one_core_s =
+      static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
+  return one_core_s / omp_get_max_threads() > gpu_start_s && gpu::why_unavailable().empty();
+}
+
+class Subtractor {
+ public:
+  Subtractor(const SubtractRequest& request, LoadedPair loaded)
+      : request_(request), whole_(std::move(loaded.pair)) {
+    report.notes = std::move(loaded.notes);
+    report.variant = !request.variant.empty() ? request.variant
+                                              : (gpu_would_finish_first(whole_) ? "cuda-tuned" : "cpu-tuned");
+    for (const Point centre : whole_.options.centres) {
+      const std::string cause = why_unusable(whole_, centre);
+      if (!cause.empty())
+        report.warnings.push_back(
+            fmt::format("the centre {} {} is left out: {}", centre.x + 1, centre.y + 1, cause));
+    }
+  }
+
+  Difference subtract() {
+    while (true) {
+      const SubtractReport before = report;
+      try {
+        return subtract_regions();
+      } catch (const TooFewSubstamps&) {
+        int& order = whole_.options.kernel.order;
+        if (!request_.may_lower_kernel_order || order == 0) throw;
+        report = before;
+        report.warnings.push_back(
+            fmt::format("too few stars for a kernel of order {}; trying order {}", order, order - 1));
+        --order;
+      } catch (const Unavailable& error) {
+        if (!request_.variant.empty() || report.variant == "cpu-tuned")
+          throw Unavailable(report.variant + " cannot run: " + error.what());
+        report = before;
+        report.notes.push_back(fmt::format("using the CPU, as the GPU cannot be used: {}", error.what()));
+        report.variant = "cpu-tuned";
+      }
+    }
+  }
+
+  SubtractReport report;
+
+ private:
+  Difference subtract_regions() {
+    report.kernel_order = whole_.options.kernel.order;
+    const std::vector<Region> regions = plan_regions(request_.regions, whole_);
+    const Image<float>& image = whole_.exposures[Science].image;
+    if (regions.size() == 1 && regions[0].box == Box{0, image.width, 0, image.height})
+      return subtract_one(whole_, regions[0].box, "");
+    Difference output = blank_output(whole_);
+    for (const Region& region : regions) {
+      const std::string label = fmt::format("region [{}:{},{}:{}]: ", region.box.left + 1, region.box.right,
+                                            region.box.top + 1, region.box.bottom);
+      PairOnDisk part = crop(whole_, region);
+      if (request_.regions.one_direction && !report.regions.empty())
+        part.options.convolved = report.regions[0].summary.convolved();
+      try {
+        paste(subtract_one(part, region.box, label), region, output);
+      } catch (const InputError& error) {
+        throw InputError(label + error.what());
+      }
+    }
+    return output;
+  }
+
+  Difference subtract_one(const PairOnDisk& pair, const Box& box, const std::string& label) {
+    const VariantEntry& entry = registry().variant(Subtraction::name, report.variant);
+    if (uses_gpu(entry.info.needs)) gpu::select(request_.device);
+    Difference output = Subtraction::allocate(pair);
+    {
+      const auto variant =
+          make_variant<Subtraction>(entry, {pair, output, standard_values(entry.info.parameters)});
+      Stages stages;
+      variant->run(pair, output, stages);
+      stages.collect();
+    }
+    const Diagnosis diagnosis = diagnose(pair, output);
+    report.poor_fit = report.poor_fit || diagnosis.poor_fit;
+    for (const std::string& warning : diagnosis.warnings) report.warnings.push_back(label + warning);
+    report.regions.push_back({box, output.summary, output.solution, static_cast<int>(output.used.size()),
+                              request_.rescale_flagged_noise ? rescale_flagged_noise(output) : 1});
+    return output;
+  }
+
+  static double rescale_flagged_noise(Difference& output) {
+    const PerStatistic<Clipped>& clipped = output.summary.image.clipped;
+    if (clipped.flagged_difference.count < 2) return 1;
+    const double factor = (clipped.flagged_difference.deviation / clipped.flagged_noise.mean) /
+                          (clipped.difference.deviation / clipped.noise.mean);
+    for (std::size_t i = 0; factor > 1 && i < output.mask.pixels.size(); ++i) {
+      if (output.mask.pixels[i] == bits::touched) output.noise.pixels[i] *= static_cast<float>(factor);
+    }
+    return factor;
+  }
+
+  const SubtractRequest& request_;
+  PairOnDisk whole_;
+};
+
+}  // namespace
+
+SubtractReport subtract_files(const SubtractRequest& request) {
+  if (!request.variant.empty())
+    static_cast<void>(registry().variant(Subtraction::name, request.variant));  // Fails early.
+  require_safe_outputs(request);
+  Options options = request.options;
+  options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
+  LoadedPair loaded = load_pair(request.exposures, options);
+  const FitsHeader header = loaded.science_header;
+  Subtractor subtractor(request, std::move(loaded));
+  write_products(request, header, subtractor.subtract(), subtractor.report);
+  return subtractor.report;
+}
+
+}  // namespace reprise::subtraction
