@@ -1,4 +1,4 @@
-// A paper as data: its tables, its claims, and the cases that test them. docs/experiments.md gives the
+// A paper as data: its tables, its claims, and the cases that test them. docs/extending.md gives the
 // format.
 #pragma once
 

@@ -74,7 +74,7 @@ double flops(bool fp64) {
   });
 }
 
-double copy_bandwidth() {
+void measure_bandwidths(HostCeilings& ceilings) {
   const std::size_t bytes = std::max(2 * host_topology().cache_bytes, std::size_t{64} << 20U);
   HostArray<char> from(bytes);
   HostArray<char> to(bytes);
@@ -86,17 +86,28 @@ double copy_bandwidth() {
     }
   };
   each_share([&](std::size_t first, std::size_t count) { std::memset(&from[first], 1, count); });
-  return best_rate([&] {
+  ceilings.copy_bytes_per_s = best_rate([&] {
     each_share([&](std::size_t first, std::size_t count) { std::memcpy(&to[first], &from[first], count); });
     return 2 * static_cast<double>(bytes);
+  });
+  ceilings.read_bytes_per_s = best_rate([&] {
+    // Searches for a byte that is not there.
+    each_share([&](std::size_t first, std::size_t count) {
+      [[maybe_unused]] const void* volatile found = std::memchr(&from[first], 2, count);
+    });
+    return static_cast<double>(bytes);
   });
 }
 
 }  // namespace
 
 HostCeilings measure_host_ceilings() {
-  return {omp_get_max_threads(), copy_bandwidth(), flops(false), flops(true),
-          HWY_DYNAMIC_DISPATCH(instruction_set)()};
+  HostCeilings ceilings{.threads = omp_get_max_threads(),
+                        .fp32_flops = flops(false),
+                        .fp64_flops = flops(true),
+                        .instruction_set = HWY_DYNAMIC_DISPATCH(instruction_set)()};
+  measure_bandwidths(ceilings);
+  return ceilings;
 }
 
 void HostCacheFlusher::flush() {

@@ -12,6 +12,7 @@ namespace reprise {
 struct HostCeilings {
   int threads = 0;
   double copy_bytes_per_s = 0;  ///< Counting bytes read and bytes written.
+  double read_bytes_per_s = 0;
   double fp32_flops = 0;
   double fp64_flops = 0;
   std::string instruction_set;

@@ -104,6 +104,7 @@ Json describe_machine(int device, bool with_gpu) {
                   {"ceilings",
                    {{"host_threads", host.threads},
                     {"host_copy_bytes_per_s", host.copy_bytes_per_s},
+                    {"host_read_bytes_per_s", host.read_bytes_per_s},
                     {"host_fp32_flops", host.fp32_flops},
                     {"host_fp64_flops", host.fp64_flops}}}};
   if (with_gpu) add_gpus(machine, device);
@@ -131,7 +132,8 @@ std::optional<Floor> floor_of(const Case& measured, const Json& machine) {
     raise_to(ceiling("launch_s"), "launch");
   } else {
     const double share = std::min(1.0, measured.key.threads / ceiling("host_threads"));
-    raise_to(work.bytes / ceiling("host_copy_bytes_per_s"), "memory");
+    raise_to(work.bytes / std::max(ceiling("host_copy_bytes_per_s"), ceiling("host_read_bytes_per_s")),
+             "memory");
     raise_to(work.operations / (share * ceiling("host_" + precision + "_flops")), "arithmetic");
   }
   return floor;

@@ -76,7 +76,8 @@ TEST(Floors, AreTheSlowestResource) {
   const Json machine =
       Json::parse(R"({"ceilings": {"device": 0, "device_copy_bytes_per_s": 100, "device_read_bytes_per_s": 90,
       "device_fp32_flops": 40, "device_fp64_flops": 20, "upload_bytes_per_s": 2, "download_bytes_per_s": 2, "launch_s": 0.01,
-      "host_threads": 4, "host_copy_bytes_per_s": 100, "host_fp32_flops": 8, "host_fp64_flops": 4}})");
+      "host_threads": 4, "host_copy_bytes_per_s": 100, "host_read_bytes_per_s": 90,
+      "host_fp32_flops": 8, "host_fp64_flops": 4}})");
   Case one = passed("cuda", Needs::Gpu, 10);
   one.work = {.bytes = 100, .operations = 40, .fp64 = true, .stages = {"s"}};
   EXPECT_EQ(floor_of(one, machine)->seconds, 2);

@@ -185,13 +185,15 @@ TEST_F(Commands, EveryFitFlagChangesTheResult) {
                    "v -c b -n t"),
             standard);
   for (const char* flags :
-       {"-iu 9000", "-tu 9000", "-il 300",  "-tl 175",  "-tuk 60000", "-c i",    "-ig 2",  "-tg 2",
-        "-ir 9",    "-tr 9",    "-ip 100",  "-tp 100",  "-r 8",       "-rss 12", "-kcs 7", "-ng 2 4 1 2 2.5",
-        "-ko 1",    "-bgo 2",   "-nsx 5",   "-nsy 5",   "-nss 1",     "-ft 200", "-n i",   "-ssig 1.5",
-        "-ks 1.5",  "-kfm 0.5", "-mous -1", "-convvar", "-fi -99",    "-fin 77", "-nrx 2"}) {
+       {"-iu 9000", "-tu 9000",        "-il 300", "-tl 175",  "-tuk 60000", "-c i",     "-ig 2",
+        "-tg 2",    "-ir 9",           "-tr 9",   "-ip 100",  "-tp 100",    "-r 8",     "-rss 12",
+        "-kcs 7",   "-ng 2 4 1 2 2.5", "-ko 1",   "-bgo 2",   "-nsx 5",     "-nsy 5",   "-ft 200",
+        "-n i",     "-ssig 1.5",       "-ks 1.5", "-kfm 0.5", "-mous -1",   "-convvar", "-fi -99",
+        "-fin 77",  "-nrx 2"}) {
     EXPECT_NE(result(flags), standard) << flags;
   }
-  EXPECT_NE(result("-c i -iuk 3000"), result("-c i"));
+  EXPECT_NE(result("-c i -ks 100 -iuk 3000"), result("-c i -ks 100"));
+  EXPECT_NE(result("-nsx 3 -nsy 3 -ko 0 -ks 1 -nss 1"), result("-nsx 3 -nsy 3 -ko 0 -ks 1"));
   EXPECT_NE(result("-ft 200 -nft 1 -sft 0.1"), result("-ft 200 -nft 1"));
 }
 
@@ -251,7 +253,9 @@ TEST_F(Commands, RegionsAreFittedApartAndLeaveNoSeam) {
   succeed(hotpants + "-nrx 2 -nry 2 -nsx 4 -nsy 4 -ko 1 -sconv -okn -omi m.fits");
   EXPECT_EQ(header().text("NREGION"), "4");
   EXPECT_EQ(header().text("REGION03"), "[280:560,240:480]");
-  for (const char* key : {"KSUM00", "KSUM03"}) EXPECT_NEAR(header().number(key).value(), 1.25, 0.01);
+  // HOTPANTS 5.1.11 gives the same sums for this pair and these flags.
+  EXPECT_EQ(header().text("KSUM00"), "1.2416");
+  EXPECT_EQ(header().text("KSUM03"), "1.2320");
   EXPECT_TRUE(header().number("NSCALO00"));
   EXPECT_EQ(std::ranges::count(image("m.fits").pixels, bits::unusable), 560 * 480 - 540 * 460);
 

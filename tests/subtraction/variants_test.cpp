@@ -100,6 +100,7 @@ TEST_P(Convolutions, MatchSerialOnOddShapes) {
                        draw(random, 0, 4) / 4.0);
   }
   expect_like_serial(convolution_input(21, 21, 21, 2));
+  if (GetParam().ends_with("tuned")) expect_like_serial(convolution_input(230, 120, 101, 1));
   expect_like_serial(convolution_input(41, 83, 21, 2));
 }
 

@@ -1,6 +1,7 @@
 // The plain steps with vector code for their inner loops, and an fp32 convolution by strips (cpu/strips.hpp),
 // whose multiply-adds are the bound.
 #include <numeric>
+#include <utility>
 
 #include "variants/subtraction/cpu/cholesky.hpp"
 #include "variants/subtraction/cpu/fast_sky.hpp"
@@ -31,10 +32,12 @@ class StripSubtractor {
     strip_.for_input_rows([&](std::ptrdiff_t at, std::size_t first, int count) {
       for (int x = 0; x < count; ++x) values_[at + x] = image.value(first + x);
       for (int x = 0; x < count; ++x) variances_[at + x] = image.variance(first + x);
+      std::fill_n(&bad_[at], count, 0.0F);
+      if (!image.any_bad(first, count)) return;
       for (int x = 0; x < count; ++x) bad_[at + x] = image.flags(first + x) != 0 ? 1 : 0;
       for (int x = 0; x < count; ++x) column_has_bad_[x] += bad_[at + x];
     });
-    std::ranges::fill(bad_shares_, 0.0F);
+    if (std::exchange(touches_bad_, false)) std::ranges::fill(bad_shares_, 0.0F);
   }
 
   void convolve(int cell) {
@@ -51,6 +54,7 @@ class StripSubtractor {
     const auto read =
         std::span(column_has_bad_).subspan(own.first - strip_.columns.first, own.size() + 2 * geometry_.r);
     if (std::ranges::max(read) == 0) return;
+    touches_bad_ = true;
     const double whole = std::transform_reduce(kernel.begin(), kernel.end(), 0.0, std::plus{},
                                                [](double tap) { return std::abs(tap); });
     std::ranges::transform(kernel, taps_.begin(), [&](double tap) {
@@ -88,12 +92,10 @@ class StripSubtractor {
       finisher.out.difference[first + x] = finisher.difference(first + x, row_[x]);
     for (int x = 0; x < count; ++x)
       finisher.out.noise[first + x] = finisher.noise(first + x, spreads_[at + x]);
-    std::uint16_t* const mask = finisher.out.mask + first;
-    for (int x = 0; x < count; ++x)
-      mask[x] = (finisher.other.flags(first + x) != 0 ? 1 : 0) | (bad_shares_[at + x] > 0 ? 1 : 0);
-    if (finisher.out.convolved == nullptr && *std::max_element(mask, mask + count) == 0) return;
-    for (int x = 0; x < count; ++x) {
-      if (mask[x] != 0 || finisher.out.convolved != nullptr)
+    std::fill_n(finisher.out.mask + first, count, 0);
+    const bool all_pixels = finisher.out.convolved != nullptr || finisher.other.any_bad(first, count);
+    for (int x = 0; (all_pixels || touches_bad_) && x < count; ++x) {
+      if (all_pixels || bad_shares_[at + x] > 0)
         finisher.finish(first + x, {row_[x], spreads_[at + x], bad_shares_[at + x]});
     }
   }
@@ -102,6 +104,7 @@ class StripSubtractor {
   const double* solution_;
   const Finisher& finisher_;
   HostStrip strip_;
+  bool touches_bad_ = false;
   std::vector<float> values_ = strip_.make_tile<float>();
   std::vector<float> variances_ = values_;
   std::vector<float> bad_ = values_;

@@ -102,18 +102,20 @@ class CudaTuned : public Pipeline {
     const double* collapsed = collapsed_.make(images_.basis(), solution, stream_);
     const Finisher finisher(images_.planes(), side, images_.outputs(), pair.options, output.solution.front());
     write_frame(geometry, {0, geometry.height}, finisher, stream_);
-    const int bands = strips_.bands();
+    const int bands = strips_.bands(8);
     for (int k = 0; k < bands; ++k) {
       const Range band = geometry.band(k, bands);
-      strips_.with_height(
-          [&](auto height) {
-            cuda::launch(subtract_strips<decltype(height)::value>, strips_.shape(band), stream_, strips_,
-                         band.first, collapsed, solution, finisher);
-          },
-          ColumnHeights{});
+      strips_.with_height([&](auto height) {
+        cuda::launch(subtract_strips<decltype(height)::value>, strips_.shape(band), stream_, strips_,
+                     band.first, collapsed, solution, finisher);
+      });
       downloads_.follow(stream_);
       images_.download(geometry.rows_of(band), downloads_);
     }
+  }
+
+  std::vector<double> final_scores(Substamps substamps, Output& /*output*/) override {
+    return fit_.final_scores(substamps);
   }
 
   ImageStatistics measure(const Output& /*output*/) override {

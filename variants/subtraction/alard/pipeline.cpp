@@ -76,18 +76,6 @@ bool spans_kernel_order(const Geometry& geometry, Substamps substamps) {
   return std::ssize(substamps) >= terms && solve_by_lu(system.data(), terms, 1e-9).has_value();
 }
 
-double final_score(const Geometry& geometry, const Difference& output, Point centre) {
-  Moments chi;
-  for (int y = centre.y - geometry.s; y <= centre.y + geometry.s; ++y) {
-    for (int x = centre.x - geometry.s; x <= centre.x + geometry.s; ++x) {
-      const float noise = output.noise.at(x, y);
-      if ((output.mask.at(x, y) & bits::unusable) == 0 && noise > 0)
-        chi.add(output.difference.at(x, y) / noise);
-    }
-  }
-  return chi.squares / chi.count;
-}
-
 }  // namespace
 
 std::string why_unusable(const Pair& pair, Point centre) {
@@ -131,11 +119,9 @@ void Pipeline::run(const Input& /*input*/, Output& output, Stages& stages) {
     convolve(summary.convolved(), output);
   }
   const auto scope = stages.scope("output", clock(stages));
-  summary.image = measure(output);
-  std::vector<double> scores(output.used.size());
-  std::ranges::transform(output.used, scores.begin(),
-                         [&](Point at) { return final_score(geometry, output, at); });
+  const std::vector<double> scores = final_scores(current_substamps(stamps[summary.convolved()]), output);
   summary.final_scores = clip(scores, options.statistics_sigmas);
+  summary.image = measure(output);
 }
 
 std::array<Pipeline::Stamps, 2> Pipeline::find_stamps(std::span<const Side> sides, Summary& summary) {

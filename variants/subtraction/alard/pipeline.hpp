@@ -47,6 +47,8 @@ class Pipeline : public Variant<Subtraction> {
   virtual std::vector<double> score(Substamps substamps, const std::vector<double>& solution) = 0;
   /// Makes the output's images from its solution. They need be on the host only when measure() returns.
   virtual void convolve(Side side, Output& output) = 0;
+  /// Scores substamps on the finished images.
+  virtual std::vector<double> final_scores(Substamps substamps, Output& output) = 0;
   virtual ImageStatistics measure(const Output& output) = 0;
 
   /// How many slots the substamps may name.

@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(strip_threads)
     convolve_strips(Strips<double, Pixel> strips, int first_cell_row, const double* collapsed,
                     const float* image, float* out) {
   const Strip<double, Pixel, N> strip(strips, first_cell_row);
-  strip.load_tile([&](std::size_t i) { return image[i]; });
+  strip.load_tile([&](std::size_t i) { return __ldg(image + i); });
   strip.make_kernels(collapsed, [](double tap) { return tap; });
   __syncthreads();
   double sums[N] = {};
@@ -26,7 +26,6 @@ __global__ void __launch_bounds__(strip_threads)
   }
 }
 
-template <class Pixel>
 class CudaTuned : public Variant<Convolution> {
  public:
   explicit CudaTuned(const Setup<Convolution>& setup)
@@ -35,7 +34,7 @@ class CudaTuned : public Variant<Convolution> {
         strips_(setup.input.geometry),
         bands_(setup.parameters.number("bands")
                    ? std::min(setup.parameters.integer("bands"), setup.input.geometry.cells_y())
-                   : strips_.bands()) {}
+                   : strips_.bands(3)) {}
 
   void run(const Input& input, Output& output, Stages& stages) override {
     const Geometry& geometry = input.geometry;
@@ -56,12 +55,12 @@ class CudaTuned : public Variant<Convolution> {
           collapsed = collapsed_.make({geometry, images_.basis.data()}, images_.solution.data(), work_);
           write_frame(geometry, {0, geometry.height}, ZeroFrame{images_.out.data()}, work_);
         }
-        strips_.with_height(
-            [&](auto height) {
-              cuda::launch(convolve_strips<Pixel, decltype(height)::value>, strips_.shape(band), work_,
-                           strips_, band.first, collapsed, images_.in.data(), images_.out.data());
-            },
-            ColumnHeights{});
+        // Pixels kept as fp64 need converting only once, but for the widest kernels they do not fit.
+        if (strips_.shared_bytes() <= shared_memory_limit_) {
+          convolve(strips_, band, collapsed);
+        } else {
+          convolve(Strips<double, float>(geometry), band, collapsed);
+        }
       }
       downloads_.follow(work_);
       const auto scope = stages.scope("download", downloads_);
@@ -71,25 +70,27 @@ class CudaTuned : public Variant<Convolution> {
   }
 
  private:
+  template <class Pixel>
+  void convolve(const Strips<double, Pixel>& strips, Range band, const double* collapsed) {
+    strips.with_height([&](auto height) {
+      cuda::launch(convolve_strips<Pixel, decltype(height)::value>, strips.shape(band), work_, strips,
+                   band.first, collapsed, images_.in.data(), images_.out.data());
+    });
+  }
+
+  std::size_t shared_memory_limit_ = cuda::shared_memory_limit();
   cuda::Stream uploads_;
   cuda::Stream work_;
   cuda::Stream downloads_;
   DeviceImages images_;
   CollapsedBasis collapsed_;
-  Strips<double, Pixel> strips_;
+  Strips<double, double> strips_;
   int bands_;
 };
 
-const RegisterVariant<Convolution, CudaTuned<float>> registration{{
+const RegisterVariant<Convolution, CudaTuned> registration{{
     .name = "cuda-tuned",
     .description = "columns of sums in registers, with upload, convolution and download overlapped",
-    .needs = Needs::Gpu,
-    .parameters =
-        {{"bands", "pieces that the image goes through in", "auto", Numbers::Whole, 1, 64, {"auto"}}},
-}};
-const RegisterVariant<Convolution, CudaTuned<double>> trial{{
-    .name = "cuda-trial",
-    .description = "trial",
     .needs = Needs::Gpu,
     .parameters =
         {{"bands", "pieces that the image goes through in", "auto", Numbers::Whole, 1, 64, {"auto"}}},

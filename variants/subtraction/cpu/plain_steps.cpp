@@ -196,6 +196,21 @@ void PlainSteps::convolve_band(Side side, Output& output, Range band) const {
   }
 }
 
+std::vector<double> PlainSteps::final_scores(Substamps substamps, Output& output) {
+  const OutputPlanes images = output.planes();
+  std::vector<double> scores(substamps.size());
+#pragma omp parallel for if (parallel_)
+  for (std::size_t k = 0; k < substamps.size(); ++k) {
+    Moments score;
+    for (int i = 0; i < geometry.substamp_pixels(); ++i) {
+      const Point at = substamps[k].pixel(geometry, i);
+      add_to_final_score(score, images, geometry.index(at.x, at.y));
+    }
+    scores[k] = score.squares / score.count;
+  }
+  return scores;
+}
+
 ImageSums PlainSteps::sum_pixels(const Output& output, const ImageStatistics& bounds, Range rows) const {
   ImageSums sums;
   for (std::size_t i = geometry.index(0, rows.first); i < geometry.index(0, rows.last); ++i) {

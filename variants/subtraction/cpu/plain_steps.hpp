@@ -17,6 +17,7 @@ class PlainSteps : public Pipeline {
   std::optional<std::vector<double>> solve(Substamps substamps) override;
   std::vector<double> score(Substamps substamps, const std::vector<double>& solution) override;
   void convolve(Side side, Output& output) override { convolve_band(side, output, geometry.all_cell_rows()); }
+  std::vector<double> final_scores(Substamps substamps, Output& output) override;
   ImageStatistics measure(const Output& output) override;
 
   /// Makes the output rows that belong to a band of cell rows.

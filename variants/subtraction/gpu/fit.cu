@@ -155,6 +155,17 @@ __global__ void score_substamps(Geometry geometry, Planes planes, const Substamp
   if (threadIdx.x == 0) scores[blockIdx.x] = mean;
 }
 
+__global__ void score_finally(Geometry geometry, OutputPlanes images, const Substamp* substamps,
+                              double* scores) {
+  Moments score;
+  for (int k = threadIdx.x; k < geometry.substamp_pixels(); k += blockDim.x) {
+    const Point at = substamps[blockIdx.x].pixel(geometry, k);
+    add_to_final_score(score, images, geometry.index(at.x, at.y));
+  }
+  const double mean = cuda::block_sum(score.squares) / cuda::block_sum(score.count);
+  if (threadIdx.x == 0) scores[blockIdx.x] = mean;
+}
+
 // Eliminates the unknowns from the last to the second. That leaves the kernel sum, with no substituting back.
 __global__ void fit_alone(Geometry geometry, const Substamp* substamps, const double* products,
                           double* kernel_sums) {
@@ -277,6 +288,13 @@ std::vector<double> DeviceFit::score(std::span<const Substamp> substamps,
   return for_each_substamp(substamps, [&](const Substamp* listed, double* scores) {
     cuda::launch(score_substamps, {count_of(substamps), 512}, stream_, geometry_, images_.planes(), listed,
                  vectors_.data(), upload_solution(solution), scores);
+  });
+}
+
+std::vector<double> DeviceFit::final_scores(std::span<const Substamp> substamps) {
+  return for_each_substamp(substamps, [&](const Substamp* listed, double* scores) {
+    cuda::launch(score_finally, {count_of(substamps), 512}, stream_, geometry_, images_.outputs(), listed,
+                 scores);
   });
 }
 

@@ -44,6 +44,8 @@ class DeviceFit {
   /// Runs M and B2, and returns the system on the host, valid until the next call.
   const double* build_system(std::span<const Substamp> substamps);
   std::vector<double> score(std::span<const Substamp> substamps, const std::vector<double>& solution);
+  /// Scores substamps on the finished images.
+  std::vector<double> final_scores(std::span<const Substamp> substamps);
   /// Fits each substamp alone, on the GPU.
   std::vector<double> lone_kernel_sums(std::span<const Substamp> substamps);
 

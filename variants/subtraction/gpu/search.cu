@@ -32,24 +32,32 @@ __global__ void mark_pixels_near_bad(Geometry geometry, int reach, State* states
   if (x < geometry.width) mark_near_bad(states, geometry, x, blockIdx.y, reach);
 }
 
-// Calls `visit(x, y, value, state)` for each pixel, with several rows' loads in flight at once.
+// Calls `visit(x, y, value, state)` for up to `Batch` pixels down a column, with all their loads in flight at
+// once.
+template <int Batch, class Visit>
+__device__ void visit_column(const StampView& stamp, int x, int top, int bottom, Visit visit) {
+  float values[Batch];
+  State states[Batch];
+  const float* pixel = stamp.pixels + stamp.geometry.index(x, top);
+  const State* state = stamp.states + stamp.geometry.index(x, top);
+#pragma unroll
+  for (int k = 0; k < Batch; ++k) {
+    const int offset = std::min(k, bottom - 1 - top) * stamp.geometry.width;
+    values[k] = __ldg(pixel + offset);
+    states[k] = State{__ldg(reinterpret_cast<const std::uint8_t*>(state + offset))};
+  }
+#pragma unroll
+  for (int k = 0; k < Batch; ++k) {
+    if (top + k < bottom) visit(x, top + k, values[k], states[k]);
+  }
+}
+
 template <class Visit>
 __device__ void for_each_pixel(const StampView& stamp, Visit visit) {
   constexpr int batch = 9;
   for (int top = stamp.rows.first + warp() * batch; top < stamp.rows.last; top += warps * batch) {
     for (int x = stamp.columns.first + lane(); x < stamp.columns.last; x += cuda::warp_size) {
-      float values[batch];
-      State states[batch];
-#pragma unroll
-      for (int k = 0; k < batch; ++k) {
-        const int y = std::min(top + k, stamp.rows.last - 1);
-        values[k] = stamp.at(x, y);
-        states[k] = stamp.state(x, y);
-      }
-#pragma unroll
-      for (int k = 0; k < batch; ++k) {
-        if (top + k < stamp.rows.last) visit(x, top + k, values[k], states[k]);
-      }
+      visit_column<batch>(stamp, x, top, stamp.rows.last, visit);
     }
   }
 }
@@ -138,40 +146,47 @@ __device__ Point pixel_of(const StampView& stamp, int number) {
   return {number % stamp.geometry.width, number / stamp.geometry.width};
 }
 
-// One warp visits a box.
+// One warp calls `visit(x, y, value, state)` for each pixel of a box, a column for each lane.
 template <class Visit>
-__device__ void for_each_in_box(Range columns, Range rows, Visit visit) {
+__device__ void for_each_in_box(const StampView& stamp, Range columns, Range rows, Visit visit) {
+  constexpr int batch = 16;
   for (int x = columns.first + lane(); x < columns.last; x += cuda::warp_size) {
-#pragma unroll 8
-    for (int y = rows.first; y < rows.last; ++y) visit(x, y);
+    for (int top = rows.first; top < rows.last; top += batch)
+      visit_column<batch>(stamp, x, top, rows.last, visit);
   }
 }
 
-// One warp moves from `start` to the brightest pixel nearby, and tests that as a centre.
-__device__ bool try_from(const StampView& stamp, Point start, double floor, const Find* finds, int found,
-                         Find& find) {
+__device__ Point brightest_near(const StampView& stamp, Point start, const Find* finds, int found) {
+  const Range columns = stamp.box_columns(start.x);
+  const Range rows = stamp.box_rows(start.y);
+  const bool any_claimed = stamp.is_claimed(columns, rows, finds, found);
   const float own = stamp.at(start.x, start.y);
   unsigned long long best = 0;  // Brightest, then earliest.
-  for_each_in_box(stamp.box_columns(start.x), stamp.box_rows(start.y), [&](int x, int y) {
-    const float value = stamp.at(x, y);
-    const bool counts = !stamp.is_barred(x, y, finds, found) && value > own;
-    best = max(best, counts ? static_cast<unsigned long long>(to_key(value)) << 32 |
-                                  ~unsigned(number_of(stamp, x, y))
-                            : 0ULL);
+  for_each_in_box(stamp, columns, rows, [&](int x, int y, float value, State state) {
+    if (!(value > own) || stamp.is_unfit(value, state)) return;
+    if (any_claimed && stamp.is_claimed({x, x + 1}, {y, y + 1}, finds, found)) return;
+    best =
+        max(best, static_cast<unsigned long long>(to_key(value)) << 32 | ~unsigned(number_of(stamp, x, y)));
   });
   best = cuda::warp_max(best);
-  const Point centre = best == 0 ? start : pixel_of(stamp, ~unsigned(best));
+  return best == 0 ? start : pixel_of(stamp, ~unsigned(best));
+}
 
+__device__ bool try_centre(const StampView& stamp, Point centre, double floor, const Find* finds, int found,
+                           Find& find) {
+  const Range columns = stamp.box_columns(centre.x);
+  const Range rows = stamp.box_rows(centre.y);
+  if (stamp.is_claimed(columns, rows, finds, found)) return false;
   bool spoiled = false;
   double rank = 0;
-  for_each_in_box(stamp.box_columns(centre.x), stamp.box_rows(centre.y), [&](int x, int y) {
-    spoiled |= stamp.is_barred(x, y, finds, found);
-    rank += stamp.at(x, y) > floor ? stamp.at(x, y) : 0;
+  for_each_in_box(stamp, columns, rows, [&](int, int, float value, State state) {
+    spoiled |= stamp.is_unfit(value, state);
+    rank += value > floor ? value : 0;
   });
   if (__any_sync(cuda::all_lanes, spoiled)) return false;
   const int reach = stamp.geometry.r + stamp.geometry.s;
-  for_each_in_box({centre.x - reach, centre.x + reach + 1}, {centre.y - reach, centre.y + reach + 1},
-                  [&](int x, int y) { spoiled |= stamp.state(x, y) == State::NotFinite; });
+  for_each_in_box(stamp, {centre.x - reach, centre.x + reach + 1}, {centre.y - reach, centre.y + reach + 1},
+                  [&](int, int, float, State state) { spoiled |= state == State::NotFinite; });
   if (__any_sync(cuda::all_lanes, spoiled)) return false;
   find = {centre, cuda::warp_sum(rank)};
   return true;
@@ -191,6 +206,7 @@ __device__ int find_next(const StampView& stamp, const int* bright, ScanState& s
   __syncthreads();
   int own_start = INT_MAX;
   Find own_find;
+  Point failed{-1, -1};
   for (int first = 0; first < scan.bright_count; first += threads) {
     // A star's pixels lie together in the list, so neighbours go to different warps.
     const int entry = first + lane() * warps + warp();
@@ -206,7 +222,14 @@ __device__ int find_next(const StampView& stamp, const int* bright, ScanState& s
       const int to_beat = cuda::warp_min(lane() == 0 ? atomicMin(&scan.earliest, own_start) : own_start);
       if (start >= to_beat) break;
       eligible = eligible && number != start;
-      if (try_from(stamp, pixel_of(stamp, start), floor, finds, found, own_find)) own_start = start;
+      // A centre that failed will always fail, and a star's pixels mostly lead to the same one.
+      const Point centre = brightest_near(stamp, pixel_of(stamp, start), finds, found);
+      if (centre.x == failed.x && centre.y == failed.y) continue;
+      if (try_centre(stamp, centre, floor, finds, found, own_find)) {
+        own_start = start;
+      } else {
+        failed = centre;
+      }
     }
   }
   __syncthreads();
@@ -232,7 +255,7 @@ __global__ void __launch_bounds__(threads, 2)
   if (Sky sky; measure_sky(stamp, rule.sigmas, sky)) {
     const double floor = sky.floor(rule.threshold);
     for_each_pixel(stamp, [&](int x, int y, float value, State state) {
-      if (value > floor && state < State::Border && value < stamp.top)
+      if (value > floor && !stamp.is_unfit(value, state))
         bright[atomicAdd(&scan.bright_count, 1)] = number_of(stamp, x, y);
     });
     for (int pass = 0, after = -1; found < rule.enough();) {

@@ -65,20 +65,26 @@ struct Strips {
             shared_bytes()};
   }
 
-  /// How many bands to work in, so that transfers overlap the work while each launch still fills the GPU.
-  int bands() const {
+  /// How many bands, up to `most`, to work in, so that transfers overlap the work while each launch fills the
+  /// GPU.
+  int bands(int most) const {
     const dim3 grid = shape(geometry.all_cell_rows()).grid;
-    return std::clamp<int>(grid.x * grid.y / (6 * cuda::multiprocessor_count()), 1,
-                           std::min(8, geometry.cells_y()));
+    return std::clamp<int>(grid.x * grid.y / (3 * cuda::multiprocessor_count()), 1,
+                           std::min(most, geometry.cells_y()));
   }
 
   /// Calls `action` with N as a std::integral_constant.
-  template <class Action, int... Heights>
-  void with_height(Action action, std::integer_sequence<int, Heights...>) const {
-    ((height == Heights ? action(std::integral_constant<int, Heights>{}) : void()), ...);
+  template <class Action>
+  void with_height(Action action) const {
+    call_with_height(action, ColumnHeights{});
   }
 
  private:
+  template <class Action, int... Heights>
+  void call_with_height(Action action, std::integer_sequence<int, Heights...>) const {
+    ((height == Heights ? action(std::integral_constant<int, Heights>{}) : void()), ...);
+  }
+
   // The fewest instructions, counting the products with padding and the loads.
   template <int... Heights>
   void choose_height(std::integer_sequence<int, Heights...>) {
@@ -126,23 +132,41 @@ class Strip {
     }
     __syncthreads();
     const int width = geometry.kernel_width();
-    for (int k = threadIdx.x; k < strips_.kernel_size(); k += strip_threads) {
-      const int row = k % strips_.column_taps();
-      const double* tap = collapsed + k / strips_.column_taps() * width + std::min(row, width - 1);
-      // A few cells at a time share each load of the collapsed basis.
-      constexpr int together = 6;
-      for (int first = 0; first < strips_.cells; first += together) {
-        double sums[together] = {};
-        for (int term = 0; term < terms; ++term) {
-          const double value = tap[term * geometry.taps()];
+    const int column_taps = strips_.column_taps();
+    const int size = strips_.kernel_size();
+    // A thread takes a few taps of a few cells at a time, so that loads are shared, and in flight together.
+    constexpr int taps = 4;
+    constexpr int cells = 6;
+    for (int first_tap = threadIdx.x; first_tap < size; first_tap += taps * strip_threads) {
+      int sources[taps];
 #pragma unroll
-          for (int c = 0; c < together; ++c)
-            sums[c] += value * terms_[std::min(first + c, strips_.cells - 1) * terms + term];
+      for (int t = 0; t < taps; ++t) {
+        const int k = first_tap + t * strip_threads;
+        sources[t] = k < size && k % column_taps < width ? k / column_taps * width + k % column_taps : -1;
+      }
+      for (int first_cell = 0; first_cell < strips_.cells; first_cell += cells) {
+        double sums[cells][taps] = {};
+#pragma unroll 3
+        for (int term = 0; term < terms; ++term) {
+          double values[taps];
+#pragma unroll
+          for (int t = 0; t < taps; ++t)
+            values[t] = __ldg(collapsed + term * geometry.taps() + std::max(sources[t], 0));
+#pragma unroll
+          for (int c = 0; c < cells; ++c) {
+            const double weight = terms_[std::min(first_cell + c, strips_.cells - 1) * terms + term];
+#pragma unroll
+            for (int t = 0; t < taps; ++t) sums[c][t] += values[t] * weight;
+          }
         }
 #pragma unroll
-        for (int c = 0; c < together; ++c) {
-          if (first + c < strips_.cells)
-            kernels_[(first + c) * strips_.kernel_size() + k] = row < width ? store_as(sums[c]) : 0;
+        for (int c = 0; c < cells; ++c) {
+#pragma unroll
+          for (int t = 0; t < taps; ++t) {
+            const int k = first_tap + t * strip_threads;
+            if (first_cell + c < strips_.cells && k < size)
+              kernels_[(first_cell + c) * size + k] = sources[t] >= 0 ? store_as(sums[c][t]) : 0;
+          }
         }
       }
     }
@@ -154,19 +178,28 @@ class Strip {
   __device__ void load_tile(Source source) const {
     const Geometry& geometry = strips_.geometry;
     const int last_row = geometry.cell_rows(cell_row_).last + geometry.r - 1;
-    for (int column = threadIdx.x; column < strips_.tile_columns(); column += strip_threads) {
-      const int x = std::min(left_ - geometry.r + column, geometry.width - 1);
-      Pixel* const to = tile_ + column * strips_.tile_pitch();
+    const int columns = strips_.tile_columns();
+    const int tile_rows = strips_.tile_rows();
+    const int pitch = strips_.tile_pitch();
+    const int row_step = strip_threads / columns;
+    const int column_step = strip_threads % columns;
+    for (int row = threadIdx.x / columns, column = threadIdx.x % columns; row < tile_rows;) {
       // All of a batch's loads are in flight before the first is stored.
-      for (int first = 0; first < strips_.tile_rows(); first += N) {
-        float batch[N];
+      constexpr int batch = 24;
+      float values[batch];
+      int places[batch];
 #pragma unroll
-        for (int k = 0; k < N; ++k)
-          batch[k] = source(geometry.index(x, std::min(top_ - geometry.r + first + k, last_row)));
+      for (int k = 0; k < batch; ++k) {
+        values[k] = source(geometry.index(std::min(left_ - geometry.r + column, geometry.width - 1),
+                                          std::min(top_ - geometry.r + row, last_row)));
+        places[k] = row < tile_rows ? column * pitch + row : -1;
+        column += column_step;
+        row += column >= columns ? row_step + 1 : row_step;
+        column -= column >= columns ? columns : 0;
+      }
 #pragma unroll
-        for (int k = 0; k < N; ++k) {
-          if (first + k < strips_.tile_rows()) to[first + k] = batch[k];
-        }
+      for (int k = 0; k < batch; ++k) {
+        if (places[k] >= 0) tile_[places[k]] = values[k];
       }
     }
   }

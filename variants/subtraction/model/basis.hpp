@@ -46,6 +46,9 @@ void make_kernel(const Geometry& geometry, BasisView basis, const double* soluti
 REPRISE_HOST_DEVICE inline double collapsed_tap(const Geometry& geometry, BasisView basis,
                                                 const double* solution, int term, int tap) {
   double sum = term == 0 ? solution[0] * basis.image(0)[tap] : 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 16
+#endif
   for (int m = 1; m < geometry.basis; ++m)
     sum += solution[1 + (m - 1) * geometry.kernel_terms() + term] * basis.image(m)[tap];
   return sum;

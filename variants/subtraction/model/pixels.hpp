@@ -68,6 +68,19 @@ struct Plane {
     if (mask != nullptr) causes |= mask[i];
     return causes != 0 ? causes | bits::bad : 0;
   }
+
+  /// Whether any of `count` pixels has flags, in a form that vectorises.
+  [[nodiscard]] bool any_bad(std::size_t first, int count) const {
+    int bad = 0;
+    for (std::size_t i = first; i < first + count; ++i) {
+      const float pixel = pixels[i];
+      bad |= static_cast<int>(pixel == fill) | static_cast<int>(!(pixel < detector.upper)) |
+             static_cast<int>(!(pixel > detector.lower));
+    }
+    if (noise == nullptr && mask == nullptr) return bad != 0;
+    for (std::size_t i = first; i < first + count; ++i) bad |= static_cast<int>(flags(i));
+    return bad != 0;
+  }
 };
 
 struct Planes {

@@ -106,16 +106,28 @@ struct StampView {
     return {std::max(y - geometry.s, rows.first), std::min(y + geometry.s + 1, rows.last)};
   }
 
-  /// A find claims its box, apart from the stamp's first row and column, as it does in HOTPANTS.
-  [[nodiscard]] REPRISE_HOST_DEVICE bool is_barred(int x, int y, const Find* finds, int found) const {
-    bool barred = state(x, y) >= State::Border;
-    barred = at(x, y) >= top || barred;
-    if (x == columns.first || y == rows.first) return barred;
+  /// Whether no substamp may hold the pixel, whatever has been found.
+  [[nodiscard]] REPRISE_HOST_DEVICE bool is_unfit(float value, State standing) const {
+    return standing >= State::Border || value >= top;
+  }
+
+  /// Whether a find has claimed any pixel of a rectangle. A find claims its box, apart from the stamp's first
+  /// row and column, as it does in HOTPANTS.
+  [[nodiscard]] REPRISE_HOST_DEVICE bool is_claimed(Range across, Range down, const Find* finds,
+                                                    int found) const {
+    const auto meets = [&](Range range, int stamp_start, int centre) {
+      return std::max(std::max(range.first, stamp_start + 1), centre - geometry.s) <
+             std::min(range.last, centre + geometry.s + 1);
+    };
     for (int k = 0; k < found; ++k) {
-      barred = barred || (std::abs(x - finds[k].centre.x) <= geometry.s &&
-                          std::abs(y - finds[k].centre.y) <= geometry.s);
+      if (meets(across, columns.first, finds[k].centre.x) && meets(down, rows.first, finds[k].centre.y))
+        return true;
     }
-    return barred;
+    return false;
+  }
+
+  [[nodiscard]] REPRISE_HOST_DEVICE bool is_barred(int x, int y, const Find* finds, int found) const {
+    return is_unfit(at(x, y), state(x, y)) || is_claimed({x, x + 1}, {y, y + 1}, finds, found);
   }
 };
 

@@ -38,6 +38,13 @@ struct Substamp {
   }
 };
 
+/// Adds pixel `i`'s part of a substamp's final score, which is the mean square of difference over noise.
+REPRISE_HOST_DEVICE inline void add_to_final_score(Moments& score, const OutputPlanes& images,
+                                                   std::size_t i) {
+  if ((images.mask[i] & bits::unusable) == 0 && images.noise[i] > 0)
+    score.add(images.difference[i] / images.noise[i]);
+}
+
 /// The normal equations have a row for each unknown, and the right-hand side as one more column.
 REPRISE_HOST_DEVICE inline int system_pitch(int unknowns) { return round_up(unknowns + 1, 8); }
 

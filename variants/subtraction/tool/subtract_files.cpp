@@ -12,9 +12,9 @@ namespace {
 
 // For one pair, starting a GPU often takes longer than the CPU needs for the whole job.
 bool gpu_would_finish_first(const Pair& pair) {
-  constexpr double gpu_start_s = 0.8;
-  constexpr double seconds_per_pixel = 2e-8;  // These two are cpu-tuned's, on one core.
-  constexpr double seconds_per_tap = 6e-11;
+  constexpr double gpu_start_s = 0.5;
+  constexpr double seconds_per_pixel = 5e-8;  // These two are cpu-tuned's, on one core.
+  constexpr double seconds_per_tap = 8e-11;
   const Geometry geometry = pair.geometry();
   const double one_core_s =
       static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
