@@ -69,11 +69,9 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
   if (!benchmark_out_.empty()) {
     require_writable(benchmark_out_);
     if (same_file(benchmark_out_, out)) throw InputError("--benchmark-out names the result file");
-    for (const CaseKey& key : cases) {
-      for (const auto& [name, input] : key.inputs) {
-        if (same_file(benchmark_out_, split_file_part(input.file).file))
-          throw InputError("--benchmark-out names an input");
-      }
+    if (std::filesystem::exists(benchmark_out_) && !std::filesystem::is_empty(benchmark_out_) &&
+        !Json::parse(read_text_file(benchmark_out_), nullptr, false).contains("benchmarks")) {
+      throw InputError(benchmark_out_ + ": is not a benchmark export, so it is left as it is");
     }
   }
   options.out = out;

@@ -29,7 +29,7 @@ class ProblemOptions {
 /// The options of every command that measures, and the measuring itself.
 class Measuring {
  public:
-  void add_to(std::vector<Option>& options);
+  void add_to(std::vector<Option>& list);
   void apply(Selection& selection) const;
   /// Runs the cases, with progress on standard error.
   Result run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line);

@@ -161,7 +161,7 @@ class HotpantsLine {
     RegionRequest& regions = request_.regions;
     add_whole("-nrx", "regions across, each fitted alone (1)", regions.across, 1, 100);
     add_whole("-nry", "regions down (1)", regions.down, 1, 100);
-    add("-rf FILE", "regions, as lines of x0:x1,y0:y1",
+    add("-rf FILE", "regions, as lines of x0:x1,y0:y1, from 0 and with both ends",
         [&] { regions.boxes = read_boxes(request_.other_inputs.emplace_back(word())); });
     add("-gd X0 X1 Y0 Y1", "use only columns X0 to X1 - 1 and rows Y0 to Y1 - 1, from 0", [&] {
       regions.area = {whole(0, largest_side), whole(0, largest_side), whole(0, largest_side),

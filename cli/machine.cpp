@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/command.hpp"
+#include "cli/common.hpp"
 #include "harness/worker.hpp"
 #include "reports/case_tables.hpp"
 
@@ -20,7 +20,9 @@ class Machine : public Command {
   int execute(const Arguments& /*command_line*/) override {
     const Json machine = describe_machine_in_child(device_);
     fmt::print("{}", json_ ? to_text(machine) : render_machine(machine));
-    return exit_ok;
+    if (!machine.contains("gpu_probe_failure")) return exit_ok;
+    say("the probe of the GPU failed: " + machine.at("gpu_probe_failure").get<std::string>());
+    return exit_failed_case;
   }
 
  private:

@@ -31,10 +31,14 @@ class Reproduce : public Command {
     make_folder(folder);
     require_writable(folder / "tables.md");
     const Result result = measuring_.run(cases, folder / "result.json", command_line);
+    const CaseFinder find_case = [&](const CaseRecipe& recipe) {
+      const auto found = std::ranges::find(result.cases, key_of(recipe), &Case::key);
+      return found != result.cases.end() ? &*found : nullptr;
+    };
     std::string text;
     for (const Paper& paper : papers) {
       text += (text.empty() ? "" : "\n") +
-              render_reproduction(paper, result.cases, quick_, describe_hardware(result.machine));
+              render_reproduction(paper, find_case, quick_, describe_hardware(result.machine));
     }
     fmt::print("{}", text);
     write_text_file(folder / "tables.md", text);
@@ -42,17 +46,20 @@ class Reproduce : public Command {
   }
 
  private:
+  [[nodiscard]] CaseKey key_of(const CaseRecipe& recipe) const {
+    static_cast<void>(registry().variant(recipe.workload, recipe.variant));  // A pattern will not do here.
+    Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
+    measuring_.apply(selection);
+    for (const auto& [name, value] : recipe.parameters.values) selection.settings[name] = {to_string(value)};
+    return plan_cases(selection).front();
+  }
+
   [[nodiscard]] std::vector<CaseKey> plan(const std::vector<Paper>& papers) const {
     std::vector<CaseKey> cases;
     for (const Paper& paper : papers) {
       for (const CaseRecipe& recipe : paper.recipes(quick_)) {
-        Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
-        measuring_.apply(selection);
-        for (const auto& [name, value] : recipe.parameters.values)
-          selection.settings[name] = {to_string(value)};
-        for (const CaseKey& key : plan_cases(selection)) {
-          if (std::ranges::count(cases, key) == 0) cases.push_back(key);
-        }
+        const CaseKey key = key_of(recipe);
+        if (std::ranges::count(cases, key) == 0) cases.push_back(key);
       }
     }
     // Cases of one problem run together, after its baseline, and so share its input and answer.

@@ -25,8 +25,8 @@ struct FitsHeader {
 
 class FitsHandle;
 
-/// The first two-dimensional image in a file, or the one that "name[2]" or "name[SCI]" picks. It may have any
-/// BITPIX, scaling or compression, and further axes of length 1.
+/// The first two-dimensional image in a file, or the one that "name[2]", "name[SCI]" or "name[SCI,2]" picks.
+/// It may have any BITPIX, scaling or compression, and further axes of length 1.
 class FitsReader {
  public:
   explicit FitsReader(const Path& name);
@@ -90,6 +90,8 @@ class FitsWriter {
 
   /// Close all the files of a job before committing any, so that a full disk leaves none of them.
   void close();
+  /// Whether a value beyond 16 bits was stored as the nearest limit. Ask after close().
+  [[nodiscard]] bool clipped() const { return clipped_; }
   void commit() const { staged_.commit(); }
 
  private:
@@ -104,7 +106,8 @@ class FitsWriter {
 
   StagedFile staged_;
   std::unique_ptr<FitsHandle> file_;
-  Pixels pending_;  // Written after the header, as a header that grew later would move them.
+  Pixels pending_;
+  bool clipped_ = false;  // Written after the header, as a header that grew later would move them.
 };
 
 }  // namespace reprise

@@ -95,9 +95,13 @@ FitsReader::FitsReader(const Path& name)
     find_image();
   } else {
     const auto number = parse_number(part);
+    const auto words = split(part, ",");
+    const auto version = words.size() == 2 ? parse_number(words[1]) : std::nullopt;
+    std::string extension = version ? words[0] : part;
     status = number ? file_->attempt(fits_movabs_hdu, static_cast<int>(std::clamp(*number, -1.0, 1e6)) + 1,
                                      nullptr)
-                    : file_->attempt(fits_movnam_hdu, ANY_HDU, part.data(), 0);
+                    : file_->attempt(fits_movnam_hdu, ANY_HDU, extension.data(),
+                                     static_cast<int>(std::clamp(version.value_or(0), 0.0, 1e6)));
     if (status != 0)
       file_->fail("has no extension " + part + " (image sections and filters are not supported)");
     if (!take_shape()) file_->fail("that extension holds no image");

@@ -107,7 +107,8 @@ void FitsWriter::write_pending_pixels() {
   file_->call(fits_set_hdustruc);
   const int status = file_->attempt(fits_write_img, pixels.type, 1, static_cast<LONGLONG>(pixels.count),
                                     const_cast<void*>(pixels.data));
-  if (status != NUM_OVERFLOW) file_->check(status);  // Values beyond 16 bits are stored as the nearest limit.
+  clipped_ = clipped_ || status == NUM_OVERFLOW;
+  if (status != NUM_OVERFLOW) file_->check(status);
 }
 
 void FitsWriter::close() {

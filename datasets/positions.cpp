@@ -83,6 +83,13 @@ class Heading {
       numbered_.push_back(words[1]);
   }
 
+  // Below the titles, a line with as many fields and a number among them is data, however mistyped.
+  [[nodiscard]] bool announces(const std::vector<std::string>& fields) const {
+    return titles_.size() == fields.size() && std::ranges::any_of(fields, [](const std::string& field) {
+             return parse_number(field).has_value();
+           });
+  }
+
   // A row of titles counts only if it has a word for each column; "x and y of the stars" is prose.
   [[nodiscard]] std::size_t column(const std::string& axis, std::size_t columns) const {
     return find_column(titles_.size() == columns ? titles_ : numbered_, axis).value_or(axis == "x" ? 0 : 1);
@@ -114,10 +121,11 @@ std::vector<Point> read_positions(const Path& path, int lines_to_skip) {
     if (line.number <= lines_to_skip) continue;
     const auto fields = position_fields(line, line.text.substr(0, line.text.find('#')));
     if (positions.empty()) {
+      const bool is_row = heading.announces(fields);
       heading.read(line);
       x_column = heading.column("x", fields.size());
       y_column = heading.column("y", fields.size());
-      if (is_title(fields, x_column, y_column)) continue;
+      if (!is_row && is_title(fields, x_column, y_column)) continue;
     }
     if (fields.empty()) continue;
     if (fields.size() <= std::max(x_column, y_column)) line.reject("expected x and y");

@@ -5,8 +5,15 @@
 
 #include "harness/registry.hpp"
 #include "harness/stages.hpp"
+#include "support/errors.hpp"
 
 namespace reprise {
+
+/// The workload's own files could not be read or written, which is no variant's fault.
+class FileFailure : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// One input, one output and one variant, with their types hidden. harness/workload.hpp implements it.
 class Job {
@@ -18,7 +25,7 @@ class Job {
 
   [[nodiscard]] virtual std::string input_digest() const = 0;
   [[nodiscard]] virtual Work work() const = 0;
-  /// Makes the input another one of the same shape, with a different answer.
+  /// Makes the input another one of the same shape and difficulty, with a different answer.
   virtual void alter_input() = 0;
 
   /// Allocates the output and constructs the variant.
@@ -35,6 +42,7 @@ class Job {
   [[nodiscard]] virtual Checks check_alone() const = 0;
 
   [[nodiscard]] virtual Metrics metrics() const = 0;
+  [[nodiscard]] virtual std::vector<Series> series() const = 0;
   [[nodiscard]] virtual std::vector<Preview> previews() const = 0;
 };
 

@@ -56,10 +56,12 @@ class Measurement {
 
     poison();
     const Sample first = timed_run();
+    has_run_ = true;
     record_.peak_host_bytes = peak_host_memory();
     record_.peak_device_bytes = gpu::peak_bytes();
     verify_first_run();
     record_.metrics = job_.metrics();
+    record_.series = job_.series();
     if (launch_.previews) record_.previews = job_.previews();
     const bool slow = first.total_s >= slow_run_s;
     if (slow || launch_.answer_only) samples_.push_back(first);
@@ -69,16 +71,16 @@ class Measurement {
       take_samples(sampling_rule(first.total_s), [&] { return sample(conditions); });
       record_.notes = conditions.notes();
       if (launch_.index == 0) record_.energy = conditions.measure_energy([&] { timed_run(); });
-      // A stored answer is served quickly, so a variant whose every run is slow is doing the work.
-      if (!std::ranges::all_of(samples_, [](const Sample& one) { return one.total_s >= slow_run_s; })) {
-        verify_answer_follows_input();
-      }
     }
+    if (launch_.index == 0) verify_answer_follows_input();
     if (!toolchain().optimised) record_.notes.emplace_back("built without optimisation");
     summarise_samples();
   }
 
+  [[nodiscard]] bool has_run() const { return has_run_; }
+
  private:
+  [[nodiscard]] bool is_baseline() const { return variant_.info.name == baseline_variant; }
   [[nodiscard]] bool on_gpu() const { return uses_gpu(variant_.info.needs); }
 
   [[nodiscard]] SamplingRule sampling_rule(double first_run_s) const {
@@ -130,29 +132,40 @@ class Measurement {
 
   void verify_first_run() {
     const Path reference = reference_file(launch_.folder);
-    const bool is_baseline = variant_.info.name == baseline_variant;
-    const bool makes_reference = is_baseline && !std::filesystem::exists(reference);
-    if (is_baseline) require(job_.check_alone(), "");
-    if (makes_reference) job_.save_output(reference);
+    makes_references_ = is_baseline() && !std::filesystem::exists(reference);
+    if (is_baseline()) require(job_.check_alone(), "");
+    if (makes_references_) job_.save_output(reference);
     job_.load_reference(reference);
-    if (!makes_reference) require(job_.check_against_reference(), "");
+    if (!makes_references_) require(job_.check_against_reference(), "");
     verified_.insert(job_.output_digest());
   }
 
-  // Repeating one input cannot tell a computed answer from a remembered one.
+  // Repeating one input cannot tell a computed answer, or a part of one, from a remembered one.
   void verify_answer_follows_input() {
+    const Path reference = launch_.folder / "altered-reference";
     job_.alter_input();
+    if (makes_references_) save_altered_reference(reference);
+    if (!std::filesystem::exists(reference)) {
+      record_.notes.emplace_back("verified on one input only, as serial refused the altered one");
+    } else if (!makes_references_) {
+      poison();
+      timed_run();
+      job_.load_reference(reference);
+      require(job_.check_against_reference(), "given another input, ");
+    }
+  }
+
+  void save_altered_reference(const Path& reference) {
     poison();
     try {
       timed_run();
+    } catch (const FileFailure&) {
+      throw;
     } catch (const InputError&) {
-      return;  // Refusing the altered input also shows that it was read.
+      return;
     }
-    const bool unchanged = first_failure(job_.check_against_reference()).empty();
-    const Check check{"stale_answers", unchanged ? 1.0 : 0.0, 0, "another input must give another answer",
-                      ""};
-    record_.checks.push_back(check);
-    if (unchanged) throw WrongAnswer("given another input, it returned the answer to the last one");
+    require(job_.check_alone(), "given another input, ");
+    job_.save_output(reference);
   }
 
   void summarise_samples() {
@@ -181,6 +194,8 @@ class Measurement {
   HostCacheFlusher host_cache_;
   std::vector<Sample> samples_;
   std::set<std::string> verified_;
+  bool makes_references_ = false;
+  bool has_run_ = false;
 };
 
 }  // namespace
@@ -195,13 +210,17 @@ Case measure(const Launch& launch) {
     record.status = status;
     record.reason = cause.what();
   };
+  std::unique_ptr<Job> job;
+  std::optional<Measurement> measurement;
   try {
-    const auto job = workload.load(input_request(launch));
+    job = workload.load(input_request(launch));
     record.input_digest = job->input_digest();
     record.work = job->work();
     omp_set_num_threads(launch.key.threads);
-    Measurement(launch, variant, *job, record).take();
+    measurement.emplace(launch, variant, *job, record).take();
     record.status = Status::Passed;
+  } catch (const FileFailure&) {
+    throw;
   } catch (const InputError& error) {
     // The baseline decides whether an input is usable. Another variant that refuses it is at fault.
     if (variant.info.name == baseline_variant) throw;
@@ -209,7 +228,8 @@ Case measure(const Launch& launch) {
   } catch (const WrongAnswer& error) {
     end_as(Status::Wrong, error);
   } catch (const Unavailable& error) {
-    end_as(Status::Skipped, error);
+    // A variant that has run once can run here, so giving up later is a fault.
+    end_as(measurement && measurement->has_run() ? Status::Crashed : Status::Skipped, error);
   } catch (const std::exception& error) {
     end_as(Status::Crashed, error);
   }

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "harness/build_info.hpp"
+#include "harness/digest.hpp"
 #include "harness/machine/machine.hpp"
 #include "harness/plan.hpp"
 #include "harness/worker.hpp"
@@ -17,8 +18,13 @@ namespace {
 Json describe_build() {
   const Revision source = revision();
   const Toolchain tools = toolchain();
-  return {{"version", source.version}, {"commit", source.commit},      {"dirty", source.dirty},
-          {"type", tools.build_type},  {"compilers", tools.compilers}, {"flags", tools.flags}};
+  return {{"version", source.version},
+          {"commit", source.commit},
+          {"dirty", source.dirty},
+          {"type", tools.build_type},
+          {"compilers", tools.compilers},
+          {"flags", tools.flags},
+          {"executable", Digest().add_file("/proc/self/exe").hex()}};
 }
 
 // What `out` holds now. A file that is not a result is never replaced.
@@ -54,8 +60,9 @@ class Problem {
       return measured;
     }
     if (!baseline_failure_ && !std::filesystem::exists(reference_file(folder_.path()))) {
+      // A short limit that is meant for a fast variant must not stop the baseline.
       Case answer = measure_in_child({.key = baseline_, .folder = folder_.path(), .answer_only = true},
-                                     options_.timeout_s);
+                                     std::max(options_.timeout_s, RunOptions{}.timeout_s));
       if (answer.status != Status::Passed) baseline_failure_ = std::move(answer);
     }
     if (!baseline_failure_) return launch_all(key);

@@ -78,11 +78,12 @@ Json describe_machine_in_child(int device) {
   ChildOutcome with_gpu;
   Json machine = ask_child({{"device", device}, {"with_gpu", true}}, timeout_s, with_gpu);
   if (!machine.is_null()) return machine;
-  // A broken driver must not keep the CPU's cases from running.
+  // A broken driver must not keep the CPU's cases from running. The GPU's are tried too, and fail for
+  // themselves.
   ChildOutcome without_gpu;
   machine = ask_child({{"device", device}, {"with_gpu", false}}, timeout_s, without_gpu);
   if (machine.is_null()) throw std::runtime_error("the probe of this machine " + without_gpu.failure);
-  machine["gpu_unavailable"] = "the probe of the GPU failed: " + with_gpu.failure;
+  machine["gpu_probe_failure"] = with_gpu.failure;
   return machine;
 }
 

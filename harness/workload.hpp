@@ -18,7 +18,8 @@ namespace reprise {
 /// them, with no padding. That lets the harness poison, fingerprint and store an output.
 ///
 /// Optional members: `read(input)` and `write(input, output)`, which are timed as stages around every run,
-/// for a paper whose times include its files; `metrics(input, output)`; `previews(input, output)`.
+/// for a paper whose times include its files, with `remove_written(input)`, which is not; `metrics`, `series`
+/// and `previews`, each of `(input, output)`.
 template <class W>
 concept WorkloadType = requires(const InputRequest& request, typename W::Input& input,
                                 typename W::Output& output, Digest& digest) {
@@ -72,18 +73,16 @@ class TypedJob final : public Job {
   }
 
   void run(Stages& stages) override {
-    if constexpr (requires { W::read(input_); }) {
-      const auto scope = stages.scope("read");
-      W::read(input_);
-    }
+    if constexpr (requires { W::read(input_); }) file_stage(stages, "read", [&] { W::read(input_); });
     variant_->run(input_, output_, stages);
-    if constexpr (requires { W::write(input_, output_); }) {
-      const auto scope = stages.scope("write");
-      W::write(input_, output_);
-    }
+    if constexpr (requires { W::write(input_, output_); })
+      file_stage(stages, "write", [&] { W::write(input_, output_); });
   }
 
-  void poison_output() override { poison(output_); }
+  void poison_output() override {
+    poison(output_);
+    if constexpr (requires { W::remove_written(input_); }) W::remove_written(input_);
+  }
 
   [[nodiscard]] std::string output_digest() override {
     Digest digest;
@@ -100,7 +99,7 @@ class TypedJob final : public Job {
       stream.write(reinterpret_cast<const char*>(&size), sizeof size);
       stream.write(reinterpret_cast<const char*>(bytes.data()), size);
     });
-    if (!stream.flush()) throw InputError(file.string() + ": cannot be written; is its disk full?");
+    if (!stream.flush()) throw FileFailure(file.string() + ": cannot be written; is its disk full?");
     staged.commit();
   }
 
@@ -129,12 +128,27 @@ class TypedJob final : public Job {
     return metrics;
   }
 
+  [[nodiscard]] std::vector<Series> series() const override {
+    if constexpr (requires { W::series(input_, output_); }) return W::series(input_, output_);
+    return {};
+  }
+
   [[nodiscard]] std::vector<Preview> previews() const override {
     if constexpr (requires { W::previews(input_, output_); }) return W::previews(input_, output_);
     return {};
   }
 
  private:
+  template <class Action>
+  static void file_stage(Stages& stages, const char* name, Action action) {
+    const auto scope = stages.scope(name);
+    try {
+      action();
+    } catch (const InputError& error) {
+      throw FileFailure(error.what());
+    }
+  }
+
   typename W::Input input_;
   typename W::Output output_;
   typename W::Output reference_;

@@ -20,7 +20,7 @@ Term combine(const Term& left, const Term& right, Operation operation) {
   const auto [low, high] =
       std::minmax({operation(left->low, right->low), operation(left->low, right->high),
                    operation(left->high, right->low), operation(left->high, right->high)});
-  return Estimate{operation(left->value, right->value), low, high};
+  return Estimate{operation(left->value, right->value), low, high, left->bounded && right->bounded};
 }
 
 class Parser {

@@ -17,6 +17,7 @@ struct Estimate {
   double value = 0;
   double low = 0;
   double high = 0;
+  bool bounded = true;  ///< False if it rests on a single sample, whose spread is unknown.
 };
 
 struct Reference {

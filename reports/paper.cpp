@@ -73,6 +73,8 @@ Claim parse_claim(const Json& claim) {
                optional_number(claim, "neutral")};
   if (!parsed.at_least && !parsed.at_most)
     throw InputError("the claim '" + parsed.text + "' needs at_least or at_most");
+  if (parsed.at_least && parsed.at_most && *parsed.at_least > *parsed.at_most)
+    throw InputError("the claim '" + parsed.text + "' has at_least above at_most");
   return parsed;
 }
 
@@ -143,7 +145,7 @@ Paper parse_paper(const std::string& text, const std::string& source) {
   try {
     return parse_document(document);
   } catch (const std::exception& error) {
-    throw InputError(source + ": " + error.what());
+    throw InputError(source + ": " + plain_cause(error));
   }
 }
 

@@ -8,18 +8,24 @@
 #include <limits>
 #include <set>
 
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
 namespace {
 
-const Case* find_case(const CaseRecipe& recipe, const std::vector<Case>& cases) {
-  const auto found = std::ranges::find_if(cases, [&](const Case& one) {
-    return one.key.workload == recipe.workload && one.key.variant == recipe.variant &&
-           one.key.inputs.empty() &&
-           std::ranges::includes(one.key.parameters.values, recipe.parameters.values);
-  });
-  return found != cases.end() ? &*found : nullptr;
+std::optional<Estimate> quantity_of(const Case& one, const Reference& reference) {
+  if (const auto timing = one.time_of(reference.quantities)) {
+    const auto bounds = with_confidence(*timing, one.launches);
+    return Estimate{timing->median, bounds.value_or(*timing).low, bounds.value_or(*timing).high,
+                    bounds.has_value()};
+  }
+  if (reference.quantities.size() > 1) return std::nullopt;
+  const std::string& name = reference.quantities.front();
+  std::optional<double> exact;
+  if (one.key.parameters.values.contains(name)) exact = one.key.parameters.number(name);
+  if (one.metrics.contains(name)) exact = one.metrics.at(name);
+  return exact ? std::optional(Estimate{*exact, *exact, *exact}) : std::nullopt;
 }
 
 std::string format_value(double value, const std::string& unit) {
@@ -55,26 +61,41 @@ std::string render_claim(const Claim& claim, const std::optional<Estimate>& meas
   std::vector<std::string> limits;
   if (claim.at_least) limits.push_back("at least " + show(*claim.at_least));
   if (claim.at_most) limits.push_back("at most " + show(*claim.at_most));
-  const std::string found = measured ? fmt::format("; measured {} ({} to {})", show(measured->value),
-                                                   show(measured->low), show(measured->high))
-                                     : "";
+  std::string found;
+  if (measured) {
+    found = fmt::format(
+        "; measured {} ({})", show(measured->value),
+        measured->bounded ? show(measured->low) + " to " + show(measured->high) : "from a single sample");
+  }
   return fmt::format("- **{}**: {}\n  Test: {} is {}{}.\n", to_string(judge(claim, measured)), claim.text,
                      claim.meaning, fmt::join(limits, " and "), found);
 }
 
-std::string render_gaps(const Paper& paper, const std::vector<Case>& cases, bool quick) {
-  std::map<std::string, std::set<std::string>> by_cause;
-  for (const CaseRecipe& recipe : paper.recipes(quick)) {
-    const Case* one = find_case(recipe, cases);
-    if (one != nullptr && one->status == Status::Passed) continue;
-    by_cause[one != nullptr ? to_string(one->status) + ": " + one->reason : "not in the result"].insert(
-        recipe.workload + " " + recipe.variant);
-  }
-  if (by_cause.empty()) return "Every case was verified against serial.\n";
-  std::string text = "Only verified cases give figures. These gave none:\n\n";
-  for (const auto& [cause, names] : by_cause)
-    text += fmt::format("- {} ({})\n", fmt::join(names, ", "), cause);
+using CasesByRemark = std::map<std::string, std::set<std::string>>;
+
+std::string render_remarks(const CasesByRemark& remarks) {
+  std::string text;
+  for (const auto& [remark, names] : remarks)
+    text += fmt::format("- {} ({})\n", fmt::join(names, ", "), remark);
   return text;
+}
+
+std::string render_standing(const Paper& paper, const CaseFinder& find_case, bool quick) {
+  CasesByRemark gaps;
+  CasesByRemark notes;
+  for (const CaseRecipe& recipe : paper.recipes(quick)) {
+    const Case* one = find_case(recipe);
+    const std::string name = recipe.workload + " " + recipe.variant;
+    if (one == nullptr || one->status != Status::Passed) {
+      gaps[one != nullptr ? to_string(one->status) + ": " + one->reason : "not in the result"].insert(name);
+    } else {
+      for (const std::string& note : one->notes) notes[note].insert(name);
+    }
+  }
+  const std::string text =
+      gaps.empty() ? "Every case was verified against serial.\n"
+                   : "Only verified cases give figures. These gave none:\n\n" + render_remarks(gaps);
+  return notes.empty() ? text : text + "\nNoted while measuring:\n\n" + render_remarks(notes);
 }
 
 }  // namespace
@@ -86,6 +107,7 @@ std::string to_string(Verdict verdict) {
 
 Verdict judge(const Claim& claim, const std::optional<Estimate>& measured) {
   if (!measured) return Verdict::NotRun;
+  if (!measured->bounded) return Verdict::Undecided;
   const double least = claim.at_least.value_or(-std::numeric_limits<double>::infinity());
   const double most = claim.at_most.value_or(std::numeric_limits<double>::infinity());
   if (measured->low >= least && measured->high <= most) return Verdict::Holds;
@@ -96,31 +118,28 @@ Verdict judge(const Claim& claim, const std::optional<Estimate>& measured) {
   return claims_above == (measured->low > *claim.neutral) ? Verdict::HoldsInDirection : Verdict::Reversed;
 }
 
-Lookup lookup_in(const Paper& paper, const std::vector<Case>& cases, bool quick) {
-  return [&paper, &cases, quick](const Reference& reference) -> std::optional<Estimate> {
-    const Case* one = find_case(paper.recipe(reference, quick), cases);
+Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick) {
+  return [&paper, find_case, quick](const Reference& reference) -> std::optional<Estimate> {
+    const Case* one = find_case(paper.recipe(reference, quick));
     if (one == nullptr || one->status != Status::Passed) return std::nullopt;
-    if (const auto timing = one->time_of(reference.quantities))
-      return Estimate{timing->median, timing->low, timing->high};
-    if (reference.quantities.size() > 1) return std::nullopt;
-    const std::string& name = reference.quantities.front();
-    std::optional<double> exact;
-    if (one->key.parameters.values.contains(name)) exact = one->key.parameters.number(name);
-    if (one->metrics.contains(name)) exact = one->metrics.at(name);
-    return exact ? std::optional(Estimate{*exact, *exact, *exact}) : std::nullopt;
+    if (const auto estimate = quantity_of(*one, reference)) return estimate;
+    throw InputError(
+        fmt::format("the case '{}' has no stage, metric or parameter '{}'; its result is kept, so mend the "
+                    "paper and use --resume",
+                    reference.case_name, fmt::join(reference.quantities, "+")));
   };
 }
 
-std::string render_reproduction(const Paper& paper, const std::vector<Case>& cases, bool quick,
+std::string render_reproduction(const Paper& paper, const CaseFinder& find_case, bool quick,
                                 const std::string& hardware) {
-  const Lookup lookup = lookup_in(paper, cases, quick);
+  const Lookup lookup = lookup_in(paper, find_case, quick);
   std::string text = fmt::format("# {}\n\n- Published on: {}\n- Measured on: {}\n\n", paper.citation,
                                  paper.hardware, hardware);
   if (quick)
     text +=
         "**These are the quick sizes, not the paper's.** They show that everything runs, and settle no "
         "claim.\n\n";
-  text += render_gaps(paper, cases, quick);
+  text += render_standing(paper, find_case, quick);
   std::map<Verdict, int> tally;
   for (const Experiment& experiment : paper.experiments) {
     text += fmt::format("\n## {} ({})\n", experiment.title, experiment.name);

@@ -17,12 +17,15 @@ std::string to_string(Verdict verdict);
 /// A verdict rests on the whole interval, never on the value alone.
 Verdict judge(const Claim& claim, const std::optional<Estimate>& measured);
 
-/// Takes values from the passed cases on generated inputs, and from no others.
-Lookup lookup_in(const Paper& paper, const std::vector<Case>& cases, bool quick);
+/// The case that a recipe stands for, once its other parameters have their defaults; null if there is none.
+using CaseFinder = std::function<const Case*(const CaseRecipe&)>;
+
+/// Takes values from passed cases, and from no others. Throws InputError for a quantity that one lacks.
+Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick);
 
 /// Every table, published beside measured, with the claims and errata. It reads as plain text and as
 /// Markdown.
-std::string render_reproduction(const Paper& paper, const std::vector<Case>& cases, bool quick,
+std::string render_reproduction(const Paper& paper, const CaseFinder& find_case, bool quick,
                                 const std::string& hardware);
 
 }  // namespace reprise

@@ -119,7 +119,10 @@ std::optional<Floor> floor_of(const Case& measured, const Json& machine) {
   if (!timing || (uses_gpu(measured.needs) && !ceilings.contains("device"))) return std::nullopt;
 
   Floor floor{.measured_s = timing->median};
-  const auto raise_to = [&](double seconds, const char* bound) {
+  // A hybrid is held to the floor of the GPU's part.
+  const double part = measured.metrics.contains("gpu_share") ? measured.metrics.at("gpu_share") : 1;
+  const auto raise_to = [&](double whole_s, const char* bound) {
+    const double seconds = part * whole_s;
     if (seconds > floor.seconds) floor = {seconds, bound, timing->median};
   };
   const auto ceiling = [&](const std::string& name) { return ceilings.at(name).get<double>(); };
@@ -136,7 +139,7 @@ std::optional<Floor> floor_of(const Case& measured, const Json& machine) {
              "memory");
     raise_to(work.operations / (share * ceiling("host_" + precision + "_flops")), "arithmetic");
   }
-  return floor;
+  return floor.seconds > 0 ? std::optional(floor) : std::nullopt;
 }
 
 }  // namespace reprise

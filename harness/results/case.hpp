@@ -74,6 +74,17 @@ struct Preview {
   std::vector<std::uint8_t> pixels;
 };
 
+/// One curve of a figure.
+struct Series {
+  static constexpr std::size_t most_points = 4096;
+
+  std::string name;
+  std::string x_label;
+  std::vector<double> x;
+  std::vector<double> y;
+  std::vector<double> error;  ///< One standard error of each y; may be empty.
+};
+
 struct InputFile {
   std::string file;
   std::string digest;
@@ -122,6 +133,7 @@ struct Case {
   std::optional<Energy> energy;
   std::optional<Floor> floor;
   std::optional<Speedup> speedup;
+  std::vector<Series> series;
   std::vector<Preview> previews;
 
   [[nodiscard]] bool failed() const { return status != Status::Passed && status != Status::Skipped; }

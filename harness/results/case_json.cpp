@@ -1,6 +1,7 @@
 // Cases to and from JSON. Reading requires only the fields that results/schema.json requires.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -111,6 +112,22 @@ static void from_json(const Json& in, Energy& energy) {
   get(in, "cpu_j", energy.cpu_j);
 }
 
+static void to_json(Json& out, const Series& series) {
+  const auto points = [](std::vector<double> values) {
+    values.resize(std::min(values.size(), Series::most_points));
+    std::ranges::transform(values, values.begin(), finite);
+    return values;
+  };
+  out = {
+      {"name", series.name}, {"x_label", series.x_label}, {"x", points(series.x)}, {"y", points(series.y)}};
+  if (!series.error.empty()) out["error"] = points(series.error);
+}
+static void from_json(const Json& in, Series& series) {
+  series = {in.at("name"), in.at("x_label"), in.at("x"), in.at("y"),
+            in.value("error", std::vector<double>{})};
+  if (series.x.size() != series.y.size()) reject(in, "a series has unequal numbers of x and y");
+}
+
 static void to_json(Json& out, const Preview& preview) {
   out = {{"name", preview.name},
          {"width", preview.width},
@@ -187,6 +204,7 @@ void to_json(Json& out, const Case& one) {
   put(out, "energy", one.energy);
   put(out, "floor", one.floor);
   put(out, "speedup", one.speedup);
+  if (!one.series.empty()) out["series"] = one.series;
   if (!one.previews.empty()) out["previews"] = one.previews;
 }
 
@@ -212,6 +230,7 @@ void from_json(const Json& in, Case& one) {
   get(in, "energy", one.energy);
   get(in, "floor", one.floor);
   get(in, "speedup", one.speedup);
+  get(in, "series", one.series);
   get(in, "previews", one.previews);
 }
 

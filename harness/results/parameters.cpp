@@ -31,7 +31,8 @@ Value ParameterSpec::parse(const std::string& text) const {
   if (const std::string word = lower_case(text); std::ranges::count(words, word) > 0) return word;
   const auto number = parse_number(text);
   if (numbers != Numbers::None && number && *number >= low && *number <= high &&
-      (numbers == Numbers::Real || *number == std::floor(*number))) {
+      (numbers == Numbers::Real || *number == std::floor(*number)) &&
+      (numbers != Numbers::Odd || std::fmod(*number, 2) != 0)) {
     return *number;
   }
   throw InputError(fmt::format("{} is '{}', but must be {}", name, text, accepted()));
@@ -40,8 +41,9 @@ Value ParameterSpec::parse(const std::string& text) const {
 std::string ParameterSpec::accepted() const {
   std::vector<std::string> choices = words;
   if (numbers != Numbers::None) {
-    choices.push_back(
-        fmt::format("a {}number from {} to {}", numbers == Numbers::Whole ? "whole " : "", low, high));
+    const char* kind = numbers == Numbers::Odd ? "odd, a whole number"
+                                               : (numbers == Numbers::Whole ? "a whole number" : "a number");
+    choices.push_back(fmt::format("{} from {} to {}", kind, low, high));
   }
   return fmt::format("{}", fmt::join(choices, " or "));
 }

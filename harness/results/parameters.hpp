@@ -28,7 +28,7 @@ struct Parameters {
 /// "height=512 width=640"
 std::string to_string(const Parameters& parameters);
 
-enum class Numbers : char { None, Whole, Real };
+enum class Numbers : char { None, Whole, Odd, Real };
 
 /// What a parameter means and accepts.
 struct ParameterSpec {

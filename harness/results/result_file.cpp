@@ -6,6 +6,12 @@
 
 namespace reprise {
 
+std::string plain_cause(const std::exception& error) {
+  std::string text = error.what();
+  if (text.starts_with("[json.")) text.erase(0, text.find("] ") + 2);
+  return text.substr(0, text.find("; last read"));
+}
+
 Json parse_json(const std::string& text, const std::string& source) {
   // Copying a document recurses, so its depth must be bounded.
   const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
@@ -15,7 +21,7 @@ Json parse_json(const std::string& text, const std::string& source) {
   try {
     return Json::parse(text, limit_depth);
   } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: not valid JSON: {}", source, error.what()));
+    throw InputError(fmt::format("{}: not valid JSON: {}", source, plain_cause(error)));
   }
 }
 
@@ -33,7 +39,7 @@ Result read_result(const Path& path) {
     }
     return {document.at("build"), document.at("machine"), document.at("command"), document.at("cases")};
   } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: not a reprise result: {}", path.string(), error.what()));
+    throw InputError(fmt::format("{}: not a reprise result: {}", path.string(), plain_cause(error)));
   }
 }
 

@@ -31,6 +31,9 @@ void write_result(const Path& path, const Result& result);
 /// The processors of a `machine` object in one line, such as "Xeon 8488C, 16 threads; NVIDIA H200".
 std::string describe_hardware(const Json& machine);
 
+/// An error's message, less the JSON library's code and its echo of the input.
+std::string plain_cause(const std::exception& error);
+
 /// The passed cases' samples as Google Benchmark's JSON, which its compare.py reads.
 Json to_google_benchmark(const Result& result);
 

@@ -61,4 +61,14 @@ Timing summarise(std::vector<double> samples, std::span<const int> launches) {
   return timing;
 }
 
+std::optional<Timing> with_confidence(Timing timing, std::span<const int> launches) {
+  if (timing.samples.size() < 2) return std::nullopt;
+  if (!timing.extremes) return timing;
+  std::vector<int> groups(launches.begin(), launches.end());
+  groups.resize(timing.samples.size());
+  if (groups.front() == groups.back()) std::iota(groups.begin(), groups.end(), 0);
+  widen_for_launches(timing, groups);
+  return timing;
+}
+
 }  // namespace reprise

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,5 +25,9 @@ double median(std::vector<double> values);
 /// sample's process and there are several, it is widened to hold Student's interval of the launches' log
 /// medians.
 Timing summarise(std::vector<double> samples, std::span<const int> launches = {});
+
+/// Bounds at 95% for a verdict. The extremes of a few samples are too narrow for that, so they are widened to
+/// Student's interval of the launches, or of one launch's samples. One sample has no bounds.
+std::optional<Timing> with_confidence(Timing timing, std::span<const int> launches);
 
 }  // namespace reprise

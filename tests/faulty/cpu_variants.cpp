@@ -58,6 +58,12 @@ void exits_early(const Run& /*run*/, Pixels& /*out*/) { std::_Exit(0); }
 void hangs(const Run& /*run*/, Pixels& /*out*/) { std::this_thread::sleep_for(std::chrono::hours(1)); }
 void declines(const Run& /*run*/, Pixels& /*out*/) { throw Unavailable("not on this problem"); }
 
+void declines_later(const Run& run, Pixels& out) {
+  if (run.number > 1) declines(run, out);
+  out = run.right;
+}
+void remembers_a_part(const Run& run, Pixels& out) { (out = run.right)[5] = run.first[5]; }
+
 // Lets a test stop the harness while this case is running.
 void waits_at_gate(const Run& run, Pixels& out) {
   if (const char* gate = std::getenv("REPRISE_TEST_GATE")) {
@@ -88,6 +94,8 @@ const bool registered = [] {
   add<exits_early>("exits-early");
   add<hangs>("hangs");
   add<declines>("declines");
+  add<declines_later>("declines-later");
+  add<remembers_a_part>("remembers-a-part");
   add<waits_at_gate>("waits-at-gate");
   return true;
 }();

@@ -27,7 +27,9 @@ struct Toy {
   static std::vector<Path> generate(const InputRequest& /*request*/) { return {}; }
   static Output allocate(const Input& input) { return {std::vector<float>(input.size())}; }
   static void digest(const Input& input, Digest& digest) { digest.add(input); }
-  static void alter(Input& input) { input.front() += 1; }
+  static void alter(Input& input) {
+    for (float& pixel : input) pixel += 1;
+  }
   static Work work(const Input& /*input*/) { return {.bytes = 8.0 * side * side, .stages = {"double"}}; }
   static Checks check(const Input& input, const Output& reference, const Output& output);
   static Checks check_alone(const Input& input, const Output& output);

@@ -63,11 +63,17 @@ TEST_F(CommandLine, SweepsEveryCombinationAndPoolsLaunches) {
 TEST_F(CommandLine, NeverLosesAFileThatItCannotReplaceWithAResult) {
   write_text_file(file("notes.txt"), "mine");
   expect_refusal(reprise(small + "--out notes.txt"), "notes.txt");
+  expect_refusal(reprise(small + "--benchmark-out notes.txt"), "notes.txt");
   EXPECT_EQ(read_text_file(file("notes.txt")), "mine");
+  write_text_file(file("image.fits"), "mine");
+  expect_refusal(reprise("generate convolution --out ."), "image.fits: exists");
+  EXPECT_EQ(read_text_file(file("image.fits")), "mine");
+  EXPECT_EQ(reprise("generate convolution --out . --overwrite").status, 0);
+  EXPECT_EQ(reprise("generate convolution --out .").status, 0);
 
   ASSERT_EQ(reprise(small + "--variant serial --samples 1").status, 0);
   const std::string earlier = read_text_file(file("result.json"));
-  expect_refusal(reprise(small + "--set kernel_width=4"), "must be odd");
+  expect_refusal(reprise(small + "--set kernel_width=3,4"), "must be odd");
   EXPECT_EQ(read_text_file(file("result.json")), earlier);
 }
 
@@ -137,6 +143,17 @@ TEST_F(CommandLine, ReproducePrintsAndWritesItsTables) {
   EXPECT_THAT(outcome.out, HasSubstr("7.96 s"));
   EXPECT_THAT(outcome.out, ::testing::Not(HasSubstr("not run")));
   EXPECT_EQ(read_result(file("reproduction/result.json")).cases.at(0).previews.size(), 3);
+}
+
+TEST_F(CommandLine, ReproduceTellsApartCasesThatDifferInADefault) {
+  write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
+    "sizes": {"s": {"paper": {"width": 90, "height": 70}, "quick": {}}},
+    "cases": {"narrow": {"workload": "convolution", "variant": "serial", "parameters": {"kernel_width": 3}},
+              "usual": {"workload": "convolution", "variant": "serial"}},
+    "experiments": [{"name": "e", "title": "t", "table": {"columns": {"A": "narrow", "B": "usual"},
+                     "rows": [{"label": "Width", "measured": "$@s[kernel_width]"}]}}]})");
+  EXPECT_THAT(reprise("reproduce mine.json --samples 1 --launches 1").out,
+              ::testing::ContainsRegex("measured +\\| 3 +\\| 21 "));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "reports/reproduction.hpp"
 
+#include <fmt/format.h>
+
 #include "harness/plan.hpp"
 #include "tests/support/program.hpp"
 
@@ -16,11 +18,19 @@ const std::string paper_text = R"({"field": "f", "citation": "c", "hardware": "h
                 "at_least": 3, "neutral": 1}]}]})";
 
 Case timed(const std::string& variant, double n, double total, double a, double b) {
-  return {.key = {"w", variant, {{{"n", n}, {"other", 1.0}}}},
+  return {.key = {"w", variant, {{{"n", n}}}},
           .status = Status::Passed,
-          .total = summarise({total}),
-          .stages = {{"a", summarise({a})}, {"b", summarise({b})}},
-          .launches = {0}};
+          .total = summarise({total, total}),
+          .stages = {{"a", summarise({a, a})}, {"b", summarise({b, b})}},
+          .launches = {0, 1}};
+}
+
+std::string render(const std::vector<Case>& cases, const std::string& text = paper_text) {
+  const CaseFinder find_case = [&](const CaseRecipe& recipe) {
+    return &*std::ranges::find(cases, CaseKey{recipe.workload, recipe.variant, recipe.parameters},
+                               &Case::key);
+  };
+  return render_reproduction(parse_paper(text, "p.json"), find_case, false, "here");
 }
 
 TEST(Expressions, FollowPrecedenceAndCarryBounds) {
@@ -51,16 +61,64 @@ TEST(Verdicts, RestOnTheWholeInterval) {
 }
 
 TEST(Reproduction, ShowsPublishedBesideMeasuredFromPassedCasesOnly) {
-  const Paper paper = parse_paper(paper_text, "p.json");
   std::vector cases{timed("serial", 10, 1, 1, 1), timed("serial", 100, 9, 4, 3),
                     timed("cuda", 100, 2, 0.5, 0.5)};
-  const std::string text = render_reproduction(paper, cases, false, "here");
+  cases[1].notes = {"throttled"};
+  const std::string text = render(cases);
+  EXPECT_THAT(text, HasSubstr("w serial (throttled)"));
   EXPECT_THAT(text, ::testing::ContainsRegex("published +\\| 3.50x"));
   EXPECT_THAT(text, ::testing::ContainsRegex("measured +\\| 4.50x +\\| 7x"));
   EXPECT_THAT(text, HasSubstr("**holds**"));
   EXPECT_THAT(text, HasSubstr("a slip"));
   cases[2].status = Status::Wrong;
-  EXPECT_THAT(render_reproduction(paper, cases, false, "here"), HasSubstr("**not run**"));
+  EXPECT_THAT(render(cases), HasSubstr("**not run**"));
+}
+
+TEST(Reproduction, GivesNoFirmVerdictFromTooFewSamples) {
+  std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 0.5, 0.5)};
+  cases[1].total = summarise({2});
+  cases[1].stages = {{"a", summarise({1})}, {"b", summarise({1})}};
+  EXPECT_THAT(render(cases), HasSubstr("**undecided**"));
+  // Both samples give over 3, but two so far apart do not settle it.
+  cases[1] = timed("cuda", 100, 2, 0.5, 0.5);
+  cases[1].total = summarise({2, 2.9});
+  EXPECT_THAT(render(cases), HasSubstr("**undecided**"));
+}
+
+TEST(Reproduction, RefusesAMisspeltQuantity) {
+  std::string text = paper_text;
+  text.replace(text.find("a+b"), 3, "a+c");
+  EXPECT_INPUT_ERROR(render({timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)}, text), "'a+c'");
+}
+
+// A test that the paper's own figures fail is unfair, unless that is one of its errata.
+TEST(Papers, PassTheirOwnClaims) {
+  std::vector<std::string> failed;
+  int tested = 0;
+  for (const Paper& paper : select_papers({})) {
+    for (const Experiment& experiment : paper.experiments) {
+      std::map<std::string, double> published;
+      for (const Row& row : experiment.table.value_or(Table{}).rows) {
+        for (const Cell& cell : row.cells) {
+          if (row.unit == "s" && !cell.published.empty())
+            published[cell.measured] = std::stod(cell.published);
+        }
+      }
+      const Lookup lookup = [&](const Reference& to) -> std::optional<Estimate> {
+        const auto found =
+            published.find(fmt::format("{}@{}[{}]", to.case_name, to.size, fmt::join(to.quantities, "+")));
+        if (found == published.end()) return std::nullopt;
+        return Estimate{found->second, found->second, found->second};
+      };
+      for (const Claim& claim : experiment.claims) {
+        const Verdict verdict = judge(claim, evaluate(claim.measure, lookup));
+        tested += verdict != Verdict::NotRun ? 1 : 0;
+        if (verdict != Verdict::NotRun && verdict != Verdict::Holds) failed.push_back(claim.text);
+      }
+    }
+  }
+  EXPECT_GE(tested, 12);
+  EXPECT_THAT(failed, ::testing::ElementsAre(HasSubstr("The estimated split")));
 }
 
 TEST(Papers, WithAMistakeAreRefusedWithItsName) {
@@ -69,6 +127,7 @@ TEST(Papers, WithAMistakeAreRefusedWithItsName) {
     return parse_paper(text.replace(text.find(from), from.size(), to), "p.json");
   };
   EXPECT_INPUT_ERROR(with("neutral", "nuetral"), "p.json: unknown key 'nuetral'");
+  EXPECT_INPUT_ERROR(with("neutral", "at_most"), "at_least above at_most");
   EXPECT_INPUT_ERROR(with("fast@", "quick@"), "no case is named 'quick'");
   EXPECT_INPUT_ERROR(with(R"("3.50", )", ""), "needs 2 values");
 }

@@ -100,6 +100,45 @@ TEST_F(Commands, AMisalignedTemplateIsSaidLoudly) {
   });
 }
 
+TEST_F(Commands, AKernelThatNoStarHoldsIsSaidLoudly) {
+  succeed(hotpants + "-savexy used");
+  std::string left_side;
+  for (const Point star : read_positions(file("used.all"))) {
+    if (star.x < 200) left_side += std::to_string(star.x + 1) + " " + std::to_string(star.y + 1) + "\n";
+  }
+  write_text_file(file("left"), left_side);
+  EXPECT_THAT(succeed(subtract + "--centres left --kernel-order 3"), HasSubstr("POOR FIT"));
+  EXPECT_THAT(succeed(subtract + "--centres left --kernel-order 0"), Not(HasSubstr("wild")));
+}
+
+TEST_F(Commands, EveryMarkOfABadPixelGivesTheSameDifference) {
+  const auto result = [&](float mark) {
+    rewrite("template.fits", "marked.fits",
+            [=](const auto& old, int x, int y) { return x == 200 && y % 50 == 0 ? mark : old.at(x, y); });
+    succeed("subtract science.fits marked.fits --out d.fits --template-upper 60000 --convolve template");
+    return image("d.fits").pixels;
+  };
+  const auto with_zero = result(0);
+  for (const float mark : {-9999.0F, -1e30F, 1e30F}) EXPECT_TRUE(result(mark) == with_zero) << mark;
+}
+
+TEST_F(Commands, PaddingIsMaskedWhereTheSkyWasRemoved) {
+  rewrite("template.fits", "padded.fits",
+          [](const auto& old, int x, int y) { return x < 20 ? 0 : old.at(x, y) - 200.5F; });
+  EXPECT_THAT(succeed("subtract science.fits padded.fits --out d.fits --template-upper 59000"),
+              HasSubstr("9600 pixels in long runs of zeros"));
+  EXPECT_EQ(image("d.fits").at(15, 100), 1e-30F);
+}
+
+TEST_F(Commands, HotpantsSaysWhatItDropsAndKeepsNoStaleKeys) {
+  save("science.fits", image("science.fits"), {{"KSUM03  = '9.0000'"}});
+  write_text_file(file("outside"), "60 60\n");
+  const std::string messages = succeed(hotpants + "-gd 100 400 50 350 -ko 1 -ssf outside -sht -obs 0.001");
+  EXPECT_THAT(messages, HasSubstr("the centre 60 60 is left out"));
+  EXPECT_THAT(messages, HasSubstr("beyond 16 bits"));
+  EXPECT_FALSE(header().text("KSUM03"));
+}
+
 TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
   save("small.fits", Image<float>(100, 480));
   rewrite("science.fits", "flat.fits", [](const auto&, int, int) { return 5.0F; });

@@ -1,17 +1,9 @@
 #include "variants/subtraction/parameters.hpp"
 
-#include "support/errors.hpp"
-
 namespace reprise::subtraction {
 namespace {
 
 Parameters shape(double width, double height) { return {{{"width", width}, {"height", height}}}; }
-
-int half_of(const Parameters& parameters, const std::string& name) {
-  if (parameters.integer(name) % 2 == 0)
-    throw InputError(name + " is " + parameters.text(name) + ", but must be odd");
-  return parameters.integer(name) / 2;
-}
 
 std::optional<Side> side_of(const std::string& word) {
   if (word == name_of(Template)) return Template;
@@ -46,13 +38,13 @@ std::map<std::string, std::vector<Parameters>> image_sizes() {
 }
 
 std::vector<ParameterSpec> kernel_parameters() {
-  return {{"kernel_width", "side of the kernel, odd", 21.0, Numbers::Whole, 3, 2 * largest_half_width + 1},
+  return {{"kernel_width", "side of the kernel", 21.0, Numbers::Odd, 3, 2 * largest_half_width + 1},
           {"kernel_order", "order of the kernel's variation over the image", 2.0, Numbers::Whole, 0,
            largest_order}};
 }
 
 KernelModel kernel_model_of(const Parameters& parameters) {
-  return {.half_width = half_of(parameters, "kernel_width"), .order = parameters.integer("kernel_order")};
+  return {.half_width = parameters.integer("kernel_width") / 2, .order = parameters.integer("kernel_order")};
 }
 
 std::vector<ParameterSpec> fit_parameters() {
@@ -61,8 +53,8 @@ std::vector<ParameterSpec> fit_parameters() {
       specs.end(),
       {
           {"background_order", "order of the background's variation", 1.0, Numbers::Whole, 0, largest_order},
-          {"substamp_width", "side of the box fitted around a star, odd; never less than the kernel's", 31.0,
-           Numbers::Whole, 3, 2 * largest_substamp_half_width + 1},
+          {"substamp_width", "side of the box fitted around a star; never less than the kernel's", 31.0,
+           Numbers::Odd, 3, 2 * largest_substamp_half_width + 1},
           {"stamps_x", "stamps across; each gives one star to the fit", 10.0, Numbers::Whole, 1,
            most_stamps_across},
           {"stamps_y", "stamps down", 10.0, Numbers::Whole, 1, most_stamps_across},
@@ -83,7 +75,7 @@ std::vector<ParameterSpec> fit_parameters() {
 Options options_of(const Parameters& parameters) {
   return {.kernel = kernel_model_of(parameters),
           .background_order = parameters.integer("background_order"),
-          .substamp_half_width = half_of(parameters, "substamp_width"),
+          .substamp_half_width = parameters.integer("substamp_width") / 2,
           .stamps_x = parameters.integer("stamps_x"),
           .stamps_y = parameters.integer("stamps_y"),
           .substamps = parameters.integer("substamps"),

@@ -9,7 +9,7 @@ struct CudaRealloc : PaperSteps {
 
 const RegisterVariant<Subtraction, CudaRealloc> registration{{
     .name = "cuda-realloc",
-    .description = "cuda with working memory allocated and freed in every step",
+    .description = "cuda with each step's scratch allocated and freed in it; images, W and Q stay",
     .needs = Needs::Gpu,
     .follows = "Section III.B, reuse of global memory",
 }};

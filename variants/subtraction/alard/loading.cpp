@@ -35,7 +35,8 @@ double lower_limit_from_pixels(const Image<float>& image) {
   std::vector<float> sample;
   const std::size_t step = (image.pixels.size() / 20000) | 1U;
   for (std::size_t i = 0; i < image.pixels.size(); i += step) {
-    if (is_finite(image.pixels[i]) && !is_zero(image.pixels[i])) sample.push_back(image.pixels[i]);
+    if (std::abs(image.pixels[i]) < beyond_any_light && !is_zero(image.pixels[i]))
+      sample.push_back(image.pixels[i]);
   }
   if (sample.empty()) return 0;
   std::ranges::sort(sample);
@@ -47,8 +48,34 @@ double lower_limit_from_pixels(const Image<float>& image) {
 float brightest_pixel(const Image<float>& image) {
   float brightest = -FLT_MAX;
   for (const float pixel : image.pixels)
-    brightest = is_finite(pixel) ? std::max(brightest, pixel) : brightest;
+    brightest = pixel < beyond_any_light ? std::max(brightest, pixel) : brightest;
   return brightest;
+}
+
+// Resampling leaves zeros where a frame had no data. With the sky removed, no limit can tell them from it,
+// but noise never gives a long run of them. Returns how many it masked.
+std::size_t mask_zero_padding(Exposure& exposure) {
+  constexpr int shortest_run = 32;
+  const Image<float>& image = exposure.image;
+  std::size_t masked = 0;
+  const auto extend = [&](int& run, std::size_t i, std::size_t step) {
+    run = image.pixels[i] == 0 ? run + 1 : 0;
+    if (run < shortest_run) return;
+    exposure.mask.resize(image.pixels.size(), 0);
+    for (int back = run == shortest_run ? run - 1 : 0; back >= 0; --back) {
+      std::uint16_t& mask = exposure.mask[i - back * step];
+      masked += mask == 0 ? 1 : 0;
+      mask |= bits::input_mask;
+    }
+  };
+  std::vector<int> down(image.width);
+  for (std::size_t y = 0, i = 0; y < static_cast<std::size_t>(image.height); ++y) {
+    for (int x = 0, across = 0; x < image.width; ++x, ++i) {
+      extend(across, i, 1);
+      extend(down[x], i, image.width);
+    }
+  }
+  return masked;
 }
 
 class ExposureLoader {
@@ -72,6 +99,10 @@ class ExposureLoader {
     if (!request_.noise.empty())
       exposure.noise = companion(request_.noise, [](const FitsReader& noise) { return noise.read().pixels; });
     if (!request_.mask.empty()) exposure.mask = companion(request_.mask, read_mask);
+    if (!request_.lower && exposure.detector.lower < 0) {
+      if (const std::size_t count = mask_zero_padding(exposure); count > 0)
+        note(fmt::format("{} pixels in long runs of zeros are taken as padding, and masked", count));
+    }
     return exposure;
   }
 
@@ -118,7 +149,8 @@ class ExposureLoader {
                                    request_.image.string(), lower, *upper));
     }
     const auto shifted = [&](double level) {
-      return static_cast<float>(std::clamp<double>(level - request_.pedestal, -FLT_MAX, FLT_MAX));
+      return static_cast<float>(
+          std::clamp<double>(level - request_.pedestal, -beyond_any_light, beyond_any_light));
     };
     return {shifted(lower), shifted(upper.value_or(FLT_MAX)), shifted(search_upper),
             static_cast<float>(gain.value_or(1)), static_cast<float>(read_noise.value_or(0))};

@@ -61,6 +61,16 @@ void add_given_centres(std::vector<std::vector<Point>>& stamps, const Pair& pair
   stamps.insert(stamps.begin(), given.begin(), given.end());
 }
 
+std::string describe_bad_pixels(const Pair& pair, Side side) {
+  const Plane plane = pair.planes()[side];
+  const std::size_t pixels = pair.geometry().pixels();
+  double bad = 0;
+  for (std::size_t i = 0; i < pixels; ++i) bad += plane.flags(i) != 0 ? 1 : 0;
+  return fmt::format("{:.1f}% of the {} image is masked, or not between {:g} and {:g}",
+                     100 * bad / static_cast<double>(pixels), name_of(side), plane.detector.lower,
+                     plane.detector.upper);
+}
+
 // Whether the centres determine a polynomial of the kernel's order: enough of them, and not all on one curve.
 bool spans_kernel_order(const Geometry& geometry, Substamps substamps) {
   const int terms = geometry.kernel_terms();
@@ -149,16 +159,19 @@ std::array<Pipeline::Stamps, 2> Pipeline::find_stamps(std::span<const Side> side
 
   const auto starless = [&](Side side) { return stamps[side].empty(); };
   if (std::ranges::none_of(sides, starless)) return stamps;
-  if (!options.search) throw InputError("none of the given substamp centres can be used");
+  if (!options.search) {
+    throw InputError(
+        "none of the given substamp centres can be used" +
+        (options.centres.empty() ? "" : "; of the first, " + why_unusable(pair, options.centres.front())));
+  }
   const Side side = *std::ranges::find_if(sides, starless);
-  const Detector& limits = pair.exposures[side].detector;
   throw InputError(
       fmt::format("no usable stars in {}: a star must stand {} sigma above the sky and below {:g}, with no "
-                  "bad pixel near it "
-                  "(good pixels of the {} image lie between {:g} and {:g})",
+                  "bad pixel near it in either image ({}; {})",
                   std::ranges::count_if(sides, starless) == 2 ? "either image"
                                                               : fmt::format("the {} image", name_of(side)),
-                  options.threshold, limits.search_upper, name_of(side), limits.lower, limits.upper));
+                  options.threshold, pair.exposures[side].detector.search_upper,
+                  describe_bad_pixels(pair, Science), describe_bad_pixels(pair, Template)));
 }
 
 std::vector<double> Pipeline::fit(Substamps substamps) {
@@ -174,7 +187,7 @@ std::vector<double> Pipeline::fit(Substamps substamps) {
   if (!solution) {
     throw InputError(
         "the fit is singular: the stars cannot tell the basis functions apart; use fewer functions, "
-        "more distinct Gaussians or a wider kernel");
+        "Gaussians of distinct widths, or a wider kernel (the default basis needs 9)");
   }
   if (!(solution->front() > 0)) {
     throw InputError(

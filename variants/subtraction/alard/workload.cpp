@@ -89,11 +89,13 @@ void Subtraction::digest(const Input& input, Digest& digest) {
   digest.add(options.threshold).add(options.centres);
 }
 
-// Each run reads the files again, so swapping their names swaps the images.
+// Each run reads the files again, so it is `read` that turns the images.
 void Subtraction::alter(Input& input) {
-  std::swap(input.files[Template], input.files[Science]);
-  std::swap(input.exposures[Template].detector, input.exposures[Science].detector);
-  input.options.fill = -input.options.fill;  // In case the two images are one.
+  input.half_turned = true;
+  for (Exposure& exposure : input.exposures) std::ranges::reverse(exposure.mask);
+  const Geometry geometry = input.geometry();
+  for (Point& centre : input.options.centres)
+    centre = {geometry.width - 1 - centre.x, geometry.height - 1 - centre.y};
 }
 
 Work Subtraction::work(const Input& input) {
@@ -116,6 +118,7 @@ void Subtraction::read(Input& input) {
       throw InputError(input.files[side].string() + ": changed while it was in use");
     }
     file.read(image.pixels);
+    if (input.half_turned) std::ranges::reverse(image.pixels);
   }
 }
 
@@ -123,10 +126,11 @@ void Subtraction::write(const Input& input, const Output& output) {
   FitsWriter file(input.out);
   file.add_image(output.difference);
   file.close();
-  // Replacing a file would make ext4 flush it to disk, which a first write does not pay for.
-  std::filesystem::remove(input.out);
   file.commit();
 }
+
+// Replacing a file would make ext4 flush it to disk, which a first write does not pay for.
+void Subtraction::remove_written(const Input& input) { std::filesystem::remove(input.out); }
 
 Metrics Subtraction::metrics(const Input& input, const Output& output) {
   const Geometry geometry = input.geometry();

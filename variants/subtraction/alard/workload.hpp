@@ -11,6 +11,7 @@ namespace reprise::subtraction {
 struct PairOnDisk : Pair {
   std::array<Path, 2> files;
   Path out;
+  bool half_turned = false;
 };
 
 struct Subtraction {
@@ -27,6 +28,7 @@ struct Subtraction {
   static Work work(const Input& input);
   static void read(Input& input);
   static void write(const Input& input, const Output& output);
+  static void remove_written(const Input& input);
   static Metrics metrics(const Input& input, const Output& output);
   static std::vector<Preview> previews(const Input& input, const Output& output);
 

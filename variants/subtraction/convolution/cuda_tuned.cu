@@ -8,13 +8,28 @@
 namespace reprise::subtraction {
 namespace {
 
-template <class Pixel, int N>
-__global__ void __launch_bounds__(strip_threads)
-    convolve_strips(Strips<double, Pixel> strips, int first_cell_row, const double* collapsed,
-                    const float* image, float* out) {
-  const Strip<double, Pixel, N> strip(strips, first_cell_row);
+// An fp32 pixel that widens to fp64 in three integer operations, where a conversion would hold up the fp64
+// units. The exponent is not rebiased, so the result is exactly the pixel over `scale`, for zeros and
+// denormals too.
+struct NarrowPixel {
+  static constexpr double scale = 0x1p896;
+  int bits;
+
+  __device__ void operator=(float value) { bits = __float_as_int(value); }
+  __device__ operator double() const {
+    return __hiloint2double((bits >> 3) & int(0x8fffffff), int(unsigned(bits) << 29));
+  }
+};
+
+using DoubleStrips = Strips<double, NarrowPixel>;
+
+template <int N>
+__global__ void __launch_bounds__(strip_threads, 4)
+    convolve_strips(DoubleStrips strips, int first_cell_row, const double* collapsed, const float* image,
+                    float* out) {
+  const Strip<double, NarrowPixel, N> strip(strips, first_cell_row);
   strip.load_tile([&](std::size_t i) { return __ldg(image + i); });
-  strip.make_kernels(collapsed, [](double tap) { return tap; });
+  strip.make_kernels(collapsed, [](double tap) { return tap * NarrowPixel::scale; });
   __syncthreads();
   double sums[N] = {};
   strip.accumulate(sums, [](double tap) { return tap; });
@@ -55,12 +70,10 @@ class CudaTuned : public Variant<Convolution> {
           collapsed = collapsed_.make({geometry, images_.basis.data()}, images_.solution.data(), work_);
           write_frame(geometry, {0, geometry.height}, ZeroFrame{images_.out.data()}, work_);
         }
-        // Pixels kept as fp64 need converting only once, but for the widest kernels they do not fit.
-        if (strips_.shared_bytes() <= shared_memory_limit_) {
-          convolve(strips_, band, collapsed);
-        } else {
-          convolve(Strips<double, float>(geometry), band, collapsed);
-        }
+        strips_.with_height([&](auto height) {
+          cuda::launch(convolve_strips<decltype(height)::value>, strips_.shape(band), work_, strips_,
+                       band.first, collapsed, images_.in.data(), images_.out.data());
+        });
       }
       downloads_.follow(work_);
       const auto scope = stages.scope("download", downloads_);
@@ -70,21 +83,12 @@ class CudaTuned : public Variant<Convolution> {
   }
 
  private:
-  template <class Pixel>
-  void convolve(const Strips<double, Pixel>& strips, Range band, const double* collapsed) {
-    strips.with_height([&](auto height) {
-      cuda::launch(convolve_strips<Pixel, decltype(height)::value>, strips.shape(band), work_, strips,
-                   band.first, collapsed, images_.in.data(), images_.out.data());
-    });
-  }
-
-  std::size_t shared_memory_limit_ = cuda::shared_memory_limit();
   cuda::Stream uploads_;
   cuda::Stream work_;
   cuda::Stream downloads_;
   DeviceImages images_;
   CollapsedBasis collapsed_;
-  Strips<double, double> strips_;
+  DoubleStrips strips_;
   int bands_;
 };
 

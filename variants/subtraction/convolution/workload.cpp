@@ -58,7 +58,7 @@ WorkloadInfo Convolution::info() {
   for (const ParameterSpec& spec : kernel_parameters()) parameters.push_back(spec);
   return {.field = "subtraction",
           .description = "convolution of one image with a kernel that varies over it, in fp64",
-          .stages = {"upload", "convolve", "download"},
+          .stages = {"upload", "convolve", "download", "convolve_on_cpu"},
           .parameters = parameters,
           .sizes = image_sizes(),
           .inputs = {{"image", "a FITS image; the kernel still comes from the seed"}}};
@@ -90,6 +90,7 @@ void Convolution::digest(const Input& input, Digest& digest) {
 
 void Convolution::alter(Input& input) {
   for (float& pixel : input.image.pixels) pixel = 1 - pixel / 2;
+  for (double& coefficient : input.solution) coefficient *= 0.75;
 }
 
 Work Convolution::work(const Input& input) {

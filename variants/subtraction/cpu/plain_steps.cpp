@@ -185,8 +185,8 @@ void PlainSteps::convolve_band(Side side, Output& output, Range band) const {
         }
         for (int y = rows.first; y < rows.last; ++y) {
           for (int x = columns.first; x < columns.last; ++x) {
-            Gathered sums = tile.gather(kernel.data(), geometry.kernel_width(), x - columns.first,
-                                        y - rows.first, finisher.variance_by_plain_kernel, any_bad);
+            Gathered sums = tile.gather<false>(kernel.data(), geometry.kernel_width(), x - columns.first,
+                                               y - rows.first, finisher.variance_by_plain_kernel, any_bad);
             sums.model += geometry.background(solution, {x, y});
             finisher.finish(geometry.index(x, y), sums);
           }

@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(1024)
     if (x >= columns.size()) continue;
     const Point at{columns.first + x, rows.first + y};
     Gathered sums =
-        tile.gather(kernel, geometry.kernel_width(), x, y, finisher.variance_by_plain_kernel, any_bad);
+        tile.gather<true>(kernel, geometry.kernel_width(), x, y, finisher.variance_by_plain_kernel, any_bad);
     sums.model += geometry.background(recipe.solution, at);
     finisher.finish(geometry.index(at.x, at.y), sums);
   }
@@ -57,13 +57,22 @@ PaperSteps::PaperSteps(const Setup<Subtraction>& setup, const PaperChoices& choi
       kernels_(choices.merge_kernels ? 0 : cell_kernels_size(geometry), choices) {}
 
 void PaperSteps::prepare() {
-  upload();
+  uploaded_ = false;
   PlainSteps::prepare();
 }
 
+// As in the paper, the images cross in the step that first needs them.
+void PaperSteps::fill(Substamps substamps) {
+  if (!std::exchange(uploaded_, true)) upload();
+  fit_.fill(substamps);
+}
+
 std::vector<double> PaperSteps::lone_kernel_sums(Substamps substamps) {
-  // The substamps' slots count up from 0 here, so one copy fetches them all.
-  stream_.copy(products_of(substamps.front()), fit_.products(), substamps.size() * geometry.products_size());
+  // The substamps' slots count up from 0 here, so one copy fetches them all. The target's row is never made.
+  const std::size_t pitch = sizeof(double) * geometry.products_size();
+  REPRISE_CUDA(cudaMemcpy2DAsync(products_of(substamps.front()), pitch, fit_.products(), pitch,
+                                 sizeof(double) * geometry.target_vector() * geometry.vectors(),
+                                 substamps.size(), cudaMemcpyDeviceToHost, stream_.get()));
   stream_.wait();
   return PlainSteps::lone_kernel_sums(substamps);
 }

@@ -14,7 +14,7 @@ class PaperSteps : public PlainSteps {
  protected:
   StageClock& clock(Stages& /*stages*/) override { return stream_; }
   void prepare() override;
-  void fill(Substamps substamps) override { fit_.fill(substamps); }
+  void fill(Substamps substamps) override;
   std::vector<double> lone_kernel_sums(Substamps substamps) override;
   std::optional<std::vector<double>> solve(Substamps substamps) override {
     return solve_system(fit_.build_system(substamps));
@@ -34,6 +34,7 @@ class PaperSteps : public PlainSteps {
   DevicePair images_;
   DeviceFit fit_;
   Workspace<double> kernels_;
+  bool uploaded_ = false;
 };
 
 }  // namespace reprise::subtraction

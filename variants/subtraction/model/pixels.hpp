@@ -32,6 +32,9 @@ struct Detector {
 
 REPRISE_HOST_DEVICE inline bool is_finite(float value) { return std::abs(value) <= FLT_MAX; }
 
+/// Values from here up, such as 1e30, mark bad pixels. Their squares would overflow.
+constexpr float beyond_any_light = 1e19F;
+
 /// HOTPANTS leaves pixels that are exactly zero out of every statistic.
 constexpr float zero_limit = 1e-10F;
 REPRISE_HOST_DEVICE inline bool is_zero(float value) { return std::abs(value) <= zero_limit; }
@@ -44,9 +47,16 @@ struct Plane {
   Detector detector;
   float fill = 0;
 
-  /// A pixel that is not finite counts as 0, so that it cannot spread beyond the mask.
+  /// A bad pixel that cannot be light, such as NaN, -9999 or 1e30, counts as 0, so that it cannot spread
+  /// beyond the mask. A saturated one keeps its value.
   [[nodiscard]] REPRISE_HOST_DEVICE float value(std::size_t i) const {
-    return is_finite(pixels[i]) ? pixels[i] : 0;
+    const float pixel = pixels[i];
+    const float least = detector.lower < 0 ? detector.lower : 0;
+    return pixel > least && pixel < beyond_any_light ? pixel : 0;
+  }
+
+  [[nodiscard]] REPRISE_HOST_DEVICE bool is_undefined(std::size_t i) const {
+    return !is_finite(pixels[i]) || (noise != nullptr && !is_finite(noise[i] * noise[i]));
   }
 
   [[nodiscard]] REPRISE_HOST_DEVICE float variance(std::size_t i) const {
@@ -54,7 +64,7 @@ struct Plane {
     const float read_noise = detector.read_noise * counts_per_electron;
     const float variance = noise != nullptr
                                ? noise[i] * noise[i]
-                               : std::abs(pixels[i]) * counts_per_electron + read_noise * read_noise;
+                               : std::abs(value(i)) * counts_per_electron + read_noise * read_noise;
     return is_finite(variance) ? variance : 0;
   }
 
@@ -63,8 +73,7 @@ struct Plane {
     const float pixel = pixels[i];
     unsigned causes =
         (pixel == fill ? bits::fill_value : 0) | (pixel >= detector.upper ? bits::too_high : 0) |
-        (pixel <= detector.lower ? bits::too_low : 0) | (is_finite(pixel) ? 0 : bits::not_finite);
-    if (noise != nullptr) causes |= is_finite(noise[i] * noise[i]) ? 0 : bits::not_finite;
+        (pixel <= detector.lower ? bits::too_low : 0) | (is_undefined(i) ? bits::not_finite : 0);
     if (mask != nullptr) causes |= mask[i];
     return causes != 0 ? causes | bits::bad : 0;
   }
@@ -180,13 +189,17 @@ struct CellTile {
     return bad[at] != 0;
   }
 
-  /// The sums for pixel (x, y) of the cell, in double precision and without the background.
+  /// The sums for pixel (x, y) of the cell, in double precision and without the background. The paper's
+  /// Algorithm 2 has the columns in the outer loop; a CPU wants the rows there.
+  template <bool ColumnsOutside>
   [[nodiscard]] REPRISE_HOST_DEVICE Gathered gather(const double* kernel, int width, int x, int y,
                                                     bool by_plain_kernel, bool any_bad) const {
     double model = 0;
     double spread = 0;
-    for (int j = 0; j < width; ++j) {
-      for (int i = 0; i < width; ++i) {
+    for (int outer = 0; outer < width; ++outer) {
+      for (int inner = 0; inner < width; ++inner) {
+        const int i = ColumnsOutside ? outer : inner;
+        const int j = ColumnsOutside ? inner : outer;
         const double tap = kernel[j * width + i];
         const int at = (y + j) * pitch + x + i;
         model += tap * value[at];

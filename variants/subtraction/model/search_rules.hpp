@@ -12,8 +12,10 @@ namespace reprise::subtraction {
 enum class State : std::uint8_t { Good, NearBad, Border, Bad, NotFinite };
 
 REPRISE_HOST_DEVICE inline State classify(const Planes& planes, const Geometry& geometry, int x, int y) {
-  const unsigned flags = planes.flags(geometry.index(x, y));
-  if (flags != 0) return (flags & bits::not_finite) != 0 ? State::NotFinite : State::Bad;
+  const std::size_t i = geometry.index(x, y);
+  if (planes.flags(i) != 0)
+    return planes.template_image.is_undefined(i) || planes.science.is_undefined(i) ? State::NotFinite
+                                                                                   : State::Bad;
   return geometry.in_border(x, y) ? State::Border : State::Good;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "variants/subtraction/model/basis.hpp"
 
 namespace reprise::subtraction {
@@ -54,24 +56,67 @@ std::string why_poor(const Pair& pair, const Difference& output) {
   return {};
 }
 
-// How far the kernel at the image's centre moves a star.
-double kernel_shift(const Pair& pair, const Difference& output) {
-  const Geometry geometry = pair.geometry();
-  const std::vector<double> basis = make_basis(pair.options.kernel);
-  std::vector<double> kernel(geometry.taps());
-  make_kernel(geometry, {geometry, basis.data()}, output.solution.data(),
-              {geometry.width / 2, geometry.height / 2}, kernel.data());
-  double in_x = 0;
-  double in_y = 0;
-  auto tap = kernel.begin();
-  for (int v = -geometry.r; v <= geometry.r; ++v) {
-    for (int u = -geometry.r; u <= geometry.r; ++u, ++tap) {
-      in_x += u * *tap;
-      in_y += v * *tap;
+class FittedKernels {
+ public:
+  FittedKernels(const Pair& pair, const Difference& output)
+      : geometry_(pair.geometry()), basis_(make_basis(pair.options.kernel)), output_(output) {}
+
+  // How far the kernel moves the tenth of the stars that it moves most, which shows a rotation too.
+  [[nodiscard]] double shift() const {
+    std::vector<double> shifts;
+    for (const Point star : output_.used) {
+      const std::vector<double> kernel = at(star);
+      double in_x = 0;
+      double in_y = 0;
+      auto tap = kernel.begin();
+      for (int v = -geometry_.r; v <= geometry_.r; ++v) {
+        for (int u = -geometry_.r; u <= geometry_.r; ++u, ++tap) {
+          in_x += u * *tap;
+          in_y += v * *tap;
+        }
+      }
+      shifts.push_back(std::hypot(in_x, in_y) / output_.summary.kernel_sum);
     }
+    std::ranges::sort(shifts);
+    return shifts[9 * (shifts.size() - 1) / 10];
   }
-  return std::hypot(in_x, in_y) / output.summary.kernel_sum;
-}
+
+  // Away from the fitted stars the polynomial is free. Says where, if anywhere, the kernel then differs from
+  // that of the nearest star by more than its own size.
+  [[nodiscard]] std::string why_wild() const {
+    constexpr int steps = 8;
+    const int inset = geometry_.r + geometry_.s;
+    for (int k = 0; k < (steps + 1) * (steps + 1); ++k) {
+      const Point place{inset + k % (steps + 1) * (geometry_.width - 1 - 2 * inset) / steps,
+                        inset + k / (steps + 1) * (geometry_.height - 1 - 2 * inset) / steps};
+      if ((output_.mask.at(place.x, place.y) & bits::unusable) != 0) continue;
+      const std::vector<double> here = at(place);
+      const std::vector<double> known = at(std::ranges::min(
+          output_.used, {}, [&](Point star) { return std::hypot(star.x - place.x, star.y - place.y); }));
+      double change = 0;
+      double size = 0;
+      for (std::size_t tap = 0; tap < here.size(); ++tap) {
+        change += std::pow(here[tap] - known[tap], 2);
+        size += std::pow(known[tap], 2);
+      }
+      if (change > size)
+        return fmt::format("the kernel is wild near {} {}, where no fitted star holds it", place.x + 1,
+                           place.y + 1);
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> at(Point place) const {
+    std::vector<double> kernel(geometry_.taps());
+    make_kernel(geometry_, {geometry_, basis_.data()}, output_.solution.data(), place, kernel.data());
+    return kernel;
+  }
+
+  Geometry geometry_;
+  std::vector<double> basis_;
+  const Difference& output_;
+};
 
 }  // namespace
 
@@ -79,13 +124,17 @@ Diagnosis diagnose(const Pair& pair, const Difference& output) {
   const Summary& summary = output.summary;
   Diagnosis diagnosis;
   std::vector<std::string>& warnings = diagnosis.warnings;
+  const FittedKernels kernels(pair, output);
   if (const std::string cause = why_poor(pair, output); !cause.empty()) {
     diagnosis.poor_fit = true;
     warnings.push_back("POOR FIT: " + cause +
                        ". Check that the images are aligned, and the kernel wide enough.");
-  } else if (const double shift = kernel_shift(pair, output); shift > 1.5) {
+  } else if (const std::string wild = kernels.why_wild(); !wild.empty()) {
+    diagnosis.poor_fit = true;
+    warnings.push_back("POOR FIT: " + wild + ". Lower the kernel order, or fit more stars.");
+  } else if (const double shift = kernels.shift(); shift > 1.5) {
     warnings.push_back(fmt::format(
-        "the images are misaligned by about {:.1f} pixels, which the kernel had to absorb", shift));
+        "the images are misaligned by up to {:.1f} pixels, which the kernel had to absorb", shift));
   }
   const Side other = opposite(summary.convolved());
   if (!pair.options.convolved && summary.merits[other] == 0) {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <list>
+#include <regex>
 
 #include "harness/build_info.hpp"
 #include "support/errors.hpp"
@@ -25,11 +26,23 @@ Image<float> significance_of(const Difference& output, float fill) {
   return ratio;
 }
 
+// A science image that is itself a product carries the keys of its own fit.
+FitsHeader without_earlier_fit(FitsHeader header) {
+  static const std::regex per_region(
+      "^(REGION|CONVOL|KSUM|SSSIG|SSSCAT|FSIG|FSCAT|N?X2NRM|DMEANO?|DSIGE?O?|NSCALO)[0-9]{2} *=");
+  std::erase_if(header.cards, [](const std::string& card) { return std::regex_search(card, per_region); });
+  return header;
+}
+
 class ProductWriter {
  public:
   ProductWriter(const SubtractRequest& request, const FitsHeader& header, const Difference& output,
-                const SubtractReport& report)
-      : request_(request), products_(request.products), header_(header), output_(output), report_(report) {}
+                SubtractReport& report)
+      : request_(request),
+        products_(request.products),
+        header_(without_earlier_fit(header)),
+        output_(output),
+        report_(report) {}
 
   void write() {
     if (products_.append_significance || !products_.significance.empty())
@@ -48,9 +61,10 @@ class ProductWriter {
       file.set_flag("KERINFO", true);
       add_solution(file);
     });
-    write_boxes(products_.substamps, {&output_.used});
-    write_boxes(with_suffix(products_.substamps, ".skipped"), {&output_.rejected});
-    write_boxes(with_suffix(products_.substamps, ".all"), {&output_.used, &output_.rejected, &output_.spare});
+    write_boxes(products_.substamps, "green", {&output_.used});
+    write_boxes(with_suffix(products_.substamps, ".skipped"), "red", {&output_.rejected});
+    write_boxes(with_suffix(products_.substamps, ".all"), "yellow",
+                {&output_.used, &output_.rejected, &output_.spare});
     for (const FitsWriter& file : fits_files_) file.commit();
     for (const StagedFile& file : text_files_) file.commit();
   }
@@ -61,16 +75,24 @@ class ProductWriter {
     if (path.empty()) return;
     fill(fits_files_.emplace_back(path));
     fits_files_.back().close();
+    if (fits_files_.back().clipped())
+      report_.warnings.push_back(
+          path.string() +
+          ": values beyond 16 bits are stored as the nearest limit; change the scale and zero");
+    if (path.extension() == ".fz")
+      report_.notes.push_back(path.string() + ": written plain, as tile compression loses precision");
   }
 
-  void write_boxes(const Path& path, std::initializer_list<const std::vector<Point>*> lists) {
+  void write_boxes(const Path& path, const char* colour,
+                   std::initializer_list<const std::vector<Point>*> lists) {
     if (path.empty()) return;
     const int side =
         2 * std::max(request_.options.substamp_half_width, request_.options.kernel.half_width) + 1;
-    std::string text;
+    std::string text = "#   X    Y\n";
     for (const auto* centres : lists) {
       for (const Point centre : *centres)
-        text += fmt::format("box({},{},{},{})\n", centre.x + 1, centre.y + 1, side, side);
+        text += fmt::format("image;box({:4},{:4},{},{}) # color={}\n", centre.x + 1, centre.y + 1, side, side,
+                            colour);
     }
     text_files_.emplace_back(path).write(text);
   }
@@ -196,9 +218,9 @@ class ProductWriter {
 
   const SubtractRequest& request_;
   const Products& products_;
-  const FitsHeader& header_;
+  FitsHeader header_;
   const Difference& output_;
-  const SubtractReport& report_;
+  SubtractReport& report_;
   Image<float> significance_;
   std::list<FitsWriter> fits_files_;
   std::list<StagedFile> text_files_;
@@ -232,7 +254,7 @@ void require_safe_outputs(const SubtractRequest& request) {
 }
 
 void write_products(const SubtractRequest& request, const FitsHeader& science_header,
-                    const Difference& output, const SubtractReport& report) {
+                    const Difference& output, SubtractReport& report) {
   ProductWriter(request, science_header, output, report).write();
 }
 

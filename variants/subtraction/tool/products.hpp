@@ -9,6 +9,6 @@ void require_safe_outputs(const SubtractRequest& request);
 
 /// Writes every product, with HOTPANTS's header keywords, and only then gives any of them its name.
 void write_products(const SubtractRequest& request, const FitsHeader& science_header,
-                    const Difference& output, const SubtractReport& report);
+                    const Difference& output, SubtractReport& report);
 
 }  // namespace reprise::subtraction

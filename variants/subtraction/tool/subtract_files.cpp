@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <omp.h>
 
+#include <set>
+
 #include "harness/gpu.hpp"
 #include "variants/subtraction/alard/pipeline.hpp"
 #include "variants/subtraction/tool/diagnosis.hpp"
@@ -28,12 +30,6 @@ class Subtractor {
     report.notes = std::move(loaded.notes);
     report.variant = !request.variant.empty() ? request.variant
                                               : (gpu_would_finish_first(whole_) ? "cuda-tuned" : "cpu-tuned");
-    for (const Point centre : whole_.options.centres) {
-      const std::string cause = why_unusable(whole_, centre);
-      if (!cause.empty())
-        report.warnings.push_back(
-            fmt::format("the centre {} {} is left out: {}", centre.x + 1, centre.y + 1, cause));
-    }
   }
 
   Difference subtract() {
@@ -65,8 +61,11 @@ class Subtractor {
     report.kernel_order = whole_.options.kernel.order;
     const std::vector<Region> regions = plan_regions(request_.regions, whole_);
     const Image<float>& image = whole_.exposures[Science].image;
-    if (regions.size() == 1 && regions[0].box == Box{0, image.width, 0, image.height})
-      return subtract_one(whole_, regions[0].box, "");
+    if (regions.size() == 1 && regions[0].box == Box{0, image.width, 0, image.height}) {
+      Difference output = subtract_one(whole_, regions[0].box, "");
+      name_unused_centres(output);
+      return output;
+    }
     Difference output = blank_output(whole_);
     for (const Region& region : regions) {
       const std::string label = fmt::format("region [{}:{},{}:{}]: ", region.box.left + 1, region.box.right,
@@ -80,7 +79,22 @@ class Subtractor {
         throw InputError(label + error.what());
       }
     }
+    name_unused_centres(output);
     return output;
+  }
+
+  void name_unused_centres(const Difference& output) {
+    std::set<std::pair<int, int>> tried;
+    for (const auto* centres : {&output.used, &output.rejected}) {
+      for (const Point centre : *centres) tried.emplace(centre.x, centre.y);
+    }
+    for (const Point centre : whole_.options.centres) {
+      if (tried.contains({centre.x, centre.y})) continue;
+      const std::string cause = why_unusable(whole_, centre);
+      report.warnings.push_back(
+          fmt::format("the centre {} {} is left out: {}", centre.x + 1, centre.y + 1,
+                      cause.empty() ? "it is not far enough inside any region" : cause));
+    }
   }
 
   Difference subtract_one(const PairOnDisk& pair, const Box& box, const std::string& label) {
@@ -128,7 +142,8 @@ SubtractReport subtract_files(const SubtractRequest& request) {
   LoadedPair loaded = load_pair(request.exposures, options);
   const FitsHeader header = loaded.science_header;
   Subtractor subtractor(request, std::move(loaded));
-  write_products(request, header, subtractor.subtract(), subtractor.report);
+  const Difference output = subtractor.subtract();
+  write_products(request, header, output, subtractor.report);
   return subtractor.report;
 }
 
