@@ -20,7 +20,7 @@ reprise_add_field(subtraction
     alard/cpu_tuned.cpp
     alard/cuda_tuned.cu
 
-    convolution/plain.cpp convolution/workload.cpp
+    convolution/matrix_cells.cu convolution/plain.cpp convolution/workload.cpp
     convolution/serial.cpp
     convolution/openmp.cpp
     convolution/cuda_global.cu

@@ -1,35 +1,22 @@
-// Strips of cells with columns of sums in registers (gpu/strips.cuh), bound by the fp64 units. The image goes
-// through in bands on three streams, so that one band's upload, another's convolution and a third's download
-// run at once; the whole is then bound by the transfers.
+// Strips of cells with columns of sums in registers (gpu/strips.cuh), bound by the fp64 units; or, where they
+// gain, the matrix units (matrix_cells.cu). The image goes through in bands on three streams, so that one
+// band's upload, another's convolution and a third's download run at once; the whole is then bound by the
+// transfers.
 #include "variants/subtraction/convolution/device_images.hpp"
+#include "variants/subtraction/convolution/matrix_cells.hpp"
 #include "variants/subtraction/gpu/frame.cuh"
 #include "variants/subtraction/gpu/strips.cuh"
 
 namespace reprise::subtraction {
 namespace {
 
-// An fp32 pixel that widens to fp64 in three integer operations, where a conversion would hold up the fp64
-// units. The exponent is not rebiased, so the result is exactly the pixel over `scale`, for zeros and
-// denormals too.
-struct NarrowPixel {
-  static constexpr double scale = 0x1p896;
-  int bits;
-
-  __device__ void operator=(float value) { bits = __float_as_int(value); }
-  __device__ operator double() const {
-    return __hiloint2double((bits >> 3) & int(0x8fffffff), int(unsigned(bits) << 29));
-  }
-};
-
-using DoubleStrips = Strips<double, NarrowPixel>;
-
-template <int N>
-__global__ void __launch_bounds__(strip_threads, 4)
-    convolve_strips(DoubleStrips strips, int first_cell_row, const double* collapsed, const float* image,
-                    float* out) {
-  const Strip<double, NarrowPixel, N> strip(strips, first_cell_row);
+template <class Pixel, int N>
+__global__ void __launch_bounds__(strip_threads)
+    convolve_strips(Strips<double, Pixel> strips, int first_cell_row, const double* collapsed,
+                    const float* image, float* out) {
+  const Strip<double, Pixel, N> strip(strips, first_cell_row);
   strip.load_tile([&](std::size_t i) { return __ldg(image + i); });
-  strip.make_kernels(collapsed, [](double tap) { return tap * NarrowPixel::scale; });
+  strip.make_kernels(collapsed, [](double tap) { return tap; });
   __syncthreads();
   double sums[N] = {};
   strip.accumulate(sums, [](double tap) { return tap; });
@@ -49,7 +36,11 @@ class CudaTuned : public Variant<Convolution> {
         strips_(setup.input.geometry),
         bands_(setup.parameters.number("bands")
                    ? std::min(setup.parameters.integer("bands"), setup.input.geometry.cells_y())
-                   : strips_.bands(3)) {}
+                   : strips_.bands(4)),
+        on_matrix_units_(setup.parameters.text("multipliers") == "auto" &&
+                         suits_matrix_units(setup.input.geometry)) {}
+
+  Metrics metrics() const override { return {{"on_matrix_units", on_matrix_units_}}; }
 
   void run(const Input& input, Output& output, Stages& stages) override {
     const Geometry& geometry = input.geometry;
@@ -70,10 +61,14 @@ class CudaTuned : public Variant<Convolution> {
           collapsed = collapsed_.make({geometry, images_.basis.data()}, images_.solution.data(), work_);
           write_frame(geometry, {0, geometry.height}, ZeroFrame{images_.out.data()}, work_);
         }
-        strips_.with_height([&](auto height) {
-          cuda::launch(convolve_strips<decltype(height)::value>, strips_.shape(band), work_, strips_,
-                       band.first, collapsed, images_.in.data(), images_.out.data());
-        });
+        if (on_matrix_units_) {
+          convolve_on_matrix_units(geometry, band, collapsed, images_.in.data(), images_.out.data(), work_);
+        } else if (strips_.shared_bytes() <= shared_memory_limit_) {
+          convolve(strips_, band, collapsed);
+        } else {  // Pixels kept as fp64 need converting only once, but for the widest kernels they do not
+                  // fit.
+          convolve(Strips<double, float>(geometry), band, collapsed);
+        }
       }
       downloads_.follow(work_);
       const auto scope = stages.scope("download", downloads_);
@@ -83,21 +78,32 @@ class CudaTuned : public Variant<Convolution> {
   }
 
  private:
+  template <class Pixel>
+  void convolve(const Strips<double, Pixel>& strips, Range band, const double* collapsed) {
+    strips.with_height([&](auto height) {
+      cuda::launch(convolve_strips<Pixel, decltype(height)::value>, strips.shape(band), work_, strips,
+                   band.first, collapsed, images_.in.data(), images_.out.data());
+    });
+  }
+
+  std::size_t shared_memory_limit_ = cuda::shared_memory_limit();
   cuda::Stream uploads_;
   cuda::Stream work_;
   cuda::Stream downloads_;
   DeviceImages images_;
   CollapsedBasis collapsed_;
-  DoubleStrips strips_;
+  Strips<double, double> strips_;
   int bands_;
+  bool on_matrix_units_;
 };
 
 const RegisterVariant<Convolution, CudaTuned> registration{{
     .name = "cuda-tuned",
-    .description = "columns of sums in registers, with upload, convolution and download overlapped",
+    .description = "sums in registers or on the matrix units, with upload and download overlapped",
     .needs = Needs::Gpu,
     .parameters =
-        {{"bands", "pieces that the image goes through in", "auto", Numbers::Whole, 1, 64, {"auto"}}},
+        {{"bands", "pieces that the image goes through in", "auto", Numbers::Whole, 1, 64, {"auto"}},
+         {"multipliers", "plain keeps off the matrix units", "auto", Numbers::None, 0, 0, {"auto", "plain"}}},
 }};
 
 }  // namespace
