@@ -28,7 +28,7 @@ std::string to_string(const Parameters& parameters) {
 }
 
 Value ParameterSpec::parse(const std::string& text) const {
-  if (const std::string word = lower_case(text); std::ranges::count(words, word) > 0) return word;
+  if (std::string word = lower_case(text); std::ranges::count(words, word) > 0) return word;
   const auto number = parse_number(text);
   if (numbers != Numbers::None && number && *number >= low && *number <= high &&
       (numbers == Numbers::Real || *number == std::floor(*number)) &&
