@@ -29,23 +29,29 @@ class FitsHandle;
 /// It may have any BITPIX, scaling or compression, and further axes of length 1.
 class FitsReader {
  public:
-  explicit FitsReader(const Path& name);
+  /// A cube has up to three axes.
+  enum class Kind : char { Image, Cube };
+
+  explicit FitsReader(const Path& name, Kind kind = Kind::Image);
   FitsReader(const FitsReader&) = delete;
   FitsReader& operator=(const FitsReader&) = delete;
   ~FitsReader();
 
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
+  [[nodiscard]] int depth() const { return depth_; }
   /// An extension's own cards, then those of the primary header that it lacks.
   [[nodiscard]] FitsHeader header() const;
   /// The largest value that an image of integers can hold.
   [[nodiscard]] std::optional<double> largest_storable() const;
+  /// Whether single precision holds every value that the file can store.
+  [[nodiscard]] bool is_exact_in_float() const;
   /// Says which extension was taken, if there was a choice.
   [[nodiscard]] const std::string& choice() const { return choice_; }
 
-  /// Undefined pixels become NaN. `pixels` must have the image's size.
-  void read(std::span<float> pixels) const;
-  void read(std::span<double> pixels) const;
+  /// Fills `pixels` from pixel number `first` on. Undefined pixels become NaN.
+  void read(std::span<float> pixels, std::int64_t first = 0) const;
+  void read(std::span<double> pixels, std::int64_t first = 0) const;
   [[nodiscard]] Image<float> read() const;
 
  private:
@@ -56,6 +62,8 @@ class FitsReader {
   std::unique_ptr<FitsHandle> file_;
   int width_ = 0;
   int height_ = 0;
+  int depth_ = 1;
+  Kind kind_;
   std::string choice_;
 };
 

@@ -45,6 +45,8 @@ class FitsHandle {
 
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(name_ + ": " + cause); }
 
+  [[nodiscard]] const std::string& name() const { return name_; }
+
   fitsfile* file = nullptr;
 
  private:

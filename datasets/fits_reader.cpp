@@ -7,6 +7,7 @@
 
 #include "datasets/fits.hpp"
 #include "datasets/fits_handle.hpp"
+#include "datasets/volume.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -47,15 +48,15 @@ bool is_compressed(const FitsHandle& file) {
 }
 
 template <class Real>
-void read_pixels(const FitsHandle& file, int type, std::span<Real> pixels) {
+void read_pixels(const FitsHandle& file, int type, std::span<Real> pixels, std::int64_t first) {
   int bitpix = 0;
   file.call(fits_get_img_type, &bitpix);
   Real undefined = std::numeric_limits<Real>::quiet_NaN();
   // Plain floats carry their own NaNs, and are read much faster when CFITSIO need not look for them.
-  Real* const substitute = bitpix == FLOAT_IMG && !is_compressed(file) ? nullptr : &undefined;
+  Real* const substitute = bitpix < 0 && !is_compressed(file) ? nullptr : &undefined;
   int any_undefined = 0;
-  const int status =
-      file.attempt(fits_read_img, type, 1, std::ssize(pixels), substitute, pixels.data(), &any_undefined);
+  const int status = file.attempt(fits_read_img, type, first + 1, std::ssize(pixels), substitute,
+                                  pixels.data(), &any_undefined);
   if (status == NUM_OVERFLOW) file.fail("has pixels too large for single precision");
   file.check(status);
 }
@@ -81,8 +82,8 @@ std::optional<double> FitsHeader::number(const std::string& key) const {
   return parse_number(value);
 }
 
-FitsReader::FitsReader(const Path& name)
-    : file_(std::make_unique<FitsHandle>(name, "cannot be read as FITS")) {
+FitsReader::FitsReader(const Path& name, Kind kind)
+    : file_(std::make_unique<FitsHandle>(name, "cannot be read as FITS")), kind_(kind) {
   auto [path, part] = split_file_part(name);
   require_readable(path);
   if (std::filesystem::is_empty(path)) file_->fail("the file is empty");
@@ -122,6 +123,15 @@ bool FitsReader::take_shape() {
   if (axes == 0 || std::ranges::count(lengths, 0) > 0) return false;
   std::string shape;
   for (const LONGLONG length : lengths) shape += fmt::format("{}{}", shape.empty() ? "" : " x ", length);
+  if (kind_ == Kind::Cube) {
+    if (lengths.size() > 3) std::erase(lengths, 1);
+    if (axes < 2 || lengths.size() > 3) file_->fail("holds an array of " + shape + ", not a cube");
+    std::vector<double> sides(lengths.begin(), lengths.end());
+    sides.resize(3, 1);
+    const Extent extent = checked_extent(sides[0], sides[1], sides[2], file_->name());
+    std::tie(width_, height_, depth_) = std::tuple(extent.x, extent.y, extent.z);
+    return true;
+  }
   std::erase(lengths, 1);
   if (lengths.size() != 2) file_->fail("holds an array of " + shape + ", not a two-dimensional image");
   if (std::ranges::max(lengths) > largest_side) {
@@ -148,7 +158,7 @@ void FitsReader::find_image() {
 void FitsReader::require_whole() const {
   double last = 0;
   int any_undefined = 0;
-  file_->call(fits_read_img, TDOUBLE, LONGLONG{width_} * height_, 1, nullptr, &last, &any_undefined);
+  file_->call(fits_read_img, TDOUBLE, LONGLONG{width_} * height_ * depth_, 1, nullptr, &last, &any_undefined);
 }
 
 FitsHeader FitsReader::header() const {
@@ -180,8 +190,20 @@ std::optional<double> FitsReader::largest_storable() const {
   return zero + std::max(scale * lowest, scale * (lowest + std::ldexp(1.0, bitpix) - 1));
 }
 
-void FitsReader::read(std::span<float> pixels) const { read_pixels(*file_, TFLOAT, pixels); }
-void FitsReader::read(std::span<double> pixels) const { read_pixels(*file_, TDOUBLE, pixels); }
+bool FitsReader::is_exact_in_float() const {
+  int stored = 0;
+  int scaled = 0;
+  file_->call(fits_get_img_type, &stored);
+  file_->call(fits_get_img_equivtype, &scaled);
+  return stored == FLOAT_IMG || (scaled > 0 && scaled <= USHORT_IMG);
+}
+
+void FitsReader::read(std::span<float> pixels, std::int64_t first) const {
+  read_pixels(*file_, TFLOAT, pixels, first);
+}
+void FitsReader::read(std::span<double> pixels, std::int64_t first) const {
+  read_pixels(*file_, TDOUBLE, pixels, first);
+}
 
 Image<float> FitsReader::read() const {
   Image<float> image(width_, height_);

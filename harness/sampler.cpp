@@ -24,10 +24,10 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
   std::vector<double> seconds;
 };
 
-void repeat(int repetitions, const std::function<double()>& sample, SampleCollector& collector) {
+void repeat([[maybe_unused]] int repetitions, const std::function<double()>& sample, SampleCollector& collector) {
   // Google Benchmark 1.7 can crash when only some repetitions report an error, so it is told of none.
   std::exception_ptr failure;
-  const auto body = [&](benchmark::State& state) {
+  [[maybe_unused]] const auto body = [&](benchmark::State& state) {
     while (state.KeepRunning()) {
       try {
         if (!failure) state.SetIterationTime(sample());
@@ -36,9 +36,10 @@ void repeat(int repetitions, const std::function<double()>& sample, SampleCollec
       }
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
-  benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(repetitions);
-  benchmark::RunSpecifiedBenchmarks(&collector, "case");
+  #ifndef __clang_analyzer__  // It reports a leak inside the library, whose registry owns the benchmark.
+benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(repetitions);
+#endif
+benchmark::RunSpecifiedBenchmarks(&collector, "case");
   benchmark::ClearRegisteredBenchmarks();
   if (failure) std::rethrow_exception(failure);
 }
@@ -58,7 +59,8 @@ void take_samples(const SamplingRule& rule, const std::function<double()>& sampl
     if (is_tight(collector.seconds)) return;
     const auto taken = static_cast<int>(collector.seconds.size());
     const double affordable = (rule.budget_s / watch.seconds() - 1) * taken;
-    batch = static_cast<int>(std::min<double>(affordable, std::min(taken, rule.at_most - taken)));
+    const int allowed = std::min(taken, rule.at_most - taken);
+batch = static_cast<int>(std::min<double>(affordable, allowed));
   }
 }
 

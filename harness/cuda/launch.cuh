@@ -25,7 +25,7 @@ inline Shape cover(std::size_t count, unsigned block = 256) {
 /// Queues a kernel and checks that it started. An empty grid does nothing. Throws Unavailable if this GPU
 /// lacks the shared memory.
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const Shape& shape, const Stream& stream,
+void launch(void (*kernel)(Parameters...), const Shape& shape, cudaStream_t stream,
             Arguments&&... arguments) {
   constexpr std::size_t granted_without_asking = 32 << 10;  // 48 KiB, less room for static shared memory.
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
@@ -37,7 +37,7 @@ void launch(void (*kernel)(Parameters...), const Shape& shape, const Stream& str
     REPRISE_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                       static_cast<int>(shape.shared_bytes)));
   }
-  kernel<<<shape.grid, shape.block, shape.shared_bytes, stream.get()>>>(arguments...);
+  kernel<<<shape.grid, shape.block, shape.shared_bytes, stream>>>(arguments...);
   const cudaError_t kernel_launch = cudaGetLastError();
   REPRISE_CUDA(kernel_launch);
 }

@@ -17,36 +17,36 @@ void Stream::Release::operator()(cudaStream_t stream) const noexcept {
   REPRISE_CUDA_RELEASE(cudaStreamDestroy(stream));
 }
 
-void Stream::Release::operator()(cudaEvent_t event) const noexcept {
+void Event::Release::operator()(cudaEvent_t event) const noexcept {
   REPRISE_CUDA_RELEASE(cudaEventDestroy(event));
 }
 
-Stream::Event Stream::make_event(unsigned flags) {
+Event::Event(unsigned flags) {
   cudaEvent_t event = nullptr;
   REPRISE_CUDA(cudaEventCreateWithFlags(&event, flags));
-  return Event(event);
+  event_.reset(event);
 }
 
-Stream::Stream() : handover_(make_event(cudaEventDisableTiming)) {
+Stream::Stream() {
   cudaStream_t stream = nullptr;
   REPRISE_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   stream_.reset(stream);
 }
 
 void Stream::follow(const Stream& other) const {
-  REPRISE_CUDA(cudaEventRecord(handover_.get(), other.get()));
-  REPRISE_CUDA(cudaStreamWaitEvent(get(), handover_.get()));
+  handover_.record(other);
+handover_.hold_back(get());
 }
 
 int Stream::mark() {
-  if (marks_used_ == std::ssize(marks_)) marks_.push_back(make_event(cudaEventDefault));
-  REPRISE_CUDA(cudaEventRecord(marks_[marks_used_].get(), get()));
+  if (marks_used_ == std::ssize(marks_)) marks_.emplace_back(cudaEventDefault);
+  marks_[marks_used_].record(get());
   return marks_used_++;
 }
 
 double Stream::seconds_between(int first, int last) {
   float milliseconds = 0;
-  REPRISE_CUDA(cudaEventSynchronize(marks_[last].get()));
+  marks_[last].wait();
   REPRISE_CUDA(cudaEventElapsedTime(&milliseconds, marks_[first].get(), marks_[last].get()));
   return milliseconds * 1e-3;
 }

@@ -8,12 +8,32 @@
 
 namespace reprise::cuda {
 
+/// A point in a stream's work. Until it is recorded, it counts as reached.
+class Event {
+ public:
+  explicit Event(unsigned flags = cudaEventDisableTiming);
+
+  [[nodiscard]] cudaEvent_t get() const { return event_.get(); }
+  void record(cudaStream_t stream) const { REPRISE_CUDA(cudaEventRecord(get(), stream)); }
+  /// Later work on `stream` starts only after this point. The host does not wait.
+  void hold_back(cudaStream_t stream) const { REPRISE_CUDA(cudaStreamWaitEvent(stream, get())); }
+  void wait() const { REPRISE_CUDA(cudaEventSynchronize(get())); }
+
+ private:
+  struct Release {
+    void operator()(cudaEvent_t event) const noexcept;
+  };
+
+  std::unique_ptr<CUevent_st, Release> event_;
+};
+
 /// A queue of GPU work. As a StageClock it marks stages with events, which adds no synchronisation.
 class Stream final : public StageClock {
  public:
   Stream();
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  operator cudaStream_t() const { return get(); }
   void wait() const { REPRISE_CUDA(cudaStreamSynchronize(get())); }
   /// Later work on this stream starts only after what `other` holds now. The host does not wait.
   void follow(const Stream& other) const;
@@ -44,17 +64,19 @@ class Stream final : public StageClock {
  private:
   struct Release {
     void operator()(cudaStream_t stream) const noexcept;
-    void operator()(cudaEvent_t event) const noexcept;
-  };
-  using Event = std::unique_ptr<CUevent_st, Release>;
+    };
 
-  static Event make_event(unsigned flags);
-
-  std::unique_ptr<CUstream_st, Release> stream_;
+std::unique_ptr<CUstream_st, Release> stream_;
   Event handover_;
   std::vector<Event> marks_;
   int marks_used_ = 0;
 };
+
+/// Queues the zeroing of `count` elements on the GPU.
+template <class T>
+void clear(T* data, std::size_t count, cudaStream_t stream) {
+  if (count > 0) REPRISE_CUDA(cudaMemsetAsync(data, 0, count * sizeof(T), stream));
+}
 
 /// The most shared memory that one block can have on the selected GPU.
 std::size_t shared_memory_limit();

@@ -1,0 +1,162 @@
+#include "datasets/tiff_file.hpp"
+
+#include <fmt/core.h>
+#include <tiffio.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstring>
+
+#include "support/errors.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr double largest_page_bytes = 0x1p33;
+
+int keep_message(TIFF* /*file*/, void* text, const char* /*module*/, const char* format, va_list arguments) {
+  std::array<char, 200> message{};
+  if (text != nullptr && std::vsnprintf(message.data(), message.size(), format, arguments) > 0)
+    *static_cast<std::string*>(text) = message.data();
+  return 1;
+}
+
+std::uint64_t size_of_readable(const Path& path) {
+  require_readable(path);
+  return std::filesystem::file_size(path);
+}
+
+}  // namespace
+
+TiffFile::TiffFile(const Path& path) : path_(path), size_(size_of_readable(path)), file_(nullptr, TIFFClose) {
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_message, &library_error_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_message,
+                                       nullptr);  // Microscopes add private tags.
+  file_.reset(
+      TIFFOpenExt(path.c_str(), "rm", options.get()));  // "m": not mapped, so read pages leave memory.
+  if (!file_) fail_as_damaged();
+  if (is_thumbnail() && !next_page()) fail("holds only a thumbnail");
+}
+
+TiffFile::~TiffFile() = default;
+
+void TiffFile::fail(const std::string& cause) const { throw InputError(path_.string() + ": " + cause); }
+
+void TiffFile::fail_as_damaged() const {
+  fail("cannot be read as TIFF; it may be truncated" +
+       (library_error_.empty() ? "" : " (" + library_error_ + ")"));
+}
+
+template <class T>
+T TiffFile::field(std::uint32_t tag) const {
+  T value{};
+  TIFFGetFieldDefaulted(file_.get(), tag, &value);
+  return value;
+}
+
+bool TiffFile::is_thumbnail() const {
+  return (field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
+}
+
+bool TiffFile::next_page() {
+  while (TIFFLastDirectory(file_.get()) == 0) {
+    if (TIFFReadDirectory(file_.get()) == 0) fail_as_damaged();
+    if (!is_thumbnail()) return true;
+  }
+  return false;
+}
+
+bool TiffFile::is_grey() const {
+  if (field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) != 1) return false;
+  if (field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_PALETTE) return true;
+  std::uint16_t* red = nullptr;
+  std::uint16_t* green = nullptr;
+  std::uint16_t* blue = nullptr;
+  const unsigned bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  return bits <= 16 && TIFFGetField(file_.get(), TIFFTAG_COLORMAP, &red, &green, &blue) != 0 &&
+         std::equal(red, red + (1U << bits), green) && std::equal(red, red + (1U << bits), blue);
+}
+
+TiffFile::Page TiffFile::page() const {
+  if (!is_grey()) fail("is in colour, or has several channels; save one grey channel");
+  const int bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  const auto format = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+  const Page page{
+      field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+      field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+      bits,
+      {format == SAMPLEFORMAT_IEEEFP ? 'f' : (format == SAMPLEFORMAT_INT ? 'i' : 'u'), pieces(bits, 8)}};
+  if (format > SAMPLEFORMAT_VOID || (bits != 1 && bits % 8 != 0) || !page.stored.is_supported())
+    fail(fmt::format(
+        "has {}-bit samples of a kind that is not read; save 8, 16 or 32-bit integers, or 32 or 64-bit reals",
+        bits));
+  if (field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1)
+    fail("has pages that are themselves volumes; save a page for each slice");
+  if (TIFFIsCODECConfigured(field<std::uint16_t>(TIFFTAG_COMPRESSION)) == 0)
+    fail("has a compression that libtiff cannot undo");
+  const bool tiled = TIFFIsTiled(file_.get()) != 0;
+  if (std::max<double>(1.0 * page.width * page.height * page.stored.bytes,
+                       tiled ? static_cast<double>(TIFFTileSize64(file_.get())) : 0) > largest_page_bytes)
+    fail("has a page over the limit of 8 GiB");
+  const std::uint32_t parts = tiled ? TIFFNumberOfTiles(file_.get()) : TIFFNumberOfStrips(file_.get());
+  for (std::uint32_t part = 0; part < parts; ++part) {
+    const std::uint64_t bytes = TIFFGetStrileByteCount(file_.get(), part);
+    if (bytes == 0 || bytes > size_ || TIFFGetStrileOffset(file_.get(), part) > size_ - bytes)
+      fail("the file is truncated");
+  }
+  return page;
+}
+
+void TiffFile::read(std::byte* pixels) const {
+  const Page shape = page();
+  const bool tiled = TIFFIsTiled(file_.get()) != 0;
+  // A strip is a tile as wide as the page.
+  const std::size_t across = tiled ? field<std::uint32_t>(TIFFTAG_TILEWIDTH) : shape.width;
+  const std::size_t down = tiled ? field<std::uint32_t>(TIFFTAG_TILELENGTH)
+                                 : std::min(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), shape.height);
+  const auto pitch = pieces<std::size_t>(across * shape.bits, 8);
+  HostArray<std::byte> tile(pitch * down);
+  std::uint32_t number = 0;
+  for (std::size_t top = 0; top < shape.height; top += down) {
+    for (std::size_t left = 0; left < shape.width; left += across) {
+      const std::size_t rows = std::min(down, shape.height - top);
+      const std::size_t columns = std::min(across, shape.width - left);
+      const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+      if (decode(file_.get(), number++, tile.data(), std::ssize(tile)) < static_cast<tmsize_t>(rows * pitch))
+        fail_as_damaged();
+      for (std::size_t y = 0; y < rows; ++y) {
+        const std::byte* from = &tile[y * pitch];
+        std::byte* to = pixels + ((top + y) * shape.width + left) * shape.stored.bytes;
+        if (shape.bits > 1) std::memcpy(to, from, columns * shape.stored.bytes);
+        for (std::size_t x = 0; shape.bits == 1 && x < columns; ++x)
+          to[x] = (from[x / 8] >> (7 - x % 8)) & std::byte{1};
+      }
+    }
+  }
+}
+
+std::string TiffFile::description() const {
+  const char* text = field<const char*>(TIFFTAG_IMAGEDESCRIPTION);
+  return text != nullptr ? text : "";
+}
+
+bool TiffFile::shows_zero_as_white() const {
+  std::uint16_t photometric = PHOTOMETRIC_MINISBLACK;
+  TIFFGetField(file_.get(), TIFFTAG_PHOTOMETRIC, &photometric);
+  return photometric == PHOTOMETRIC_MINISWHITE;
+}
+
+std::optional<RawFormat> TiffFile::raw_format() const {
+  Page shape = page();
+  if (field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE || TIFFIsTiled(file_.get()) != 0 ||
+      shape.bits == 1)
+    return std::nullopt;
+  shape.stored.big_endian = TIFFIsBigEndian(file_.get()) != 0;
+  return RawFormat{checked_extent(shape.width, shape.height, 1, path_), shape.stored,
+                   TIFFGetStrileOffset(file_.get(), 0)};
+}
+
+}  // namespace reprise

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "datasets/volume_file.hpp"
+
+struct tiff;
+
+namespace reprise {
+
+/// The grey pages of one TIFF or BigTIFF file, through libtiff. Every failure is an InputError that names it.
+class TiffFile {
+ public:
+  struct Page {
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    int bits = 0;
+    StoredType stored;  ///< Of what read() gives; a page of single bits gives bytes.
+    bool operator==(const Page&) const = default;
+  };
+
+  /// Starts at the first page.
+  explicit TiffFile(const Path& path);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+  ~TiffFile();
+
+  /// Moves to the next page that is not a thumbnail; false if there is none.
+  bool next_page();
+  /// Refuses a page that is in colour, or that the file does not hold whole.
+  [[nodiscard]] Page page() const;
+  void read(std::byte* pixels) const;
+
+  [[nodiscard]] std::string description() const;
+  [[nodiscard]] bool shows_zero_as_white() const;
+  /// The page's pixels as raw bytes in the file; empty if they are compressed or tiled.
+  [[nodiscard]] std::optional<RawFormat> raw_format() const;
+
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  template <class T>
+  [[nodiscard]] T field(std::uint32_t tag) const;
+  [[nodiscard]] bool is_grey() const;
+  [[nodiscard]] bool is_thumbnail() const;
+  [[noreturn]] void fail_as_damaged() const;
+
+  Path path_;
+  std::uint64_t size_;
+  std::string library_error_;
+  std::unique_ptr<tiff, void (*)(tiff*)> file_;
+};
+
+}  // namespace reprise
