@@ -15,6 +15,7 @@ add_subdirectory(datasets)
 add_subdirectory(variants)
 add_subdirectory(reports)
 add_subdirectory(cli)
+add_subdirectory(examples)
 
 add_custom_target(check-layers ALL
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake

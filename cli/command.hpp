@@ -54,6 +54,7 @@ class Command {
 std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> list_command();
 std::unique_ptr<Command> machine_command();
+std::unique_ptr<Command> minkowski_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> subtract_command();

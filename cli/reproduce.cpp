@@ -27,6 +27,7 @@ class Reproduce : public Command {
     // Verdicts need the noise between processes, which takes three.
     if (measuring_.options.launches == 0) measuring_.options.launches = quick_ ? 1 : 3;
     measuring_.options.previews = true;
+    measuring_.options.replicates = [&](const CaseKey& key) { return replicates_of(key, papers); };
     const Path folder = folder_;
     make_folder(folder);
     require_writable(folder / "tables.md");
@@ -67,6 +68,16 @@ class Reproduce : public Command {
       return std::tuple(key.workload, baseline_of(key).parameters.values, key.variant != baseline_variant);
     });
     return cases;
+  }
+
+  [[nodiscard]] int replicates_of(const CaseKey& key, const std::vector<Paper>& papers) const {
+    int most = 0;
+    for (const Paper& paper : papers) {
+      for (const CaseRecipe& recipe : paper.recipes(quick_)) {
+        if (recipe.replicates > most && key_of(recipe) == key) most = recipe.replicates;
+      }
+    }
+    return most;
   }
 
   Arguments patterns_;

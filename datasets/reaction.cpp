@@ -9,7 +9,7 @@ namespace reprise {
 namespace {
 
 template <class Model>
-void advance_row(Extent extent, int y, int z, const double* from, double* to) {
+void advance_row_of(Extent extent, int y, int z, const double* from, double* to) {
   const std::int64_t first = extent.index(0, y, z);
   const Beside along_y = Beside::at(y, extent.y, extent.x);
   const Beside along_z = Beside::at(z, extent.z, extent.plane());
@@ -40,11 +40,15 @@ HostArray<double> initial_state(Reaction reaction, Extent extent, std::uint64_t 
   return state;
 }
 
+void advance_row(Reaction reaction, Extent extent, int y, int z, const double* from, double* to) {
+  (reaction == Reaction::Diffusion ? advance_row_of<Diffusing> : advance_row_of<GrayScott>)(extent, y, z,
+                                                                                            from, to);
+}
+
 void advance(Reaction reaction, Extent extent, const double* from, double* to, bool parallel) {
-  const auto row = reaction == Reaction::Diffusion ? advance_row<Diffusing> : advance_row<GrayScott>;
 #pragma omp parallel for collapse(2) if (parallel)
   for (int z = 0; z < extent.z; ++z) {
-    for (int y = 0; y < extent.y; ++y) row(extent, y, z, from, to);
+    for (int y = 0; y < extent.y; ++y) advance_row(reaction, extent, y, z, from, to);
   }
 }
 

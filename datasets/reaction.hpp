@@ -68,6 +68,9 @@ constexpr int species_of(Reaction reaction) {
 /// For diffusion, a mass of 1 at the centre. For Gray-Scott, blobs that the seed places.
 HostArray<double> initial_state(Reaction reaction, Extent extent, std::uint64_t seed);
 
+/// One step of one row. `from` and `to` are whole lattices.
+void advance_row(Reaction reaction, Extent extent, int y, int z, const double* from, double* to);
+
 /// One step of the whole lattice, on one thread or all.
 void advance(Reaction reaction, Extent extent, const double* from, double* to, bool parallel);
 

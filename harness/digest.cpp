@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <fstream>
+#include <set>
 #include <vector>
 
 namespace reprise {
@@ -14,6 +15,12 @@ Digest& Digest::add_bytes(std::span<const std::byte> bytes) {
 }
 
 Digest& Digest::add_file(const Path& path) {
+  if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable)) {
+    for (const Path& entry : std::set<Path>(std::filesystem::directory_iterator(path), {})) {
+      if (std::filesystem::is_regular_file(entry)) add(entry.filename().string()).add_file(entry);
+    }
+    return *this;
+  }
   require_readable(path);
   std::ifstream file(path, std::ios::binary);
   std::vector<char> block(std::size_t{1} << 20U);

@@ -24,6 +24,7 @@ class Digest {
     }
   }
 
+  /// Of a folder, the names and contents of the files directly in it.
   Digest& add_file(const Path& path);
 
   [[nodiscard]] std::string hex() const;

@@ -74,13 +74,19 @@ class Problem {
   }
 
  private:
+  [[nodiscard]] int samples_of(const CaseKey& key, int launch) const {
+    const int replicates = options_.replicates(key);
+    if (options_.samples > 0 || replicates == 0) return options_.samples;
+    return std::max(1, (replicates + launch) / options_.launches);
+  }
+
   Case launch_all(const CaseKey& key) {
     baseline_reported_ = baseline_reported_ || key == baseline_;
     Case pooled;
     for (int index = 0; index < options_.launches; ++index) {
       Case launch = measure_in_child({.key = key,
                                       .folder = folder_.path(),
-                                      .samples = options_.samples,
+                                      .samples = samples_of(key, index),
                                       .index = index,
                                       .of = options_.launches,
                                       .previews = options_.previews && index == 0 && key == baseline_},

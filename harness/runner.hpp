@@ -13,6 +13,8 @@ struct RunOptions {
   bool resume = false;  ///< Keep the cases that `out` already has.
   int samples = 0;      ///< For each launch; 0 leaves the number to the sampler.
   int launches = 1;
+  /// The samples that a case needs from all its launches together, or 0. `samples` overrides it.
+  std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };
   int device = 0;
   double timeout_s = 600;  ///< For each launch.
   bool previews = false;

@@ -24,7 +24,8 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
   std::vector<double> seconds;
 };
 
-void repeat([[maybe_unused]] int repetitions, const std::function<double()>& sample, SampleCollector& collector) {
+void repeat([[maybe_unused]] int repetitions, const std::function<double()>& sample,
+            SampleCollector& collector) {
   // Google Benchmark 1.7 can crash when only some repetitions report an error, so it is told of none.
   std::exception_ptr failure;
   [[maybe_unused]] const auto body = [&](benchmark::State& state) {
@@ -36,10 +37,10 @@ void repeat([[maybe_unused]] int repetitions, const std::function<double()>& sam
       }
     }
   };
-  #ifndef __clang_analyzer__  // It reports a leak inside the library, whose registry owns the benchmark.
-benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(repetitions);
+#ifndef __clang_analyzer__  // It reports a leak inside the library, whose registry owns the benchmark.
+  benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(repetitions);
 #endif
-benchmark::RunSpecifiedBenchmarks(&collector, "case");
+  benchmark::RunSpecifiedBenchmarks(&collector, "case");
   benchmark::ClearRegisteredBenchmarks();
   if (failure) std::rethrow_exception(failure);
 }
@@ -60,7 +61,7 @@ void take_samples(const SamplingRule& rule, const std::function<double()>& sampl
     const auto taken = static_cast<int>(collector.seconds.size());
     const double affordable = (rule.budget_s / watch.seconds() - 1) * taken;
     const int allowed = std::min(taken, rule.at_most - taken);
-batch = static_cast<int>(std::min<double>(affordable, allowed));
+    batch = static_cast<int>(std::min<double>(affordable, allowed));
   }
 }
 

@@ -42,4 +42,13 @@ Split choose_split(const Parameters& parameters, int units, const std::function<
           units};
 }
 
+double seconds_of(const std::function<void(Stages&)>& run) {
+  Stages unreported;
+  const Stopwatch watch;
+  run(unreported);
+  const double seconds = watch.seconds();
+  unreported.collect();
+  return seconds;
+}
+
 }  // namespace reprise

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "harness/results/case.hpp"
+#include "harness/stages.hpp"
 
 namespace reprise {
 
@@ -20,5 +21,8 @@ struct Split {
 /// The split of `units` equal pieces that the parameter asks for. `seconds_with(n)` does the whole job with n
 /// of them on the GPU and returns its time. Call this during set-up, so that no calibration run is reported.
 Split choose_split(const Parameters& parameters, int units, const std::function<double(int)>& seconds_with);
+
+/// The time of a run whose stages are not reported, for choose_split.
+double seconds_of(const std::function<void(Stages&)>& run);
 
 }  // namespace reprise

@@ -12,6 +12,7 @@ std::vector<std::string> reprise::embedded_paper_texts() { return {@texts@}; }
 ]])
 
 add_library(reprise_reports STATIC
-  case_tables.cpp expression.cpp paper.cpp reproduction.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_papers.cpp)
+  case_tables.cpp expression.cpp figures.cpp paper.cpp replicates.cpp reproduction.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_papers.cpp)
 target_link_libraries(reprise_reports PUBLIC reprise_results)
 target_compile_options(reprise_reports PRIVATE ${REPRISE_UNTIMED_FLAGS} -Wno-overlength-strings)

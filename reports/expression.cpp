@@ -1,6 +1,6 @@
 #include "reports/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -31,6 +31,12 @@ class Parser {
     const Term value = sum();
     if (at_ < text_.size()) fail("an operator");
     return value;
+  }
+
+  Reference lone_reference() {
+    Reference reference = reference_to(word());
+    if (at_ < text_.size()) fail("the end");
+    return reference;
   }
 
  private:
@@ -73,12 +79,20 @@ class Parser {
     const std::string name = word();
     if (const auto number = parse_number(name)) return Estimate{*number, *number, *number};
     if ((name == "min" || name == "max") && take('(')) return extreme(name == "min");
+    if ((name != "mean" && name != "stdev") || !take('(')) return lookup_(reference_to(name));
+    Reference reference = reference_to(word());
+    reference.statistic = name;
+    expect(')');
+    return lookup_(reference);
+  }
+
+  Reference reference_to(const std::string& case_name) {
     expect('@');
-    Reference reference{name, word(), {}};
+    Reference reference{case_name, word(), {}, {}};
     expect('[');
     for (bool more = true; more; more = take('+')) reference.quantities.push_back(word());
     expect(']');
-    return lookup_(reference);
+    return reference;
   }
 
   Term extreme(bool least) {
@@ -126,6 +140,14 @@ class Parser {
 };
 
 }  // namespace
+
+std::string to_string(const Reference& reference) {
+  const std::string plain =
+      fmt::format("{}@{}[{}]", reference.case_name, reference.size, fmt::join(reference.quantities, "+"));
+  return reference.statistic.empty() ? plain : reference.statistic + "(" + plain + ")";
+}
+
+Reference parse_reference(const std::string& text) { return Parser(text, {}).lone_reference(); }
 
 std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup) {
   return Parser(expression, lookup).whole();

@@ -2,7 +2,8 @@
 //
 //     original@3k[read+init] / hybrid@3k[read+init]
 //
-// with + - * /, parentheses, numbers, min(...) and max(...).
+// with + - * /, parentheses, numbers, min(...) and max(...). A time is the median of its samples, unless its
+// reference stands in mean(...) or stdev(...).
 #pragma once
 
 #include <functional>
@@ -24,7 +25,14 @@ struct Reference {
   std::string case_name;
   std::string size;
   std::vector<std::string> quantities;  ///< Stages to add up, or "total", or one metric or parameter.
+  std::string statistic;                ///< "mean", "stdev", or empty for the median.
 };
+
+/// As an expression spells it.
+std::string to_string(const Reference& reference);
+
+/// Throws InputError unless `text` is one reference and no more.
+Reference parse_reference(const std::string& text);
 
 using Lookup = std::function<std::optional<Estimate>(const Reference&)>;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <regex>
 #include <set>
 
@@ -62,7 +63,18 @@ Table parse_table(const Json& table) {
   return parsed;
 }
 
+Figure parse_figure(const Json& figure) {
+  if (only_keys(figure, {"boxes", "curves"}).size() != 1 || figure.front().empty())
+    throw InputError("a figure needs either boxes or curves");
+  Figure parsed{figure.contains("boxes") ? Figure::Kind::Boxes : Figure::Kind::Curves, {}};
+  for (const auto& [label, source] : figure.front().items())
+    parsed.items.push_back({label, parse_reference(source)});
+  return parsed;
+}
+
 Claim parse_claim(const Json& claim) {
+  if (claim.contains("not_run"))
+    return {.text = only_keys(claim, {"text", "not_run"}).at("text"), .not_run = claim.at("not_run")};
   only_keys(claim, {"text", "measure", "meaning", "unit", "at_least", "at_most", "neutral"});
   Claim parsed{claim.at("text"),
                claim.at("measure"),
@@ -79,12 +91,13 @@ Claim parse_claim(const Json& claim) {
 }
 
 Experiment parse_experiment(const Json& experiment) {
-  only_keys(experiment, {"name", "title", "notes", "table", "claims", "errata"});
+  only_keys(experiment, {"name", "title", "notes", "table", "figure", "claims", "errata"});
   Experiment parsed{.name = experiment.at("name"),
                     .title = experiment.at("title"),
                     .notes = experiment.value("notes", Texts{}),
                     .errata = experiment.value("errata", Texts{})};
   if (experiment.contains("table")) parsed.table = parse_table(experiment.at("table"));
+  if (experiment.contains("figure")) parsed.figure = parse_figure(experiment.at("figure"));
   for (const Json& claim : experiment.value("claims", Json::array()))
     parsed.claims.push_back(parse_claim(claim));
   return parsed;
@@ -97,9 +110,12 @@ Paper parse_document(const Json& document) {
     paper.sizes[name] = {only_keys(size, {"paper", "quick"}).at("paper"), size.at("quick")};
   }
   for (const auto& [name, recipe] : document.at("cases").items()) {
-    only_keys(recipe, {"workload", "variant", "parameters"});
+    only_keys(recipe, {"workload", "variant", "parameters", "replicates"});
+    const double replicates = recipe.value("replicates", 0.0);
+    if (replicates < 0 || replicates > 100000 || replicates != std::floor(replicates))
+      throw InputError("the case '" + name + "' needs a whole number of replicates, up to 100000");
     paper.cases[name] = {recipe.at("workload"), recipe.at("variant"),
-                         recipe.value("parameters", Parameters{})};
+                         recipe.value("parameters", Parameters{}), static_cast<int>(replicates)};
   }
   for (const Json& experiment : document.at("experiments"))
     paper.experiments.push_back(parse_experiment(experiment));
@@ -135,7 +151,11 @@ std::vector<CaseRecipe> Paper::recipes(bool quick) const {
         if (!cell.measured.empty()) collect(cell.measured);
       }
     }
-    for (const Claim& claim : experiment.claims) collect(claim.measure);
+    for (const Figure::Item& item : experiment.figure.value_or(Figure{}).items)
+      collect(to_string(item.source));
+    for (const Claim& claim : experiment.claims) {
+      if (claim.not_run.empty()) collect(claim.measure);
+    }
   }
   return all;
 }

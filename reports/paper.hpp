@@ -16,6 +16,7 @@ struct CaseRecipe {
   std::string workload;
   std::string variant;
   Parameters parameters;
+  int replicates = 0;  ///< The number of samples, where the paper fixes it.
   bool operator==(const CaseRecipe&) const = default;
 };
 
@@ -35,6 +36,20 @@ struct Table {
   std::vector<Row> rows;
 };
 
+struct Figure {
+  enum class Kind : char {
+    Boxes,   ///< Each item is a time, whose samples make a box.
+    Curves,  ///< Each item is one of a case's series.
+  };
+  struct Item {
+    std::string label;
+    Reference source;
+  };
+
+  Kind kind = Kind::Boxes;
+  std::vector<Item> items;
+};
+
 struct Claim {
   std::string text;
   std::string measure;  ///< An expression.
@@ -43,6 +58,7 @@ struct Claim {
   std::optional<double> at_least;
   std::optional<double> at_most;
   std::optional<double> neutral;  ///< The value that means no effect, if the claim is of an effect.
+  std::string not_run;            ///< Why it cannot be tested, for a claim with no measure.
 };
 
 struct Experiment {
@@ -50,6 +66,7 @@ struct Experiment {
   std::string title;
   std::vector<std::string> notes;
   std::optional<Table> table;
+  std::optional<Figure> figure;
   std::vector<Claim> claims;
   std::vector<std::string> errata;
 };

@@ -8,6 +8,8 @@
 #include <limits>
 #include <set>
 
+#include "reports/figures.hpp"
+#include "reports/replicates.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -16,11 +18,13 @@ namespace {
 
 std::optional<Estimate> quantity_of(const Case& one, const Reference& reference) {
   if (const auto timing = one.time_of(reference.quantities)) {
+    if (reference.statistic == "mean") return mean_of(timing->samples, one.launches);
+    if (reference.statistic == "stdev") return deviation_of(timing->samples, one.launches);
     const auto bounds = with_confidence(*timing, one.launches);
     return Estimate{timing->median, bounds.value_or(*timing).low, bounds.value_or(*timing).high,
                     bounds.has_value()};
   }
-  if (reference.quantities.size() > 1) return std::nullopt;
+  if (reference.quantities.size() > 1 || !reference.statistic.empty()) return std::nullopt;
   const std::string& name = reference.quantities.front();
   std::optional<double> exact;
   if (one.key.parameters.values.contains(name)) exact = one.key.parameters.number(name);
@@ -57,6 +61,8 @@ std::string render_table(const Table& table, const Lookup& lookup) {
 }
 
 std::string render_claim(const Claim& claim, const std::optional<Estimate>& measured) {
+  if (!claim.not_run.empty())
+    return fmt::format("- **{}**: {}\n  {}\n", to_string(Verdict::NotRun), claim.text, claim.not_run);
   const auto show = [&](double value) { return format_value(value, claim.unit); };
   std::vector<std::string> limits;
   if (claim.at_least) limits.push_back("at least " + show(*claim.at_least));
@@ -118,6 +124,10 @@ Verdict judge(const Claim& claim, const std::optional<Estimate>& measured) {
   return claims_above == (measured->low > *claim.neutral) ? Verdict::HoldsInDirection : Verdict::Reversed;
 }
 
+std::optional<Estimate> measure(const Claim& claim, const Lookup& lookup) {
+  return claim.not_run.empty() ? evaluate(claim.measure, lookup) : std::nullopt;
+}
+
 Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick) {
   return [&paper, find_case, quick](const Reference& reference) -> std::optional<Estimate> {
     const Case* one = find_case(paper.recipe(reference, quick));
@@ -144,10 +154,15 @@ std::string render_reproduction(const Paper& paper, const CaseFinder& find_case,
   for (const Experiment& experiment : paper.experiments) {
     text += fmt::format("\n## {} ({})\n", experiment.title, experiment.name);
     if (experiment.table) text += '\n' + render_table(*experiment.table, lookup);
+    if (experiment.figure) {
+      text += '\n' + render_figure(*experiment.figure, [&](const Reference& source) {
+                return find_case(paper.recipe(source, quick));
+              });
+    }
     for (const std::string& note : experiment.notes) text += '\n' + note + '\n';
     if (!experiment.claims.empty()) text += '\n';
     for (const Claim& claim : experiment.claims) {
-      const auto measured = evaluate(claim.measure, lookup);
+      const auto measured = measure(claim, lookup);
       ++tally[judge(claim, measured)];
       text += render_claim(claim, measured);
     }

@@ -17,6 +17,9 @@ std::string to_string(Verdict verdict);
 /// A verdict rests on the whole interval, never on the value alone.
 Verdict judge(const Claim& claim, const std::optional<Estimate>& measured);
 
+/// Empty for a claim that cannot be tested, or whose cases did not all pass.
+std::optional<Estimate> measure(const Claim& claim, const Lookup& lookup);
+
 /// The case that a recipe stands for, once its other parameters have their defaults; null if there is none.
 using CaseFinder = std::function<const Case*(const CaseRecipe&)>;
 

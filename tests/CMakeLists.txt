@@ -13,13 +13,16 @@ add_executable(reprise-tests
   support/program.cpp
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/positions_test.cpp
   harness/command_line_test.cpp harness/faults_test.cpp harness/results_test.cpp
+  minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   reports/reproduction_test.cpp
   subtraction/commands_test.cpp subtraction/model_test.cpp subtraction/reference_test.cpp
   subtraction/variants_test.cpp)
 if(REPRISE_HAVE_CUDA)
-  target_sources(reprise-tests PRIVATE subtraction/gpu_memory_test.cpp)
+  target_sources(reprise-tests PRIVATE minkowski/device_test.cpp subtraction/gpu_memory_test.cpp)
+  add_dependencies(reprise-tests reprise-example)
 endif()
-target_link_libraries(reprise-tests PRIVATE reprise_reports reprise_simd PkgConfig::cfitsio GTest::gmock GTest::gtest_main)
+target_link_libraries(reprise-tests PRIVATE reprise_reports reprise_simd PkgConfig::cfitsio PkgConfig::tiff
+  GTest::gmock GTest::gtest_main)
 target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
 reprise_link_fields(reprise-tests)
 add_dependencies(reprise-tests reprise reprise-faulty)

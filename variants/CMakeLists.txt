@@ -1,1 +1,2 @@
+add_subdirectory(minkowski)
 add_subdirectory(subtraction)

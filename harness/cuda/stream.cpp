@@ -35,7 +35,7 @@ Stream::Stream() {
 
 void Stream::follow(const Stream& other) const {
   handover_.record(other);
-handover_.hold_back(get());
+  handover_.hold_back(get());
 }
 
 int Stream::mark() {

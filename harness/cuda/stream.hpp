@@ -64,9 +64,9 @@ class Stream final : public StageClock {
  private:
   struct Release {
     void operator()(cudaStream_t stream) const noexcept;
-    };
+  };
 
-std::unique_ptr<CUstream_st, Release> stream_;
+  std::unique_ptr<CUstream_st, Release> stream_;
   Event handover_;
   std::vector<Event> marks_;
   int marks_used_ = 0;

@@ -1,7 +1,7 @@
 # Holds fresh results with every status, and the committed ones, to results/schema.json.
 set(folder ${BUILD}/schema-test)
 file(REMOVE_RECURSE ${folder})
-execute_process(COMMAND ${BUILD}/reprise reproduce subtraction-table-3 --quick --samples 2 --out ${folder}
+execute_process(COMMAND ${BUILD}/reprise reproduce subtraction-table-3 minkowski-streams --quick --samples 2 --out ${folder}
                 OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${BUILD}/reprise-faulty run toy --timeout 2 --samples 3 --out ${folder}/faults.json OUTPUT_QUIET)
 

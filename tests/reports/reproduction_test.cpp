@@ -1,8 +1,7 @@
 #include "reports/reproduction.hpp"
 
-#include <fmt/format.h>
-
 #include "harness/plan.hpp"
+#include "reports/replicates.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -91,6 +90,42 @@ TEST(Reproduction, RefusesAMisspeltQuantity) {
   EXPECT_INPUT_ERROR(render({timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)}, text), "'a+c'");
 }
 
+// The bounds are from tables: t = 2.7764, and chi-squared = 0.4844 and 11.143, for 4 degrees of freedom.
+TEST(Replicates, HaveTextbookIntervalsThatLaunchesWiden) {
+  const std::vector<double> samples{11, 12, 13, 14, 15};
+  const Estimate mean = mean_of(samples, std::vector{0, 0, 0, 0, 0});
+  EXPECT_EQ(mean.value, 13);
+  EXPECT_NEAR(mean.high, 13 + 2.7764 * std::sqrt(0.5), 1e-3);
+  EXPECT_GT(mean_of(samples, std::vector{0, 0, 1, 1, 1}).high, 25);
+  const Estimate deviation = deviation_of(samples, std::vector{0, 0, 0, 0, 0});
+  EXPECT_DOUBLE_EQ(deviation.value, std::sqrt(2.5));
+  EXPECT_NEAR(deviation.low, std::sqrt(10 / 11.143), 1e-3);
+  EXPECT_NEAR(deviation.high, std::sqrt(10 / 0.4844), 1e-3);
+  EXPECT_FALSE(deviation_of(std::vector{1.0}, std::vector{0}).bounded);
+}
+
+TEST(Reproduction, DrawsBoxesAndCurvesAndNamesWhatCannotRun) {
+  const std::string text = R"json({"field": "f", "citation": "c", "hardware": "h",
+    "sizes": {"big": {"paper": {"n": 100}, "quick": {"n": 10}}},
+    "cases": {"slow": {"workload": "w", "variant": "serial", "replicates": 5}},
+    "experiments": [
+      {"name": "a", "title": "t", "figure": {"boxes": {"Slow": "slow@big[total]"}},
+       "table": {"columns": {"All": "total"}, "rows": [{"label": "Mean", "measured": "mean(slow@big[$])"}]}},
+      {"name": "b", "title": "t", "figure": {"curves": {"Growth": "slow@big[size]"}},
+       "claims": [{"text": "It is odd.", "not_run": "Nothing here has it."}]}]})json";
+  std::vector cases{timed("serial", 100, 0, 0, 0)};
+  cases[0].total = summarise({20, 1, 3, 2, 4});
+  cases[0].series = {{"size", "step", {1, 2}, {7, 25}, {}}};
+  const std::string page = render(cases, text);
+  EXPECT_THAT(page, ::testing::ContainsRegex(
+                        "Slow +\\| 5 +\\| 1.00 s +\\| 2.00 s +\\| 3.00 s +\\| 4.00 s +\\| 20.0 s"));
+  EXPECT_THAT(page, ::testing::ContainsRegex("Mean +\\| measured +\\| 6 "));
+  EXPECT_THAT(page, ::testing::ContainsRegex("Growth +\\| 7 +\\| 25"));
+  EXPECT_THAT(page, HasSubstr("**not run**: It is odd.\n  Nothing here has it."));
+  cases[0].series.clear();
+  EXPECT_INPUT_ERROR(render(cases, text), "slow@big[size] is no series");
+}
+
 // A test that the paper's own figures fail is unfair, unless that is one of its errata.
 TEST(Papers, PassTheirOwnClaims) {
   std::vector<std::string> failed;
@@ -105,13 +140,12 @@ TEST(Papers, PassTheirOwnClaims) {
         }
       }
       const Lookup lookup = [&](const Reference& to) -> std::optional<Estimate> {
-        const auto found =
-            published.find(fmt::format("{}@{}[{}]", to.case_name, to.size, fmt::join(to.quantities, "+")));
+        const auto found = published.find(to_string(to));
         if (found == published.end()) return std::nullopt;
         return Estimate{found->second, found->second, found->second};
       };
       for (const Claim& claim : experiment.claims) {
-        const Verdict verdict = judge(claim, evaluate(claim.measure, lookup));
+        const Verdict verdict = judge(claim, measure(claim, lookup));
         tested += verdict != Verdict::NotRun ? 1 : 0;
         if (verdict != Verdict::NotRun && verdict != Verdict::Holds) failed.push_back(claim.text);
       }

@@ -1,35 +1,10 @@
 #pragma once
 
 #include "datasets/star_field.hpp"
-#include "harness/checks.hpp"
-#include "harness/workload.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/variants.hpp"
 #include "variants/subtraction/alard/workload.hpp"
 
 namespace reprise::test {
-
-inline bool needs_gpu(const std::string& workload, const std::string& variant) {
-  return uses_gpu(registry().variant(workload, variant).info.needs);
-}
-
-/// Runs a variant in this process, on poisoned memory. A hybrid gives the GPU `split` of the work.
-template <class Workload>
-typename Workload::Output solve(const std::string& name, const typename Workload::Input& input,
-                                double split = 0.6) {
-  const VariantEntry& entry = registry().variant(Workload::name, name);
-  if (uses_gpu(entry.info.needs)) gpu::select(0);
-  Parameters parameters = standard_values(entry.info.parameters);
-  parameters.values["split"] = split;
-  typename Workload::Output output = Workload::allocate(input);
-  const auto variant = make_variant<Workload>(entry, {input, output, parameters});
-  poison(output);
-  // compute-sanitizer's initcheck can see a read of unwritten memory only if nothing has written it.
-  if (uses_gpu(entry.info.needs) && std::getenv("REPRISE_TEST_NO_POISON") == nullptr) gpu::poison_buffers();
-  Stages stages;
-  variant->run(input, output, stages);
-  stages.collect();
-  return output;
-}
 
 inline subtraction::PairOnDisk pair_of(const StarField& field) {
   const auto exposure = [](const Image<float>& image, const SimulatedCamera& camera) {

@@ -17,9 +17,8 @@ class Reference : public InFolder,
                   public ::testing::WithParamInterface<std::tuple<std::string, std::string>> {
  protected:
   void SetUp() override {
-    const char* root = std::getenv("REPRISE_REFERENCE_DIR");
-    if (root == nullptr) SKIP_BECAUSE("needs HOTPANTS's answers, and REPRISE_REFERENCE_DIR is not set");
-    folder = std::filesystem::absolute(root) / "subtract" / std::get<0>(GetParam());
+    SKIP_WITHOUT_REFERENCE();
+    folder = reference_folder() / "subtract" / std::get<0>(GetParam());
     expected = Json::parse(read_text_file(folder / "expected.json"));
     if (needs_gpu(Subtraction::name, variant())) SKIP_WITHOUT_GPU();
   }

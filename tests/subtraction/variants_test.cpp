@@ -1,6 +1,4 @@
 // Every variant against serial, on seeded shapes and settings away from the benchmark's.
-#include <hwy/targets.h>
-
 #include <cmath>
 #include <random>
 
@@ -11,10 +9,6 @@ namespace reprise::test {
 namespace {
 
 using namespace subtraction;
-
-int draw(std::mt19937& random, int low, int high) {
-  return low + static_cast<int>(random() % (high - low + 1));
-}
 
 Convolution::Input convolution_input(int width, int height, int kernel_width, int order) {
   const ScratchFolder folder;
@@ -63,31 +57,6 @@ PairOnDisk awkward_pair(int seed) {
   if (seed % 4 == 1) std::swap(pair.exposures[Template], pair.exposures[Science]);
   return pair;
 }
-
-template <class Workload>
-class EachVariant : public ::testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (needs_gpu(Workload::name, GetParam())) SKIP_WITHOUT_GPU();
-  }
-
-  static void expect_like_serial(const typename Workload::Input& input, double split = 0.6) {
-    const auto reference = solve<Workload>("serial", input);
-    if (GetParam() == "serial") {
-      EXPECT_EQ(first_failure(Workload::check_alone(input, reference)), "");
-      return;
-    }
-    // The tuned CPU code is tried with every instruction set that this CPU has.
-    for (const auto target :
-         GetParam() == "cpu-tuned" ? hwy::SupportedAndGeneratedTargets() : std::vector<std::int64_t>{0}) {
-      hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(first_failure(Workload::check(input, reference, solve<Workload>(GetParam(), input, split))),
-                "")
-          << hwy::TargetName(target);
-    }
-    hwy::SetSupportedTargetsForTest(0);
-  }
-};
 
 using Convolutions = EachVariant<Convolution>;
 

@@ -11,6 +11,11 @@
 
 namespace reprise::test {
 
+Path reference_folder() {
+  const char* root = std::getenv("REPRISE_REFERENCE_DIR");
+  return root == nullptr ? Path() : std::filesystem::absolute(root);
+}
+
 Path built(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
 }

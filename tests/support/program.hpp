@@ -24,6 +24,10 @@
   if (!::reprise::gpu::why_unavailable().empty()) \
   SKIP_BECAUSE("needs a GPU, and " + ::reprise::gpu::why_unavailable())
 
+#define SKIP_WITHOUT_REFERENCE()                   \
+  if (::reprise::test::reference_folder().empty()) \
+  SKIP_BECAUSE("needs the reference data, and REPRISE_REFERENCE_DIR is not set")
+
 #define EXPECT_INPUT_ERROR(statement, text) \
   EXPECT_THAT([&] { statement; }, ::testing::ThrowsMessage<::reprise::InputError>(::testing::HasSubstr(text)))
 
@@ -40,6 +44,9 @@ struct Outcome {
 
 /// A program that was built beside the tests.
 Path built(const std::string& name);
+
+/// Empty if REPRISE_REFERENCE_DIR is not set.
+Path reference_folder();
 
 /// A fresh folder for each test, which is also where programs run.
 class InFolder : public ::testing::Test {

@@ -37,7 +37,8 @@ void DeviceAnalysis::queue(const Field& field, Threshold threshold, cudaStream_t
   cuda::clear(counts, 1, stream);
   const Bitmap bitmap = pack_fast(field, threshold, bounds, state_->words.data(), counts, stream);
   count_fast(bitmap, Cells(field.extent, bounds), counts, stream);
-  REPRISE_CUDA(cudaMemcpyAsync(state_->counts.host.data(), counts, sizeof(Counts), cudaMemcpyDeviceToHost, stream));
+  REPRISE_CUDA(
+      cudaMemcpyAsync(state_->counts.host.data(), counts, sizeof(Counts), cudaMemcpyDeviceToHost, stream));
   state_->done.record(stream);
   state_->queued = true;
 }

@@ -31,6 +31,12 @@ HWY_INLINE Word bits_of(Tag tag, Mask mask) {
   return std::bit_cast<Word>(bytes);
 }
 
+// The hardware's own prefetch stops at each page, and has too few lines in flight for one core.
+HWY_INLINE void prefetch_ahead(const void* address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the array's end, where no pointer may be moved.
+  hwy::Prefetch(reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(address) + 4096));
+}
+
 template <class T>
 HWY_INLINE Word pack_word(const T* values, const Interval<T>& interval, Word& nans) {
   constexpr hn::CappedTag<T, width> tag;
@@ -42,8 +48,7 @@ HWY_INLINE Word pack_word(const T* values, const Interval<T>& interval, Word& na
 #pragma GCC unroll 16
   for (int k = 0; k < width; k += lanes) {
     const auto value = hn::LoadU(tag, values + k);
-    // The hardware's own prefetch stops at each page, and has too few lines in flight for one core.
-    if (k * sizeof(T) % 64 == 0) hwy::Prefetch(values + k + 4096 / sizeof(T));
+    if (k * sizeof(T) % 64 == 0) prefetch_ahead(values + k);
     beyond |= bits_of(tag, hn::Or(hn::Lt(value, low), hn::Gt(value, high))) << k;
     if constexpr (std::is_floating_point_v<T>) numbers |= bits_of(tag, hn::Eq(value, value)) << k;
   }
@@ -68,8 +73,8 @@ Count pack_values(const T* values, int count, Interval<T> interval, Word* words)
   return total + std::popcount(nans);
 }
 
-Count pack_doubles(const double* values, int count, const Interval<double>& interval, Word* words) {
-  return pack_values(values, count, interval, words);
+void pack_doubles(const double* values, int count, const Interval<double>& interval, Word* words) {
+  pack_values(values, count, interval, words);
 }
 
 // Rows [first, last), counted through the planes.
@@ -83,7 +88,8 @@ Count pack_rows(const Field& field, Threshold threshold, std::int64_t first, std
     for (std::int64_t n = first; n < last; ++n, words += count / width + 1) {
       const T* row = field.row<T>(static_cast<int>(n % field.extent.y), static_cast<int>(n / field.extent.y));
       for (int x = 0; x < std::ssize(sums); ++x) sums[x] = field.value(row, x);
-      nans += sums.empty() ? pack_values(row, count, own, words) : pack_values(sums.data(), count, wide, words);
+      nans +=
+          sums.empty() ? pack_values(row, count, own, words) : pack_values(sums.data(), count, wide, words);
     }
     return nans;
   });
@@ -97,7 +103,8 @@ void count_row(const std::array<const Word*, 4>& rows, int first, int last, Coun
   for (int w = 0; w * width < last; ++w) {
     const Word any = rows[0][w] | rows[1][w] | rows[2][w] | rows[3][w];
     const Word all = rows[0][w] & rows[1][w] & rows[2][w] & rows[3][w];
-    const Word wanted = (~Word{0} << (w == 0 ? first : 0)) & (~Word{0} >> std::max((w + 1) * width - last, 0));
+    const Word wanted =
+        (~Word{0} << (w == 0 ? first : 0)) & (~Word{0} >> std::max((w + 1) * width - last, 0));
     const Word full = all & (all << 1 | all_before >> 63);
     Word mixed = (any | any << 1 | any_before >> 63) & ~full & wanted;
     full_cells += std::popcount(full);
@@ -111,7 +118,8 @@ void count_row(const std::array<const Word*, 4>& rows, int first, int last, Coun
     const Faces upper(corners(rows[2]), corners(rows[3]));
     std::array<std::array<std::uint8_t, 8>, 8> patterns{};
 #pragma GCC unroll 8
-    for (int k = 0; k < 8; ++k) patterns[k] = std::bit_cast<std::array<std::uint8_t, 8>>(lower.patterns(upper, k));
+    for (int k = 0; k < 8; ++k)
+      patterns[k] = std::bit_cast<std::array<std::uint8_t, 8>>(lower.patterns(upper, k));
     for (; mixed != 0; mixed &= mixed - 1) {
       const auto cell = static_cast<unsigned>(std::countr_zero(mixed));
       ++counts.patterns[patterns[cell % 8][cell / 8]];
@@ -146,7 +154,8 @@ void FastAnalysis::pack(const Field& field, Threshold threshold, Bounds bounds) 
     Count nans = 0;
 #pragma omp parallel for reduction(+ : nans) if (last - first > batch)
     for (std::int64_t row = first; row < last; row += batch)
-      nans += HWY_DYNAMIC_DISPATCH(pack_rows)(field, threshold, row, std::min(row + batch, last), &words_[row * pitch_]);
+      nans += HWY_DYNAMIC_DISPATCH(pack_rows)(field, threshold, row, std::min(row + batch, last),
+                                              &words_[row * pitch_]);
     return nans;
   };
   const std::int64_t first_own_row = std::int64_t{bounds.first_own_plane()} * extent_.y;
@@ -154,8 +163,8 @@ void FastAnalysis::pack(const Field& field, Threshold threshold, Bounds bounds) 
   nans_ = pack_between(first_own_row, extent_.rows());
 }
 
-Count FastAnalysis::pack_row(const double* values, const Interval<double>& interval, int y, int z) {
-  return HWY_DYNAMIC_DISPATCH(pack_doubles)(values, extent_.x, interval, &words_[start_of_row(y, z)]);
+void FastAnalysis::pack_row(const double* values, const Interval<double>& interval, int y, int z) {
+  HWY_DYNAMIC_DISPATCH(pack_doubles)(values, extent_.x, interval, &words_[start_of_row(y, z)]);
 }
 
 Counts FastAnalysis::count(Bounds bounds) const {
@@ -167,7 +176,8 @@ Counts FastAnalysis::count(Bounds bounds) const {
   for (int z = cells.origin_z; z < cells.origin_z + cells.count.z; ++z) {
     for (int y = cells.origin; y < cells.origin + cells.count.y; ++y) {
       const auto row = [&](int j, int k) { return &words_[start_of_row(y + j, z + k)]; };
-      HWY_DYNAMIC_DISPATCH(count_row)({row(0, 0), row(1, 0), row(0, 1), row(1, 1)}, first, first + cells.count.x, counts);
+      HWY_DYNAMIC_DISPATCH(count_row)({row(0, 0), row(1, 0), row(0, 1), row(1, 1)}, first,
+                                      first + cells.count.x, counts);
     }
   }
   counts.patterns[0] = cells.count.voxels() - std::reduce(counts.patterns.begin(), counts.patterns.end());

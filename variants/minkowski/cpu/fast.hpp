@@ -12,9 +12,8 @@ class FastAnalysis {
 
   /// `field` has this extent.
   void pack(const Field& field, Threshold threshold, Bounds bounds);
-  /// For a caller that makes rows itself, on any threads, and so has them in cache. Returns the row's NaNs,
-  /// which count() then leaves out.
-  Count pack_row(const double* values, const Interval<double>& interval, int y, int z);
+  /// For a caller that makes rows itself, on any threads, and so has them in cache. NaNs are not counted.
+  void pack_row(const double* values, const Interval<double>& interval, int y, int z);
   /// Of what was last packed.
   [[nodiscard]] Counts count(Bounds bounds) const;
 

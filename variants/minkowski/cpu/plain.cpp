@@ -31,7 +31,8 @@ void PlainAnalysis::pack(const Field& field, Threshold threshold, Bounds bounds)
 #pragma omp parallel for collapse(2) reduction(+ : nans) if (parallel_)
   for (int z = 0; z < field.extent.z; ++z) {
     for (int y = 0; y < field.extent.y; ++y) {
-      const Count in_row = pack_one(field, threshold, y, z, bitmap_.words + bitmap_.position(0, y, z) / word_bits);
+      const Count in_row =
+          pack_one(field, threshold, y, z, bitmap_.words + bitmap_.position(0, y, z) / word_bits);
       if (z >= bounds.first_own_plane()) nans += in_row;
     }
   }
@@ -60,7 +61,8 @@ Moments moments_of_row(const double* values, int count) {
 Moments moments_of(const double* values, Extent extent, bool parallel) {
   Moments moments;
 #pragma omp parallel for reduction(+ : moments) if (parallel)
-  for (std::int64_t row = 0; row < extent.rows(); ++row) moments += moments_of_row(values + row * extent.x, extent.x);
+  for (std::int64_t row = 0; row < extent.rows(); ++row)
+    moments += moments_of_row(values + row * extent.x, extent.x);
   return moments;
 }
 

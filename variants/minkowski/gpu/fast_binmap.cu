@@ -1,6 +1,7 @@
-// Thresholding at the memory's bandwidth. A warp makes 32 words. Each lane has all its 16-byte loads in flight
-// at once, which leaves it a few bits of each of several words; a transposition by shuffles then gives it one
-// word whole. Fields that are summed, strided or misaligned go row by row, with a ballot for each word.
+// Thresholding at the memory's bandwidth. A warp makes 32 words. Each lane has all its 16-byte loads in
+// flight at once, which leaves it a few bits of each of several words; a transposition by shuffles then gives
+// it one word whole. Fields that are summed, strided or misaligned go row by row, with a ballot for each
+// word.
 #include "harness/cuda/launch.cuh"
 #include "variants/minkowski/gpu/fast.hpp"
 
@@ -37,9 +38,9 @@ __device__ std::uint32_t transpose(std::uint32_t word) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(threads) pack_flat(const T* __restrict__ values, std::int64_t first_own,
-                                                     std::int64_t count, Interval<T> interval,
-                                                     std::uint32_t* __restrict__ words, Counts* counts) {
+__global__ void __launch_bounds__(threads)
+    pack_flat(const T* __restrict__ values, std::int64_t first_own, std::int64_t count, Interval<T> interval,
+              std::uint32_t* __restrict__ words, Counts* counts) {
   constexpr int bits = Vector<T>::size;
   constexpr int loads = word_bits / bits;
   const int lane = threadIdx.x % cuda::warp_size;
@@ -51,7 +52,8 @@ __global__ void __launch_bounds__(threads) pack_flat(const T* __restrict__ value
   if (start + warp_voxels <= count) {
     uint4 loaded[loads];
 #pragma unroll
-    for (int k = 0; k < loads; ++k) loaded[k] = __ldcs(reinterpret_cast<const uint4*>(values + start) + k * cuda::warp_size + lane);
+    for (int k = 0; k < loads; ++k)
+      loaded[k] = __ldcs(reinterpret_cast<const uint4*>(values + start) + k * cuda::warp_size + lane);
 #pragma unroll
     for (int k = 0; k < loads; ++k) {
       Vector<T> vector;
@@ -82,8 +84,8 @@ constexpr int words_at_once = 8;
 
 // A warp takes up to 8 words of one row.
 template <class T>
-__global__ void __launch_bounds__(threads)
-    pack_rows(Field field, Threshold threshold, int first_own_plane, int warps_in_row, Bitmap bitmap, Counts* counts) {
+__global__ void __launch_bounds__(threads) pack_rows(Field field, Threshold threshold, int first_own_plane,
+                                                     int warps_in_row, Bitmap bitmap, Counts* counts) {
   const int lane = threadIdx.x % cuda::warp_size;
   const std::int64_t warp = cuda::thread_index() / cuda::warp_size;
   const std::int64_t row = warp / warps_in_row;
@@ -122,12 +124,13 @@ Bitmap pack_fast(const Field& field, Threshold threshold, Bounds bounds, std::ui
   const Bitmap bitmap = flat ? Bitmap::flat(words, extent) : Bitmap::by_rows(words, extent);
   with_voxel_type(field.type, [&]<class T>(T) {
     if (flat) {
-      cuda::launch(pack_flat<T>, cuda::cover(bitmap.word_count(), threads), stream, static_cast<const T*>(field.data),
-                   bounds.first_own_plane() * extent.plane(), extent.voxels(), Interval<T>(threshold), words, counts);
+      cuda::launch(pack_flat<T>, cuda::cover(bitmap.word_count(), threads), stream,
+                   static_cast<const T*>(field.data), bounds.first_own_plane() * extent.plane(),
+                   extent.voxels(), Interval<T>(threshold), words, counts);
     } else {
       const int warps_in_row = pieces(extent.x, words_at_once * word_bits);
-      cuda::launch(pack_rows<T>, cuda::cover(extent.rows() * warps_in_row * cuda::warp_size, threads), stream, field,
-                   threshold, bounds.first_own_plane(), warps_in_row, bitmap, counts);
+      cuda::launch(pack_rows<T>, cuda::cover(extent.rows() * warps_in_row * cuda::warp_size, threads), stream,
+                   field, threshold, bounds.first_own_plane(), warps_in_row, bitmap, counts);
     }
   });
   return bitmap;

@@ -51,7 +51,8 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
     if (total > 0) atomicAdd(&counts->patterns[threadIdx.x], total);
   }
   total = cuda::block_sum(total);
-  if (threadIdx.x == 0) atomicAdd(&counts->patterns[0], (blockIdx.x == 0 ? columns.cells.count.voxels() : 0) - total);
+  if (threadIdx.x == 0)
+    atomicAdd(&counts->patterns[0], (blockIdx.x == 0 ? columns.cells.count.voxels() : 0) - total);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The poster's two kernels, and the variations on its second. Each adds to counts that the caller has cleared.
+// The poster's two kernels, and the variations on its second. Each adds to counts that the caller has
+// cleared.
 #pragma once
 
 #include "harness/cuda/stream.hpp"
@@ -8,8 +9,8 @@
 namespace reprise::minkowski {
 
 /// BinMap. `words` has room for Bitmap::words_for().
-Bitmap pack_as_poster(const Field& field, Threshold threshold, Bounds bounds, std::uint32_t* words, Counts* counts,
-                      cudaStream_t stream);
+Bitmap pack_as_poster(const Field& field, Threshold threshold, Bounds bounds, std::uint32_t* words,
+                      Counts* counts, cudaStream_t stream);
 
 /// BPFD: a thread for each row, with counters of its own.
 void count_as_poster(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream);
@@ -18,6 +19,7 @@ void count_in_2d_blocks(const Bitmap& bitmap, const Cells& cells, Counts* counts
 /// A thread walks along z, not x.
 void count_with_loops_swapped(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream);
 /// A warp shares its counters, so a block can have any number of warps.
-void count_in_large_blocks(const Bitmap& bitmap, const Cells& cells, int warps, Counts* counts, cudaStream_t stream);
+void count_in_large_blocks(const Bitmap& bitmap, const Cells& cells, int warps, Counts* counts,
+                           cudaStream_t stream);
 
 }  // namespace reprise::minkowski

@@ -1,5 +1,5 @@
-// The poster's BinMap: a thread for each voxel, and five shuffles to gather a warp's bits into a word. With one
-// small load a thread, too few bytes are in flight to fill the memory's bandwidth.
+// The poster's BinMap: a thread for each voxel, and five shuffles to gather a warp's bits into a word. With
+// one small load a thread, too few bytes are in flight to fill the memory's bandwidth.
 #include "harness/cuda/launch.cuh"
 #include "variants/minkowski/gpu/poster.hpp"
 
@@ -32,14 +32,15 @@ __global__ void bin_map(Field field, Threshold threshold, std::size_t first_own_
 
 }  // namespace
 
-Bitmap pack_as_poster(const Field& field, Threshold threshold, Bounds bounds, std::uint32_t* words, Counts* counts,
-                      cudaStream_t stream) {
+Bitmap pack_as_poster(const Field& field, Threshold threshold, Bounds bounds, std::uint32_t* words,
+                      Counts* counts, cudaStream_t stream) {
   const Bitmap bitmap = Bitmap::by_rows(words, field.extent);
   const bool flat = field.is_plain() && field.extent.x % word_bits == 0;
   with_voxel_type(field.type, [&]<class T>(T) {
-    cuda::launch(flat ? bin_map<T, true> : bin_map<T, false>, cuda::cover(bitmap.word_count() * word_bits, 128), stream,
-                 field, threshold, bitmap.position(0, 0, bounds.first_own_plane()) / word_bits, bitmap,
-                 bitmap.word_count(), counts);
+    cuda::launch(flat ? bin_map<T, true> : bin_map<T, false>,
+                 cuda::cover(bitmap.word_count() * word_bits, 128), stream, field, threshold,
+                 bitmap.position(0, 0, bounds.first_own_plane()) / word_bits, bitmap, bitmap.word_count(),
+                 counts);
   });
   return bitmap;
 }

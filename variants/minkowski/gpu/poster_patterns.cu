@@ -1,7 +1,7 @@
 // The poster's BPFD: each thread walks a strand of cells and counts in shared memory, and the block then adds
-// its totals to the global ones. Private counters take 32 KiB for 64 threads, so few warps fit a multiprocessor
-// and the latency of shared memory is the bound. Counters shared by a warp lift that limit, and are bound by
-// the atomics.
+// its totals to the global ones. Private counters take 32 KiB for 64 threads, so few warps fit a
+// multiprocessor and the latency of shared memory is the bound. Counters shared by a warp lift that limit,
+// and are bound by the atomics.
 #include "harness/cuda/launch.cuh"
 #include "variants/minkowski/gpu/poster.hpp"
 #include "variants/minkowski/model/strands.hpp"
@@ -44,7 +44,8 @@ template <class Counter, int Sharers, class Strands>
 void count(const Bitmap& bitmap, Strands strands, dim3 block, Counts* counts, cudaStream_t stream) {
   const unsigned threads = block.x * block.y;
   cuda::launch(count_strands<Counter, Sharers, Strands>,
-               {cuda::cover(strands.count(), threads).grid, block, threads / Sharers * pattern_count * sizeof(Counter)},
+               {cuda::cover(strands.count(), threads).grid, block,
+                threads / Sharers * pattern_count * sizeof(Counter)},
                stream, bitmap, strands, counts);
 }
 
@@ -62,7 +63,8 @@ void count_with_loops_swapped(const Bitmap& bitmap, const Cells& cells, Counts* 
   count<std::uint16_t, 1>(bitmap, PillarStrands{cells}, poster_threads, counts, stream);
 }
 
-void count_in_large_blocks(const Bitmap& bitmap, const Cells& cells, int warps, Counts* counts, cudaStream_t stream) {
+void count_in_large_blocks(const Bitmap& bitmap, const Cells& cells, int warps, Counts* counts,
+                           cudaStream_t stream) {
   count<unsigned, cuda::warp_size>(bitmap, RowStrands<1, 1>{cells}, warps * cuda::warp_size, counts, stream);
 }
 

@@ -16,7 +16,9 @@ struct Bitmap {
   std::int64_t row_bits = 0;
 
   /// Each row starts a new word.
-  static Bitmap by_rows(std::uint32_t* words, Extent extent) { return {words, extent, round_up(extent.x, word_bits)}; }
+  static Bitmap by_rows(std::uint32_t* words, Extent extent) {
+    return {words, extent, round_up(extent.x, word_bits)};
+  }
   /// Rows follow one another with no gap.
   static Bitmap flat(std::uint32_t* words, Extent extent) { return {words, extent, extent.x}; }
   /// Enough for either layout.
@@ -81,8 +83,8 @@ template <class Tally>
 REPRISE_HOST_DEVICE void walk_along_z(const Bitmap& bitmap, int x, int y, int z, int length, Tally& tally) {
   unsigned pattern = 0;
   for (int k = 0; k <= length; ++k, ++z) {
-    pattern = pattern >> 4 | bitmap.at(x, y, z) << 4 | bitmap.at(x + 1, y, z) << 5 | bitmap.at(x, y + 1, z) << 6 |
-              bitmap.at(x + 1, y + 1, z) << 7;
+    pattern = pattern >> 4 | bitmap.at(x, y, z) << 4 | bitmap.at(x + 1, y, z) << 5 |
+              bitmap.at(x, y + 1, z) << 6 | bitmap.at(x + 1, y + 1, z) << 7;
     if (k > 0) tally(pattern);
   }
 }

@@ -1,4 +1,5 @@
-// A cell is 2 x 2 x 2 voxels. Its pattern has bit i + 2j + 4k set if voxel (x + i, y + j, z + k) is in the object.
+// A cell is 2 x 2 x 2 voxels. Its pattern has bit i + 2j + 4k set if voxel (x + i, y + j, z + k) is in the
+// object.
 #pragma once
 
 #include <array>
@@ -33,7 +34,8 @@ struct Cells {
     const int pad = bounds.border == Border::Padded ? 1 : 0;
     origin = -pad;
     origin_z = bounds.is_first ? -pad : 0;
-    count = {voxels.x - 1 + 2 * pad, voxels.y - 1 + 2 * pad, voxels.z - 1 - origin_z + (bounds.is_last ? pad : 0)};
+    count = {voxels.x - 1 + 2 * pad, voxels.y - 1 + 2 * pad,
+             voxels.z - 1 - origin_z + (bounds.is_last ? pad : 0)};
   }
 };
 

@@ -28,8 +28,12 @@ struct Faces {
     }
   }
 
-  [[nodiscard]] REPRISE_HOST_DEVICE Word any() const { return nibbles[0] | nibbles[1] | nibbles[2] | nibbles[3]; }
-  [[nodiscard]] REPRISE_HOST_DEVICE Word all() const { return nibbles[0] & nibbles[1] & nibbles[2] & nibbles[3]; }
+  [[nodiscard]] REPRISE_HOST_DEVICE Word any() const {
+    return nibbles[0] | nibbles[1] | nibbles[2] | nibbles[3];
+  }
+  [[nodiscard]] REPRISE_HOST_DEVICE Word all() const {
+    return nibbles[0] & nibbles[1] & nibbles[2] & nibbles[3];
+  }
 
   /// Byte j is the pattern of cell 8j + k, which has this face below and `upper`'s above.
   [[nodiscard]] REPRISE_HOST_DEVICE Word patterns(const Faces& upper, int k) const {
@@ -63,7 +67,8 @@ struct Columns {
     const auto faces = [&](int z) {
       const auto corners = [&](int at_y) {
         const std::uint64_t window = bitmap.window(x, at_y, z);
-        return Corners<std::uint32_t>{static_cast<std::uint32_t>(window), static_cast<std::uint32_t>(window >> 1)};
+        return Corners<std::uint32_t>{static_cast<std::uint32_t>(window),
+                                      static_cast<std::uint32_t>(window >> 1)};
       };
       return Faces(corners(y), corners(y + 1), wanted);
     };

@@ -68,7 +68,8 @@ struct Threshold {
   double level = 0;
 
   [[nodiscard]] REPRISE_HOST_DEVICE bool admits(double value) const {
-    const unsigned relation = (value < level ? 1U : 0U) | (value == level ? 2U : 0U) | (value > level ? 4U : 0U);
+    const unsigned relation =
+        (value < level ? 1U : 0U) | (value == level ? 2U : 0U) | (value > level ? 4U : 0U);
     return (relation & static_cast<unsigned>(op)) != 0;
   }
 };

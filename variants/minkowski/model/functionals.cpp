@@ -71,7 +71,8 @@ const std::array<Parts, pattern_count>& parts_of_patterns() {
     for (unsigned p = 0; p < pattern_count; ++p) {
       parts[p] = {std::popcount(p), euler_6_eighths(p), euler_6_eighths(255 - p)};
       for (unsigned mask = 1; mask < 8; ++mask) {
-        for (unsigned c = 0; c < 8; ++c) parts[p].crossings[mask] += is_set(p, c) > is_set(p, c ^ mask) ? 1 : 0;
+        for (unsigned c = 0; c < 8; ++c)
+          parts[p].crossings[mask] += is_set(p, c) > is_set(p, c ^ mask) ? 1 : 0;
         parts[p].scores[mask] = section_score(p, mask);
       }
     }
@@ -94,7 +95,8 @@ int sharers(unsigned mask) { return 8 >> std::popcount(mask); }
 
 }  // namespace
 
-// Six triangles tile an octant. Each gives a vertex the part between it, its sides' midpoints and the circumcentre.
+// Six triangles tile an octant. Each gives a vertex the part between it, its sides' midpoints and the
+// circumcentre.
 PerMask direction_weights(const Spacing& spacing) {
   constexpr std::array<unsigned, 6> ring{1, 3, 2, 6, 4, 5};
   PerMask weights{};
@@ -119,7 +121,8 @@ Measures::Measures(const Spacing& spacing) : voxel_volume_(spacing[0] * spacing[
   const Spacing inverse{1 / spacing[0], 1 / spacing[1], 1 / spacing[2]};
   for (unsigned mask = 1; mask < 8; ++mask) {
     per_crossing_[mask] = 2 * voxel_volume_ * weights[mask] / (sharers(mask) * step_of(mask, spacing).norm());
-    per_section_score_[mask] = 2 * std::numbers::pi * weights[mask] / (score_unit * step_of(mask, inverse).norm());
+    per_section_score_[mask] =
+        2 * std::numbers::pi * weights[mask] / (score_unit * step_of(mask, inverse).norm());
   }
 }
 

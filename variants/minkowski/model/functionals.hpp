@@ -1,5 +1,8 @@
-// From the pattern histogram to the functionals, by Crofton's formulae over 13 directions (Ohser and Muecklich).
+// From the pattern histogram to the functionals, by Crofton's formulae over 13 directions (Ohser and
+// Muecklich).
 #pragma once
+
+#include <utility>
 
 #include "variants/minkowski/model/cells.hpp"
 
@@ -16,11 +19,20 @@ struct Functionals {
   double euler_26 = 0;
 };
 
-/// Indexed by a mask of axes (1 for x, 2 for y, 4 for z), which stands for the directions that move along just
-/// those. Entry 0 is unused.
+/// As results and the command name them.
+constexpr std::array<std::pair<const char*, double Functionals::*>, 5> functional_names{
+    {{"volume", &Functionals::volume},
+     {"surface", &Functionals::surface},
+     {"mean_curvature", &Functionals::mean_curvature},
+     {"euler_6", &Functionals::euler_6},
+     {"euler_26", &Functionals::euler_26}}};
+
+/// Indexed by a mask of axes (1 for x, 2 for y, 4 for z), which stands for the directions that move along
+/// just those. Entry 0 is unused.
 using PerMask = std::array<double, 8>;
 
-/// For one direction of each mask, the share of the sphere that is nearer to it or its opposite than to any other.
+/// For one direction of each mask, the share of the sphere that is nearer to it or its opposite than to any
+/// other.
 PerMask direction_weights(const Spacing& spacing);
 
 class Measures {

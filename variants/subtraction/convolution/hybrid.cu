@@ -9,12 +9,7 @@ class Hybrid : public PaperConvolution<Change::None> {
  public:
   explicit Hybrid(const Setup<Convolution>& setup) : PaperConvolution(setup) {
     split_ = choose_split(setup.parameters, setup.input.geometry.cells_y(), [&](int gpu_rows) {
-      Stages unreported;
-      const Stopwatch watch;
-      run_split(setup.input, setup.output, unreported, gpu_rows);
-      const double seconds = watch.seconds();
-      unreported.collect();
-      return seconds;
+      return seconds_of([&](Stages& stages) { run_split(setup.input, setup.output, stages, gpu_rows); });
     });
   }
 

@@ -1,0 +1,194 @@
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/common.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "variants/minkowski/parameters.hpp"
+#include "variants/minkowski/tool/measure_file.hpp"
+#include "variants/minkowski/tool/settings.hpp"
+
+namespace reprise::cli {
+namespace {
+
+using namespace minkowski;
+
+enum class Format : char { Table, Json, Csv };
+
+std::string word_for(ParameterSpec spec, const std::string& typed) {
+  spec.name = "--" + spec.name;
+  return to_string(spec.parse(typed));
+}
+
+// The columns of a table or a CSV file.
+Json figures_of(const Threshold& threshold, const Functionals& functionals, const Counts& counts) {
+  Json row{{"threshold", threshold.level}};
+  for (const auto& [label, member] : functional_names) {
+    const double value = functionals.*member;
+    const bool is_count = std::string_view(label).starts_with("euler") && value == std::floor(value);
+    row[label] = is_count ? Json(static_cast<std::int64_t>(value)) : Json(value);
+  }
+  row["nan_voxels"] = counts.nans;
+  return row;
+}
+
+std::string as_text(const Json& rows, Format format) {
+  std::vector<std::vector<std::string>> lines(1);
+  for (const auto& [name, value] : rows.front().items()) lines[0].push_back(name);
+  for (const Json& row : rows) {
+    lines.emplace_back();
+    for (const Json& value : row) {
+      const double number = value;
+      lines.back().push_back(
+          !value.is_number_float()
+              ? value.dump()
+              : (format == Format::Csv ? fmt::to_string(number) : fmt::format("{:.10g}", number)));
+    }
+  }
+  if (format == Format::Table) return format_table(lines);
+  std::string text;
+  for (const auto& line : lines) text += fmt::format("{}\n", fmt::join(line, ","));
+  return text;
+}
+
+class MeasureVolume : public Command {
+ public:
+  Description describe() override {
+    return {
+        "minkowski",
+        "Measure the volume, surface, curvature and Euler number of a thresholded volume",
+        "reprise minkowski scan.tif --threshold 60:120:10 --spacing 1.3 --out scan.csv",
+        {{"file", &file_, "A TIFF stack, a folder of TIFF slices, .npy, a FITS cube, or raw voxels", true},
+         {"--threshold", &levels_,
+          "A level, a list such as 80,90, or a range FIRST:LAST:STEP; may be repeated", true},
+         {"--op", &op_, "How the object's voxels compare with it: ge, gt, le, lt, eq or ne"},
+         {"--spacing", &spacing_, "A voxel's size, X,Y,Z or one for all; results are in its unit"},
+         {"--border", &border_,
+          "padded closes objects that the volume's faces cut; interior leaves them open"},
+         {"--shape", &shape_, "Of a raw file: X,Y,Z, with x the fastest"},
+         {"--type", &type_, "Of a raw file: u8, u16, i16, f32, f64 and so on"},
+         {"--offset", Bounded<std::uint64_t>{&offset_, 0, std::uint64_t{1} << 53U},
+          "Of a raw file: bytes before the voxels (0)"},
+         {"--big-endian", &big_endian_, "Of a raw file"},
+         {"--json", &json_, "Give JSON: an array, for a list or range of thresholds"},
+         {"--csv", &csv_, "Give CSV"},
+         {"--out", &out_, "Write here; .json and .csv need neither flag"},
+         {"--histogram", &histogram_, "Add the 256 pattern counts to the JSON or CSV"},
+         {"--variant", &request_.variant, "As `list minkowski` shows (the one that finishes first)"},
+         {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
+         {"--device", Bounded<int>{&request_.device, 0, 255}, "Which GPU (0)"},
+         {"--slab-mib", Bounded<int>{&slab_mib_, 1, 1 << 20},
+          "The most of the volume to hold at once (256)"}}};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    const Format format = chosen_format();
+    complete_request();
+    if (!out_.empty()) require_safe_output();
+    const auto reader = open();
+    if (threads_ > 0) omp_set_num_threads(threads_);
+    const FileReport report = measure_file(*reader, request_);
+    const std::string text = render(report, format);
+    if (out_.empty()) {
+      fmt::print("{}", text);
+    } else {
+      write_text_file(out_, text);
+    }
+    if (format == Format::Table || !out_.empty())
+      say(
+          fmt::format("Measured {} x {} x {} voxels of size {} ({}); the object is value {} threshold, and "
+                      "the border {}.",
+                      report.extent.x, report.extent.y, report.extent.z, fmt::join(request_.spacing, " x "),
+                      report.variant, op_, border_));
+    for (const std::string& note : report.notes) say("note: " + note);
+    if (const Count nans = report.analyses.counts.front().nans; nans > 0)
+      say(fmt::format("note: NaN voxels count as background; there are {}", nans));
+    return exit_ok;
+  }
+
+ private:
+  [[nodiscard]] Format chosen_format() const {
+    if (json_ && csv_) throw InputError("give --json or --csv, not both");
+    const std::string ending = lower_case(Path(out_).extension());
+    if (json_ || (!csv_ && ending == ".json")) return Format::Json;
+    if (csv_ || ending == ".csv") return Format::Csv;
+    if (!out_.empty())
+      throw InputError("--out " + out_ + ": end its name in .json or .csv, or give --json or --csv");
+    if (histogram_) throw InputError("--histogram needs --json or --csv");
+    return Format::Table;
+  }
+
+  void complete_request() {
+    op_ = word_for(op_parameter(), op_);
+    border_ = word_for(border_parameter(), border_);
+    for (const double level : parse_levels(fmt::to_string(fmt::join(levels_, ","))))
+      request_.thresholds.push_back({op_named(op_), level});
+    request_.border = border_named(border_);
+    request_.spacing = parse_spacing(spacing_);
+    request_.slab_bytes = static_cast<std::size_t>(slab_mib_) << 20U;
+    if (!request_.variant.empty())
+      request_.variant = registry().variant("minkowski", request_.variant).info.name;
+  }
+
+  void require_safe_output() const {
+    require_writable(out_);
+    const bool may_be_slice =
+        std::filesystem::exists(out_) && lower_case(Path(out_).extension()).starts_with(".tif");
+    if (may_be_slice || same_file(out_, split_file_part(file_).file))
+      throw InputError("--out " + out_ + ": would overwrite an image");
+  }
+
+  [[nodiscard]] std::unique_ptr<VolumeReader> open() const {
+    if (shape_.empty() && type_.empty() && offset_ == 0 && !big_endian_) return open_volume(file_);
+    return open_raw_volume(file_, parse_raw_format(shape_, type_, big_endian_, offset_),
+                           /*must_fill_file=*/true);
+  }
+
+  [[nodiscard]] std::string render(const FileReport& report, Format format) const {
+    Json rows = Json::array();
+    for (std::size_t k = 0; k < request_.thresholds.size(); ++k) {
+      const Counts& counts = report.analyses.counts[k];
+      Json row = figures_of(request_.thresholds[k], report.analyses.functionals[k], counts);
+      if (format == Format::Json) {
+        row.update(Json{{"op", op_},
+                        {"border", border_},
+                        {"spacing", request_.spacing},
+                        {"shape", {report.extent.x, report.extent.y, report.extent.z}},
+                        {"variant", report.variant}});
+        if (histogram_) row["histogram"] = counts.patterns;
+      } else if (histogram_) {
+        for (int p = 0; p < pattern_count; ++p) row[fmt::format("pattern_{}", p)] = counts.patterns[p];
+      }
+      rows.push_back(std::move(row));
+    }
+    if (format != Format::Json) return as_text(rows, format);
+    // A range gives an array even if it has one level, so that a script knows what to expect.
+    return to_text(rows.size() > 1 || levels_.front().find(':') != std::string::npos ? rows : rows.front());
+  }
+
+  FileRequest request_;
+  std::string file_;
+  Arguments levels_;
+  std::string op_ = "ge";
+  std::string spacing_ = "1";
+  std::string border_ = "padded";
+  std::string shape_;
+  std::string type_;
+  std::string out_;
+  std::uint64_t offset_ = 0;
+  int threads_ = 0;
+  int slab_mib_ = static_cast<int>(FileRequest{}.slab_bytes >> 20U);
+  bool big_endian_ = false;
+  bool json_ = false;
+  bool csv_ = false;
+  bool histogram_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> minkowski_command() { return std::make_unique<MeasureVolume>(); }
+
+}  // namespace reprise::cli

@@ -1,0 +1,256 @@
+// `reprise minkowski` on files as scientists save them. Each form of one volume must give one answer.
+#include <fitsio.h>
+#include <fmt/format.h>
+#include <tiffio.h>
+
+#include <fstream>
+
+#include "harness/results/result_file.hpp"
+#include "tests/minkowski/helpers.hpp"
+
+namespace reprise::test {
+namespace {
+
+using namespace minkowski;
+
+constexpr Extent extent{37, 21, 12};
+
+int value_at(int x, int y, int z) { return (x * x + 31 * y * z + 7 * x * y + z) % 200; }
+
+template <class T>
+std::string bytes_as(bool big_endian = false, bool fortran = false) {
+  std::string bytes;
+  for (int n = 0; n < extent.voxels(); ++n) {
+    const int value = fortran ? value_at(n / extent.z / extent.y, n / extent.z % extent.y, n % extent.z)
+                              : value_at(n % extent.x, n / extent.x % extent.y, n / extent.x / extent.y);
+    auto own = std::bit_cast<std::array<char, sizeof(T)>>(static_cast<T>(value));
+    if (big_endian) std::ranges::reverse(own);
+    bytes.append(own.data(), own.size());
+  }
+  return bytes;
+}
+
+std::string npy(const std::string& type, bool fortran, const std::string& bytes,
+                const std::string& shape = "12, 21, 37") {
+  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}", type,
+                                         fortran ? "True" : "False", shape);
+  return std::string("\x93NUMPY\1\0v\0", 10) + fmt::format("{:117}\n", header) + bytes;
+}
+
+struct TiffForm {
+  const char* mode = "w";
+  int compression = COMPRESSION_NONE;
+  bool tiled = false;
+  int samples = 1;
+  int first = 0;
+  int last = extent.z;
+  int width = extent.x;
+};
+
+template <class T>
+void write_tiff(const Path& path, const TiffForm& form) {
+  const std::unique_ptr<TIFF, void (*)(TIFF*)> file(TIFFOpen(path.c_str(), form.mode), TIFFClose);
+  for (int z = form.first; z < form.last; ++z) {
+    const int width = form.tiled ? 16 : form.width;
+    const int height = form.tiled ? 16 : 5;
+    std::map<int, int> tags{
+        {TIFFTAG_IMAGEWIDTH, form.width},
+        {TIFFTAG_IMAGELENGTH, extent.y},
+        {TIFFTAG_BITSPERSAMPLE, 8 * sizeof(T)},
+        {TIFFTAG_SAMPLESPERPIXEL, form.samples},
+        {TIFFTAG_COMPRESSION, form.compression},
+        {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
+        {TIFFTAG_PHOTOMETRIC, form.samples == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB},
+        {TIFFTAG_SAMPLEFORMAT, std::is_floating_point_v<T> ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT},
+        {form.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, height}};
+    if (form.tiled) tags[TIFFTAG_TILEWIDTH] = width;
+    for (const auto& [tag, value] : tags) TIFFSetField(file.get(), tag, value);
+    for (int top = 0, piece = 0; top < extent.y; top += height) {
+      for (int left = 0; left < form.width; left += width) {
+        std::vector<T> values(width * form.samples *
+                              (form.tiled ? height : std::min(height, extent.y - top)));
+        for (int n = 0; n < std::ssize(values); ++n)
+          values[n] = static_cast<T>(value_at(left + n % width, top + n / width, z));
+        (form.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip)(file.get(), piece++, values.data(),
+                                                                    values.size() * sizeof(T));
+      }
+    }
+    TIFFWriteDirectory(file.get());
+  }
+}
+
+void write_cube(const std::string& path, int bitpix) {
+  fitsfile* file = nullptr;
+  int status = 0;
+  std::array<long, 4> sides{extent.x, extent.y, extent.z, 1};
+  std::string bytes = bytes_as<float>();
+  fits_create_file(&file, path.c_str(), &status);
+  fits_create_img(file, bitpix, sides.size(), sides.data(), &status);
+  fits_write_img(file, TFLOAT, 1, extent.voxels(), bytes.data(), &status);
+  fits_close_file(file, &status);
+  ASSERT_EQ(status, 0);
+}
+
+class MinkowskiCommand : public InFolder {
+ protected:
+  [[nodiscard]] Json measure(const std::string& name, const std::string& options) const {
+    const Outcome outcome = reprise("minkowski --json --histogram " + options, {name});
+    EXPECT_EQ(outcome.status, 0) << name << ": " << outcome.err;
+    return Json::parse(outcome.out);
+  }
+  void expect_the_volume(const std::string& name, const std::string& options = "") const {
+    const Json found = measure(name, "--threshold 90 " + options);
+    EXPECT_EQ(found.at("histogram"),
+              Json(counts_by_definition(volume_of(extent, VoxelType::U8, value_at), {Op::Ge, 90}).patterns))
+        << name;
+    EXPECT_EQ(found.at("shape"), Json({37, 21, 12})) << name;
+  }
+  void expect_refused(const std::string& line, const std::string& cause) const {
+    expect_refusal(reprise("minkowski --threshold 90 " + line), cause);
+  }
+  void write_slices(const std::string& folder) const {
+    make_folder(file(folder));
+    for (int z = 0; z < extent.z; ++z)
+      write_tiff<std::uint16_t>(file(folder) / fmt::format("slice {}.TIF", z), {.first = z, .last = z + 1});
+  }
+  void cut_short(const std::string& name, int bytes) const {
+    std::filesystem::resize_file(file(name), std::filesystem::file_size(file(name)) - bytes);
+  }
+};
+
+TEST_F(MinkowskiCommand, ReadsTiffInEveryForm) {
+  write_tiff<std::uint8_t>(file("plain [1].tif"), {});
+  write_tiff<std::uint16_t>(file("big-endian.tif"), {.mode = "wb", .compression = COMPRESSION_LZW});
+  write_tiff<std::uint32_t>(file("big.tiff"), {.mode = "w8", .compression = COMPRESSION_PACKBITS});
+  write_tiff<float>(file("tiled"), {.mode = "wb8", .compression = COMPRESSION_ADOBE_DEFLATE, .tiled = true});
+  write_slices("folder");
+  write_text_file(file("folder/notes.txt"), "not a slice");
+  for (const std::string& name : files()) expect_the_volume(name);
+  EXPECT_EQ(files().size(), 5);
+}
+
+TEST_F(MinkowskiCommand, ReadsNpyFitsAndRaw) {
+  write_text_file(file("a.npy"), npy("|u1", false, bytes_as<std::uint8_t>()));
+  write_text_file(file("b.npy"), npy(">f8", true, bytes_as<double>(true, true)));
+  write_text_file(file("c.npy"), npy(">i2", false, bytes_as<std::int16_t>(true), "1, 12, 21, 37"));
+  write_text_file(file("d.npy"), npy("<i8", true, bytes_as<std::int64_t>(false, true)));
+  write_cube(file("e.fits"), USHORT_IMG);
+  write_cube(file("f.fits.gz"), DOUBLE_IMG);
+  for (const std::string& name : files()) expect_the_volume(name);
+  write_text_file(file("raw"), "header" + bytes_as<std::uint16_t>(true));
+  expect_the_volume("raw", "--shape 37x21x12 --type UInt16 --offset 6 --big-endian");
+  EXPECT_NEAR(measure("a.npy", "--threshold 90 --spacing 1,2,5")["surface"],
+              measure("b.npy", "--threshold 90 --spacing 1,2,5")["surface"], 1e-9);
+}
+
+TEST_F(MinkowskiCommand, RefusesFilesThatItCannotReadWhole) {
+  write_tiff<std::uint8_t>(file("colour.tif"), {.samples = 3});
+  expect_refused("colour.tif", "colour");
+  write_slices("unequal");
+  write_tiff<std::uint16_t>(file("unequal/slice 5.TIF"), {.last = 1, .width = 36});
+  expect_refused("unequal", "slice 5.TIF");
+  write_slices("stray");
+  write_tiff<std::uint16_t>(file("stray/overview.tif"), {.last = 1});
+  expect_refused("stray", "overview.tif");
+  write_tiff<std::uint8_t>(file("a.tif"), {});
+  write_text_file(file("a.npy"), npy("|u1", false, bytes_as<std::uint8_t>()));
+  write_cube(file("a.fits"), FLOAT_IMG);
+  for (const char* name : {"a.tif", "a.npy", "a.fits"}) {
+    cut_short(name, 4000);
+    expect_refused(name, "truncated");
+  }
+  write_text_file(file("colour.npy"), npy("|u1", false, bytes_as<std::uint8_t>(), "4, 21, 37, 3"));
+  expect_refused("colour.npy", "colour");
+  write_text_file(file("raw"), bytes_as<std::uint16_t>());
+  expect_refused("raw", "shape and type");
+  expect_refused("raw --shape 37,21,12 --type u8", "check the shape");
+  expect_refused("raw --shape 37,21,12", "--type");
+  expect_refused("raw --shape 1e9,1e9,1e9 --type u8", "over the limit");
+  expect_refused("missing.tif", "missing.tif");
+}
+
+TEST_F(MinkowskiCommand, GivesARowForEachThreshold) {
+  write_tiff<std::uint8_t>(file("a.tif"), {});
+  const Json rows = measure("a.tif", "--threshold 80:100:10 --threshold 500");
+  ASSERT_EQ(rows.size(), 4);
+  EXPECT_EQ(rows[1], measure("a.tif", "--threshold 90"));
+  EXPECT_TRUE(rows[1]["euler_6"].is_number_integer());
+  EXPECT_TRUE(measure("a.tif", "--threshold 90:90").is_array());
+  ASSERT_EQ(reprise("minkowski a.tif --threshold 90,500 --out A.CSV").status, 0);
+  EXPECT_EQ(read_text_file(file("A.CSV")),
+            fmt::format("threshold,volume,surface,mean_curvature,euler_6,euler_26,nan_voxels\n90,{},{},{},{},"
+                        "{},0\n500,0,0,0,0,0,0\n",
+                        rows[1]["volume"].get<double>(), rows[1]["surface"].get<double>(),
+                        rows[1]["mean_curvature"].get<double>(), rows[1]["euler_6"].dump(),
+                        rows[1]["euler_26"].dump()));
+}
+
+TEST_F(MinkowskiCommand, RefusesBadOptionsAndKeepsItsInput) {
+  write_tiff<std::uint8_t>(file("a.tif"), {});
+  expect_refused("a.tif --op above", "--op");
+  expect_refused("a.tif --spacing 1,5", "--spacing");
+  expect_refused("a.tif --spacing 1,0,1", "--spacing");
+  expect_refused("a.tif --variant quick", "cpu-tuned");
+  expect_refused("a.tif --json --out ./a.tif", "overwrite");
+  expect_the_volume("a.tif");
+}
+
+TEST_F(MinkowskiCommand, CountsEachNanOnceInAnySlabs) {
+  const auto input = volume_of({300, 300, 8}, VoxelType::F32, [](int x, int y, int z) {
+    return x == y ? NAN : static_cast<float>(value_at(x, y, z));
+  });
+  write_text_file(file("raw"), {reinterpret_cast<const char*>(input.voxels.data()), input.bytes()});
+  const Json expected = counts_by_definition(input, {Op::Ne, 90}).patterns;
+  for (const char* variant : {"cpu-tuned", "cuda-tuned"}) {
+    if (needs_gpu("minkowski", variant) && !gpu::why_unavailable().empty()) continue;
+    for (const int mib : {1, 2, 256}) {
+      const Json found = measure(
+          "raw", fmt::format("--shape 300,300,8 --type f32 --threshold 90 --op ne --slab-mib {} --variant {}",
+                             mib, variant));
+      EXPECT_EQ(found["nan_voxels"], 300 * 8);
+      EXPECT_EQ(found["histogram"], expected);
+    }
+  }
+}
+
+// The file is sparse, so it takes no room on disk.
+TEST_F(MinkowskiCommand, StreamsOverFourBillionVoxels) {
+  constexpr Extent large{2050, 2049, 1026};
+  {
+    std::ofstream raw(file("raw"), std::ios::binary);
+    for (const int z : {5, 600, 1024}) raw.seekp(large.index(2000, 2000, z)).put(1);
+  }
+  std::filesystem::resize_file(file("raw"), large.voxels());
+  const Json found = measure("raw", "--shape 2050,2049,1026 --type u8 --threshold 0 --op eq");
+  EXPECT_EQ(found["volume"], large.voxels() - 3);
+  EXPECT_EQ(found["euler_6"], 4);
+  EXPECT_EQ(found["histogram"][255], 2049LL * 2048 * 1025 - 3 * 8);
+}
+
+TEST_F(MinkowskiCommand, AgreesWithRunAndGenerate) {
+  write_slices("scan");
+  ASSERT_EQ(
+      reprise("run minkowski --input volume=scan --set threshold=90 --variant cpu-tuned --samples 1").status,
+      0);
+  EXPECT_EQ(read_result(file("result.json")).cases.at(0).metrics.at("surface"),
+            measure("scan", "--threshold 90")["surface"]);
+  expect_refusal(reprise("run minkowski --input volume=scan"), "threshold");
+  expect_refusal(reprise("run minkowski --set nx=1e6 --set ny=1e5"), "GB of memory");
+  ASSERT_EQ(reprise("generate minkowski --set field=torus --out made").status, 0);
+  EXPECT_EQ(measure("made/volume.npy", "--threshold 0.5")["euler_26"], 0);
+}
+
+TEST_F(MinkowskiCommand, ReproduceTakesTheReplicatesAndStoresTheCurves) {
+  write_text_file(file("paper.json"), R"({"field": "f", "citation": "c", "hardware": "h",
+    "sizes": {"s": {"paper": {"nx": 16, "ny": 16, "nz": 16, "steps": 5, "threshold": 0}, "quick": {}}},
+    "cases": {"c": {"workload": "diffusion", "variant": "serial", "replicates": 5}},
+    "experiments": [{"name": "e", "title": "t", "figure": {"curves": {"Volume": "c@s[volume]"}}}]})");
+  ASSERT_EQ(reprise("reproduce paper.json").status, 0);
+  const Case one = read_result(file("reproduction/result.json")).cases.at(0);
+  EXPECT_THAT(one.launches, ::testing::ElementsAre(0, 1, 1, 2, 2));
+  EXPECT_THAT(one.series.at(0).y,
+              ::testing::ElementsAre(7, 25, 63, 129, 231));  // The centred octahedral numbers.
+}
+
+}  // namespace
+}  // namespace reprise::test

@@ -1,0 +1,62 @@
+// The header that simulations use, and the command on a GPU that is short of memory.
+#include "harness/cuda/stream.hpp"
+#include "tests/minkowski/helpers.hpp"
+#include "variants/minkowski/device_analysis.hpp"
+#include "variants/minkowski/tool/measure_file.hpp"
+
+namespace reprise::test {
+namespace {
+
+using namespace minkowski;
+
+TEST(DeviceAnalysis, TakesAViewOfTheCallersMemoryOnTheCallersStream) {
+  SKIP_WITHOUT_GPU();
+  const auto value_at = [](int x, int y, int z) { return (x * y + z * z) % 5; };
+  const auto whole = volume_of({70, 12, 9}, VoxelType::F32, value_at);
+  const auto inner = volume_of({68, 10, 7}, VoxelType::F32,
+                               [&](int x, int y, int z) { return value_at(x + 1, y + 1, z + 1); });
+  const cuda::Stream stream;
+  const cuda::Buffer<std::byte> voxels(whole.bytes());
+  stream.upload(voxels, whole.voxels);
+  DeviceAnalysis analysis(whole.extent);
+  EXPECT_INPUT_ERROR(static_cast<void>(analysis.counts()), "queue()");
+  analysis.queue(whole.field(voxels.data()), {Op::Ge, 2}, stream);
+  EXPECT_TRUE(analysis.counts() == counts_by_definition(whole, {Op::Ge, 2}));
+
+  Field without_halo = whole.field(voxels.data() + sizeof(float) * whole.extent.index(1, 1, 1));
+  without_halo.extent = inner.extent;
+  analysis.queue(without_halo, {Op::Lt, 3}, stream);
+  cuda::clear(voxels.data(), voxels.size(), stream);
+  EXPECT_TRUE(analysis.counts() == counts_by_definition(inner, {Op::Lt, 3}));
+  EXPECT_INPUT_ERROR(DeviceAnalysis({4, 4, 4}).queue(without_halo, {}, stream), "larger");
+}
+
+using SimulationExample = InFolder;
+
+TEST_F(SimulationExample, SeesItsBubblesJoin) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_THAT(reprise("", {}, "reprise-example").out,
+              ::testing::ContainsRegex("radius 20: [^\n]* number 2\nradius 30: [^\n]* number 1\n"));
+}
+
+struct Ones final : VolumeReader {
+  void read(int planes, std::byte* voxels) override {
+    std::fill_n(voxels, planes * extent.plane(), std::byte{1});
+  }
+};
+
+TEST(GpuMemory, ThatIsShortGetsThinnerSlabs) {
+  SKIP_WITHOUT_GPU();
+  gpu::select(0);
+  Ones reader;
+  reader.extent = {4096, 2048, 40};
+  const FileRequest request{.thresholds = {{Op::Gt, 0}}, .variant = "cuda-tuned"};
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REPRISE_CUDA(cudaMemGetInfo(&free, &total));
+  const cuda::Buffer<std::byte> ballast(free - (128 << 20), cuda::Contents::Constant);
+  EXPECT_EQ(measure_file(reader, request).analyses.functionals[0].volume, reader.extent.voxels());
+}
+
+}  // namespace
+}  // namespace reprise::test

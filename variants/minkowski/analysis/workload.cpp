@@ -1,0 +1,175 @@
+#include "variants/minkowski/analysis/workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "datasets/volume_fields.hpp"
+#include "datasets/volume_file.hpp"
+#include "harness/workload.hpp"
+#include "variants/minkowski/parameters.hpp"
+#include "variants/minkowski/preview.hpp"
+
+namespace reprise::minkowski {
+namespace {
+
+const RegisterWorkload<Minkowski> registration;
+
+// The words of these two are in the order of their enumerations.
+ParameterSpec pattern_parameter() {
+  return choice("field", "what is generated", {"smooth", "noise", "diffusion", "ball", "shell", "torus"},
+                true);
+}
+
+ParameterSpec type_parameter() {
+  ParameterSpec spec = choice("type", "of a voxel", {"u8", "u16", "f32", "f64"}, true);
+  spec.standard = "f32";
+  return spec;
+}
+
+VolumeSpec volume_spec(const InputRequest& request, int number) {
+  const Parameters& parameters = request.parameters;
+  const VolumeSpec spec{
+      .pattern = static_cast<VolumePattern>(place_in(pattern_parameter(), parameters.text("field"))),
+      .extent = extent_of(parameters),
+      .type = static_cast<VoxelType>(place_in(type_parameter(), parameters.text("type"))),
+      .scale = parameters.integer("scale"),
+      .seed = request.seed,
+      .number = number};
+  const int fields = parameters.integer("fields");
+  const std::size_t per_voxel = size_of(spec.type) * (fields > 1 ? fields + 1 : 1) +
+                                (spec.pattern == VolumePattern::Diffusion ? 16 : 0);
+  require_memory(static_cast<double>(spec.extent.voxels() * per_voxel), "choose a smaller nx, ny or nz");
+  return spec;
+}
+
+Minkowski::Input input_of(Volume volume) {
+  return {.voxels = std::move(volume.bytes), .type = volume.type, .extent = volume.extent};
+}
+
+Minkowski::Input generated_input(const InputRequest& request) {
+  const int fields = request.parameters.integer("fields");
+  const VolumeSpec spec = volume_spec(request, 0);
+  if (fields == 1) return input_of(make_volume(spec));
+  Minkowski::Input input{.type = spec.type,
+                         .extent = spec.extent,
+                         .fields = fields,
+                         .interleaved = request.parameters.text("layout") == "interleaved"};
+  input.voxels.resize(input.bytes());
+  const Field layout = input.field();
+  for (int number = 0; number < fields; ++number) {
+    const Volume volume = make_volume(volume_spec(request, number));
+    with_voxel_type(spec.type, [&]<class T>(T) {
+      T* first = reinterpret_cast<T*>(input.voxels.data()) + number * layout.stride_field;
+      for (std::int64_t i = 0; i < spec.extent.voxels(); ++i) first[i * layout.stride_x] = volume.as<T>()[i];
+    });
+  }
+  return input;
+}
+
+Minkowski::Input input_from_file(const Path& path) {
+  const auto reader = open_volume(path);
+  require_memory(static_cast<double>(reader->extent.voxels() * size_of(reader->type) *
+                                     (reader->x_and_z_exchanged ? 2 : 1)),
+                 "`reprise minkowski` streams a file of any size");
+  return input_of(read_volume(*reader));
+}
+
+Parameters with(Parameters parameters, const char* field, const char* type) {
+  parameters.values.insert({{"field", field}, {"type", type}});
+  return parameters;
+}
+
+}  // namespace
+
+WorkloadInfo Minkowski::info() {
+  std::vector<ParameterSpec> parameters = extent_parameters(largest_volume_side);
+  parameters.insert(
+      parameters.end(),
+      {pattern_parameter(),
+       type_parameter(),
+       {"scale", "voxels between a smooth field's random values", 16.0, Numbers::Whole, 2, 4096, {}, true},
+       {"fields", "how many are summed before the comparison", 1.0, Numbers::Whole, 1, most_fields, {}, true},
+       choice("layout", "of several fields in memory", {"planar", "interleaved"}, true),
+       threshold_parameter(),
+       op_parameter(),
+       border_parameter()});
+  for (const std::string axis : {"x", "y", "z"})
+    parameters.push_back({"d" + axis, "a voxel's size along " + axis, 1.0, Numbers::Real, 1e-30, 1e30});
+  return {.field = "minkowski",
+          .description = "volume, surface, mean curvature and Euler number of a thresholded volume",
+          .stages = {"upload", "binmap", "patterns", "download", "functionals", "binmap_on_cpu",
+                     "patterns_on_cpu"},
+          .parameters = parameters,
+          .sizes = {{"quick", {cube(96)}},
+                    {"paper", {with(cube(256), "diffusion", "f64")}},
+                    {"large", {cube(1024)}}},
+          .inputs = {{"volume", "a TIFF stack or folder, .npy or FITS cube; it needs --set threshold"}}};
+}
+
+Minkowski::Input Minkowski::load(const InputRequest& request) {
+  const Parameters& parameters = request.parameters;
+  const std::optional<double> level = parameters.number("threshold");
+  if (!level && !request.files.empty()) throw InputError("--input volume needs --set threshold=LEVEL");
+  const Spacing spacing{parameters.real("dx"), parameters.real("dy"), parameters.real("dz")};
+  static_cast<void>(Measures(spacing));  // Refuses a bad one before the volume is made.
+  Input input =
+      request.files.empty() ? generated_input(request) : input_from_file(request.files.at("volume"));
+  input.thresholds = {{op_named(parameters.text("op")),
+                       level ? *level : input.fields * natural_threshold(volume_spec(request, 0))}};
+  input.bounds.border = border_named(parameters.text("border"));
+  input.spacing = spacing;
+  return input;
+}
+
+std::vector<Path> Minkowski::generate(const InputRequest& request) {
+  const int fields = request.parameters.integer("fields");
+  std::vector<Path> files;
+  for (int number = 0; number < fields; ++number) {
+    files.push_back(request.folder / (fields == 1 ? "volume.npy" : fmt::format("volume-{}.npy", number + 1)));
+    write_npy(files.back(), make_volume(volume_spec(request, number)));
+  }
+  return files;
+}
+
+void Minkowski::digest(const Input& input, Digest& digest) {
+  digest.add(input.voxels)
+      .add(input.spacing)
+      .add(std::array{input.extent.x, input.extent.y, input.extent.z, input.fields,
+                      static_cast<int>(input.type), static_cast<int>(input.interleaved),
+                      static_cast<int>(input.bounds.border)});
+  for (const Threshold& threshold : input.thresholds)
+    digest.add(static_cast<int>(threshold.op)).add(threshold.level);
+}
+
+// A mere shift or mirror could leave the histogram as it was, so the first third is overwritten with the
+// middle one.
+void Minkowski::alter(Input& input) {
+  const std::size_t third = input.bytes() / size_of(input.type) / 3 * size_of(input.type);
+  std::copy_n(&input.voxels[third], third, input.voxels.begin());
+}
+
+Work Minkowski::work(const Input& input) {
+  return {.bytes = static_cast<double>(input.bytes() * input.thresholds.size()),
+          .stages = {"binmap", "patterns"}};
+}
+
+Checks Minkowski::check_alone(const Input& input, const Output& output) {
+  Checks checks{check_totals(output.counts, Cells(input.extent, input.bounds))};
+  for (std::size_t k = 0; k < input.thresholds.size(); ++k)
+    checks.push_back(check_corners(input.field(), input.thresholds[k], input.bounds, output.counts[k]));
+  return checks;
+}
+
+Metrics Minkowski::metrics(const Input& input, const Output& output) {
+  Metrics metrics{{"threshold_used", input.thresholds.front().level},
+                  {"nan_voxels", output.counts.front().nans}};
+  for (const auto& [label, member] : functional_names) metrics[label] = output.functionals.front().*member;
+  return metrics;
+}
+
+std::vector<Preview> Minkowski::previews(const Input& input, const Output& /*output*/) {
+  return {preview_object(input.field(), input.thresholds.front())};
+}
+
+}  // namespace reprise::minkowski

@@ -1,0 +1,51 @@
+// The step makes the bitmap, so the analysis never reads the field. One bitmap is too small to fill a GPU, so
+// several are counted together. Steps go up and down by turns, and so start on the planes that are still in
+// the L2 cache. The whole is bound by the step's own reads and writes.
+#include "variants/minkowski/diffusion/on_gpu.hpp"
+#include "variants/minkowski/gpu/fast.hpp"
+
+namespace reprise::minkowski {
+namespace {
+
+constexpr std::int64_t words_in_batch = 8 << 20;
+constexpr std::int64_t largest_batch = 64;
+
+class CudaTuned : public DiffusionOnGpu {
+ public:
+  explicit CudaTuned(const Setup<Diffusion>& setup)
+      : DiffusionOnGpu(setup),
+        words_each_(Bitmap::words_for(setup.input.extent)),
+        batch_(std::clamp<std::int64_t>(words_in_batch / words_each_, 1, largest_batch)),
+        words_(std::min(batch_, setup.input.analyses()) * words_each_) {}
+
+ private:
+  // The loop has no scopes of its own: an event between two kernels costs as much as an analysis.
+  void take_step(const Turn& turn, Step step) override {
+    const Input& input = turn.input;
+    const int slot = turn.analysis % batch_;
+    step.downwards = turn.step % 2 == 0;
+    if (turn.analysis >= 0) {
+      step.gathering = {words_.data() + slot * words_each_, input.threshold.level,
+                        input.with_moments ? moments.data() + turn.analysis : nullptr};
+    }
+    queue_step(step, stream);
+    if (turn.analysis >= 0 && (slot + 1 == batch_ || turn.analysis + 1 == input.analyses())) {
+      count_fast(Bitmap::by_rows(words_.data(), input.extent), Cells(input.extent, input.bounds),
+                 counts.data() + turn.analysis - slot, stream, slot + 1);
+    }
+    if (turn.is_last()) fetch(turn.output, 0, input.analyses(), stream);
+  }
+
+  std::int64_t words_each_;
+  int batch_;
+  cuda::Buffer<std::uint32_t> words_;
+};
+
+const RegisterVariant<Diffusion, CudaTuned> registration{{
+    .name = "cuda-tuned",
+    .description = "the bitmap and moments made by the step, and several bitmaps counted in one launch",
+    .needs = Needs::Gpu,
+}};
+
+}  // namespace
+}  // namespace reprise::minkowski

@@ -1,0 +1,72 @@
+// The poster's CFHT and its future work. Each level adds one change to the one before.
+#pragma once
+
+#include "variants/minkowski/diffusion/on_gpu.hpp"
+#include "variants/minkowski/gpu/poster.hpp"
+
+namespace reprise::minkowski {
+
+enum class Level : char {
+  Sequential,    ///< One stream, and the host waits for each histogram.
+  Streams,       ///< The analysis runs beside the next steps, and the host waits only at the end.
+  Fused,         ///< The step itself makes the bitmap.
+  FusedMoments,  ///< And the moments.
+};
+
+template <Level Reached>
+class PosterDiffusion : public DiffusionOnGpu {
+ public:
+  explicit PosterDiffusion(const Setup<Diffusion>& setup)
+      : DiffusionOnGpu(setup), words_(2 * Bitmap::words_for(setup.input.extent)) {}
+
+ private:
+  void take_step(const Turn& turn, Step step) override {
+    // Steps take turns at two lattices and two bitmaps, so this one overwrites what the one two before made.
+    const int side = turn.step % 2;
+    std::uint32_t* const words = words_.data() + side * words_.size() / 2;
+    if (Reached > Level::Sequential) analysed_[side].hold_back(stream);
+    if (Reached >= Level::Fused && turn.analysis >= 0) {
+      step.gathering = {words, turn.input.threshold.level};
+      if (Reached == Level::FusedMoments && turn.input.with_moments)
+        step.gathering.moments = moments.data() + turn.analysis;
+    }
+    simulate(turn, step);
+    if (Reached == Level::Sequential) {
+      if (turn.analysis < 0) return;
+      analyse(turn, step, words, stream);
+      stream.wait();
+      return;
+    }
+    if (turn.analysis >= 0) {
+      beside_.follow(stream);
+      analyse(turn, step, words, beside_);
+      analysed_[side].record(beside_);
+    }
+    if (turn.is_last()) stream.follow(beside_);
+  }
+
+  void analyse(const Turn& turn, const Step& step, std::uint32_t* words, cuda::Stream& on) {
+    const Input& input = turn.input;
+    Counts* const own = counts.data() + turn.analysis;
+    if (step.gathering.words == nullptr) {
+      const auto scope = turn.stages.scope("binmap", on);
+      pack_as_poster(input.field(step.to), input.threshold, input.bounds, words, own, on);
+    }
+    if (input.with_moments && step.gathering.moments == nullptr) {
+      const auto scope = turn.stages.scope("moments", on);
+      queue_moments(step.to, input.extent.voxels(), moments.data() + turn.analysis, on);
+    }
+    {
+      const auto scope = turn.stages.scope("patterns", on);
+      count_as_poster(Bitmap::by_rows(words, input.extent), Cells(input.extent, input.bounds), own, on);
+    }
+    const auto scope = turn.stages.scope("transfer", on);
+    fetch(turn.output, turn.analysis, 1, on);
+  }
+
+  cuda::Stream beside_;
+  std::array<cuda::Event, 2> analysed_;
+  cuda::Buffer<std::uint32_t> words_;
+};
+
+}  // namespace reprise::minkowski

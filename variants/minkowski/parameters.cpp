@@ -1,0 +1,70 @@
+#include "variants/minkowski/parameters.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+
+namespace reprise::minkowski {
+
+std::vector<ParameterSpec> extent_parameters(int largest_side) {
+  std::vector<ParameterSpec> specs;
+  for (const std::string axis : {"x", "y", "z"}) {
+    specs.push_back({.name = "n" + axis,
+                     .description = "voxels along " + axis,
+                     .standard = 256.0,
+                     .low = 1,
+                     .high = static_cast<double>(largest_side),
+                     .generator_only = true});
+  }
+  return specs;
+}
+
+Extent extent_of(const Parameters& parameters) {
+  return checked_extent(parameters.real("nx"), parameters.real("ny"), parameters.real("nz"), "nx, ny and nz");
+}
+
+Parameters cube(double side) { return {{{"nx", side}, {"ny", side}, {"nz", side}}}; }
+
+ParameterSpec op_parameter() {
+  return choice("op", "how a voxel of the object compares with the threshold",
+                {"ge", "gt", "le", "lt", "eq", "ne"});
+}
+
+Op op_named(const std::string& word) {
+  return std::array{Op::Ge, Op::Gt, Op::Le, Op::Lt, Op::Eq, Op::Ne}.at(place_in(op_parameter(), word));
+}
+
+ParameterSpec border_parameter() {
+  return choice("border", "padded closes objects that the volume's faces cut, and interior leaves them open",
+                {"padded", "interior"});
+}
+
+Border border_named(const std::string& word) { return word == "padded" ? Border::Padded : Border::Interior; }
+
+ParameterSpec threshold_parameter() {
+  return {"threshold", "the level that parts object from background", "auto", Numbers::Real, -1e300, 1e300,
+          {"auto"}};
+}
+
+ParameterSpec choice(std::string name, std::string description, std::vector<std::string> words,
+                     bool generator_only) {
+  const std::string first = words.front();
+  return {std::move(name),  std::move(description), first, Numbers::None, 0, 0,
+          std::move(words), generator_only};
+}
+
+int place_in(const ParameterSpec& spec, const std::string& word) {
+  return static_cast<int>(std::ranges::find(spec.words, word) - spec.words.begin());
+}
+
+void require_memory(double bytes, const std::string& advice) {
+  const auto present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (bytes > present)
+    throw InputError(fmt::format("this needs {:.1f} GB of memory, and the machine has {:.1f}; {}",
+                                 bytes / 1e9, present / 1e9, advice));
+}
+
+}  // namespace reprise::minkowski

@@ -1,0 +1,33 @@
+// The settings that both workloads and the command share.
+#pragma once
+
+#include "harness/results/parameters.hpp"
+#include "variants/minkowski/model/field.hpp"
+#include "variants/minkowski/model/functionals.hpp"
+
+namespace reprise::minkowski {
+
+/// nx, ny and nz.
+std::vector<ParameterSpec> extent_parameters(int largest_side);
+Extent extent_of(const Parameters& parameters);
+Parameters cube(double side);
+
+ParameterSpec op_parameter();
+Op op_named(const std::string& word);
+
+ParameterSpec border_parameter();
+Border border_named(const std::string& word);
+
+/// A level, or "auto" for the one that suits the generated field.
+ParameterSpec threshold_parameter();
+
+/// A parameter that takes one of `words`, and the first by default.
+ParameterSpec choice(std::string name, std::string description, std::vector<std::string> words,
+                     bool generator_only = false);
+/// The place of a choice's value among its words.
+int place_in(const ParameterSpec& spec, const std::string& word);
+
+/// Throws InputError, before anything is allocated, if this machine has less memory.
+void require_memory(double bytes, const std::string& advice);
+
+}  // namespace reprise::minkowski
