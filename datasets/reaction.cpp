@@ -18,7 +18,7 @@ void advance_row_of(Extent extent, int y, int z, const double* from, double* to)
     for (int s = 0; s < Model::species; ++s) to[s * extent.voxels() + first + x] = state[s];
   };
   for (const int x : {0, extent.x - 1}) advance_one(x, Beside::at(x, extent.x, 1));
-#pragma GCC ivdep
+#pragma omp simd
   for (int x = 1; x < extent.x - 1; ++x) advance_one(x, {-1, 1});
 }
 

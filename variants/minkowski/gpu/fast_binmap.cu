@@ -80,37 +80,44 @@ __global__ void __launch_bounds__(threads)
   add_nans(__popcll(std::uint64_t{nans} >> foreign), counts);
 }
 
-constexpr int words_at_once = 8;
+constexpr int words_at_once = 16;
 
-// A warp takes up to 8 words of one row.
+// A warp takes up to that many words of one row. Lanes past the row's end repeat its last voxel, so no load
+// branches.
 template <class T>
-__global__ void __launch_bounds__(threads) pack_rows(Field field, Threshold threshold, int first_own_plane,
-                                                     int warps_in_row, Bitmap bitmap, Counts* counts) {
+__global__ void __launch_bounds__(threads)
+    pack_rows(Field field, Interval<double> interval, int first_own_plane, int warps_in_row, Bitmap bitmap,
+              Counts* counts) {
   const int lane = threadIdx.x % cuda::warp_size;
   const std::int64_t warp = cuda::thread_index() / cuda::warp_size;
   const std::int64_t row = warp / warps_in_row;
   if (row >= field.extent.rows()) return;
   const int left = int(warp - row * warps_in_row) * words_at_once * word_bits;
+  const int last = field.extent.x - 1 - left;
   const int z = row / field.extent.y;
   const int y = row - std::int64_t{z} * field.extent.y;
-  const T* values = field.row<T>(y, z);
+  const T* values = field.row<T>(y, z) + std::int64_t{left} * field.stride_x;
   double sums[words_at_once] = {};
+#pragma unroll 1
   for (int n = 0; n < field.count; ++n, values += field.stride_field) {
+    T loaded[words_at_once];
 #pragma unroll
-    for (int k = 0; k < words_at_once; ++k) {
-      const int x = left + k * word_bits + lane;
-      if (x < field.extent.x) sums[k] += __ldg(values + x * field.stride_x);
-    }
+    for (int k = 0; k < words_at_once; ++k)
+      loaded[k] = __ldg(values + std::int64_t{min(k * word_bits + lane, last)} * field.stride_x);
+#pragma unroll
+    for (int k = 0; k < words_at_once; ++k) sums[k] += loaded[k];
   }
   std::uint32_t word = 0;
   unsigned nans = 0;
 #pragma unroll
   for (int k = 0; k < words_at_once; ++k) {
-    const std::uint32_t ballot = __ballot_sync(cuda::all_lanes, threshold.admits(sums[k]));
+    const bool is_number = !std::is_floating_point_v<T> || !is_nan(sums[k]);
+    const std::uint32_t ballot =
+        __ballot_sync(cuda::all_lanes, is_number && interval.contains(sums[k]) != interval.outside);
     if (k == lane) word = ballot;
-    nans += is_nan(sums[k]);
+    nans += !is_number && k * word_bits + lane <= last;
   }
-  if (lane < words_at_once && left + lane * word_bits < field.extent.x)
+  if (lane < words_at_once && lane * word_bits <= last)
     bitmap.words[bitmap.position(left, y, z) / word_bits + lane] = word;
   if (z >= first_own_plane) add_nans(nans, counts);
 }
@@ -130,7 +137,8 @@ Bitmap pack_fast(const Field& field, Threshold threshold, Bounds bounds, std::ui
     } else {
       const int warps_in_row = pieces(extent.x, words_at_once * word_bits);
       cuda::launch(pack_rows<T>, cuda::cover(extent.rows() * warps_in_row * cuda::warp_size, threads), stream,
-                   field, threshold, bounds.first_own_plane(), warps_in_row, bitmap, counts);
+                   field, Interval<double>(threshold), bounds.first_own_plane(), warps_in_row, bitmap,
+                   counts);
     }
   });
   return bitmap;

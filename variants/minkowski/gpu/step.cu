@@ -7,8 +7,8 @@
 namespace reprise::minkowski {
 namespace {
 
-constexpr int block_x = 64;
-constexpr int block_y = 4;
+constexpr int block_x = 128;
+constexpr int block_y = 2;
 constexpr int pillar = 8;
 
 // The warps' sums meet in shared memory, so that each block makes four global additions.
@@ -25,8 +25,10 @@ __device__ void add_block_moments(const Moments& own, Moments* total) {
   atomicAdd(&total->sums[threadIdx.x], sum);
 }
 
+// Four blocks on a multiprocessor are faster, where their registers suffice.
 template <class Model, bool WithBits, bool WithMoments>
-__global__ void __launch_bounds__(block_x* block_y) step_pillars(Step step) {
+__global__ void __launch_bounds__((block_x * block_y), Model::species == 1 && !WithMoments ? 4 : 1)
+    step_pillars(Step step) {
   const Extent extent = step.extent;
   const int own_x = blockIdx.x * block_x + threadIdx.x % block_x;
   const int own_y = blockIdx.y * block_y + threadIdx.x / block_x;

@@ -15,7 +15,7 @@ struct Field {
   const void* data = nullptr;
   VoxelType type = VoxelType::F32;
   Extent extent;
-  std::int64_t stride_x = 1;
+  int stride_x = 1;
   std::int64_t stride_y = 0;
   std::int64_t stride_z = 0;
   int count = 1;
@@ -53,8 +53,9 @@ struct Field {
   /// Fields are added in order and in fp64, so every variant gets the same bits.
   template <class T>
   [[nodiscard]] REPRISE_HOST_DEVICE double value(const T* row, int x) const {
-    double sum = row[x * stride_x];
-    for (int k = 1; k < count; ++k) sum += row[x * stride_x + k * stride_field];
+    const T* voxel = row + std::int64_t{x} * stride_x;
+    double sum = *voxel;
+    for (int k = 1; k < count; ++k) sum += voxel[k * stride_field];
     return sum;
   }
 };
