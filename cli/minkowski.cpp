@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
+#include <regex>
 
 #include "cli/common.hpp"
 #include "support/errors.hpp"
@@ -97,7 +99,7 @@ class MeasureVolume : public Command {
     } else {
       write_text_file(out_, text);
     }
-    if (format == Format::Table || !out_.empty())
+    if (format != Format::Json || !out_.empty())
       say(
           fmt::format("Measured {} x {} x {} voxels of size {} ({}); the object is value {} threshold, and "
                       "the border {}.",
@@ -122,7 +124,9 @@ class MeasureVolume : public Command {
   }
 
   void complete_request() {
-    op_ = word_for(op_parameter(), op_);
+    const std::map<std::string, std::string> symbols{{">=", "ge"}, {">", "gt"},  {"<=", "le"},
+                                                     {"<", "lt"},  {"==", "eq"}, {"!=", "ne"}};
+    op_ = word_for(op_parameter(), symbols.contains(op_) ? symbols.at(op_) : op_);
     border_ = word_for(border_parameter(), border_);
     for (const double level : parse_levels(fmt::to_string(fmt::join(levels_, ","))))
       request_.thresholds.push_back({op_named(op_), level});
@@ -135,10 +139,12 @@ class MeasureVolume : public Command {
 
   void require_safe_output() const {
     require_writable(out_);
-    const bool may_be_slice =
-        std::filesystem::exists(out_) && lower_case(Path(out_).extension()).starts_with(".tif");
-    if (may_be_slice || same_file(out_, split_file_part(file_).file))
-      throw InputError("--out " + out_ + ": would overwrite an image");
+    if (!std::filesystem::is_regular_file(out_) || std::filesystem::is_empty(out_)) return;
+    std::string start(32, '\0');
+    std::ifstream(out_, std::ios::binary).read(start.data(), std::ssize(start));
+    if (same_file(out_, file_) ||
+        !std::regex_search(start, std::regex(R"(^(threshold,volume|\[?\s*\{\s*"threshold"))")))
+      throw InputError("--out " + out_ + ": would overwrite a file that is not this command's output");
   }
 
   [[nodiscard]] std::unique_ptr<VolumeReader> open() const {
@@ -153,7 +159,8 @@ class MeasureVolume : public Command {
       const Counts& counts = report.analyses.counts[k];
       Json row = figures_of(request_.thresholds[k], report.analyses.functionals[k], counts);
       if (format == Format::Json) {
-        row.update(Json{{"op", op_},
+        row.update(Json{{"file", file_},
+                        {"op", op_},
                         {"border", border_},
                         {"spacing", request_.spacing},
                         {"shape", {report.extent.x, report.extent.y, report.extent.z}},

@@ -1,5 +1,6 @@
 add_library(reprise_datasets STATIC
-  fits_cube.cpp fits_reader.cpp fits_writer.cpp npy.cpp positions.cpp tiff_file.cpp tiff_stack.cpp volume_file.cpp
+  fits_cube.cpp fits_reader.cpp fits_writer.cpp npy.cpp positions.cpp slice_folder.cpp tiff_file.cpp tiff_stack.cpp
+  volume_file.cpp
   random.cpp reaction.cpp star_field.cpp volume_fields.cpp)
 target_include_directories(reprise_datasets SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(reprise_datasets PUBLIC reprise_support

@@ -83,6 +83,9 @@ std::unique_ptr<VolumeReader> open_npy_volume(const Path& path) {
       path, {checked_extent(sides[0], sides[1], sides[2], path), header.stored(), header.data_offset},
       /*must_fill_file=*/false);
   reader->x_and_z_exchanged = header.is_fortran();
+  if (const double last = header.shape().back(); last == 3 || last == 4)
+    reader->notes.push_back(
+        fmt::format("{}: its last axis, of {}, is taken as x and not as colour", path.string(), last));
   return reader;
 }
 

@@ -17,8 +17,19 @@ constexpr double largest_page_bytes = 0x1p33;
 
 int keep_message(TIFF* /*file*/, void* text, const char* /*module*/, const char* format, va_list arguments) {
   std::array<char, 200> message{};
-  if (text != nullptr && std::vsnprintf(message.data(), message.size(), format, arguments) > 0)
+  if (std::vsnprintf(message.data(), message.size(), format, arguments) > 0)
     *static_cast<std::string*>(text) = message.data();
+  return 1;
+}
+
+// Most warnings are harmless, as microscopes add private tags. These come from decoders that then invent
+// pixels.
+int keep_damage(TIFF* file, void* text, const char* module, const char* format, va_list arguments) {
+  std::string message;
+  keep_message(file, &message, module, format, arguments);
+  for (const char* sign : {"Corrupt", "Premature", "Discarding", "Line length mismatch"}) {
+    if (message.find(sign) != std::string::npos) *static_cast<std::string*>(text) = message;
+  }
   return 1;
 }
 
@@ -33,8 +44,7 @@ TiffFile::TiffFile(const Path& path) : path_(path), size_(size_of_readable(path)
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_message, &library_error_);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_message,
-                                       nullptr);  // Microscopes add private tags.
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_damage, &library_error_);
   file_.reset(
       TIFFOpenExt(path.c_str(), "rm", options.get()));  // "m": not mapped, so read pages leave memory.
   if (!file_) fail_as_damaged();
@@ -46,7 +56,7 @@ TiffFile::~TiffFile() = default;
 void TiffFile::fail(const std::string& cause) const { throw InputError(path_.string() + ": " + cause); }
 
 void TiffFile::fail_as_damaged() const {
-  fail("cannot be read as TIFF; it may be truncated" +
+  fail("cannot be read as TIFF; it may be truncated or damaged" +
        (library_error_.empty() ? "" : " (" + library_error_ + ")"));
 }
 
@@ -110,7 +120,8 @@ TiffFile::Page TiffFile::page() const {
   return page;
 }
 
-void TiffFile::read(std::byte* pixels) const {
+void TiffFile::read(std::byte* pixels) {
+  library_error_.clear();
   const Page shape = page();
   const bool tiled = TIFFIsTiled(file_.get()) != 0;
   // A strip is a tile as wide as the page.
@@ -125,7 +136,9 @@ void TiffFile::read(std::byte* pixels) const {
       const std::size_t rows = std::min(down, shape.height - top);
       const std::size_t columns = std::min(across, shape.width - left);
       const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-      if (decode(file_.get(), number++, tile.data(), std::ssize(tile)) < static_cast<tmsize_t>(rows * pitch))
+      if (decode(file_.get(), number++, tile.data(), std::ssize(tile)) <
+              static_cast<tmsize_t>(rows * pitch) ||
+          !library_error_.empty())
         fail_as_damaged();
       for (std::size_t y = 0; y < rows; ++y) {
         const std::byte* from = &tile[y * pitch];
@@ -146,6 +159,9 @@ std::string TiffFile::description() const {
 bool TiffFile::shows_zero_as_white() const {
   std::uint16_t photometric = PHOTOMETRIC_MINISBLACK;
   TIFFGetField(file_.get(), TIFFTAG_PHOTOMETRIC, &photometric);
+  std::array<std::uint16_t*, 3> palette{};
+  if (TIFFGetField(file_.get(), TIFFTAG_COLORMAP, palette.data(), &palette[1], &palette[2]) != 0)
+    return palette[0][0] > palette[0][1];
   return photometric == PHOTOMETRIC_MINISWHITE;
 }
 

@@ -30,7 +30,7 @@ class TiffFile {
   bool next_page();
   /// Refuses a page that is in colour, or that the file does not hold whole.
   [[nodiscard]] Page page() const;
-  void read(std::byte* pixels) const;
+  void read(std::byte* pixels);
 
   [[nodiscard]] std::string description() const;
   [[nodiscard]] bool shows_zero_as_white() const;

@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <regex>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
 
+#include "datasets/slice_folder.hpp"
 #include "datasets/tiff_file.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -20,64 +23,43 @@ double stated(const std::string& description, const std::string& key) {
       .value_or(1);
 }
 
-void require_one_volume(const TiffFile& file) {
+// The sides over 1 of the array that tifffile says it wrote.
+std::vector<double> stated_sides(const std::string& description) {
+  const auto document = nlohmann::json::parse(description, nullptr, /*allow_exceptions=*/false);
+  std::vector<double> sides;
+  if (!document.contains("shape")) return sides;
+  for (const auto& side : document["shape"]) {
+    if (side.is_number() && side > 1) sides.push_back(side);
+  }
+  return sides;
+}
+
+// How many slices the description promises; 1 if it says nothing. Refuses what is not one grey volume.
+double promised_slices(const TiffFile& file) {
+  const TiffFile::Page page = file.page();
   const std::string text = file.description();
+  const std::vector<double> sides = stated_sides(text);
+  const double in_ome = stated(text, " SizeT=\"") * stated(text, " SizeZ=\"");
   if (stated(text, "\nchannels=") > 1 || stated(text, " SizeC=\"") > 1)
     file.fail("has several channels; save one grey channel");
   if (std::min(stated(text, "\nframes="), stated(text, "\nslices=")) > 1 ||
       std::min(stated(text, " SizeT=\""), stated(text, " SizeZ=\"")) > 1)
     file.fail("is a series of volumes in time; save one of them");
+  if (sides.size() > 3 || (in_ome > 1 && text.find(" SizeZ=") != text.rfind(" SizeZ=")))
+    file.fail("holds several volumes; save one of them");
+  const double voxels = std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies{});
+  return std::max({stated(text, "\nimages="), in_ome, std::floor(voxels / page.width / page.height)});
 }
 
-// A name as text and numbers, so that "slice2" sorts before "slice10".
-struct SliceName {
-  explicit SliceName(Path file) : path(std::move(file)) {
-    static const std::regex piece("([^0-9]*)([0-9]{0,15})");
-    const std::string name = lower_case(path.stem());
-    for (std::sregex_iterator match(name.begin(), name.end(), piece), end; match != end; ++match) {
-      words.push_back(match->str(1));
-      if (const auto number = parse_number(match->str(2))) numbers.push_back(*number);
-    }
-  }
-
-  Path path;
-  std::vector<std::string> words;
-  std::vector<double> numbers;
-};
-
-// A stray picture or a missing slice would change the answer and show no sign.
-std::vector<Path> slices_in(const Path& folder, std::vector<std::string>& notes) {
-  std::vector<SliceName> names;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    const std::string extension = lower_case(entry.path().extension());
-    if ((extension == ".tif" || extension == ".tiff") && !entry.path().filename().string().starts_with('.'))
-      names.emplace_back(entry.path());
-  }
-  if (names.empty())
-    throw InputError(folder.string() + ": " +
-                     (error ? error.message() : "the folder has no .tif or .tiff files"));
-  std::ranges::sort(names, {}, [](const SliceName& name) { return std::tie(name.numbers, name.words); });
-  std::vector<Path> paths{names.front().path};
-  for (std::size_t k = 1; k < names.size(); ++k) {
-    const auto pair = [&] {
-      return names[k - 1].path.filename().string() + " and " + names[k].path.filename().string();
-    };
-    const auto step = [&](std::size_t to) {
-      const auto [before, after] = std::ranges::mismatch(names[to - 1].numbers, names[to].numbers);
-      return *after - *before;
-    };
-    if (names[k].words != names[0].words || names[k].numbers.size() != names[0].numbers.size() ||
-        names[k].numbers == names[k - 1].numbers)
-      throw InputError(
-          fmt::format("{}: {} are not of one numbered series, so the order of the slices is unclear",
-                      folder.string(), pair()));
-    if (notes.empty() && step(k) != step(1))
-      notes.push_back(
-          fmt::format("{}: the numbering is uneven at {}; is a slice missing?", folder.string(), pair()));
-    paths.push_back(names[k].path);
-  }
-  return paths;
+// Past 4 GiB ImageJ, and on request tifffile, describes only the first slice, and the rest follow it raw.
+std::optional<RawFormat> raw_stack(const Path& path) {
+  TiffFile file(path);
+  const double slices = promised_slices(file);
+  auto format = file.raw_format();
+  if (!format || slices == 1 || file.description().find(" SizeZ=") != std::string::npos || file.next_page())
+    return std::nullopt;
+  format->extent = checked_extent(format->extent.x, format->extent.y, slices, path);
+  return format;
 }
 
 std::string describe(const TiffFile::Page& page) {
@@ -92,21 +74,29 @@ class TiffStack final : public VolumeReader {
   explicit TiffStack(const Path& path)
       : paths_(std::filesystem::is_directory(path) ? slices_in(path, notes) : std::vector{path}) {
     double pages = 0;
+    double promised = 1;
     for (const Path& name : paths_) {
       TiffFile file(name);
-      require_one_volume(file);
+      promised = std::max(promised, promised_slices(file));
+      if (const auto raw = promised > 1 && paths_.size() > 1 ? raw_stack(name) : std::nullopt;
+          raw && std::filesystem::file_size(name) >= raw->offset + raw->extent.voxels() * raw->stored.bytes)
+        file.fail("is a whole stack behind one page; give it alone, not in a folder");
       if (pages == 0) page_ = file.page();
       if (pages == 0 && file.shows_zero_as_white())
         notes.push_back(name.string() + ": shows 0 as white; the stored values are used");
-      const double promised = pages + stated(file.description(), "\nimages=");
       for (bool more = true; more; more = file.next_page()) {
         ++pages;
         if (file.page() != page_)
           file.fail(fmt::format("slice {} is {}, but the first is {}: slices must be of one size and type",
                                 pages, describe(file.page()), describe(page_)));
       }
-      if (paths_.size() == 1 && pages < promised)
-        file.fail(fmt::format("has {} of its {} slices: the file is truncated", pages, promised));
+    }
+    if (pages < promised) {
+      const std::string count =
+          fmt::format("{}: has {} of the {} slices that it describes", path.string(), pages, promised);
+      if (paths_.size() == 1)
+        throw InputError(count + ": it is truncated, or one of a set, whose folder can be given");
+      notes.push_back(count);
     }
     extent = checked_extent(page_.width, page_.height, pages, path);
     type = page_.stored.voxel_type();
@@ -131,16 +121,8 @@ class TiffStack final : public VolumeReader {
 }  // namespace
 
 std::unique_ptr<VolumeReader> open_tiff_volume(const Path& path) {
-  if (!std::filesystem::is_directory(path)) {
-    // Past 4 GiB, ImageJ describes only the first slice, and the rest follow it raw.
-    TiffFile file(path);
-    require_one_volume(file);
-    const double slices = stated(file.description(), "\nimages=");
-    if (auto format = file.raw_format(); format && slices > 1 && !file.next_page()) {
-      format->extent = checked_extent(format->extent.x, format->extent.y, slices, path);
-      return open_raw_volume(path, *format, /*must_fill_file=*/false);
-    }
-  }
+  if (const auto format = std::filesystem::is_directory(path) ? std::nullopt : raw_stack(path))
+    return open_raw_volume(path, *format, /*must_fill_file=*/false);
   return std::make_unique<TiffStack>(path);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,12 @@ namespace reprise {
 namespace {
 
 constexpr std::uint32_t first_purpose = 200;
+
+// As parts of the shortest side.
+constexpr double ball_radius = 0.4;
+constexpr double cavity_radius = 0.2;
+constexpr double ring_radius = 0.3;
+constexpr double tube_radius = 0.12;
 
 int shortest_side(Extent extent) { return std::min({extent.x, extent.y, extent.z}); }
 int diffusion_steps(Extent extent) {
@@ -107,10 +114,10 @@ Volume make_shape(const VolumeSpec& spec) {
     for (int x = 0; x < spec.extent.x; ++x) {
       const double from_axis = length(x - centre[0], y - centre[1]);
       const double radius = length(from_axis, z - centre[2]);
-      double depth = 0.4 * side - radius;
-      if (spec.pattern == VolumePattern::Shell) depth = std::min(depth, radius - 0.2 * side);
+      double depth = ball_radius * side - radius;
+      if (spec.pattern == VolumePattern::Shell) depth = std::min(depth, radius - cavity_radius * side);
       if (spec.pattern == VolumePattern::Torus)
-        depth = 0.12 * side - length(from_axis - 0.3 * side, z - centre[2]);
+        depth = tube_radius * side - length(from_axis - ring_radius * side, z - centre[2]);
       values[x] = std::clamp(0.5 + depth / 8, 0.0, 0.999);
     }
   });
@@ -128,6 +135,21 @@ double natural_threshold(const VolumeSpec& spec) {
   if (spec.pattern == VolumePattern::Diffusion) return diffusion_threshold(diffusion_steps(spec.extent));
   const double top = top_of(spec.type);
   return top > 1 ? (top - 1) / 2 : 0.5;
+}
+
+std::optional<ExactShape> exact_shape(const VolumeSpec& spec) {
+  using std::numbers::pi;
+  const double side = shortest_side(spec.extent);
+  const double outer = ball_radius * side;
+  const double inner = spec.pattern == VolumePattern::Shell ? cavity_radius * side : 0;
+  if (spec.pattern == VolumePattern::Ball || spec.pattern == VolumePattern::Shell) {
+    return ExactShape{4 * pi * (outer * outer * outer - inner * inner * inner) / 3,
+                      4 * pi * (outer * outer + inner * inner), 4 * pi * (outer - inner), inner > 0 ? 2 : 1};
+  }
+  if (spec.pattern != VolumePattern::Torus) return std::nullopt;
+  const double curvature = 2 * pi * pi * ring_radius * side;
+  const double tube = tube_radius * side;
+  return ExactShape{curvature * tube * tube, 2 * curvature * tube, curvature, 0};
 }
 
 }  // namespace reprise

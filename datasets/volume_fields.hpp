@@ -1,6 +1,8 @@
 // Generated volumes. One seed gives the same bytes on every machine and thread count.
 #pragma once
 
+#include <optional>
+
 #include "datasets/volume.hpp"
 
 namespace reprise {
@@ -29,5 +31,16 @@ Volume make_volume(const VolumeSpec& spec);
 
 /// The level above which the pattern's object lies.
 double natural_threshold(const VolumeSpec& spec);
+
+/// Of the continuous shape that the voxels sample.
+struct ExactShape {
+  double volume = 0;
+  double surface = 0;
+  double mean_curvature = 0;
+  int euler = 0;
+};
+
+/// Empty for a pattern that is no shape.
+std::optional<ExactShape> exact_shape(const VolumeSpec& spec);
 
 }  // namespace reprise

@@ -1,6 +1,7 @@
 #include "datasets/volume_file.hpp"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -128,8 +129,15 @@ std::unique_ptr<VolumeReader> open_volume(const Path& path) {
     throw InputError(path.string() + ": the file is empty");
   if (start == "\x93NUMPY") return open_npy_volume(path);
   if (start.starts_with("II") || start.starts_with("MM")) return open_tiff_volume(path);
-  if (start == "SIMPLE" || start.starts_with("\x1f\x8b")) return open_fits_volume(path);
-  throw InputError(path.string() + ": not TIFF, .npy or FITS; for raw voxels, state their shape and type");
+  if (start.starts_with("\x1f\x8b")) {  // Of gzipped files, only FITS is read.
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> zipped(gzopen(file.c_str(), "rb"), gzclose);
+    if (gzread(zipped.get(), start.data(), start.size()) < std::ssize(start) || start != "SIMPLE")
+      throw InputError(path.string() + ": is gzipped, and not FITS; expand it first");
+  }
+  if (start == "SIMPLE") return open_fits_volume(path);
+  throw InputError(
+      path.string() +
+      ": not TIFF, .npy or FITS; `reprise minkowski` reads raw voxels if given their shape and type");
 }
 
 Volume read_volume(VolumeReader& reader) {

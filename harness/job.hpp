@@ -25,6 +25,8 @@ class Job {
 
   [[nodiscard]] virtual std::string input_digest() const = 0;
   [[nodiscard]] virtual Work work() const = 0;
+  /// What was assumed in reading the input.
+  [[nodiscard]] virtual std::vector<std::string> input_notes() const = 0;
   /// Makes the input another one of the same shape and difficulty, with a different answer.
   virtual void alter_input() = 0;
 

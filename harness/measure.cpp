@@ -69,7 +69,7 @@ class Measurement {
     if (!launch_.answer_only) {
       Conditions conditions(on_gpu() ? std::optional(launch_.key.device) : std::nullopt);
       take_samples(sampling_rule(first.total_s), [&] { return sample(conditions); });
-      record_.notes = conditions.notes();
+      std::ranges::copy(conditions.notes(), std::back_inserter(record_.notes));
       if (launch_.index == 0) record_.energy = conditions.measure_energy([&] { timed_run(); });
     }
     if (launch_.index == 0) verify_answer_follows_input();
@@ -216,6 +216,7 @@ Case measure(const Launch& launch) {
     job = workload.load(input_request(launch));
     record.input_digest = job->input_digest();
     record.work = job->work();
+    record.notes = job->input_notes();
     omp_set_num_threads(launch.key.threads);
     measurement.emplace(launch, variant, *job, record).take();
     record.status = Status::Passed;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace reprise {
 
@@ -27,7 +28,7 @@ Split choose_split(const Parameters& parameters, int units, const std::function<
   const auto time = [&](int gpu_units) {
     if (measured.contains(gpu_units)) return measured[gpu_units];
     std::vector<double> runs;
-    for (double spent = 0; runs.size() < 5 && spent < 0.2; spent += runs.back())
+    while (runs.size() < 5 && std::reduce(runs.begin(), runs.end()) < 0.2)
       runs.push_back(seconds_with(gpu_units));
     return measured[gpu_units] = median(runs);
   };

@@ -19,7 +19,7 @@ namespace reprise {
 ///
 /// Optional members: `read(input)` and `write(input, output)`, which are timed as stages around every run,
 /// for a paper whose times include its files, with `remove_written(input)`, which is not; `metrics`, `series`
-/// and `previews`, each of `(input, output)`.
+/// and `previews`, each of `(input, output)`. An input's `notes` go into each case's.
 template <class W>
 concept WorkloadType = requires(const InputRequest& request, typename W::Input& input,
                                 typename W::Output& output, Digest& digest) {
@@ -64,6 +64,10 @@ class TypedJob final : public Job {
     return digest.hex();
   }
   [[nodiscard]] Work work() const override { return W::work(input_); }
+  [[nodiscard]] std::vector<std::string> input_notes() const override {
+    if constexpr (requires { input_.notes; }) return input_.notes;
+    return {};
+  }
   void alter_input() override { W::alter(input_); }
 
   void set_up(const VariantEntry& variant, const Parameters& parameters) override {

@@ -104,7 +104,7 @@ std::string render_problem(const Cases& cases) {
 }
 
 std::string render_value(const std::string& key, const Json& value) {
-  if (value.is_null() || value == "") return "unknown";
+  if (value.is_null() || (value.is_string() && value.get<std::string>().empty())) return "unknown";
   if (value.is_string()) return value;
   if (!value.is_number()) return value.dump();
   const double number = value;

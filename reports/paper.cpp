@@ -17,12 +17,11 @@ namespace {
 using Texts = std::vector<std::string>;
 
 // A misspelt key must not pass for an absent one.
-const Json& only_keys(const Json& object, std::initializer_list<std::string_view> keys) {
+void only_keys(const Json& object, std::initializer_list<std::string_view> keys) {
   for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
     if (std::ranges::count(keys, key) == 0)
       throw InputError(fmt::format("unknown key '{}'; expected {}", key, fmt::join(keys, ", ")));
   }
-  return object;
 }
 
 std::optional<double> optional_number(const Json& object, const char* key) {
@@ -55,7 +54,8 @@ Row parse_row(const Json& row, const Texts& keys) {
 Table parse_table(const Json& table) {
   Table parsed;
   Texts keys;
-  for (const auto& [label, key] : only_keys(table, {"columns", "rows"}).at("columns").items()) {
+  only_keys(table, {"columns", "rows"});
+  for (const auto& [label, key] : table.at("columns").items()) {
     parsed.columns.push_back(label);
     keys.push_back(key);
   }
@@ -64,8 +64,8 @@ Table parse_table(const Json& table) {
 }
 
 Figure parse_figure(const Json& figure) {
-  if (only_keys(figure, {"boxes", "curves"}).size() != 1 || figure.front().empty())
-    throw InputError("a figure needs either boxes or curves");
+  only_keys(figure, {"boxes", "curves"});
+  if (figure.size() != 1 || figure.front().empty()) throw InputError("a figure needs either boxes or curves");
   Figure parsed{figure.contains("boxes") ? Figure::Kind::Boxes : Figure::Kind::Curves, {}};
   for (const auto& [label, source] : figure.front().items())
     parsed.items.push_back({label, parse_reference(source)});
@@ -73,8 +73,10 @@ Figure parse_figure(const Json& figure) {
 }
 
 Claim parse_claim(const Json& claim) {
-  if (claim.contains("not_run"))
-    return {.text = only_keys(claim, {"text", "not_run"}).at("text"), .not_run = claim.at("not_run")};
+  if (claim.contains("not_run")) {
+    only_keys(claim, {"text", "not_run"});
+    return {.text = claim.at("text"), .not_run = claim.at("not_run")};
+  }
   only_keys(claim, {"text", "measure", "meaning", "unit", "at_least", "at_most", "neutral"});
   Claim parsed{claim.at("text"),
                claim.at("measure"),
@@ -107,7 +109,8 @@ Paper parse_document(const Json& document) {
   only_keys(document, {"field", "citation", "hardware", "sizes", "cases", "experiments"});
   Paper paper{document.at("field"), document.at("citation"), document.at("hardware"), {}, {}, {}};
   for (const auto& [name, size] : document.at("sizes").items()) {
-    paper.sizes[name] = {only_keys(size, {"paper", "quick"}).at("paper"), size.at("quick")};
+    only_keys(size, {"paper", "quick"});
+    paper.sizes[name] = {size.at("paper"), size.at("quick")};
   }
   for (const auto& [name, recipe] : document.at("cases").items()) {
     only_keys(recipe, {"workload", "variant", "parameters", "replicates"});

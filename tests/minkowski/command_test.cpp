@@ -45,6 +45,7 @@ struct TiffForm {
   int first = 0;
   int last = extent.z;
   int width = extent.x;
+  std::string description;
 };
 
 template <class T>
@@ -65,6 +66,8 @@ void write_tiff(const Path& path, const TiffForm& form) {
         {form.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, height}};
     if (form.tiled) tags[TIFFTAG_TILEWIDTH] = width;
     for (const auto& [tag, value] : tags) TIFFSetField(file.get(), tag, value);
+    if (z == form.first && !form.description.empty())
+      TIFFSetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, form.description.c_str());
     for (int top = 0, piece = 0; top < extent.y; top += height) {
       for (int left = 0; left < form.width; left += width) {
         std::vector<T> values(width * form.samples *
@@ -169,6 +172,43 @@ TEST_F(MinkowskiCommand, RefusesFilesThatItCannotReadWhole) {
   expect_refused("missing.tif", "missing.tif");
 }
 
+TEST_F(MinkowskiCommand, HoldsATiffToWhatItsDescriptionPromises) {
+  const std::string ome = R"(<Image><Pixels SizeC="1" SizeT="1" SizeZ="12"/></Image>)";
+  for (const std::string& description :
+       {ome, std::string(R"({"shape": [12, 21, 37]})"), std::string("ImageJ=1.54\nimages=12\nslices=12\n")}) {
+    write_tiff<std::uint8_t>(file("a.tif"), {.description = description});
+    expect_the_volume("a.tif");
+    for (const int last : {1, 6}) {
+      write_tiff<std::uint8_t>(file("a.tif"), {.last = last, .description = description});
+      expect_refused("a.tif", "truncated");
+    }
+  }
+  for (const std::string& description :
+       {ome + ome, std::string(R"({"shape": [2, 6, 21, 37]})"), std::string("ImageJ=1.54\nchannels=2\n")}) {
+    write_tiff<std::uint8_t>(file("a.tif"), {.description = description});
+    expect_refused("a.tif", "several");
+  }
+}
+
+TEST_F(MinkowskiCommand, TakesOneNumberInTheNamesAsTheSlice) {
+  for (const std::string pattern : {"z{0}_ch{1}.tif", "ch{1}_z{0}.tif"}) {
+    const std::string folder = pattern.substr(0, 1);
+    make_folder(file(folder));
+    for (int n = 0; n < 24; ++n) {
+      write_tiff<std::uint8_t>(file(folder) / fmt::format(fmt::runtime(pattern), n % 12, n / 12),
+                               {.first = n % 12, .last = n % 12 + 1});
+      if (n == 11) expect_the_volume(folder);
+    }
+    expect_refused(folder, "more than one number varies");
+  }
+  write_slices("gap");
+  std::filesystem::remove(file("gap/slice 1.TIF"));
+  const std::string note = "slice 0.TIF and slice 2.TIF; is a slice missing?";
+  EXPECT_THAT(reprise("minkowski gap --threshold 90").err, HasSubstr(note));
+  EXPECT_THAT(reprise("run minkowski --input volume=gap --set threshold=90 --variant serial --samples 1").out,
+              HasSubstr(note));
+}
+
 TEST_F(MinkowskiCommand, GivesARowForEachThreshold) {
   write_tiff<std::uint8_t>(file("a.tif"), {});
   const Json rows = measure("a.tif", "--threshold 80:100:10 --threshold 500");
@@ -192,6 +232,11 @@ TEST_F(MinkowskiCommand, RefusesBadOptionsAndKeepsItsInput) {
   expect_refused("a.tif --spacing 1,0,1", "--spacing");
   expect_refused("a.tif --variant quick", "cpu-tuned");
   expect_refused("a.tif --json --out ./a.tif", "overwrite");
+  write_text_file(file("mine.csv"), "sample,mass\n");
+  expect_refused("a.tif --out mine.csv", "overwrite");
+  for (const char* line : {"90 --csv", "90 --json", "1:2 --json", "90 --csv"})
+    EXPECT_EQ(reprise(std::string("minkowski a.tif --op > --out again --threshold ") + line).status, 0)
+        << line;
   expect_the_volume("a.tif");
 }
 
@@ -238,6 +283,7 @@ TEST_F(MinkowskiCommand, AgreesWithRunAndGenerate) {
   expect_refusal(reprise("run minkowski --set nx=1e6 --set ny=1e5"), "GB of memory");
   ASSERT_EQ(reprise("generate minkowski --set field=torus --out made").status, 0);
   EXPECT_EQ(measure("made/volume.npy", "--threshold 0.5")["euler_26"], 0);
+  EXPECT_EQ(Json::parse(read_text_file(file("made/truth.json")))["natural_threshold"], 0.5);
 }
 
 TEST_F(MinkowskiCommand, ReproduceTakesTheReplicatesAndStoresTheCurves) {

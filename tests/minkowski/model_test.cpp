@@ -2,6 +2,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "datasets/volume_fields.hpp"
 #include "tests/minkowski/helpers.hpp"
 #include "variants/minkowski/model/faces.hpp"
 #include "variants/minkowski/model/strands.hpp"
@@ -40,21 +41,16 @@ TEST(Functionals, WeighDirectionsAsPublished) {
 }
 
 TEST(Functionals, OfGeneratedShapesApproachTheirClosedForms) {
-  const double r = 0.4 * 96;
-  const double ring = 0.3 * 96;
-  const double tube = 0.12 * 96;
-  const std::map<std::string, Functionals> exact{
-      {"ball", {4 * pi * r * r * r / 3, 4 * pi * r * r, 4 * pi * r, 1, 1}},
-      {"shell", {4 * pi * r * r * r / 3 * 7 / 8, 5 * pi * r * r, 2 * pi * r, 2, 2}},
-      {"torus", {2 * pi * pi * ring * tube * tube, 4 * pi * pi * ring * tube, 2 * pi * pi * ring, 0, 0}}};
-  for (const auto& [shape, expected] : exact) {
+  for (const auto& [shape, pattern] : {std::pair{"ball", VolumePattern::Ball},
+                                       {"shell", VolumePattern::Shell},
+                                       {"torus", VolumePattern::Torus}}) {
+    const ExactShape expected = *exact_shape({pattern, {96, 97, 99}});
     const Functionals found =
         measure(generated<Minkowski>({{{"field", shape}, {"nx", 96.0}, {"ny", 97.0}, {"nz", 99.0}}}));
     EXPECT_NEAR(found.volume / expected.volume, 1, 0.005) << shape;
     EXPECT_NEAR(found.surface / expected.surface, 1, 0.008) << shape;
     EXPECT_NEAR(found.mean_curvature / expected.mean_curvature, 1, 0.025) << shape;
-    EXPECT_EQ(std::pair(found.euler_6, found.euler_26), std::pair(expected.euler_6, expected.euler_26))
-        << shape;
+    EXPECT_THAT((std::array{found.euler_6, found.euler_26}), ::testing::Each(expected.euler)) << shape;
   }
 }
 
@@ -214,7 +210,7 @@ TEST(Levels, AreTheNumbersThatTheirDigitsSpell) {
   EXPECT_THAT(parse_levels("-0.3:0.1:0.1"), ElementsAre(-0.3, -0.2, -0.1, 0, 0.1));
   EXPECT_THAT(parse_levels(" 7, 3:1:-1;1e-40"), ElementsAre(7, 3, 2, 1, 1e-40));
   EXPECT_THAT(parse_levels("1e-40:3.5e-40:1e-40"), ElementsAre(1e-40, 2e-40, 3e-40));
-  for (const char* bad : {"", "a", "1:", "1::3", "1:2:3:4", "3:1", "1:2:0", "nan", "0:1e18"})
+  for (const char* bad : {"", "a", "1:", "1::3", "1:2:3:4", "3:1", "1:2:0", "nan", "0.1:0.9", "0:1e18"})
     EXPECT_INPUT_ERROR(parse_levels(bad), "--threshold");
 }
 

@@ -7,6 +7,8 @@ target_link_libraries(reprise_minkowski_core PRIVATE reprise_harness reprise_dat
 if(REPRISE_HAVE_CUDA)
   target_sources(reprise_minkowski_core PRIVATE device_analysis.cu gpu/fast_binmap.cu gpu/fast_patterns.cu)
   target_link_libraries(reprise_minkowski_core PUBLIC CUDA::cudart_static)
+  # As a flag, since CMake before 3.25.2 has no cuda_std_20.
+  target_compile_options(reprise_minkowski_core INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 endif()
 
 reprise_add_field(minkowski

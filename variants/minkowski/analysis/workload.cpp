@@ -6,6 +6,7 @@
 
 #include "datasets/volume_fields.hpp"
 #include "datasets/volume_file.hpp"
+#include "harness/results/result_file.hpp"
 #include "harness/workload.hpp"
 #include "variants/minkowski/parameters.hpp"
 #include "variants/minkowski/preview.hpp"
@@ -72,7 +73,9 @@ Minkowski::Input input_from_file(const Path& path) {
   require_memory(static_cast<double>(reader->extent.voxels() * size_of(reader->type) *
                                      (reader->x_and_z_exchanged ? 2 : 1)),
                  "`reprise minkowski` streams a file of any size");
-  return input_of(read_volume(*reader));
+  Minkowski::Input input = input_of(read_volume(*reader));
+  input.notes = reader->notes;
+  return input;
 }
 
 Parameters with(Parameters parameters, const char* field, const char* type) {
@@ -129,6 +132,17 @@ std::vector<Path> Minkowski::generate(const InputRequest& request) {
     files.push_back(request.folder / (fields == 1 ? "volume.npy" : fmt::format("volume-{}.npy", number + 1)));
     write_npy(files.back(), make_volume(volume_spec(request, number)));
   }
+  const VolumeSpec spec = volume_spec(request, 0);
+  Json truth{{"parameters", request.parameters},
+             {"seed", request.seed},
+             {"natural_threshold", natural_threshold(spec)}};
+  if (const auto shape = exact_shape(spec))
+    truth["closed_form_in_voxels"] = {{"volume", shape->volume},
+                                      {"surface", shape->surface},
+                                      {"mean_curvature", shape->mean_curvature},
+                                      {"euler", shape->euler}};
+  files.push_back(request.folder / "truth.json");
+  write_text_file(files.back(), to_text(truth));
   return files;
 }
 

@@ -19,6 +19,7 @@ struct Minkowski {
     std::vector<Threshold> thresholds;  ///< An analysis for each.
     Bounds bounds;                      ///< A value, so it may change between runs.
     Spacing spacing{1, 1, 1};
+    std::vector<std::string> notes;
 
     [[nodiscard]] std::size_t bytes() const { return extent.voxels() * fields * size_of(type); }
     /// Of the voxels, or of a copy of them at `data`.

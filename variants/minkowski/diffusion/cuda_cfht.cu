@@ -10,6 +10,7 @@ const RegisterVariant<Diffusion, Implementation> registration{{
     .description = "the poster's kernels after the step, and only the histogram copied",
     .needs = Needs::Gpu,
     .follows = "CFHT",
+    .parameters = {inner_stages_parameter()},
 }};
 
 }  // namespace

@@ -10,6 +10,7 @@ const RegisterVariant<Diffusion, Implementation> registration{{
     .description = "cuda-streams with the bitmap made by the step",
     .needs = Needs::Gpu,
     .follows = "Future Work",
+    .parameters = {inner_stages_parameter()},
 }};
 
 }  // namespace

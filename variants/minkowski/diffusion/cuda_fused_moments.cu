@@ -10,6 +10,7 @@ const RegisterVariant<Diffusion, Implementation> registration{{
     .description = "cuda-fused with the moments, if asked for, summed by the step too",
     .needs = Needs::Gpu,
     .follows = "Future Work",
+    .parameters = {inner_stages_parameter()},
 }};
 
 }  // namespace

@@ -24,7 +24,7 @@ class Hfht : public DiffusionOnGpu {
   }
 
   void transfer(const Turn& turn, double* to, const double* from) {
-    const auto scope = turn.stages.scope("transfer", stream);
+    const auto scope = inner_scope(turn, "transfer", stream);
     stream.copy(to, from, turn.input.extent.voxels());
   }
 
@@ -37,7 +37,8 @@ const RegisterVariant<Diffusion, Hfht> registration{{
     .description = "steps on the GPU, and the field copied to the host for openmp's analysis",
     .needs = Needs::GpuAndThreads,
     .follows = "HFHT",
-    .parameters = {{"copy_back",
+    .parameters = {inner_stages_parameter(),
+                   {"copy_back",
                     "the authors' program returns the field to the GPU, though it is unchanged",
                     "yes",
                     Numbers::None,

@@ -10,6 +10,7 @@ const RegisterVariant<Diffusion, Implementation> registration{{
     .description = "cuda-cfht with the analysis on a second stream, and no wait on the host",
     .needs = Needs::Gpu,
     .follows = "Future Work",
+    .parameters = {inner_stages_parameter()},
 }};
 
 }  // namespace

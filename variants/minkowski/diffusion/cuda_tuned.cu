@@ -15,11 +15,11 @@ class CudaTuned : public DiffusionOnGpu {
   explicit CudaTuned(const Setup<Diffusion>& setup)
       : DiffusionOnGpu(setup),
         words_each_(Bitmap::words_for(setup.input.extent)),
-        batch_(std::clamp<std::int64_t>(words_in_batch / words_each_, 1, largest_batch)),
+        batch_(setup.parameters.number("batch").value_or(
+            std::clamp<std::int64_t>(words_in_batch / words_each_, 1, largest_batch))),
         words_(std::min(batch_, setup.input.analyses()) * words_each_) {}
 
  private:
-  // The loop has no scopes of its own: an event between two kernels costs as much as an analysis.
   void take_step(const Turn& turn, Step step) override {
     const Input& input = turn.input;
     const int slot = turn.analysis % batch_;
@@ -28,12 +28,16 @@ class CudaTuned : public DiffusionOnGpu {
       step.gathering = {words_.data() + slot * words_each_, input.threshold.level,
                         input.with_moments ? moments.data() + turn.analysis : nullptr};
     }
-    queue_step(step, stream);
-    if (turn.analysis >= 0 && (slot + 1 == batch_ || turn.analysis + 1 == input.analyses())) {
+    simulate(turn, step);
+    if (turn.analysis < 0 || (slot + 1 < batch_ && turn.analysis + 1 < input.analyses())) return;
+    const int first = turn.analysis - slot;
+    {
+      const auto scope = inner_scope(turn, "patterns", stream);
       count_fast(Bitmap::by_rows(words_.data(), input.extent), Cells(input.extent, input.bounds),
-                 counts.data() + turn.analysis - slot, stream, slot + 1);
+                 counts.data() + first, stream, slot + 1);
     }
-    if (turn.is_last()) fetch(turn.output, 0, input.analyses(), stream);
+    const auto scope = inner_scope(turn, "transfer", stream);
+    fetch(turn.output, first, slot + 1, stream);
   }
 
   std::int64_t words_each_;
@@ -45,6 +49,14 @@ const RegisterVariant<Diffusion, CudaTuned> registration{{
     .name = "cuda-tuned",
     .description = "the bitmap and moments made by the step, and several bitmaps counted in one launch",
     .needs = Needs::Gpu,
+    .parameters = {inner_stages_parameter(),
+                   {"batch",
+                    "analyses counted together; their results reach the host that late",
+                    "auto",
+                    Numbers::Whole,
+                    1,
+                    64,
+                    {"auto"}}},
 }};
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "variants/minkowski/diffusion/workload.hpp"
 #include "variants/minkowski/gpu/step.hpp"
 
@@ -14,7 +16,8 @@ class DiffusionOnGpu : public Variant<Diffusion> {
         pins_{cuda::Pin(setup.input.state), cuda::Pin(setup.output.state), cuda::Pin(setup.output.counts),
               cuda::Pin(setup.output.moments)},
         lattices_{cuda::Buffer<double>(setup.input.state.size()),
-                  cuda::Buffer<double>(setup.input.state.size())} {}
+                  cuda::Buffer<double>(setup.input.state.size())},
+        inner_stages_(setup.parameters.text("inner_stages") == "yes") {}
 
   void run(const Input& input, Output& output, Stages& stages) final {
     {
@@ -53,8 +56,14 @@ class DiffusionOnGpu : public Variant<Diffusion> {
   /// Queues the step and its analysis. After the last, `stream` must follow all that any other stream holds.
   virtual void take_step(const Turn& turn, Step step) = 0;
 
+  [[nodiscard]] std::optional<Stages::Scope> inner_scope(const Turn& turn, const char* name,
+                                                         cuda::Stream& on) const {
+    if (!inner_stages_) return std::nullopt;
+    return std::optional<Stages::Scope>(std::in_place, turn.stages, name, on);
+  }
+
   void simulate(const Turn& turn, const Step& step) {
-    const auto scope = turn.stages.scope("simulate", stream);
+    const auto scope = inner_scope(turn, "simulate", stream);
     queue_step(step, stream);
   }
 
@@ -72,6 +81,7 @@ class DiffusionOnGpu : public Variant<Diffusion> {
   std::array<cuda::Pin, 4> pins_;
   std::array<cuda::Buffer<double>, 2> lattices_;
   Measures measures_;
+  bool inner_stages_;
 };
 
 }  // namespace reprise::minkowski

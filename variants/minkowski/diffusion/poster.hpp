@@ -49,18 +49,18 @@ class PosterDiffusion : public DiffusionOnGpu {
     const Input& input = turn.input;
     Counts* const own = counts.data() + turn.analysis;
     if (step.gathering.words == nullptr) {
-      const auto scope = turn.stages.scope("binmap", on);
+      const auto scope = inner_scope(turn, "binmap", on);
       pack_as_poster(input.field(step.to), input.threshold, input.bounds, words, own, on);
     }
     if (input.with_moments && step.gathering.moments == nullptr) {
-      const auto scope = turn.stages.scope("moments", on);
+      const auto scope = inner_scope(turn, "moments", on);
       queue_moments(step.to, input.extent.voxels(), moments.data() + turn.analysis, on);
     }
     {
-      const auto scope = turn.stages.scope("patterns", on);
+      const auto scope = inner_scope(turn, "patterns", on);
       count_as_poster(Bitmap::by_rows(words, input.extent), Cells(input.extent, input.bounds), own, on);
     }
-    const auto scope = turn.stages.scope("transfer", on);
+    const auto scope = inner_scope(turn, "transfer", on);
     fetch(turn.output, turn.analysis, 1, on);
   }
 

@@ -45,6 +45,11 @@ Series evolution(const Diffusion::Input& input, std::string name, ValueOf value_
 
 }  // namespace
 
+ParameterSpec inner_stages_parameter() {
+  return choice("inner_stages", "whether the parts of each step are timed and named too, which slows them",
+                {"no", "yes"});
+}
+
 WorkloadInfo Diffusion::info() {
   std::vector<ParameterSpec> parameters = extent_parameters(4096);
   parameters.insert(

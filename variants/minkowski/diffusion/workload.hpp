@@ -60,4 +60,7 @@ struct Diffusion {
   static std::vector<Preview> previews(const Input& input, const Output& output);
 };
 
+/// For the GPU's variants. Its events lie between kernels that take microseconds, and so slow the loop.
+ParameterSpec inner_stages_parameter();
+
 }  // namespace reprise::minkowski

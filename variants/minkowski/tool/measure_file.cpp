@@ -14,7 +14,7 @@
 namespace reprise::minkowski {
 namespace {
 
-// The CPU takes one threshold faster than the file can be read, so a GPU repays its start only for many.
+// The CPU takes one threshold about as fast as the file can be read, so a GPU repays its start only for many.
 bool gpu_would_finish_first(const VolumeReader& reader, const FileRequest& request) {
   constexpr double gpu_start_s = 1;
   constexpr double seconds_per_voxel = 4e-10;  // cpu-tuned's, on one core.
@@ -49,6 +49,12 @@ class SlabStream {
               .bounds = {request.border}},
         partial_(Minkowski::allocate(slab_)) {
     report_.notes = reader.notes;
+    if (std::min({reader.extent.x, reader.extent.y, reader.extent.z}) == 1) {
+      report_.notes.emplace_back(
+          request.border == Border::Padded
+              ? "the volume is one voxel thick"
+              : "the volume is one voxel thick, so it has no interior and every figure is 0");
+    }
     report_.variant = !request.variant.empty()
                           ? request.variant
                           : (gpu_would_finish_first(reader, request) ? "cuda-tuned" : "cpu-tuned");

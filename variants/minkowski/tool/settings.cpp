@@ -51,6 +51,8 @@ std::vector<double> parse_levels(const std::string& text) {
     if (parts.size() == 1) {
       levels.push_back(parts[0]);
     } else {
+      if (parts.size() == 2 && (parts[0] != std::floor(parts[0]) || parts[1] != std::floor(parts[1])))
+        refuse("--threshold", item, "needs a step, as its ends are not whole numbers");
       add_range(item, parts[0], parts[1], parts.size() == 3 ? parts[2] : 1, levels);
     }
     if (levels.size() > most_thresholds)

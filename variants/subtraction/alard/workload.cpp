@@ -53,10 +53,11 @@ PairOnDisk Subtraction::load(const InputRequest& request) {
     options.centres = read_positions(files.at("substamps"));
     options.search = false;
   }
-  PairOnDisk pair = load_pair({exposure_request(request.parameters, Template, files.at("template")),
-                               exposure_request(request.parameters, Science, files.at("science"))},
-                              options)
-                        .pair;
+  LoadedPair loaded = load_pair({exposure_request(request.parameters, Template, files.at("template")),
+                                 exposure_request(request.parameters, Science, files.at("science"))},
+                                options);
+  PairOnDisk pair = std::move(loaded.pair);
+  if (!request.files.empty()) pair.notes = loaded.notes;
   pair.out = request.folder / "difference.fits";
   return pair;
 }

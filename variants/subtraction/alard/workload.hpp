@@ -12,6 +12,7 @@ struct PairOnDisk : Pair {
   std::array<Path, 2> files;
   Path out;
   bool half_turned = false;
+  std::vector<std::string> notes;
 };
 
 struct Subtraction {
