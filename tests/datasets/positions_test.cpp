@@ -15,9 +15,7 @@ class Positions : public InFolder {
 
 TEST_F(Positions, ReadTheSameHoweverTheyWereSaved) {
   for (const char* text :
-       {"101 74\n58 181\n", "101 74\r\n58 181", "101 74\r58 181\r",
-        "\xEF\xBB\xBF"
-        "101,74\n58,181\n",
+       {"101 74\n58 181\n", "101 74\r\n58 181", "101 74\r58 181\r", "\uFEFF101,74\n58,181\n",
         "101\t74\n\n  58 ; 181 # bright\n;;\n", "Stars for the fit\n\nX;Y\n101;74\n58;181\n",
         "\"101\",\"74\"\n\"58\",\"181\"\n", "100.6 74.2 12.5\n58 181 13\n", "100,6;74,2\n58;180,9\n",
         "id,y,x\n1,74,101\n2,181,58\n", "# NUMBER X_IMAGE Y_IMAGE\n1 101 74\n2 58 181\n",

@@ -132,6 +132,7 @@ TEST_F(CommandLine, GeneratedFilesAreTheInputThatRunMeasures) {
   const Case read = read_result(file("read.json")).cases.at(0);
   EXPECT_EQ(read.input_digest, read_result(file("made.json")).cases.at(0).input_digest);
   std::vector<std::string> stages;
+  stages.reserve(read.stages.size());
   for (const StageTiming& stage : read.stages) stages.push_back(stage.name);
   EXPECT_THAT(stages, ElementsAre("read", "init", "fill", "check", "convolve", "output", "write"));
 }

@@ -181,7 +181,7 @@ TEST(Papers, NameOnlyCasesThatExist) {
 TEST(Papers, TableThreeIsConsistentApartFromItsErrata) {
   const Table table = *select_papers({"subtraction-table-3"}).at(0).experiments.at(0).table;
   std::vector<std::string> slips;
-  const Row* times = nullptr;
+  const Row* times = table.rows.data();
   for (const Row& row : table.rows) {
     if (row.unit == "s") times = &row;
     for (std::size_t k = 0; k < row.cells.size() && row.unit != "s"; ++k) {

@@ -30,8 +30,6 @@ struct Minkowski {
   };
 
   struct Output : Analyses {
-    using Analyses::Analyses;
-
     template <class Visit>
     void fields(Visit visit) {
       visit(counts);
@@ -42,7 +40,7 @@ struct Minkowski {
   static WorkloadInfo info();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
-  static Output allocate(const Input& input) { return Output(input.thresholds.size()); }
+  static Output allocate(const Input& input) { return {Analyses(input.thresholds.size())}; }
   static void digest(const Input& input, Digest& digest);
   static void alter(Input& input);
   static Work work(const Input& input);

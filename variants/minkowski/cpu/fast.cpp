@@ -134,6 +134,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace reprise::minkowski {
 
+constexpr int voxels_in_batch = 1 << 16;  // What a thread takes at a time.
+
 HWY_EXPORT(pack_doubles);
 HWY_EXPORT(pack_rows);
 HWY_EXPORT(count_row);
@@ -149,7 +151,7 @@ std::size_t FastAnalysis::start_of_row(int y, int z) const {
 }
 
 void FastAnalysis::pack(const Field& field, Threshold threshold, Bounds bounds) {
-  const std::int64_t batch = pieces(1 << 16, extent_.x);
+  const std::int64_t batch = pieces(voxels_in_batch, extent_.x);
   const auto pack_between = [&](std::int64_t first, std::int64_t last) {
     Count nans = 0;
 #pragma omp parallel for reduction(+ : nans) if (last - first > batch)
@@ -170,9 +172,9 @@ void FastAnalysis::pack_row(const double* values, const Interval<double>& interv
 Counts FastAnalysis::count(Bounds bounds) const {
   const Cells cells(extent_, bounds);
   const int first = cells.origin + 1;
-  const int batch = pieces(1 << 16, extent_.x);
   Counts counts{.nans = nans_};
-#pragma omp parallel for collapse(2) schedule(dynamic, batch) reduction(+ : counts)
+#pragma omp parallel for collapse(2) schedule(dynamic, pieces(voxels_in_batch, extent_.x)) \
+    reduction(+ : counts)
   for (int z = cells.origin_z; z < cells.origin_z + cells.count.z; ++z) {
     for (int y = cells.origin; y < cells.origin + cells.count.y; ++y) {
       const auto row = [&](int j, int k) { return &words_[start_of_row(y + j, z + k)]; };

@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(threads)
   add_nans(__popcll(std::uint64_t{nans} >> foreign), counts);
 }
 
-constexpr int words_at_once = 16;
+constexpr int words_at_once = 4;
 
 // A warp takes up to that many words of one row. Lanes past the row's end repeat its last voxel, so no load
 // branches.

@@ -138,7 +138,8 @@ std::array<Pipeline::Stamps, 2> Pipeline::find_stamps(std::span<const Side> side
   const Options& options = pair.options;
   SearchRule rule{options.threshold, options.statistics_sigmas, options.substamps};
   std::array<Stamps, 2> stamps;
-  for (int attempt = 0; attempt < 2; ++attempt, rule.threshold *= options.retry_factor) {
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (attempt > 0) rule.threshold *= options.retry_factor;
     const Finds finds = options.search ? search(sides, rule) : Finds{};
     bool too_few = false;
     int slot = 0;

@@ -28,8 +28,8 @@ Finds PlainSteps::search(std::span<const Side> sides, const SearchRule& rule) {
   for (const Side side : sides) finds[side].resize(geometry.stamps());
 #pragma omp parallel for collapse(2) schedule(dynamic) if (parallel_)
   for (int k = 0; k < geometry.stamps(); ++k) {
-    for (std::size_t image = 0; image < sides.size();
-         ++image) {  // NOLINT(modernize-loop-convert): for collapse.
+    // NOLINTNEXTLINE(modernize-loop-convert): for collapse.
+    for (std::size_t image = 0; image < sides.size(); ++image) {
       const StampView stamp(geometry, pair.planes()[sides[image]], states_.data(), k);
       if (const auto sky = sky_of(stamp, rule.sigmas)) finds[sides[image]][k] = find_stars(stamp, *sky, rule);
     }

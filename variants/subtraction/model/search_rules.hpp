@@ -118,7 +118,7 @@ struct StampView {
   [[nodiscard]] REPRISE_HOST_DEVICE bool is_claimed(Range across, Range down, const Find* finds,
                                                     int found) const {
     const auto meets = [&](Range range, int stamp_start, int centre) {
-      return std::max(std::max(range.first, stamp_start + 1), centre - geometry.s) <
+      return std::max({range.first, stamp_start + 1, centre - geometry.s}) <
              std::min(range.last, centre + geometry.s + 1);
     };
     for (int k = 0; k < found; ++k) {
