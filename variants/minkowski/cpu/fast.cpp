@@ -28,7 +28,10 @@ template <class Tag, class Mask>
 HWY_INLINE Word bits_of(Tag tag, Mask mask) {
   std::array<std::uint8_t, sizeof(Word)> bytes{};
   hn::StoreMaskBits(tag, mask, bytes.data());
-  return std::bit_cast<Word>(bytes);
+  // Only the bytes that were stored are read, so that they stay in a register.
+  hwy::UnsignedFromSize<pieces<std::size_t>(hn::MaxLanes(Tag{}), 8)> bits = 0;
+  std::memcpy(&bits, bytes.data(), sizeof bits);
+  return bits;
 }
 
 // The hardware's own prefetch stops at each page, and has too few lines in flight for one core.
@@ -95,7 +98,18 @@ Count pack_rows(const Field& field, Threshold threshold, std::int64_t first, std
   });
 }
 
-// Bit i of a word is the cell that ends at that voxel. Cells [first, last) count. Pattern 0 is left out.
+// Where most cells are mixed, visiting all costs less than finding them.
+HWY_INLINE void count_all(const Faces<Word>& lower, const Faces<Word>& upper, Counts& counts) {
+#pragma GCC unroll 8
+  for (int k = 0; k < 8; ++k) {
+    const Word patterns = lower.patterns(upper, k);
+#pragma GCC unroll 8
+    for (int shift = 0; shift < width; shift += 8) ++counts.patterns[(patterns >> shift) & 255U];
+  }
+}
+
+// Bit i of a word is the cell that ends at that voxel. Cells [first, last) count. What pattern 0 gets means
+// nothing.
 void count_row(const std::array<const Word*, 4>& rows, int first, int last, Counts& counts) {
   Word any_before = 0;
   Word all_before = 0;
@@ -114,6 +128,11 @@ void count_row(const std::array<const Word*, 4>& rows, int first, int last, Coun
     const auto corners = [&](const Word* row) {
       return Corners<Word>{row[w] << 1 | (w > 0 ? row[w - 1] >> 63 : 0), row[w]};
     };
+    if (std::popcount(mixed) > width / 2) {
+      count_all(Faces(corners(rows[0]), corners(rows[1]), mixed),
+                Faces(corners(rows[2]), corners(rows[3]), mixed), counts);
+      continue;
+    }
     const Faces lower(corners(rows[0]), corners(rows[1]));
     const Faces upper(corners(rows[2]), corners(rows[3]));
     std::array<std::array<std::uint8_t, 8>, 8> patterns{};
@@ -182,7 +201,7 @@ Counts FastAnalysis::count(Bounds bounds) const {
                                       first + cells.count.x, counts);
     }
   }
-  counts.patterns[0] = cells.count.voxels() - std::reduce(counts.patterns.begin(), counts.patterns.end());
+  counts.patterns[0] = cells.count.voxels() - std::reduce(counts.patterns.begin() + 1, counts.patterns.end());
   return counts;
 }
 

@@ -44,8 +44,9 @@ struct Bitmap {
   /// The `count` bits from `bit` on, for a count from 1 to 33. No word without one of them is read.
   [[nodiscard]] REPRISE_HOST_DEVICE std::uint64_t bits(std::uint64_t bit, int count) const {
     const std::uint32_t* word = words + bit / word_bits;
-    const int skipped = static_cast<int>(bit & (word_bits - 1));
+    const int skipped = static_cast<int>(bit % word_bits);
     const std::uint64_t upper = skipped + count > word_bits ? word[1] : 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a remainder of 32 is under 64.
     return ((upper << word_bits | word[0]) >> skipped) & ((std::uint64_t{1} << count) - 1);
   }
 
