@@ -49,7 +49,7 @@ class Reproduce : public Command {
  private:
   [[nodiscard]] CaseKey key_of(const CaseRecipe& recipe) const {
     static_cast<void>(registry().variant(recipe.workload, recipe.variant));  // A pattern will not do here.
-    Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
+    Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}, .size = ""};
     measuring_.apply(selection);
     for (const auto& [name, value] : recipe.parameters.values) selection.settings[name] = {to_string(value)};
     return plan_cases(selection).front();

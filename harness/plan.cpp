@@ -92,7 +92,8 @@ std::vector<const VariantEntry*> chosen_variants(const WorkloadEntry& workload, 
 void add_cases(const WorkloadEntry& workload, const Selection& selection, std::vector<CaseKey>& cases) {
   const int threads = selection.threads > 0 ? selection.threads : omp_get_max_threads();
   const auto inputs = input_files(workload, selection);
-  for (const Parameters& size : workload.info.sizes.at(selection.size)) {
+  for (const Parameters& size :
+       selection.size.empty() ? std::vector<Parameters>(1) : workload.info.sizes.at(selection.size)) {
     for (const Parameters& problem : sweep(size, workload.info.parameters, selection)) {
       for (const VariantEntry* variant : chosen_variants(workload, selection)) {
         for (const Parameters& parameters : sweep(problem, variant->info.parameters, selection)) {

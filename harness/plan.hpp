@@ -12,7 +12,7 @@ namespace reprise {
 struct Selection {
   std::vector<std::string> workloads;  ///< Patterns; none means all.
   std::vector<std::string> variants;   ///< Patterns; none means all.
-  std::string size = "quick";
+  std::string size = "quick";          ///< Empty for the parameters' own defaults.
   /// Each combination of the values is a case. A setting applies to the workloads and variants that have it.
   std::map<std::string, std::vector<std::string>> settings;
   std::map<std::string, Path> inputs;

@@ -19,7 +19,7 @@ foreach(file IN LISTS committed ITEMS ${folder}/result.json ${folder}/faults.jso
 endforeach()
 
 # The schema must be able to fail: here, a wrong case keeps its speedup.
-file(READ ${folder}/result.json text)
+file(READ ${folder}/faults.json text)
 string(JSON text SET "${text}" cases 0 status "\"wrong\"")
 string(JSON text SET "${text}" cases 0 reason "\"on purpose\"")
 file(WRITE ${folder}/broken.json "${text}")

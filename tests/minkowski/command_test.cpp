@@ -288,11 +288,13 @@ TEST_F(MinkowskiCommand, AgreesWithRunAndGenerate) {
 
 TEST_F(MinkowskiCommand, ReproduceTakesTheReplicatesAndStoresTheCurves) {
   write_text_file(file("paper.json"), R"({"field": "f", "citation": "c", "hardware": "h",
-    "sizes": {"s": {"paper": {"nx": 16, "ny": 16, "nz": 16, "steps": 5, "threshold": 0}, "quick": {}}},
+    "sizes": {"s": {"paper": {"ny": 16, "nz": 16, "steps": 5, "threshold": 0}, "quick": {}}},
     "cases": {"c": {"workload": "diffusion", "variant": "serial", "replicates": 5}},
     "experiments": [{"name": "e", "title": "t", "figure": {"curves": {"Volume": "c@s[volume]"}}}]})");
   ASSERT_EQ(reprise("reproduce paper.json").status, 0);
   const Case one = read_result(file("reproduction/result.json")).cases.at(0);
+  EXPECT_EQ(one.key.parameters.real("nx"), 256)
+      << "what a paper leaves out has its default, not the quick size's value";
   EXPECT_THAT(one.launches, ::testing::ElementsAre(0, 1, 1, 2, 2));
   EXPECT_THAT(one.series.at(0).y,
               ::testing::ElementsAre(7, 25, 63, 129, 231));  // The centred octahedral numbers.

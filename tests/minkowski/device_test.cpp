@@ -45,7 +45,7 @@ struct Ones final : VolumeReader {
   }
 };
 
-TEST(GpuMemory, ThatIsShortGetsThinnerSlabs) {
+TEST(Slabs, GetThinnerOnAGpuThatIsShortOfMemory) {
   SKIP_WITHOUT_GPU();
   gpu::select(0);
   Ones reader;

@@ -21,14 +21,16 @@ void count_corners(const Field& field, Threshold threshold, Bounds bounds,
   for (std::int64_t n = 0; n < field.extent.rows(); ++n) {
     const auto y = static_cast<int>(n % field.extent.y);
     const auto z = static_cast<int>(n / field.extent.y);
-    const auto admitted = [&, row = field.row<T>(y, z)](int x) -> Count {
-      return threshold.admits(field.value(row, x)) ? 1 : 0;
-    };
+    const T* row = field.row<T>(y, z);
+    const auto admitted = [&](int x) -> Count { return threshold.admits(field.value(row, x)) ? 1 : 0; };
     Count in_row = 0;
+    Count nans = 0;
     for (int x = 0; x < field.extent.x; ++x) {
-      in_row += admitted(x);
-      if (is_nan(field.value(field.row<T>(y, z), x)) && z >= bounds.first_own_plane()) ++totals.back();
+      const double value = field.value(row, x);
+      in_row += threshold.admits(value) ? 1 : 0;
+      nans += is_nan(value) ? 1 : 0;
     }
+    if (z >= bounds.first_own_plane()) totals.back() += nans;
     for (int corner = 0; corner < corner_count; ++corner) {
       if (!within(y - corner / 2 % 2, cells.origin, cells.count.y) ||
           !within(z - corner / 4, cells.origin_z, cells.count.z))
