@@ -19,8 +19,7 @@ TEST_F(Positions, ReadTheSameHoweverTheyWereSaved) {
         "101\t74\n\n  58 ; 181 # bright\n;;\n", "Stars for the fit\n\nX;Y\n101;74\n58;181\n",
         "\"101\",\"74\"\n\"58\",\"181\"\n", "100.6 74.2 12.5\n58 181 13\n", "100,6;74,2\n58;180,9\n",
         "id,y,x\n1,74,101\n2,181,58\n", "# NUMBER X_IMAGE Y_IMAGE\n1 101 74\n2 58 181\n",
-        "#   1 NUMBER  Running number\n#   2 X_IMAGE  Position [pixel]\n#   3 Y_IMAGE  Position\n1 101 74\n2 "
-        "58 181\n",
+        "#   1 NUMBER  Count\n#   2 X_IMAGE  Place [pixel]\n#   3 Y_IMAGE  Place\n1 101 74\n2 58 181\n",
         "# Region file format: DS9\nimage\nbox(101,74,31,31)\nCIRCLE(58,181,5) # color=red\n",
         "x and y of the stars\n101 74\n58 181\n", "2 stars for the fit\n101 74\n58 181\n",
         "1.01e2, +74\n58, 181\n"}) {
