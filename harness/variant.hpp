@@ -39,8 +39,8 @@ class Variant {
 template <class Workload>
 using VariantFactory = std::unique_ptr<Variant<Workload>> (*)(const Setup<Workload>&);
 
-/// Defining one of these at namespace scope adds the variant to every command. In a .cu file, keep the
-/// statement free of inner semicolons and of names that need CUDA: a build without CUDA copies it.
+/// Defining one of these at namespace scope adds the variant to every command. In a .cu file, end the
+/// statement with `}};` and keep it free of names that need CUDA: a build without CUDA copies it.
 template <class Workload, class Implementation>
 struct RegisterVariant {
   explicit RegisterVariant(VariantInfo info) {
