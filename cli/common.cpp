@@ -53,6 +53,8 @@ void Measuring::add_to(std::vector<Option>& list) {
         "For each launch (until the interval is tight or time is up)"},
        {"--launches", Bounded<int>{&options.launches, 1, 100},
         "Processes whose samples each case pools (run: 1; reproduce: 3)"},
+       {"--answers-at-once", Bounded<int>{&options.answers_at_once, 1, 256},
+        "Problems whose untimed serial answers are made together (run: 1; reproduce: up to 8)"},
        {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
        {"--device", Bounded<int>{&options.device, 0, 255}, "Which GPU (0)"},
        {"--timeout", Bounded<double>{&options.timeout_s, 0.001, 1e7}, "Seconds for each launch (600)"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "harness/machine/topology.hpp"
 #include "reports/reproduction.hpp"
 
 namespace reprise::cli {
@@ -12,6 +13,7 @@ class Reproduce : public Command {
  public:
   Description describe() override {
     measuring_.options.launches = 0;
+    measuring_.options.answers_at_once = 0;
     std::vector<Option> options{
         {"experiment", &patterns_, "Fields, experiments, patterns, or your own paper's .json (all)"},
         {"--quick", &quick_, "Small sizes and one launch, to see that everything works"},
@@ -26,6 +28,12 @@ class Reproduce : public Command {
     const std::vector<CaseKey> cases = plan(papers);
     // Verdicts need the noise between processes, which takes three.
     if (measuring_.options.launches == 0) measuring_.options.launches = quick_ ? 1 : 3;
+    if (measuring_.options.answers_at_once == 0) {
+      // A paper's problem is small: one for each core and each 4 GiB leaves room to spare.
+      const HostTopology& host = host_topology();
+      measuring_.options.answers_at_once =
+          std::clamp(std::min(host.cores, static_cast<int>(host.memory_bytes >> 32U)), 1, 8);
+    }
     measuring_.options.previews = true;
     measuring_.options.replicates = [&](const CaseKey& key) { return replicates_of(key, papers); };
     const Path folder = folder_;

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <list>
 #include <system_error>
 
 #include "harness/stages.hpp"
@@ -78,7 +79,7 @@ class Child {
   }
 
   bool has_ended() {
-    ended_ = waitpid(id_, &status_, WNOHANG) != 0;
+    ended_ = ended_ || waitpid(id_, &status_, WNOHANG) != 0;
     return ended_;
   }
 
@@ -96,16 +97,22 @@ class Child {
 
 }  // namespace
 
-ChildOutcome run_self(std::vector<std::string> arguments, double timeout_s) {
+std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s) {
   const HeldSignals signals;
   const Stopwatch watch;
-  Child child(std::move(arguments), signals.before());
-  while (watch.seconds() < timeout_s) {
+  std::list<Child> children;
+  for (const auto& arguments : commands) children.emplace_back(arguments, signals.before());
+  while (watch.seconds() < timeout_s && !std::ranges::all_of(children, &Child::has_ended)) {
     const int signal = signals.wait(timeout_s - watch.seconds());
     if (signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
-    if (child.has_ended()) return {.failure = child.failure()};
   }
-  return {.timed_out = true, .failure = fmt::format("still running after {} s", timeout_s)};
+  std::vector<ChildOutcome> outcomes;
+  for (Child& child : children) {
+    const bool ended = child.has_ended();
+    outcomes.push_back(
+        {!ended, ended ? child.failure() : fmt::format("still running after {} s", timeout_s)});
+  }
+  return outcomes;
 }
 
 void end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }

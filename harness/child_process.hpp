@@ -21,9 +21,9 @@ struct ChildOutcome {
   std::string failure;  ///< How it ended; empty if with status 0.
 };
 
-/// Starts this program afresh with `arguments`, and waits. The child's standard output goes to standard
-/// error.
-ChildOutcome run_self(std::vector<std::string> arguments, double timeout_s);
+/// Starts this program afresh with each of `commands` as its arguments, all at once, and waits. A child's
+/// standard output goes to standard error.
+std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s);
 
 /// For the child: arranges that it does not outlive its parent, even one that is killed.
 void end_with_parent();

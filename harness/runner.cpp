@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
+#include <list>
 
 #include "harness/build_info.hpp"
 #include "harness/digest.hpp"
@@ -53,17 +53,22 @@ class Problem {
 
   [[nodiscard]] const CaseKey& baseline() const { return baseline_; }
 
+  [[nodiscard]] bool lacks_answer() const {
+    return !baseline_failure_ && !std::filesystem::exists(reference_file(folder_.path()));
+  }
+  [[nodiscard]] Launch answer_launch() const {
+    return {.key = baseline_, .folder = folder_.path(), .answer_only = true};
+  }
+  void take_answer(const Case& answer) {
+    if (answer.status != Status::Passed) baseline_failure_ = answer;
+  }
+
+  /// Any case but the baseline's needs the answer first.
   Case run(const CaseKey& key, Case unrun) {
     if (key == baseline_) {
       Case measured = launch_all(key);
-      if (measured.status != Status::Passed) baseline_failure_ = measured;
+      take_answer(measured);
       return measured;
-    }
-    if (!baseline_failure_ && !std::filesystem::exists(reference_file(folder_.path()))) {
-      // A short limit that is meant for a fast variant must not stop the baseline.
-      Case answer = measure_in_child({.key = baseline_, .folder = folder_.path(), .answer_only = true},
-                                     std::max(options_.timeout_s, RunOptions{}.timeout_s));
-      if (answer.status != Status::Passed) baseline_failure_ = std::move(answer);
     }
     if (!baseline_failure_) return launch_all(key);
     // The failure is counted once: in the baseline's own case if it has one, else here.
@@ -108,6 +113,40 @@ class Problem {
   bool baseline_reported_ = false;
 };
 
+// The problem in hand, and those after it whose answers were made along with its own.
+class Problems {
+ public:
+  explicit Problems(const RunOptions& options) : options_(options) {}
+
+  // The problem of the first of the cases that are left, ready to run it.
+  Problem& ready_for(const std::vector<CaseKey>& left) {
+    if (!open_.empty() && open_.front().baseline() != baseline_of(left.front())) open_.pop_front();
+    if (open_.empty() || open_.front().baseline() != baseline_of(left.front()))
+      open_.emplace_front(baseline_of(left.front()), options_);
+    if (left.front() != open_.front().baseline() && open_.front().lacks_answer()) make_answers(left);
+    return open_.front();
+  }
+
+ private:
+  void make_answers(const std::vector<CaseKey>& left) {
+    std::vector<Problem*> wave{&open_.front()};
+    for (const CaseKey& key : left) {
+      const CaseKey baseline = baseline_of(key);
+      if (std::ssize(open_) < options_.answers_at_once && std::ranges::count(left, baseline) == 0 &&
+          std::ranges::count(open_, baseline, &Problem::baseline) == 0)
+        wave.push_back(&open_.emplace_back(baseline, options_));
+    }
+    std::vector<Launch> launches(wave.size());
+    std::ranges::transform(wave, launches.begin(), &Problem::answer_launch);
+    // A short limit that is meant for a fast variant must not stop the baseline.
+    const auto answers = measure_in_children(launches, std::max(options_.timeout_s, RunOptions{}.timeout_s));
+    for (std::size_t k = 0; k < wave.size(); ++k) wave[k]->take_answer(answers[k]);
+  }
+
+  const RunOptions& options_;
+  std::list<Problem> open_;
+};
+
 Case unrun_case(const CaseKey& key) {
   return {.key = key,
           .workload_version = registry().workload(key.workload).info.version,
@@ -131,17 +170,20 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
   // An earlier result is replaced only once there is something to put in its place.
   if (!earlier) write_result(options.out, result);
 
-  std::unique_ptr<Problem> problem;
+  const auto is_done = [&](const CaseKey& key) {
+    return std::ranges::count(result.cases, key, &Case::key) > 0;
+  };
+  std::vector<CaseKey> left = cases;
+  std::erase_if(left, [&](const CaseKey& key) { return is_done(key) || !can_run(key); });
+  Problems problems(options);
   for (std::size_t done = 0; done < cases.size(); ++done) {
     const CaseKey& key = cases[done];
-    if (std::ranges::count(result.cases, key, &Case::key) > 0) continue;
+    if (is_done(key)) continue;
     progress.starting(done, key);
     Case outcome = unrun_case(key);
     if (can_run(key)) {
-      if (!problem || problem->baseline() != baseline_of(key)) {
-        problem = std::make_unique<Problem>(baseline_of(key), options);
-      }
-      outcome = problem->run(key, outcome);
+      outcome = problems.ready_for(left).run(key, outcome);
+      std::erase(left, key);
       outcome.floor = floor_of(outcome, result.machine);
     } else {
       outcome.reason = no_gpu;

@@ -15,6 +15,8 @@ struct RunOptions {
   int launches = 1;
   /// The samples that a case needs from all its launches together, or 0. `samples` overrides it.
   std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };
+  /// How many problems may have the baseline's answer made at once, where the baseline is not itself timed.
+  int answers_at_once = 1;
   int device = 0;
   double timeout_s = 600;  ///< For each launch.
   bool previews = false;

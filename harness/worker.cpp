@@ -28,18 +28,49 @@ Json answer(const Json& request) {
                   .answer_only = request.at("answer_only")});
 }
 
-// Null if the child did not answer; `outcome` then says why.
-Json ask_child(const Json& request, double timeout_s, ChildOutcome& outcome) {
-  const ScratchFolder exchange;
-  send(exchange.path() / "request", request);
-  outcome = run_self({worker_flag, exchange.path()}, timeout_s);
-  if (outcome.failure.empty() && !std::filesystem::exists(exchange.path() / "reply")) {
-    outcome.failure = "exited before it had finished";
+struct Reply {
+  ChildOutcome outcome;
+  std::optional<Json> message;  // Empty if the child did not answer; `outcome` then says why.
+};
+
+std::vector<Reply> ask_children(const std::vector<Json>& requests, double timeout_s) {
+  const std::vector<ScratchFolder> exchanges(requests.size());
+  std::vector<std::vector<std::string>> commands;
+  for (std::size_t k = 0; k < requests.size(); ++k) {
+    send(exchanges[k].path() / "request", requests[k]);
+    commands.push_back({worker_flag, exchanges[k].path()});
   }
-  if (!outcome.failure.empty()) return nullptr;
-  Json reply = receive(exchange.path() / "reply");
-  if (reply.contains("input_error")) throw InputError(reply.at("input_error").get<std::string>());
-  return reply;
+  std::vector<Reply> replies;
+  for (const ChildOutcome& outcome : run_self(commands, timeout_s)) {
+    const Path file = exchanges[replies.size()].path() / "reply";
+    Reply& reply = replies.emplace_back(Reply{outcome, {}});
+    if (outcome.failure.empty() && !std::filesystem::exists(file))
+      reply.outcome.failure = "exited before it had finished";
+    if (!reply.outcome.failure.empty()) continue;
+    const Json message = receive(file);
+    if (message.contains("input_error")) throw InputError(message.at("input_error").get<std::string>());
+    reply.message = message;
+  }
+  return replies;
+}
+
+Json request_for(const Launch& launch) {
+  return {{"key", launch.key},
+          {"folder", launch.folder.string()},
+          {"samples", launch.samples},
+          {"index", launch.index},
+          {"of", launch.of},
+          {"previews", launch.previews},
+          {"answer_only", launch.answer_only}};
+}
+
+Case case_in(const Reply& reply, const CaseKey& key) {
+  if (reply.message) return *reply.message;
+  return {.key = key,
+          .workload_version = registry().workload(key.workload).info.version,
+          .needs = registry().variant(key.workload, key.variant).info.needs,
+          .status = reply.outcome.timed_out ? Status::TimedOut : Status::Crashed,
+          .reason = reply.outcome.failure};
 }
 
 }  // namespace
@@ -55,35 +86,34 @@ void serve_as_worker(const Path& exchange) {
   send(exchange / "reply", reply);
 }
 
+std::vector<Case> measure_in_children(const std::vector<Launch>& launches, double timeout_s) {
+  std::vector<Json> requests(launches.size());
+  std::ranges::transform(launches, requests.begin(), request_for);
+  std::vector<Case> cases;
+  for (const Reply& reply : ask_children(requests, timeout_s))
+    cases.push_back(case_in(reply, launches[cases.size()].key));
+  return cases;
+}
+
 Case measure_in_child(const Launch& launch, double timeout_s) {
-  ChildOutcome outcome;
-  const Json reply = ask_child({{"key", launch.key},
-                                {"folder", launch.folder.string()},
-                                {"samples", launch.samples},
-                                {"index", launch.index},
-                                {"of", launch.of},
-                                {"previews", launch.previews},
-                                {"answer_only", launch.answer_only}},
-                               timeout_s, outcome);
-  if (!reply.is_null()) return reply;
-  return {.key = launch.key,
-          .workload_version = registry().workload(launch.key.workload).info.version,
-          .needs = registry().variant(launch.key.workload, launch.key.variant).info.needs,
-          .status = outcome.timed_out ? Status::TimedOut : Status::Crashed,
-          .reason = outcome.failure};
+  return measure_in_children({launch}, timeout_s).front();
 }
 
 Json describe_machine_in_child(int device) {
-  constexpr double timeout_s = 120;
-  ChildOutcome with_gpu;
-  Json machine = ask_child({{"device", device}, {"with_gpu", true}}, timeout_s, with_gpu);
-  if (!machine.is_null()) return machine;
+  const auto probe = [&](bool with_gpu) {
+    constexpr double timeout_s = 120;
+    return ask_children(std::vector<Json>(1, {{"device", device}, {"with_gpu", with_gpu}}), timeout_s)
+        .front();
+  };
+  const Reply with_gpu = probe(true);
+  if (with_gpu.message) return *with_gpu.message;
   // A broken driver must not keep the CPU's cases from running. The GPU's are tried too, and fail for
   // themselves.
-  ChildOutcome without_gpu;
-  machine = ask_child({{"device", device}, {"with_gpu", false}}, timeout_s, without_gpu);
-  if (machine.is_null()) throw std::runtime_error("the probe of this machine " + without_gpu.failure);
-  machine["gpu_probe_failure"] = with_gpu.failure;
+  const Reply without_gpu = probe(false);
+  if (!without_gpu.message)
+    throw std::runtime_error("the probe of this machine " + without_gpu.outcome.failure);
+  Json machine = *without_gpu.message;
+  machine["gpu_probe_failure"] = with_gpu.outcome.failure;
   return machine;
 }
 

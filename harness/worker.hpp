@@ -15,6 +15,8 @@ void serve_as_worker(const Path& exchange);
 
 /// measure() in a child. Throws InputError and Interrupted.
 Case measure_in_child(const Launch& launch, double timeout_s);
+/// The same for several at once, which suits only launches whose times are not kept.
+std::vector<Case> measure_in_children(const std::vector<Launch>& launches, double timeout_s);
 
 /// describe_machine() in a child.
 Json describe_machine_in_child(int device);

@@ -74,6 +74,17 @@ TEST_F(Harness, AWrongBaselineVerifiesNothing) {
   EXPECT_THAT(read_result(file("result.json")).cases.at(0).reason, HasSubstr("nothing to verify it against"));
 }
 
+TEST_F(Harness, AnswersMadeAtOnceStayWithTheirProblems) {
+  EXPECT_EQ(reprise("run toy --variant z-right --set baseline=wrong,right --samples 1 --answers-at-once 2",
+                    {}, "reprise-faulty")
+                .status,
+            1);
+  const std::vector<Case> cases = read_result(file("result.json")).cases;
+  ASSERT_EQ(cases.size(), 2);
+  for (const Case& one : cases)
+    EXPECT_EQ(one.status, one.key.parameters.text("baseline") == "right" ? Status::Passed : Status::Wrong);
+}
+
 TEST_F(Harness, ASkipIsNoFailureUnlessNothingRan) {
   EXPECT_EQ(reprise("run toy --variant declines --variant z-right --samples 1", {}, "reprise-faulty").status,
             0);
