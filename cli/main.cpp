@@ -58,7 +58,7 @@ int dispatch(const Arguments& line) {
   app.require_subcommand(0, 1);
   std::list<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
   for (const auto make : {list_command, run_command, reproduce_command, generate_command, machine_command,
-                          subtract_command, minkowski_command}) {
+                          subtract_command, minkowski_command, search_command}) {
     auto command = make();
     const Command::Description description = command->describe();
     CLI::App* parser =
@@ -96,8 +96,9 @@ int main(int argc, char** argv) {
   using namespace reprise;
   try {
     const int status = cli::dispatch({argv, argv + argc});
-    return std::fflush(stdout) == 0 ? status
-                                    : cli::fail("standard output cannot be written", cli::exit_bad_input);
+    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
+               ? status
+               : cli::fail("standard output cannot be written", cli::exit_bad_input);
   } catch (const InputError& error) {
     return cli::fail(error.what(), cli::exit_bad_input);
   } catch (const Unavailable& error) {

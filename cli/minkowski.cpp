@@ -3,12 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <regex>
 
 #include "cli/common.hpp"
+#include "cli/listing.hpp"
 #include "support/errors.hpp"
-#include "support/text.hpp"
 #include "variants/minkowski/parameters.hpp"
 #include "variants/minkowski/tool/measure_file.hpp"
 #include "variants/minkowski/tool/settings.hpp"
@@ -17,8 +15,6 @@ namespace reprise::cli {
 namespace {
 
 using namespace minkowski;
-
-enum class Format : char { Table, Json, Csv };
 
 std::string word_for(ParameterSpec spec, const std::string& typed) {
   spec.name = "--" + spec.name;
@@ -37,69 +33,44 @@ Json figures_of(const Threshold& threshold, const Functionals& functionals, cons
   return row;
 }
 
-std::string as_text(const Json& rows, Format format) {
-  std::vector<std::vector<std::string>> lines(1);
-  for (const auto& [name, value] : rows.front().items()) lines[0].push_back(name);
-  for (const Json& row : rows) {
-    lines.emplace_back();
-    for (const Json& value : row) {
-      const double number = value;
-      lines.back().push_back(
-          !value.is_number_float()
-              ? value.dump()
-              : (format == Format::Csv ? fmt::to_string(number) : fmt::format("{:.10g}", number)));
-    }
-  }
-  if (format == Format::Table) return format_table(lines);
-  std::string text;
-  for (const auto& line : lines) text += fmt::format("{}\n", fmt::join(line, ","));
-  return text;
-}
-
 class MeasureVolume : public Command {
  public:
   Description describe() override {
-    return {
-        "minkowski",
-        "Measure the volume, surface, curvature and Euler number of a thresholded volume",
-        "reprise minkowski scan.tif --threshold 60:120:10 --spacing 1.3 --out scan.csv",
-        {{"file", &file_, "A TIFF stack, a folder of TIFF slices, .npy, a FITS cube, or raw voxels", true},
-         {"--threshold", &levels_,
-          "A level, a list such as 80,90, or a range FIRST:LAST:STEP; may be repeated", true},
-         {"--op", &op_, "How the object's voxels compare with it: ge, gt, le, lt, eq or ne"},
-         {"--spacing", &spacing_, "A voxel's size, X,Y,Z or one for all; results are in its unit"},
-         {"--border", &border_,
-          "padded closes objects that the volume's faces cut; interior leaves them open"},
-         {"--shape", &shape_, "Of a raw file: X,Y,Z, with x the fastest"},
-         {"--type", &type_, "Of a raw file: u8, u16, i16, f32, f64 and so on"},
-         {"--offset", Bounded<std::uint64_t>{&offset_, 0, std::uint64_t{1} << 53U},
-          "Of a raw file: bytes before the voxels (0)"},
-         {"--big-endian", &big_endian_, "Of a raw file"},
-         {"--json", &json_, "Give JSON: an array, for a list or range of thresholds"},
-         {"--csv", &csv_, "Give CSV"},
-         {"--out", &out_, "Write here; .json and .csv need neither flag"},
-         {"--histogram", &histogram_, "Add the 256 pattern counts to the JSON or CSV"},
+    std::vector<Option> options{
+        {"file", &file_, "A TIFF stack, a folder of TIFF slices, .npy, a FITS cube, or raw voxels", true},
+        {"--threshold", &levels_,
+         "A level, a list such as 80,90, or a range FIRST:LAST:STEP; may be repeated", true},
+        {"--op", &op_, "How the object's voxels compare with it: ge, gt, le, lt, eq or ne"},
+        {"--spacing", &spacing_, "A voxel's size, X,Y,Z or one for all; results are in its unit"},
+        {"--border", &border_,
+         "padded closes objects that the volume's faces cut; interior leaves them open"},
+        {"--shape", &shape_, "Of a raw file: X,Y,Z, with x the fastest"},
+        {"--type", &type_, "Of a raw file: u8, u16, i16, f32, f64 and so on"},
+        {"--offset", Bounded<std::uint64_t>{&offset_, 0, std::uint64_t{1} << 53U},
+         "Of a raw file: bytes before the voxels (0)"},
+        {"--big-endian", &big_endian_, "Of a raw file"}};
+    listing_.add_to(options, "Give JSON: an array, for a list or range of thresholds");
+    options.insert(
+        options.end(),
+        {{"--histogram", &histogram_, "Add the 256 pattern counts to the JSON or CSV"},
          {"--variant", &request_.variant, "As `list minkowski` shows (the one that finishes first)"},
          {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
          {"--device", Bounded<int>{&request_.device, 0, 255}, "Which GPU (0)"},
          {"--slab-mib", Bounded<int>{&slab_mib_, 1, 1 << 20},
-          "The most of the volume to hold at once (256)"}}};
+          "The most of the volume to hold at once (256)"}});
+    return {"minkowski", "Measure the volume, surface, curvature and Euler number of a thresholded volume",
+            "reprise minkowski scan.tif --threshold 60:120:10 --spacing 1.3 --out scan.csv", options};
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    const Format format = chosen_format();
+    listing_.prepare(file_, R"(threshold,volume|\[?\s*\{\s*"threshold")");
+    if (histogram_ && listing_.is_table()) throw InputError("--histogram needs --json or --csv");
     complete_request();
-    if (!out_.empty()) require_safe_output();
     const auto reader = open();
     if (threads_ > 0) omp_set_num_threads(threads_);
     const FileReport report = measure_file(*reader, request_);
-    const std::string text = render(report, format);
-    if (out_.empty()) {
-      fmt::print("{}", text);
-    } else {
-      write_text_file(out_, text);
-    }
-    if (format != Format::Json || !out_.empty())
+    listing_.deliver(render(report));
+    if (listing_.wants_commentary())
       say(
           fmt::format("Measured {} x {} x {} voxels of size {} ({}); the object is value {} threshold, and "
                       "the border {}.",
@@ -112,17 +83,6 @@ class MeasureVolume : public Command {
   }
 
  private:
-  [[nodiscard]] Format chosen_format() const {
-    if (json_ && csv_) throw InputError("give --json or --csv, not both");
-    const std::string ending = lower_case(Path(out_).extension());
-    if (json_ || (!csv_ && ending == ".json")) return Format::Json;
-    if (csv_ || ending == ".csv") return Format::Csv;
-    if (!out_.empty())
-      throw InputError("--out " + out_ + ": end its name in .json or .csv, or give --json or --csv");
-    if (histogram_) throw InputError("--histogram needs --json or --csv");
-    return Format::Table;
-  }
-
   void complete_request() {
     const std::map<std::string, std::string> symbols{{">=", "ge"}, {">", "gt"},  {"<=", "le"},
                                                      {"<", "lt"},  {"==", "eq"}, {"!=", "ne"}};
@@ -137,28 +97,18 @@ class MeasureVolume : public Command {
       request_.variant = registry().variant("minkowski", request_.variant).info.name;
   }
 
-  void require_safe_output() const {
-    require_writable(out_);
-    if (!std::filesystem::is_regular_file(out_) || std::filesystem::is_empty(out_)) return;
-    std::string start(32, '\0');
-    std::ifstream(out_, std::ios::binary).read(start.data(), std::ssize(start));
-    if (same_file(out_, file_) ||
-        !std::regex_search(start, std::regex(R"(^(threshold,volume|\[?\s*\{\s*"threshold"))")))
-      throw InputError("--out " + out_ + ": would overwrite a file that is not this command's output");
-  }
-
   [[nodiscard]] std::unique_ptr<VolumeReader> open() const {
     if (shape_.empty() && type_.empty() && offset_ == 0 && !big_endian_) return open_volume(file_);
     return open_raw_volume(file_, parse_raw_format(shape_, type_, big_endian_, offset_),
                            /*must_fill_file=*/true);
   }
 
-  [[nodiscard]] std::string render(const FileReport& report, Format format) const {
+  [[nodiscard]] std::string render(const FileReport& report) const {
     Json rows = Json::array();
     for (std::size_t k = 0; k < request_.thresholds.size(); ++k) {
       const Counts& counts = report.analyses.counts[k];
       Json row = figures_of(request_.thresholds[k], report.analyses.functionals[k], counts);
-      if (format == Format::Json) {
+      if (listing_.is_json()) {
         row.update(Json{{"file", file_},
                         {"op", op_},
                         {"border", border_},
@@ -171,12 +121,13 @@ class MeasureVolume : public Command {
       }
       rows.push_back(std::move(row));
     }
-    if (format != Format::Json) return as_text(rows, format);
+    if (!listing_.is_json()) return listing_.tabulate(rows.front(), rows);
     // A range gives an array even if it has one level, so that a script knows what to expect.
     return to_text(rows.size() > 1 || levels_.front().find(':') != std::string::npos ? rows : rows.front());
   }
 
   FileRequest request_;
+  Listing listing_;
   std::string file_;
   Arguments levels_;
   std::string op_ = "ge";
@@ -184,13 +135,10 @@ class MeasureVolume : public Command {
   std::string border_ = "padded";
   std::string shape_;
   std::string type_;
-  std::string out_;
   std::uint64_t offset_ = 0;
   int threads_ = 0;
   int slab_mib_ = static_cast<int>(FileRequest{}.slab_bytes >> 20U);
   bool big_endian_ = false;
-  bool json_ = false;
-  bool csv_ = false;
   bool histogram_ = false;
 };
 

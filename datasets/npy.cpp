@@ -44,13 +44,14 @@ class NpyHeader {
   [[nodiscard]] bool is_fortran() const { return entry("fortran_order", "(True|False)") == "True"; }
 
   // Slowest first, as three. Axes of length 1 are dropped or added in front to make it so.
-  [[nodiscard]] std::vector<double> shape() const {
+  [[nodiscard]] std::vector<double> shape(bool allows_a_line) const {
     const std::string listed = entry("shape", R"(\(([0-9, L]{0,400})\))");
     std::vector<double> sides;
     for (const std::string& side : split(listed, ", L")) sides.push_back(parse_number(side).value_or(0));
     for (auto one = std::ranges::find(sides, 1); sides.size() > 3 && one != sides.end();
          one = std::ranges::find(sides, 1))
       sides.erase(one);
+    if (sides.size() == 1 && allows_a_line) sides.insert(sides.begin(), 2, 1);
     if (sides.size() == 2) sides.insert(sides.begin(), 1);
     if (sides.size() != 3)
       fail("holds an array of shape (" + listed + "), not a volume of single values; colour is not read");
@@ -75,15 +76,15 @@ class NpyHeader {
 
 }  // namespace
 
-std::unique_ptr<VolumeReader> open_npy_volume(const Path& path) {
+std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line) {
   const NpyHeader header(path);
-  std::vector<double> sides = header.shape();
+  std::vector<double> sides = header.shape(allows_a_line);
   if (!header.is_fortran()) std::ranges::reverse(sides);
   auto reader = open_raw_volume(
       path, {checked_extent(sides[0], sides[1], sides[2], path), header.stored(), header.data_offset},
       /*must_fill_file=*/false);
   reader->x_and_z_exchanged = header.is_fortran();
-  if (const double last = header.shape().back(); last == 3 || last == 4)
+  if (const double last = header.shape(allows_a_line).back(); last == 3 || last == 4)
     reader->notes.push_back(
         fmt::format("{}: its last axis, of {}, is taken as x and not as colour", path.string(), last));
   return reader;

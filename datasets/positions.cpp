@@ -5,41 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <regex>
-#include <sstream>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/text_lines.hpp"
 
 namespace reprise {
 namespace {
 
-constexpr std::size_t longest_line = 4096;
-
-struct Line {
-  const Path* path;
-  int number;
-  std::string text;
-
-  [[noreturn]] void reject(std::string_view cause) const {
-    throw InputError(fmt::format("{}: line {} ('{:.60}'): {}", path->string(), number, text, cause));
-  }
-};
-
-std::vector<Line> read_lines(const Path& path) {
-  std::string text = read_text_file(path);
-  if (text.find('\0') != std::string::npos)
-    throw InputError(path.string() + ": not plain text; save it as UTF-8");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::istringstream stream(std::regex_replace(text, std::regex("\r\n?"), "\n"));
-  std::vector<Line> lines;
-  for (std::string line; std::getline(stream, line);) {
-    lines.push_back({&path, static_cast<int>(lines.size()) + 1, lower_case(line)});
-    if (line.size() > longest_line) lines.back().reject("too long");
-  }
-  return lines;
-}
-
-int to_pixel(const Line& line, const std::string& field) {
+int to_pixel(const TextLine& line, const std::string& field) {
   const auto value = parse_number(field);
   if (!value) line.reject("'" + field + "' is not a number");
   if (std::abs(*value) > 1e9) line.reject("the position is out of range");
@@ -47,7 +21,7 @@ int to_pixel(const Line& line, const std::string& field) {
 }
 
 // A comma separates columns, unless the numbers are already set apart by something else, as in "10,5;20,25".
-std::vector<std::string> position_fields(const Line& line, std::string text) {
+std::vector<std::string> position_fields(const TextLine& line, std::string text) {
   static const std::regex region(R"(^\s*(?:(?:image|physical)\s*;\s*)?(?:box|circle|point|ellipse)\s*\(?)");
   static const std::regex comma_in_number(R"(^[\s"]*[-+]?\d+(?:,\d+[\s;"]+[-+]?\d|[\s;"]+[-+]?\d+,\d))");
   static const std::regex thousands(R"(\b\d{1,2},\d{3}\b)");
@@ -71,7 +45,7 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& titles, c
 // Learns from the lines above the data which columns hold x and y.
 class Heading {
  public:
-  void read(const Line& line) {
+  void read(const TextLine& line) {
     const auto words = split(line.text, " \t,;|\"#");
     if (words.size() == 1 &&
         (words[0] == "fk5" || words[0] == "fk4" || words[0] == "icrs" || words[0] == "galactic")) {
@@ -117,7 +91,7 @@ std::vector<Point> read_positions(const Path& path, int lines_to_skip) {
   Heading heading;
   std::size_t x_column = 0;
   std::size_t y_column = 1;
-  for (const Line& line : read_lines(path)) {
+  for (const TextLine& line : read_lines(path)) {
     if (line.number <= lines_to_skip) continue;
     const auto fields = position_fields(line, line.text.substr(0, line.text.find('#')));
     if (positions.empty()) {
@@ -137,7 +111,7 @@ std::vector<Point> read_positions(const Path& path, int lines_to_skip) {
 
 std::vector<Box> read_boxes(const Path& path) {
   std::vector<Box> boxes;
-  for (const Line& line : read_lines(path)) {
+  for (const TextLine& line : read_lines(path)) {
     const auto fields = split(line.text.substr(0, line.text.find('#')), " \t,;:[]\"");
     if (fields.empty() || (boxes.empty() && !parse_number(fields[0]))) continue;
     if (fields.size() != 4) line.reject("expected x0:x1,y0:y1");

@@ -36,6 +36,14 @@ double portable_log(double x) {
   return 2 * z * series + power * std::numbers::ln2;
 }
 
+double portable_cos_turns(double turns) {
+  // cos x = sin(pi/2 - |x|), whose argument is at most pi/2.
+  const double x = 2 * std::numbers::pi * (0.25 - std::abs(turns - std::floor(turns + 0.5)));
+  double series = 1;
+  for (int term = 21; term > 1; term -= 2) series = 1 - series * (x * x) * (1.0 / (term * (term - 1)));
+  return x * series;
+}
+
 Random::Random(std::uint64_t seed, std::uint32_t purpose, std::uint64_t item)
     : key_{low_word(seed), high_word(seed)}, counter_{0, purpose, low_word(item), high_word(item)} {}
 

@@ -10,6 +10,8 @@ namespace reprise {
 /// Within a few units in the last place of std::exp and std::log.
 double portable_exp(double x);
 double portable_log(double x);
+/// The cosine of an angle given in turns, within 1e-15.
+double portable_cos_turns(double turns);
 
 /// The numbers that belong to one item, such as a pixel or a star, whichever thread asks and when (Philox).
 class Random {

@@ -57,7 +57,8 @@ std::unique_ptr<VolumeReader> open_volume(const Path& path);
 
 /// Refuses a file that is too short. One that is too long is refused only if `must_fill_file`.
 std::unique_ptr<VolumeReader> open_raw_volume(const Path& path, const RawFormat& format, bool must_fill_file);
-std::unique_ptr<VolumeReader> open_npy_volume(const Path& path);
+/// An array with one axis is refused unless `allows_a_line`.
+std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line = false);
 std::unique_ptr<VolumeReader> open_tiff_volume(const Path& path);
 std::unique_ptr<VolumeReader> open_fits_volume(const Path& path);
 

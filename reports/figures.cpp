@@ -73,8 +73,12 @@ std::set<double> shown_points(const Series& series) {
 Line curve_line(const Series& series, const std::set<double>& points) {
   Line line;
   for (const double x : points) {
-    const auto at = std::ranges::find(series.x, x);
-    line.push_back(at == series.x.end() ? "" : fmt::format("{:.7g}", series.y[at - series.x.begin()]));
+    const auto at = static_cast<std::size_t>(std::ranges::find(series.x, x) - series.x.begin());
+    if (at < series.error.size()) {
+      line.push_back(fmt::format("{:.3g} ± {:.2g}", series.y[at], series.error[at]));
+    } else {
+      line.push_back(at == series.x.size() ? "" : fmt::format("{:.7g}", series.y[at]));
+    }
   }
   return line;
 }
@@ -95,7 +99,8 @@ std::string render_figure(const Figure& figure, const std::function<const Case*(
         const Series& first = series_of(*one, source);
         points = shown_points(first);
         lines[0] = {first.x_label};
-        for (const double x : points) lines[0].push_back(fmt::to_string(x));
+        for (const double x : points)
+          lines[0].push_back(x == std::floor(x) ? fmt::to_string(x) : format_figure(x));
       }
       line = boxes ? box_line(*one, source) : curve_line(series_of(*one, source), points);
     }

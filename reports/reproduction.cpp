@@ -29,7 +29,9 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference)
   std::optional<double> exact;
   if (one.key.parameters.values.contains(name)) exact = one.key.parameters.number(name);
   if (one.metrics.contains(name)) exact = one.metrics.at(name);
-  return exact ? std::optional(Estimate{*exact, *exact, *exact}) : std::nullopt;
+  const auto error = one.metrics.find(name + standard_error_ending);
+  const double margin = error == one.metrics.end() ? 0 : 1.96 * error->second;
+  return exact ? std::optional(Estimate{*exact, *exact - margin, *exact + margin}) : std::nullopt;
 }
 
 std::string format_value(double value, const std::string& unit) {

@@ -1,10 +1,12 @@
 #include "support/host_array.hpp"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <new>
 
+#include "support/errors.hpp"
 #include "support/host_device.hpp"
 
 namespace reprise {
@@ -18,6 +20,13 @@ void* allocate_pages(std::size_t bytes) {
   // Only advice: where it is refused, small pages serve.
   if (page == huge_page) madvise(data, size, MADV_HUGEPAGE);
   return data;
+}
+
+void require_memory(double bytes, const std::string& advice) {
+  const auto present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (bytes > present)
+    throw InputError(fmt::format("this needs {:.1f} GB of memory, and the machine has {:.1f}; {}",
+                                 bytes / 1e9, present / 1e9, advice));
 }
 
 }  // namespace reprise

@@ -2,12 +2,16 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 namespace reprise {
 
 /// Whole pages, huge ones where the size allows. Release with std::free. Throws std::bad_alloc.
 void* allocate_pages(std::size_t bytes);
+
+/// Throws InputError, before anything is allocated, if this machine has less memory.
+void require_memory(double bytes, const std::string& advice);
 
 /// Gives each array pages of its own, so that it can be pinned for a GPU, and leaves new elements
 /// uninitialised, so that the thread which fills a page is the first to touch it.

@@ -7,6 +7,15 @@
 #define REPRISE_HOST_DEVICE
 #endif
 
+// Unrolls the loop that follows, of up to 32 rounds.
+#ifdef __CUDA_ARCH__
+#define REPRISE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define REPRISE_UNROLL
+#else
+#define REPRISE_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 namespace reprise {
 
 /// The number of pieces of `size` that cover `count`.

@@ -14,6 +14,8 @@ add_executable(reprise-tests
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/positions_test.cpp
   harness/command_line_test.cpp harness/faults_test.cpp harness/results_test.cpp
   minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
+  pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
+  pulsar/search_test.cpp pulsar/sums_test.cpp
   reports/reproduction_test.cpp
   subtraction/commands_test.cpp subtraction/model_test.cpp subtraction/reference_test.cpp
   subtraction/variants_test.cpp)

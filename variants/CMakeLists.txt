@@ -1,2 +1,3 @@
 add_subdirectory(minkowski)
+add_subdirectory(pulsar)
 add_subdirectory(subtraction)

@@ -48,6 +48,14 @@ class Stream final : public StageClock {
   void upload(const Buffer<T>& to, const Array& from) const {
     copy(to.data(), from.data(), from.size());
   }
+  /// A table on the GPU that no run changes. It returns once the table is there.
+  template <class T>
+  [[nodiscard]] Buffer<T> constant_copy(const std::vector<T>& table) const {
+    Buffer<T> buffer(table.size(), Contents::Constant);
+    upload(buffer, table);
+    wait();
+    return buffer;
+  }
   template <class T>
   void upload(const Mirror<T>& mirror, std::size_t count) const {
     copy(mirror.device.data(), mirror.host.data(), count);

@@ -105,6 +105,8 @@ struct CaseKey {
 
 /// Figures other than times, such as a calibrated split or a fitted kernel sum.
 using Metrics = std::map<std::string, double>;
+/// A metric that is the mean of a sample has its standard error beside it, under its name with this ending.
+constexpr const char* standard_error_ending = "_error";
 
 struct StageTiming {
   std::string name;

@@ -48,6 +48,17 @@ std::string ParameterSpec::accepted() const {
   return fmt::format("{}", fmt::join(choices, " or "));
 }
 
+ParameterSpec choice(std::string name, std::string description, std::vector<std::string> words,
+                     bool generator_only) {
+  const std::string first = words.front();
+  return {std::move(name),  std::move(description), first, Numbers::None, 0, 0,
+          std::move(words), generator_only};
+}
+
+int place_in(const ParameterSpec& spec, const std::string& word) {
+  return static_cast<int>(std::ranges::find(spec.words, word) - spec.words.begin());
+}
+
 Parameters standard_values(const std::vector<ParameterSpec>& specs) {
   Parameters parameters;
   for (const ParameterSpec& spec : specs) parameters.values[spec.name] = spec.standard;

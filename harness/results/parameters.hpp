@@ -46,6 +46,12 @@ struct ParameterSpec {
   [[nodiscard]] std::string accepted() const;
 };
 
+/// A parameter that takes one of `words`, and the first by default.
+ParameterSpec choice(std::string name, std::string description, std::vector<std::string> words,
+                     bool generator_only = false);
+/// The place of a choice's value among its words.
+int place_in(const ParameterSpec& spec, const std::string& word);
+
 /// Every parameter at its default.
 Parameters standard_values(const std::vector<ParameterSpec>& specs);
 

@@ -1,11 +1,6 @@
 #include "variants/minkowski/parameters.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include <algorithm>
-
-#include "support/errors.hpp"
+#include <array>
 
 namespace reprise::minkowski {
 
@@ -47,24 +42,6 @@ Border border_named(const std::string& word) { return word == "padded" ? Border:
 ParameterSpec threshold_parameter() {
   return {"threshold", "the level that parts object from background", "auto", Numbers::Real, -1e300, 1e300,
           {"auto"}};
-}
-
-ParameterSpec choice(std::string name, std::string description, std::vector<std::string> words,
-                     bool generator_only) {
-  const std::string first = words.front();
-  return {std::move(name),  std::move(description), first, Numbers::None, 0, 0,
-          std::move(words), generator_only};
-}
-
-int place_in(const ParameterSpec& spec, const std::string& word) {
-  return static_cast<int>(std::ranges::find(spec.words, word) - spec.words.begin());
-}
-
-void require_memory(double bytes, const std::string& advice) {
-  const auto present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (bytes > present)
-    throw InputError(fmt::format("this needs {:.1f} GB of memory, and the machine has {:.1f}; {}",
-                                 bytes / 1e9, present / 1e9, advice));
 }
 
 }  // namespace reprise::minkowski

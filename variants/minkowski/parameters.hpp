@@ -21,13 +21,4 @@ Border border_named(const std::string& word);
 /// A level, or "auto" for the one that suits the generated field.
 ParameterSpec threshold_parameter();
 
-/// A parameter that takes one of `words`, and the first by default.
-ParameterSpec choice(std::string name, std::string description, std::vector<std::string> words,
-                     bool generator_only = false);
-/// The place of a choice's value among its words.
-int place_in(const ParameterSpec& spec, const std::string& word);
-
-/// Throws InputError, before anything is allocated, if this machine has less memory.
-void require_memory(double bytes, const std::string& advice);
-
 }  // namespace reprise::minkowski

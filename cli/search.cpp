@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+#include <omp.h>
+
+#include "cli/common.hpp"
+#include "cli/listing.hpp"
+#include "support/errors.hpp"
+#include "variants/pulsar/tool/search_file.hpp"
+#include "variants/pulsar/tool/settings.hpp"
+
+namespace reprise::cli {
+namespace {
+
+using namespace pulsar;
+
+Json row_of(const Finding& finding, const SearchPlan& plan) {
+  return {{"frequency_hz", finding.frequency_hz},
+          {"period_s", 1 / finding.frequency_hz},
+          {"z", finding.z},
+          {"dm", finding.dm},
+          {"harmonics", finding.harmonics},
+          {"power", finding.power},
+          {"sigma", finding.sigma},
+          {"false_alarms", plan.false_alarms(finding.sigma)}};
+}
+
+std::string describe_plan(const SearchPlan& plan) {
+  const std::string dms = plan.trials() == 1 ? fmt::format("DM {:.6g}", plan.dms[0])
+                                             : fmt::format("{} DMs from {:.6g} to {:.6g}", plan.trials(),
+                                                           plan.dms.front(), plan.dms.back());
+  return fmt::format(
+      "Searching {} samples ({:.6g} s) at {}, with the highest harmonic from {:.4g} to {:.6g} Hz.",
+      plan.samples, plan.seconds, dms, plan.searched.first / plan.seconds,
+      (plan.searched.end - 1) / plan.seconds);
+}
+
+class Search : public Command {
+ public:
+  Description describe() override {
+    std::vector<Option> options{
+        {"file", &file_, "A PRESTO .dat or .fft with its .inf, or a SIGPROC .tim or .fil", true},
+        {"--dm", &dm_,
+         "For a filterbank: DM, LOW:HIGH or LOW:HIGH:STEP (0:1000, in steps set by the smearing)"},
+        {"--ignore", &ignored_,
+         "Interference, with its harmonics: a list of HZ or HZ:WIDTH, or a file; may be repeated"}};
+    for (const ParameterSpec& spec : search_parameters()) {
+      std::string help = spec.description;
+      help[0] = static_cast<char>(std::toupper(help[0]));
+      options.push_back({flag_of(spec), &(typed_[spec.name] = to_string(spec.standard)),
+                         help + " (" + spec.accepted() + ")"});
+    }
+    options.push_back(
+        {"--unsifted", &unsifted_, "List the best of every Fourier bin and DM, echoes included"});
+    listing_.add_to(options, "Give JSON");
+    options.insert(
+        options.end(),
+        {{"--variant", &request_.variant, "As `list pulsar-search` shows (the one that finishes first)"},
+         {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
+         {"--device", Bounded<int>{&request_.device, 0, 255}, "Which GPU (0)"}});
+    return {"search", "Search an observation for pulsars",
+            "reprise search beam.fil --dm 0:200 --ignore 50 --out beam.csv", options};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    listing_.prepare(file_, R"(frequency_hz,period_s|\{\s*"candidates")");
+    complete_request();
+    if (threads_ > 0) omp_set_num_threads(threads_);
+    const SearchReport report = search_file(request_, [&](const SearchPlan& plan) {
+      if (listing_.wants_commentary() && plan.trials() > 1) say(describe_plan(plan));
+    });
+    listing_.deliver(render(report));
+    const SearchPlan& plan = report.plan;
+    if (listing_.wants_commentary()) {
+      if (plan.trials() == 1) say(describe_plan(plan));
+      say(fmt::format(
+          "Cells over {:.3g} sigma: {}, where noise alone gives {:.3g}. Candidates among them: {}. ({})",
+          plan.sigma, report.output.cells(), plan.false_alarms(plan.sigma), report.output.findings.size(),
+          report.variant));
+    }
+    for (const std::string& note : plan.notes) say("note: " + note);
+    return exit_ok;
+  }
+
+ private:
+  static std::string flag_of(const ParameterSpec& spec) {
+    std::string flag = "--" + spec.name;
+    std::ranges::replace(flag, '_', '-');
+    return flag;
+  }
+
+  void complete_request() {
+    for (ParameterSpec spec : search_parameters()) {
+      const std::string name = std::exchange(spec.name, flag_of(spec));
+      parameters_.values[name] = spec.parse(typed_.at(name));
+    }
+    request_.file = file_;
+    SearchSettings& settings = request_.settings = search_settings(parameters_);
+    if (settings.sigma && settings.false_alarms != SearchSettings{}.false_alarms)
+      throw InputError("give --sigma or --false-alarms, not both");
+    settings.sift = !unsifted_;
+    if (!dm_.empty()) settings.dm = parse_dm_range(dm_);
+    for (const std::string& list : ignored_)
+      std::ranges::copy(parse_ignored(list), std::back_inserter(settings.ignored));
+    if (!request_.variant.empty())
+      request_.variant = registry().variant(PulsarSearch::name, request_.variant).info.name;
+  }
+
+  [[nodiscard]] std::string render(const SearchReport& report) const {
+    const SearchPlan& plan = report.plan;
+    Json rows = Json::array();
+    for (const Finding& finding : report.output.findings) rows.push_back(row_of(finding, plan));
+    if (!listing_.is_json()) {
+      return listing_.tabulate(row_of({.frequency_hz = 1}, plan), rows,
+                               {{"z", 5}, {"dm", 6}, {"power", 6}, {"sigma", 4}, {"false_alarms", 2}});
+    }
+    return to_text({{"candidates", rows},
+                    {"file", file_},
+                    {"settings", parameters_},
+                    {"samples", plan.samples},
+                    {"duration_s", plan.seconds},
+                    {"trial_dms", plan.trials()},
+                    {"dm_range", {plan.dms.front(), plan.dms.back()}},
+                    {"sigma_threshold", plan.sigma},
+                    {"cells_over_threshold", report.output.cells()},
+                    {"false_alarms_expected", plan.false_alarms(plan.sigma)},
+                    {"variant", report.variant},
+                    {"notes", plan.notes}});
+  }
+
+  SearchRequest request_;
+  Parameters parameters_;
+  Listing listing_;
+  std::map<std::string, std::string> typed_;
+  std::string file_;
+  std::string dm_;
+  Arguments ignored_;
+  int threads_ = 0;
+  bool unsifted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> search_command() { return std::make_unique<Search>(); }
+
+}  // namespace reprise::cli

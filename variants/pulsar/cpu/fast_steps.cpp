@@ -1,0 +1,219 @@
+// A search's steps with vectors. Bytes are dedispersed in 16-bit sums. A median is found by counting, with no
+// data moved. The templates are symmetric and those of z and -z conjugate, so a plane takes a quarter of the
+// multiplications; they bound it, and with no acceleration the FFT bounds the search.
+#include "variants/pulsar/cpu/fast_steps.hpp"
+
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "variants/pulsar/cpu/fast_steps.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace reprise::pulsar::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, 16> floats;
+constexpr int lanes = hn::MaxLanes(floats);
+using Floats = hn::Vec<decltype(floats)>;
+
+void add_byte_channels(const Observation& observation, const std::vector<double>& delays_per_dm, double dm,
+                       Bins times, float* series) {
+  constexpr int tile = 4096;
+  constexpr std::size_t group = 256;  // As many bytes as cannot overflow 16 bits.
+  std::fill(series + times.first, series + times.end, 0.0F);
+  for (int first = times.first; first < times.end; first += tile) {
+    const int count = std::min(tile, times.end - first);
+    for (std::size_t start = 0; start < delays_per_dm.size(); start += group) {
+      std::array<std::uint16_t, tile> sums{};
+      for (std::size_t channel = start; channel < std::min(start + group, delays_per_dm.size()); ++channel) {
+        const std::uint8_t* const bytes = &observation.bytes[channel * observation.samples];
+        const int from = (first + delay_at(dm, delays_per_dm[channel])) % observation.samples;
+        const int wraps_at = std::min(count, observation.samples - from);
+        for (int k = 0; k < wraps_at; ++k) sums[k] += bytes[from + k];
+        for (int k = wraps_at; k < count; ++k) sums[k] += bytes[k - wraps_at];
+      }
+      for (int k = 0; k < count; ++k) series[first + k] += static_cast<float>(sums[k]);
+    }
+  }
+}
+
+class Keys {
+ public:
+  // NOLINTNEXTLINE(*-member-init): only the keys in use are filled.
+  explicit Keys(std::span<const Amplitude> window) : end_(round_up(static_cast<int>(window.size()), lanes)) {
+    hn::Store(hn::Set(tag, INT32_MAX), tag, &keys_[end_ - lanes]);
+    for (std::size_t k = 0; k < window.size(); ++k) keys_[k] = std::bit_cast<int>(window[k].power());
+  }
+
+  [[nodiscard]] int count_below(int key) const {
+    std::size_t count = 0;
+    for (int k = 0; k < end_; k += lanes) count += hn::CountTrue(tag, hn::Lt(at(k), hn::Set(tag, key)));
+    return static_cast<int>(count);
+  }
+  [[nodiscard]] int least_from(int key) const {
+    auto least = hn::Set(tag, INT32_MAX);
+    for (int k = 0; k < end_; k += lanes)
+      least =
+          hn::Min(least, hn::IfThenElse(hn::Lt(at(k), hn::Set(tag, key)), hn::Set(tag, INT32_MAX), at(k)));
+    return hn::GetLane(hn::MinOfLanes(tag, least));
+  }
+  [[nodiscard]] int greatest_below(int key) const {
+    auto greatest = hn::Zero(tag);
+    for (int k = 0; k < end_; k += lanes)
+      greatest = hn::Max(greatest, hn::IfThenElseZero(hn::Lt(at(k), hn::Set(tag, key)), at(k)));
+    return hn::GetLane(hn::MaxOfLanes(tag, greatest));
+  }
+
+ private:
+  static constexpr hn::RebindToSigned<decltype(floats)> tag{};
+
+  [[nodiscard]] hn::Vec<decltype(tag)> at(int k) const { return hn::Load(tag, &keys_[k]); }
+
+  alignas(64) std::array<int, longest_block> keys_;
+  int end_;
+};
+
+[[gnu::flatten]] float median_by_counting(std::span<const Amplitude> window) {
+  const auto [lower, upper] = middle_keys(Keys(window), static_cast<int>(window.size()));
+  return (std::bit_cast<float>(lower) + std::bit_cast<float>(upper)) / 2;
+}
+
+void flatten_bins(const Ramp ramp, Amplitude* spectrum) {
+  for (int bin = ramp.bins.first; bin < ramp.bins.end; ++bin) ramp.normalise(spectrum[bin], bin);
+}
+
+// The four real products of a correlation, from which the rows of z and -z both follow.
+struct Products {
+  Floats real_real;
+  Floats imaginary_imaginary;
+  Floats real_imaginary;
+  Floats imaginary_real;
+
+  HWY_INLINE void add(Floats real, Floats imaginary, Amplitude weight) {
+    real_real = hn::MulAdd(real, hn::Set(floats, weight.real), real_real);
+    imaginary_imaginary = hn::MulAdd(imaginary, hn::Set(floats, weight.imaginary), imaginary_imaginary);
+    real_imaginary = hn::MulAdd(real, hn::Set(floats, weight.imaginary), real_imaginary);
+    imaginary_real = hn::MulAdd(imaginary, hn::Set(floats, weight.real), imaginary_real);
+  }
+  [[nodiscard]] HWY_INLINE Floats power(float sign) const {
+    const Floats real = hn::NegMulAdd(hn::Set(floats, sign), imaginary_imaginary, real_real);
+    const Floats imaginary = hn::MulAdd(hn::Set(floats, sign), real_imaginary, imaginary_real);
+    return hn::MulAdd(real, real, hn::Mul(imaginary, imaginary));
+  }
+};
+
+// `real` and `imaginary` point at the first bin of a vector.
+HWY_INLINE void correlate_vector(const float* real, const float* imaginary, const Tap* taps, int reach,
+                                 Products& whole, Products& half) {
+  Floats lower_real = hn::LoadU(floats, real);
+  Floats lower_imaginary = hn::LoadU(floats, imaginary);
+  whole.add(lower_real, lower_imaginary, taps[0].whole);
+  whole.add(hn::LoadU(floats, real - reach), hn::LoadU(floats, imaginary - reach), taps[-reach].whole);
+  for (int offset = 1; offset <= reach; ++offset) {
+    const Floats upper_real = hn::LoadU(floats, real + offset);
+    const Floats upper_imaginary = hn::LoadU(floats, imaginary + offset);
+    half.add(hn::Sub(upper_real, lower_real), hn::Sub(upper_imaginary, lower_imaginary), taps[offset].half);
+    lower_real = hn::LoadU(floats, real - offset);
+    lower_imaginary = hn::LoadU(floats, imaginary - offset);
+    whole.add(hn::Add(upper_real, lower_real), hn::Add(upper_imaginary, lower_imaginary), taps[offset].whole);
+  }
+}
+
+// With no acceleration the weights are real, and a whole bin is its own amplitude.
+HWY_INLINE void interpolate_vector(const float* real, const float* imaginary, const Tap* taps,
+                                   Products& whole, Products& half) {
+  whole.real_real = hn::LoadU(floats, real);
+  whole.imaginary_real = hn::LoadU(floats, imaginary);
+#pragma GCC unroll 16
+  for (int offset = 1; offset <= template_reach(0); ++offset) {
+    const Floats weight = hn::Set(floats, taps[offset].half.real);
+    half.real_real =
+        hn::MulAdd(hn::Sub(hn::LoadU(floats, real + offset), hn::LoadU(floats, real + 1 - offset)), weight,
+                   half.real_real);
+    half.imaginary_real =
+        hn::MulAdd(hn::Sub(hn::LoadU(floats, imaginary + offset), hn::LoadU(floats, imaginary + 1 - offset)),
+                   weight, half.imaginary_real);
+  }
+}
+
+HWY_INLINE void store_columns(Floats whole, Floats half, int bins, float* columns) {
+  if (bins >= lanes) {
+    hn::StoreInterleaved2(whole, half, floats, columns);
+    return;
+  }
+  std::array<float, std::size_t{2} * lanes> all{};
+  hn::StoreInterleaved2(whole, half, floats, all.data());
+  std::copy_n(all.begin(), 2 * bins, columns);
+}
+
+void correlate_folded(const SearchPlan& plan, const Amplitude* spectrum, Bins bins, float* plane) {
+  constexpr int tile = 1024;
+  const Shape& shape = plan.sums.shape;
+  const int margin = plan.templates.reach;
+  std::vector<float> real(tile + 2 * margin);
+  std::vector<float> imaginary(real.size());
+  for (int first = bins.first; first < bins.end; first += tile) {
+    const int start = first - margin;
+    const Bins present{std::max(0, start), std::min(plan.bins(), first + tile + margin)};
+    if (present.count() < std::ssize(real)) imaginary = real = std::vector<float>(real.size());
+    for (int bin = present.first; bin < present.end; ++bin) {
+      real[bin - start] = spectrum[bin].real;
+      imaginary[bin - start] = spectrum[bin].imaginary;
+    }
+    const int end = std::min(first + tile, bins.end);
+    for (int row = 0; row <= shape.rows / 2; ++row) {
+      const Tap* const taps = plan.templates.row(row);
+      float* const upper = plane + shape.index({0, row, 0});
+      float* const lower = plane + shape.index({0, -row, 0});
+      for (int bin = first; bin < end; bin += lanes) {
+        const Floats zero = hn::Zero(floats);
+        Products whole{zero, zero, zero, zero};
+        Products half = whole;
+        if (row == 0) {
+          interpolate_vector(&real[bin - start], &imaginary[bin - start], taps, whole, half);
+        } else {
+          correlate_vector(&real[bin - start], &imaginary[bin - start], taps, template_reach(row), whole,
+                           half);
+          store_columns(whole.power(-1), half.power(-1), end - bin, lower + std::ptrdiff_t{2} * bin);
+        }
+        store_columns(whole.power(1), half.power(1), end - bin, upper + std::ptrdiff_t{2} * bin);
+      }
+    }
+  }
+}
+
+}  // namespace reprise::pulsar::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace reprise::pulsar {
+
+HWY_EXPORT(add_byte_channels);
+HWY_EXPORT(median_by_counting);
+HWY_EXPORT(flatten_bins);
+HWY_EXPORT(correlate_folded);
+
+void FastSteps::add_channels(double dm, Bins times, float* series) const {
+  if (observation.bytes.empty()) {
+    PlainSteps::add_channels(dm, times, series);
+  } else {
+    HWY_DYNAMIC_DISPATCH(add_byte_channels)(observation, plan.delays_per_dm, dm, times, series);
+  }
+}
+
+float FastSteps::median_power(std::span<const Amplitude> window) const {
+  return HWY_DYNAMIC_DISPATCH(median_by_counting)(window);
+}
+
+void FastSteps::flatten(const Ramp& ramp, Amplitude* spectrum) const {
+  HWY_DYNAMIC_DISPATCH(flatten_bins)(ramp, spectrum);
+}
+
+void FastSteps::correlate(const Amplitude* spectrum, Bins bins, float* plane) const {
+  HWY_DYNAMIC_DISPATCH(correlate_folded)(plan, spectrum, bins, plane);
+}
+
+}  // namespace reprise::pulsar
+#endif

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "variants/pulsar/cpu/plain_steps.hpp"
+#include "variants/pulsar/cpu/sums.hpp"
+
+namespace reprise::pulsar {
+
+class FastSteps : public PlainSteps {
+ public:
+  explicit FastSteps(const PulsarSearch::Input& input)
+      : PlainSteps(input, /*parallel=*/true), sums_(input.plan.sums) {}
+
+ private:
+  void add_channels(double dm, Bins times, float* series) const override;
+  [[nodiscard]] float median_power(std::span<const Amplitude> window) const override;
+  void flatten(const Ramp& ramp, Amplitude* spectrum) const override;
+  void correlate(const Amplitude* spectrum, Bins bins, float* plane) const override;
+  Candidates find_candidates(const SumPlan& sums, const float* planes) override {
+    return sums_.candidates(sums, planes);
+  }
+
+  FastSums sums_;
+};
+
+}  // namespace reprise::pulsar

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cufft.h>
+
+#include "harness/cuda/stream.hpp"
+#include "variants/pulsar/search/plan.hpp"
+
+namespace reprise::pulsar {
+
+/// cuFFT's forward transform of a batch of series, at the plan's pitches.
+class GpuTransform {
+ public:
+  GpuTransform(const SearchPlan& plan, int batch, cudaStream_t stream);
+
+  /// Queues it, for the whole batch.
+  void operator()(float* series, Amplitude* spectra) const;
+
+ private:
+  struct Handle {
+    Handle();
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+    ~Handle() { cufftDestroy(value); }
+
+    cufftHandle value = 0;
+  };
+
+  cuda::Buffer<std::byte> scratch_;
+  Handle handle_;
+};
+
+}  // namespace reprise::pulsar

@@ -1,0 +1,44 @@
+#include "variants/pulsar/model/dispersion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "datasets/pulsar_signal.hpp"
+#include "support/errors.hpp"
+
+namespace reprise::pulsar {
+
+std::vector<double> delays_per_dm(const Observation& filterbank) {
+  const double top_mhz = std::ranges::max(filterbank.channel_mhz);
+  std::vector<double> delays = filterbank.channel_mhz;
+  for (double& delay : delays) delay = dispersion_delay(delay, top_mhz) / filterbank.sample_s;
+  return delays;
+}
+
+DmRange standard_dm_range(const Observation& filterbank) {
+  return {.high = std::min(1000.0, filterbank.samples / 4.0 / std::ranges::max(delays_per_dm(filterbank)))};
+}
+
+std::vector<double> trial_dms(const Observation& filterbank, const DmRange& range) {
+  const double across_band = std::ranges::max(delays_per_dm(filterbank));
+  if (range.low > range.high)
+    throw InputError(fmt::format("the DM range {} to {} runs backwards", range.low, range.high));
+  if (range.high * across_band > filterbank.samples / 2.0)
+    throw InputError(
+        fmt::format("at DM {} the delay across the band is over half the observation; DM {:.4g} is the most",
+                    range.high, filterbank.samples / 2.0 / across_band * (1 - 1e-3)));
+  std::vector<double> dms{range.low};
+  while (dms.back() < range.high) {
+    if (std::ssize(dms) == most_trials)
+      throw InputError(fmt::format("DM {} to {} takes more than {} trials; narrow it or give a larger step",
+                                   range.low, range.high, most_trials));
+    const double within_channel = dms.back() * across_band / (filterbank.channels() - 1);
+    const double next = range.step > 0 ? range.low + range.step * static_cast<double>(dms.size())
+                                       : dms.back() + 2 * std::hypot(1, within_channel) / across_band;
+    dms.push_back(next > range.high * (1 - 1e-12) ? range.high : next);
+  }
+  return dms;
+}
+
+}  // namespace reprise::pulsar

@@ -1,0 +1,34 @@
+#include "variants/pulsar/model/levels.hpp"
+
+namespace reprise::pulsar {
+
+std::vector<Bins> noise_runs(int bins) {
+  std::vector<Bins> runs{{1, 7}};
+  while (true) {
+    const int first = runs.back().end;
+    const int end = first + static_cast<int>(6 * std::log(first));
+    if (end > bins) break;
+    runs.push_back({first, end});
+  }
+  runs.back().end = bins;
+  return runs;
+}
+
+std::vector<Block> presto_blocks(int bins, int low_bin, int reach) {
+  int length = 1024;
+  while (length < 6 * reach && length < longest_block) length *= 2;
+  const int step = length - 2 * reach;
+  std::vector<Block> blocks;
+  // The bins below the search, which serve only as lower harmonics, have blocks of their own from bin 8.
+  for (const Bins part : {Bins{8, low_bin}, Bins{low_bin, bins}}) {
+    for (int first = part.first; first < part.end; first += step) {
+      const int window = std::max(1, std::min(first - reach, bins - length));
+      blocks.push_back(
+          {{first, std::min(first + step, part.end)}, {window, std::min(window + length, bins)}});
+    }
+  }
+  blocks.front().scaled.first = 0;
+  return blocks;
+}
+
+}  // namespace reprise::pulsar

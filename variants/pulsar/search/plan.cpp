@@ -1,0 +1,141 @@
+#include "variants/pulsar/search/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "support/errors.hpp"
+#include "variants/pulsar/parameters.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+// The largest even number, up to `samples`, with no prime factor over 7.
+int fast_length(int samples) {
+  std::int64_t best = 2;
+  for (std::int64_t sevens = 2; sevens <= samples; sevens *= 7) {
+    for (std::int64_t fives = sevens; fives <= samples; fives *= 5) {
+      for (std::int64_t length = fives; length <= samples; length *= 3)
+        best = std::max(best,
+                        length * static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(samples / length)));
+    }
+  }
+  return static_cast<int>(best);
+}
+
+std::vector<Bins> ignored_bins(const std::vector<IgnoredLine>& lines, double seconds, int bins) {
+  std::vector<Bins> ranges;
+  for (const IgnoredLine& line : lines) {
+    for (int harmonic = 1; harmonic <= line.harmonics; ++harmonic) {
+      const double centre = harmonic * line.hz * seconds;
+      const double reach = std::max(1.5, (line.widens ? harmonic : 1) * line.width_hz * seconds / 2);
+      if (centre - reach > bins - 1) break;
+      ranges.push_back({static_cast<int>(std::max(1.0, std::ceil(centre - reach))),
+                        static_cast<int>(std::min<double>(bins, std::floor(centre + reach) + 1))});
+    }
+  }
+  std::ranges::sort(ranges, {}, &Bins::first);
+  std::vector<Bins> merged;
+  for (const Bins range : ranges) {
+    if (merged.empty() || range.first > merged.back().end) merged.push_back(range);
+    merged.back().end = std::max(merged.back().end, range.end);
+  }
+  return merged;
+}
+
+Bins searched_bins(const SearchSettings& settings, double seconds, int bins) {
+  const double low = std::floor(settings.low_hz * seconds);
+  const double high = std::min(std::ceil(settings.high_hz * seconds), bins - 1.0);
+  if (high - std::max(low, 2.0) < 4)
+    throw InputError(
+        fmt::format("there is nothing to search between flo and fhi, {} to {} Hz; the spectrum covers "
+                    "{:.4g} to {:.4g} Hz",
+                    settings.low_hz, settings.high_hz, 1 / seconds, bins / seconds));
+  return {static_cast<int>(low), static_cast<int>(high) + 1};
+}
+
+}  // namespace
+
+std::vector<ParameterSpec> search_parameters() {
+  const SearchSettings standard;
+  return {
+      algorithm_parameter(),
+      harmonics_parameter(),
+      zmax_parameter(standard.zmax),
+      {"flo", "the lowest frequency of the highest harmonic, in Hz", standard.low_hz, Numbers::Real, 0, 1e12},
+      {"fhi", "the highest frequency of the highest harmonic, in Hz", standard.high_hz, Numbers::Real, 0,
+       1e12},
+      {"sigma",
+       "the threshold, after the trials of one series; auto takes it from the false alarms",
+       "auto",
+       Numbers::Real,
+       0,
+       1000,
+       {"auto"}},
+      {"false_alarms", "the mean number of cells that noise gets over the threshold, in the whole search",
+       standard.false_alarms, Numbers::Real, 1e-30, 1e7},
+      choice("levels",
+             "of noise: smooth keeps false alarms at their stated rate, and presto gives PRESTO's powers",
+             {"smooth", "presto"}),
+      {"batch", "trial DMs held in memory at once", "auto", Numbers::Whole, 1, 4096, {"auto"}}};
+}
+
+SearchSettings search_settings(const Parameters& parameters) {
+  return {.algorithm = algorithm_named(parameters.text("algorithm")),
+          .harmonics = parameters.integer("harmonics"),
+          .zmax = parameters.integer("zmax"),
+          .low_hz = parameters.real("flo"),
+          .high_hz = parameters.real("fhi"),
+          .sigma = parameters.number("sigma"),
+          .false_alarms = parameters.real("false_alarms"),
+          .presto_levels = parameters.text("levels") == "presto",
+          .batch = static_cast<int>(parameters.number("batch").value_or(0))};
+}
+
+SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
+    : settings(std::move(wanted)),
+      samples(observation.kind == Observation::Kind::Spectrum ? observation.samples
+                                                              : fast_length(observation.samples)),
+      seconds(samples * observation.sample_s),
+      searched(searched_bins(settings, seconds, bins())),
+      dms{observation.dm},
+      runs(noise_runs(bins())),
+      ignored(ignored_bins(settings.ignored, seconds, bins())) {
+  if (settings.zmax > 0 && !is_fractional(settings.algorithm))
+    throw InputError("only the algorithm presto searches acceleration, so the others need a zmax of 0");
+  if (observation.kind == Observation::Kind::Filterbank) {
+    delays_per_dm = pulsar::delays_per_dm(observation);
+    dms = trial_dms(observation, settings.dm.value_or(standard_dm_range(observation)));
+  } else if (settings.dm) {
+    notes.emplace_back("the DM range is not used, as this is one series and not a filterbank");
+  }
+  if (samples < observation.samples)
+    notes.push_back(
+        fmt::format("the last {} of {} samples are left out, for a length that transforms quickly",
+                    observation.samples - samples, observation.samples));
+
+  const int rows = rows_for(settings.zmax);
+  const int per_bin = is_fractional(settings.algorithm) ? 2 : 1;
+  detection = Detection({.algorithm = rows > 1 ? Algorithm::Plane : settings.algorithm,
+                         .shape = {1, rows, per_bin * searched.end},
+                         .harmonics = settings.harmonics,
+                         .columns_per_bin = per_bin,
+                         .range = {per_bin * searched.first, per_bin * (searched.end - 1)}});
+  sigma = settings.sigma.value_or(detection.sigma_for(settings.false_alarms / trials()));
+  sums = detection.plan(sigma);
+  require_memory(static_cast<double>(trial_bytes()), "lower zmax or fhi");
+  templates = Templates(rows / 2, /*unit_gain=*/!settings.presto_levels);
+  if (!settings.presto_levels) return;
+  for (const Block& block : presto_blocks(bins(), searched.first, templates.reach)) {
+    if (block.scaled.first >= searched.end) break;
+    block_windows.push_back(block.window);
+    block_bins.push_back({block.scaled.first, std::min(block.scaled.end, searched.end)});
+  }
+}
+
+int SearchPlan::batch_within(std::size_t most) const {
+  if (settings.batch > 0) return std::min(settings.batch, trials());
+  return pieces(trials(), pieces(trials(), static_cast<int>(std::clamp<std::size_t>(most, 1, 256))));
+}
+
+}  // namespace reprise::pulsar

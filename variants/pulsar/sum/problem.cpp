@@ -1,0 +1,107 @@
+#include "variants/pulsar/sum/problem.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "datasets/volume_file.hpp"
+#include "harness/results/result_file.hpp"
+#include "support/errors.hpp"
+#include "variants/pulsar/parameters.hpp"
+
+namespace reprise::pulsar {
+
+std::vector<ParameterSpec> SumProblem::shared_parameters() {
+  return {harmonics_parameter(),
+          choice("output", "the cells over the threshold, or every cell's best sum", {"candidates", "best"}),
+          {"sigma", "the threshold, after the trials of one series", 6.0, Numbers::Real, 0, 1000},
+          choice("trials",
+                 "PRESTO's count, or every cell tested, which gives all algorithms one false-alarm rate",
+                 {"presto", "cells"})};
+}
+
+SumProblem::Input SumProblem::plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters) {
+  const Detection detection({.algorithm = algorithm,
+                             .shape = shape,
+                             .harmonics = parameters.integer("harmonics"),
+                             .columns_per_bin = algorithm == Algorithm::Plane ? 2 : 1,
+                             .range = {0, shape.columns - 1},
+                             .cells_are_trials = parameters.text("trials") == "cells"});
+  const bool best = parameters.text("output") == "best";
+  // The best sums are held twice, with serial's.
+  require_memory(1.0 * shape.series * shape.rows * shape.columns * (best ? 14 : 5),
+                 "choose fewer bins or series");
+  return {.plan = detection.plan(parameters.real("sigma")),
+          .best = best,
+          .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma"))};
+}
+
+HostArray<float> SumProblem::read_powers(const Path& path, bool with_rows, Shape& shape) {
+  const auto reader = open_npy_volume(path, /*allows_a_line=*/true);
+  require_memory(20.0 * static_cast<double>(reader->extent.voxels()), "split " + path.string());
+  const Volume volume = read_volume(*reader);
+  const Extent extent = volume.extent;
+  if (extent.x < 16 || extent.rows() > 1 << 24 || (with_rows && extent.y % 2 == 0))
+    throw InputError(
+        fmt::format("{}: has {} rows of {} columns; it needs 16 columns or more, at most 2^24 rows{}",
+                    path.string(), extent.rows(), extent.x,
+                    with_rows ? ", and an odd number of them in a plane, with z = 0 in the middle" : ""));
+  shape = with_rows ? Shape{extent.z, extent.y, extent.x} : Shape{extent.z * extent.y, 1, extent.x};
+  HostArray<float> powers(shape.cells());
+  with_voxel_type(volume.type, [&]<class T>(T) {
+    std::transform(volume.as<T>(), volume.as<T>() + powers.size(), powers.begin(),
+                   [](T power) { return static_cast<float>(power); });
+  });
+  const auto bad = std::ranges::find_if(powers, [](float power) { return !(power >= 0 && power < 1e30); });
+  if (bad != powers.end())
+    throw InputError(
+        fmt::format("{}: element {} is {}; powers must be from 0 to 1e30, with a mean of 1 on noise",
+                    path.string(), bad - powers.begin(), *bad));
+  return powers;
+}
+
+std::vector<Path> SumProblem::write_input(const Input& input, const InputRequest& request) {
+  const Shape& shape = input.plan.shape;
+  Volume volume({shape.columns, shape.rows, shape.series}, VoxelType::F32);
+  std::memcpy(volume.bytes.data(), input.powers.data(), volume.bytes.size());
+  const std::vector<Path> files{request.folder / "powers.npy", request.folder / "truth.json"};
+  write_npy(files[0], volume);
+  Json truth{{"parameters", request.parameters}, {"seed", request.seed}, {"pulsars", Json::array()}};
+  for (const Injection& one : input.injections)
+    truth["pulsars"].push_back({{"bin", one.bin}, {"z", one.z}, {"snr", one.snr}});
+  write_text_file(files[1], to_text(truth));
+  return files;
+}
+
+SumProblem::Output SumProblem::allocate(const Input& input) {
+  const std::size_t cells = input.best ? input.powers.size() : 0;
+  return {HostArray<float>(cells), HostArray<std::uint8_t>(cells), {}};
+}
+
+void SumProblem::digest(const Input& input, Digest& digest) {
+  const SumPlan& plan = input.plan;
+  digest.add(input.powers)
+      .add(std::array{static_cast<int>(plan.algorithm), plan.shape.series, plan.shape.rows, plan.harmonics(),
+                      static_cast<int>(input.best)});
+}
+
+// Every sum changes and more cells pass, while the harmonics stay in their places.
+void SumProblem::alter(Input& input) {
+#pragma omp parallel for
+  for (float& power : input.powers) power *= 1.03F;
+}
+
+Work SumProblem::work(const Input& input) {
+  double additions = 0;
+  int before = 1;
+  for (const Stage& stage : std::span(input.plan.stages).first(input.plan.count))
+    additions += 1.0 * input.plan.shape.lines() * stage.end *
+                 (stage.harmonics - std::exchange(before, stage.harmonics));
+  // A screen finds the candidates without most of the additions.
+  return {.bytes = static_cast<double>(input.powers.size()) * (input.best ? 9 : 4),
+          .operations = input.best ? additions : 0,
+          .stages = {"sum"}};
+}
+
+}  // namespace reprise::pulsar

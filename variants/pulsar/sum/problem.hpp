@@ -1,0 +1,69 @@
+// What the one- and two-dimensional sums share: their input, their output and the checks on it.
+#pragma once
+
+#include "harness/digest.hpp"
+#include "harness/variant.hpp"
+#include "support/host_array.hpp"
+#include "variants/pulsar/model/detection.hpp"
+#include "variants/pulsar/model/sinks.hpp"
+
+namespace reprise::pulsar {
+
+/// The pulsar that was put into one generated series.
+struct Injection {
+  double bin = 0;  ///< Of its fundamental.
+  double z = 0;
+  double snr = 0;
+  int point = 0;  ///< Its place in a sweep.
+};
+
+struct Sweep {
+  std::string label;
+  std::vector<double> points;  ///< Empty if nothing is swept.
+};
+
+struct SumProblem {
+  struct Input {
+    HostArray<float> powers;
+    SumPlan plan;
+    bool best = false;        ///< Every cell's best sum is wanted, and not the candidates.
+    double false_alarms = 0;  ///< The mean number of candidates in as much pure noise.
+    std::vector<Injection> injections;
+    Sweep sweep;
+  };
+
+  struct Output {
+    HostArray<float> sums;
+    HostArray<std::uint8_t> harmonics;
+    Candidates candidates;
+
+    [[nodiscard]] BestSink best() { return {sums.data(), harmonics.data()}; }
+
+    template <class Visit>
+    void fields(Visit visit) {
+      visit(sums);
+      visit(harmonics);
+      visit(candidates);
+    }
+  };
+
+  /// harmonics, output, sigma and trials.
+  static std::vector<ParameterSpec> shared_parameters();
+  /// An input with its plan and without its powers.
+  static Input plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters);
+  /// Reads a .npy file of powers. Its last axis gives the columns and, `with_rows`, the one before it the
+  /// rows.
+  static HostArray<float> read_powers(const Path& path, bool with_rows, Shape& shape);
+  static std::vector<Path> write_input(const Input& input, const InputRequest& request);
+
+  static Output allocate(const Input& input);
+  static void digest(const Input& input, Digest& digest);
+  static void alter(Input& input);
+  static Work work(const Input& input);
+
+  /// Nothing may differ at all.
+  static Checks check(const Input& input, const Output& reference, const Output& output);
+  static Checks check_alone(const Input& input, const Output& output);
+};
+
+}  // namespace reprise::pulsar

@@ -1,0 +1,70 @@
+#include "variants/pulsar/sum/workload.hpp"
+
+#include "harness/workload.hpp"
+#include "variants/pulsar/parameters.hpp"
+#include "variants/pulsar/preview.hpp"
+#include "variants/pulsar/sum/sensitivity.hpp"
+#include "variants/pulsar/sum/spectra.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+const RegisterWorkload<HarmonicSum> registration;
+
+Parameters batch(double bins, double series) { return {{{"bins", bins}, {"series", series}}}; }
+
+}  // namespace
+
+WorkloadInfo HarmonicSum::info() {
+  std::vector<ParameterSpec> parameters{
+      {"bins", "in each power spectrum", 1048576.0, Numbers::Whole, 16, 1 << 29, {}, true},
+      {"series", "the number of spectra", 64.0, Numbers::Whole, 1, 1 << 20, {}, true},
+      algorithm_parameter()};
+  for (const auto& more : {shared_parameters(), signal_parameters(), {sweep_parameter()}})
+    parameters.insert(parameters.end(), more.begin(), more.end());
+  return {.field = "pulsar",
+          .description = "sums the harmonics of each frequency in a batch of power spectra",
+          .stages = {"upload", "transpose", "sum", "download", "sum_on_cpu"},
+          .parameters = parameters,
+          .sizes = {{"quick", {batch(1 << 16, 16)}},
+                    {"paper", {batch(1 << 20, 64)}},
+                    {"large", {batch(1 << 22, 256)}}},
+          .inputs = {{"powers", "a .npy array of spectra, scaled so that noise has a mean of 1"}}};
+}
+
+HarmonicSum::Input HarmonicSum::load(const InputRequest& request) {
+  const Parameters& parameters = request.parameters;
+  const Algorithm algorithm = algorithm_named(parameters.text("algorithm"));
+  if (request.files.empty()) {
+    Input input =
+        plan_input(algorithm, {parameters.integer("series"), 1, parameters.integer("bins")}, parameters);
+    generate_powers(request, input);
+    return input;
+  }
+  Shape shape;
+  HostArray<float> powers = read_powers(request.files.at("powers"), /*with_rows=*/false, shape);
+  Input input = plan_input(algorithm, shape, parameters);
+  input.powers = std::move(powers);
+  return input;
+}
+
+Metrics HarmonicSum::metrics(const Input& input, const Output& output) {
+  Metrics metrics = sensitivity_metrics(input, output);
+  metrics["cells"] = static_cast<double>(input.powers.size());
+  if (!input.best)
+    metrics.insert({{"candidates", output.candidates.size()}, {"false_alarms_expected", input.false_alarms}});
+  return metrics;
+}
+
+std::vector<Series> HarmonicSum::series(const Input& input, const Output& output) {
+  return sensitivity_curves(input, output);
+}
+
+std::vector<Preview> HarmonicSum::previews(const Input& input, const Output& /*output*/) {
+  const double shown =
+      input.injections.empty() ? input.plan.shape.columns : 20 * input.injections.front().bin;
+  return {preview_spectrum(
+      std::span(input.powers).first(std::min(static_cast<int>(shown), input.plan.shape.columns)))};
+}
+
+}  // namespace reprise::pulsar

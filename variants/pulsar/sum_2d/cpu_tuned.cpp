@@ -1,0 +1,14 @@
+#include "variants/pulsar/sum/on_cpu.hpp"
+#include "variants/pulsar/sum_2d/workload.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+const RegisterVariant<HarmonicSum2d, FastOnCpu<HarmonicSum2d>> registration{{
+    .name = "cpu-tuned",
+    .description = "upper bounds in bytes pick the few cells worth summing, on all threads",
+    .needs = Needs::Threads,
+}};
+
+}  // namespace
+}  // namespace reprise::pulsar

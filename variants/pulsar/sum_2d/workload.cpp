@@ -1,0 +1,64 @@
+#include "variants/pulsar/sum_2d/workload.hpp"
+
+#include "harness/workload.hpp"
+#include "variants/pulsar/parameters.hpp"
+#include "variants/pulsar/sum/spectra.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+const RegisterWorkload<HarmonicSum2d> registration;
+
+Parameters plane(double bins, double zmax) { return {{{"bins", bins}, {"zmax", zmax}}}; }
+
+}  // namespace
+
+WorkloadInfo HarmonicSum2d::info() {
+  std::vector<ParameterSpec> parameters{
+      {"bins",
+       "of the spectrum; a row has two columns for each",
+       262144.0,
+       Numbers::Whole,
+       8,
+       1 << 28,
+       {},
+       true},
+      zmax_parameter(128),
+      {"series", "the number of planes", 1.0, Numbers::Whole, 1, 1 << 13, {}, true}};
+  parameters[1].generator_only = true;
+  for (const auto& more : {shared_parameters(), signal_parameters()})
+    parameters.insert(parameters.end(), more.begin(), more.end());
+  return {.field = "pulsar",
+          .description = "sums harmonics over planes of frequency and acceleration",
+          .stages = {"upload", "sum", "download"},
+          .parameters = parameters,
+          .sizes = {{"quick", {plane(1 << 14, 32)}},
+                    {"paper", {plane(1 << 18, 128)}},
+                    {"large", {plane(1 << 21, 200)}}},
+          .inputs = {{"powers", "a .npy array of planes, with rows of z and columns of half bins"}}};
+}
+
+HarmonicSum2d::Input HarmonicSum2d::load(const InputRequest& request) {
+  const Parameters& parameters = request.parameters;
+  if (request.files.empty()) {
+    const Shape shape{parameters.integer("series"), rows_for(parameters.integer("zmax")),
+                      2 * parameters.integer("bins")};
+    Input input = plan_input(Algorithm::Plane, shape, parameters);
+    generate_powers(request, input);
+    return input;
+  }
+  Shape shape;
+  HostArray<float> powers = read_powers(request.files.at("powers"), /*with_rows=*/true, shape);
+  Input input = plan_input(Algorithm::Plane, shape, parameters);
+  input.powers = std::move(powers);
+  return input;
+}
+
+Metrics HarmonicSum2d::metrics(const Input& input, const Output& output) {
+  Metrics metrics{{"cells", input.powers.size()}};
+  if (!input.best)
+    metrics.insert({{"candidates", output.candidates.size()}, {"false_alarms_expected", input.false_alarms}});
+  return metrics;
+}
+
+}  // namespace reprise::pulsar

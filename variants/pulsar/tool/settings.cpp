@@ -1,0 +1,107 @@
+#include "variants/pulsar/tool/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <regex>
+
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "support/text_lines.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+constexpr std::size_t most_ranges = 1000000;
+
+// Empty unless every field is a number of 0 or more.
+std::vector<double> numbers_in(const std::vector<std::string>& fields) {
+  std::vector<double> numbers;
+  for (const std::string& field : fields) {
+    const std::optional<double> number = parse_number(field);
+    if (!number || *number < 0) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::vector<double> numbers_between_colons(const std::string& text) {
+  const auto fields = split(text, ": ");
+  return std::ssize(fields) == std::ranges::count(text, ':') + 1 ? numbers_in(fields) : std::vector<double>{};
+}
+
+// The mains wanders by about 0.1% either way, and has many harmonics.
+IgnoredLine with_harmonics(double hz, std::optional<double> width_hz) {
+  return {hz, width_hz.value_or(hz / 500), most_harmonics, /*widens=*/true};
+}
+
+// A comma separates columns, unless something else does already, as in "50,0;0,1".
+std::vector<std::string> fields_of(std::string row) {
+  static const std::regex separated_otherwise(R"(\d[\s"]*[\s;][\s"]*[\d.])");
+  if (std::regex_search(row, separated_otherwise)) std::ranges::replace(row, ',', '.');
+  std::vector<std::string> fields = split(row, " \t,;|\"");
+  if (!fields.empty() && fields[0] == "b") fields.erase(fields.begin());  // PRESTO's mark for barycentric.
+  return fields;
+}
+
+std::vector<IgnoredLine> read_ignored(const Path& path) {
+  std::vector<IgnoredLine> lines;
+  for (const TextLine& line : read_lines(path)) {
+    const auto fields = fields_of(line.text.substr(0, line.text.find('#')));
+    if (fields.empty()) continue;
+    if (fields[0] == "p") line.reject("a pulsar's name cannot be looked up; give its frequency");
+    const bool is_title = lines.empty() && fields[0].find_first_of("0123456789+-.") != 0;
+    if (is_title) continue;
+    const std::vector<double> row = numbers_in(fields);
+    if (row.empty() || row.size() > 5 || row[0] == 0)
+      line.reject("expected a frequency in Hz, and perhaps a width, harmonics and growth");
+    if (row.size() > 1 && row[1] >= row[0])
+      line.reject(
+          "the width is as large as the frequency; give one frequency a row, with a point for decimals");
+    if (row.size() > 2 && (row[2] < 1 || row[2] > most_ranges || row[2] != std::floor(row[2])))
+      line.reject("the third column must be a whole number of harmonics");
+    lines.push_back(row.size() == 1
+                        ? with_harmonics(row[0], std::nullopt)
+                        : IgnoredLine{row[0], row[1], row.size() > 2 ? static_cast<int>(row[2]) : 1,
+                                      row.size() > 3 && row[3] != 0});
+  }
+  if (lines.empty()) throw InputError(path.string() + ": lists no frequencies");
+  std::size_t ranges = 0;
+  for (const IgnoredLine& line : lines) ranges += line.harmonics;
+  if (ranges > most_ranges)
+    throw InputError(
+        fmt::format("{}: lists more than {} frequencies and harmonics", path.string(), most_ranges));
+  return lines;
+}
+
+}  // namespace
+
+DmRange parse_dm_range(const std::string& text) {
+  const std::vector<double> numbers = numbers_between_colons(text);
+  if (numbers.empty() || numbers.size() > 3 || (numbers.size() == 3 && numbers[2] == 0))
+    throw InputError(fmt::format(
+        "--dm is '{}', but must be DM, LOW:HIGH or LOW:HIGH:STEP, with no DM below 0 and a step above it",
+        text));
+  return {numbers[0], numbers[std::min<std::size_t>(1, numbers.size() - 1)],
+          numbers.size() == 3 ? numbers[2] : 0};
+}
+
+std::vector<IgnoredLine> parse_ignored(const std::string& list_or_file) {
+  std::vector<IgnoredLine> lines;
+  for (const std::string& item : split(list_or_file, ",; ")) {
+    const std::vector<double> numbers = numbers_between_colons(item);
+    if (numbers.empty() || numbers.size() > 2 || numbers[0] == 0) {
+      if (std::error_code unknown; std::filesystem::exists(list_or_file, unknown))
+        return read_ignored(list_or_file);
+      throw InputError(fmt::format("--ignore is '{}', which is neither a file nor a list of HZ or HZ:WIDTH",
+                                   list_or_file));
+    }
+    if (numbers.size() == 2 && numbers[1] >= numbers[0])
+      throw InputError(
+          fmt::format("--ignore has '{}', but takes HZ:WIDTH, with a width below the frequency", item));
+    lines.push_back(
+        with_harmonics(numbers[0], numbers.size() == 2 ? std::optional(numbers[1]) : std::nullopt));
+  }
+  return lines;
+}
+
+}  // namespace reprise::pulsar

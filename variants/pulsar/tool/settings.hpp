@@ -1,0 +1,16 @@
+// What a user types or saves for a search. Each throws InputError.
+#pragma once
+
+#include "variants/pulsar/search/plan.hpp"
+
+namespace reprise::pulsar {
+
+/// "DM", "LOW:HIGH" or "LOW:HIGH:STEP".
+DmRange parse_dm_range(const std::string& text);
+
+/// A list such as "50,1.25:0.01" of frequencies, each with or without a width, or else the name of a file. A
+/// row of the file is as in PRESTO's .birds and .zaplist: a frequency, then perhaps a width, a number of
+/// harmonics and whether the width grows with them.
+std::vector<IgnoredLine> parse_ignored(const std::string& list_or_file);
+
+}  // namespace reprise::pulsar
