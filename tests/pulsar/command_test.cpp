@@ -19,10 +19,7 @@ class SearchCommand : public InFolder {
 };
 
 TEST_F(SearchCommand, FindsWhatGenerateWrote) {
-  ASSERT_EQ(reprise("generate pulsar-search --size paper --set samples=65536 --set channels=1 --set zmax=0 "
-                    "--set z=0 --set dm_high=0 --out .")
-                .status,
-            0);
+  ASSERT_EQ(reprise("generate pulsar-search --set samples=65536 --set channels=1 --out .").status, 0);
   const Json found = search("pulsar.dat")["candidates"];
   EXPECT_EQ(found, search("pulsar.tim")["candidates"]);
   EXPECT_NEAR(found.at(0)["frequency_hz"].get<double>(), 37.3, 0.24);

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "tests/pulsar/helpers.hpp"
+#include "variants/pulsar/cpu/long_transform.hpp"
 #include "variants/pulsar/model/screen.hpp"
 #include "variants/pulsar/model/significance.hpp"
 
@@ -82,6 +83,23 @@ TEST(PulsarTemplates, EqualTheResponseByQuadrature) {
                 1e-3)
         << row;
     EXPECT_GT(covered, 0.98);
+  }
+}
+
+TEST(PulsarTransform, OfALongSeriesEqualsFftws) {
+  for (const int samples : {1 << 18, 1 << 19, 4 * 78125, 4 * 117649, 264600}) {
+    ASSERT_TRUE(LongTransform::suits(samples));
+    const HostArray<float> series = make_observation({.samples = samples}).values;
+    HostArray<Amplitude> expected(samples / 2 + 1);
+    HostArray<Amplitude> spectrum(samples / 2, {NAN, NAN});
+    RealTransform(samples, 1, series.data(), expected.data())(series.data(), expected.data());
+    LongTransform{samples}(series.data(), spectrum.data());
+    for (int bin = 0; bin < samples / 2; ++bin) {
+      ASSERT_LT(std::hypot(spectrum[bin].real - expected[bin].real,
+                           spectrum[bin].imaginary - expected[bin].imaginary),
+                3e-6 * std::sqrt(samples))
+          << bin << " of " << samples;
+    }
   }
 }
 

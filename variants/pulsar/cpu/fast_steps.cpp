@@ -195,6 +195,21 @@ HWY_EXPORT(median_by_counting);
 HWY_EXPORT(flatten_bins);
 HWY_EXPORT(correlate_folded);
 
+FastSteps::FastSteps(const PulsarSearch::Input& input)
+    : PlainSteps(input, /*parallel=*/true, /*uses_fftw=*/!LongTransform::suits(input.plan.samples)),
+      sums_(input.plan.sums) {
+  if (observation.kind != Observation::Kind::Spectrum && LongTransform::suits(plan.samples))
+    long_fft_.emplace(plan.samples);
+}
+
+void FastSteps::transform(int count) {
+  if (!long_fft_) {
+    PlainSteps::transform(count);
+    return;
+  }
+  for (int trial = 0; trial < count; ++trial) (*long_fft_)(series_of(trial), spectrum_of(trial));
+}
+
 void FastSteps::add_channels(double dm, Bins times, float* series) const {
   if (observation.bytes.empty()) {
     PlainSteps::add_channels(dm, times, series);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variants/pulsar/cpu/long_transform.hpp"
 #include "variants/pulsar/cpu/plain_steps.hpp"
 #include "variants/pulsar/cpu/sums.hpp"
 
@@ -7,8 +8,9 @@ namespace reprise::pulsar {
 
 class FastSteps : public PlainSteps {
  public:
-  explicit FastSteps(const PulsarSearch::Input& input)
-      : PlainSteps(input, /*parallel=*/true), sums_(input.plan.sums) {}
+  explicit FastSteps(const PulsarSearch::Input& input);
+
+  void transform(int count) override;
 
  private:
   void add_channels(double dm, Bins times, float* series) const override;
@@ -19,6 +21,7 @@ class FastSteps : public PlainSteps {
     return sums_.candidates(sums, planes);
   }
 
+  std::optional<LongTransform> long_fft_;
   FastSums sums_;
 };
 

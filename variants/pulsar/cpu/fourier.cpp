@@ -5,21 +5,40 @@
 #include <stdexcept>
 
 namespace reprise::pulsar {
+namespace {
 
-// FFTW's interface lacks const, but with FFTW_PRESERVE_INPUT it does not write to the series.
-RealTransform::RealTransform(int samples, int threads, const float* series, Amplitude* spectrum) {
+fftwf_complex* for_fftw(Amplitude* amplitudes) { return reinterpret_cast<fftwf_complex*>(amplitudes); }
+
+template <class Make>
+FftwPlan plan_for(int threads, Make make) {
   if (fftwf_init_threads() == 0) throw std::runtime_error("FFTW cannot start its threads");
   fftwf_plan_with_nthreads(threads);
-  plan_.reset(fftwf_plan_dft_r2c_1d(samples, const_cast<float*>(series),
-                                    reinterpret_cast<fftwf_complex*>(spectrum),
-                                    FFTW_ESTIMATE | FFTW_PRESERVE_INPUT));
-  if (!plan_) throw std::runtime_error("FFTW cannot plan the transform");
+  FftwPlan plan(make(FFTW_ESTIMATE | FFTW_PRESERVE_INPUT));
+  if (!plan) throw std::runtime_error("FFTW cannot plan the transform");
+  return plan;
 }
+
+}  // namespace
+
+void ReleaseFftwPlan::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
+
+// FFTW's interface lacks const, but with FFTW_PRESERVE_INPUT it does not write to the series.
+RealTransform::RealTransform(int samples, int threads, const float* series, Amplitude* spectrum)
+    : plan_(plan_for(threads, [&](unsigned flags) {
+        return fftwf_plan_dft_r2c_1d(samples, const_cast<float*>(series), for_fftw(spectrum), flags);
+      })) {}
 
 void RealTransform::operator()(const float* series, Amplitude* spectrum) const {
-  fftwf_execute_dft_r2c(plan_.get(), const_cast<float*>(series), reinterpret_cast<fftwf_complex*>(spectrum));
+  fftwf_execute_dft_r2c(plan_.get(), const_cast<float*>(series), for_fftw(spectrum));
 }
 
-void RealTransform::Release::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
+ComplexTransform::ComplexTransform(int length, Amplitude* values, Amplitude* spectrum)
+    : plan_(plan_for(1, [&](unsigned flags) {
+        return fftwf_plan_dft_1d(length, for_fftw(values), for_fftw(spectrum), FFTW_FORWARD, flags);
+      })) {}
+
+void ComplexTransform::operator()(Amplitude* values, Amplitude* spectrum) const {
+  fftwf_execute_dft(plan_.get(), for_fftw(values), for_fftw(spectrum));
+}
 
 }  // namespace reprise::pulsar

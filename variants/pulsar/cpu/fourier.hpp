@@ -1,3 +1,5 @@
+// FFTW's forward transforms, out of place, of arrays that are aligned to 64 bytes. The plans are its
+// estimates, which touch no array and are the same on every run. Several threads may use one at once.
 #pragma once
 
 #include <memory>
@@ -8,22 +10,28 @@ struct fftwf_plan_s;
 
 namespace reprise::pulsar {
 
-/// FFTW's forward transform of real values. Arrays must be aligned to 64 bytes.
+struct ReleaseFftwPlan {
+  void operator()(fftwf_plan_s* plan) const noexcept;
+};
+using FftwPlan = std::unique_ptr<fftwf_plan_s, ReleaseFftwPlan>;
+
 class RealTransform {
  public:
-  /// The arrays are not touched. The plan is FFTW's estimate, which is made at once and is the same on every
-  /// run.
   RealTransform(int samples, int threads, const float* series, Amplitude* spectrum);
-
-  /// Writes samples / 2 + 1 amplitudes. Several threads may call it at once.
+  /// Writes samples / 2 + 1 amplitudes.
   void operator()(const float* series, Amplitude* spectrum) const;
 
  private:
-  struct Release {
-    void operator()(fftwf_plan_s* plan) const noexcept;
-  };
+  FftwPlan plan_;
+};
 
-  std::unique_ptr<fftwf_plan_s, Release> plan_;
+class ComplexTransform {
+ public:
+  ComplexTransform(int length, Amplitude* values, Amplitude* spectrum);
+  void operator()(Amplitude* values, Amplitude* spectrum) const;
+
+ private:
+  FftwPlan plan_;
 };
 
 }  // namespace reprise::pulsar

@@ -21,14 +21,14 @@ int batch_for(const SearchPlan& plan, int threads) {
 
 }  // namespace
 
-PlainSteps::PlainSteps(const PulsarSearch::Input& input, bool parallel)
+PlainSteps::PlainSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw)
     : observation(input.observation),
       plan(input.plan),
       parallel_(parallel),
       batch_(batch_for(plan, parallel ? omp_get_max_threads() : 1)),
       spectra_(batch_ * plan.spectrum_pitch()),
       planes_(batch_ * plan.plane_room()) {
-  if (observation.kind != Observation::Kind::Spectrum)
+  if (uses_fftw && observation.kind != Observation::Kind::Spectrum)
     fft_.emplace(plan.samples, parallel && batch_ == 1 ? omp_get_max_threads() : 1, series_of(0),
                  spectrum_of(0));
 }

@@ -11,7 +11,8 @@ namespace reprise::pulsar {
 /// Each step by its definition. It shares out the work in pieces, which a faster variant can do its own way.
 class PlainSteps : public Steps {
  public:
-  PlainSteps(const PulsarSearch::Input& input, bool parallel);
+  /// A variant that overrides transform() can spare the making of FFTW's plan.
+  PlainSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw = true);
 
   [[nodiscard]] int batch() const override { return batch_; }
   void dedisperse(int first_trial, int count) override;
@@ -31,12 +32,13 @@ class PlainSteps : public Steps {
   virtual void correlate(const Amplitude* spectrum, Bins bins, float* plane) const;
   virtual Candidates find_candidates(const SumPlan& sums, const float* planes);
 
+  [[nodiscard]] Amplitude* spectrum_of(int trial) { return &spectra_[trial * plan.spectrum_pitch()]; }
+  [[nodiscard]] const float* series_of(int trial) const;
+
   const Observation& observation;
   const SearchPlan& plan;
 
  private:
-  [[nodiscard]] Amplitude* spectrum_of(int trial) { return &spectra_[trial * plan.spectrum_pitch()]; }
-  [[nodiscard]] const float* series_of(int trial) const;
   void find_medians(const std::vector<Bins>& windows, int count, std::vector<float>& medians);
   void scale_blocks(int count);
 

@@ -31,10 +31,6 @@ Parameters survey(double samples, double channels, double dm_high) {
   return {{{"samples", samples}, {"channels", channels}, {"dm_high", dm_high}}};
 }
 
-Parameters binary(double samples, double zmax) {
-  return {{{"samples", samples}, {"channels", 1.0}, {"zmax", zmax}, {"z", zmax / 20}}};
-}
-
 }  // namespace
 
 std::int64_t PulsarSearch::Output::cells() const {
@@ -93,9 +89,9 @@ WorkloadInfo PulsarSearch::info() {
           .description = "finds pulsars in a filterbank, a series or its spectrum",
           .stages = {"upload", "dedisperse", "fft", "normalise", "plane", "sum", "download", "sift"},
           .parameters = parameters,
-          .sizes = {{"quick", {survey(1 << 15, 16, 40), binary(1 << 15, 20)}},
-                    {"paper", {survey(1 << 20, 64, 40), binary(1 << 18, 100)}},
-                    {"large", {survey(1 << 22, 256, 100), binary(1 << 20, 200)}}},
+          .sizes = {{"quick", {survey(1 << 15, 16, 40)}},
+                    {"paper", {survey(1 << 20, 64, 40)}},
+                    {"large", {survey(1 << 22, 256, 100)}}},
           .inputs = {{"observation", "a PRESTO .dat or .fft, or a SIGPROC .tim or .fil"}}};
 }
 

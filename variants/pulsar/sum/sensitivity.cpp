@@ -63,9 +63,16 @@ std::map<std::string, std::vector<Mean>> means_of(const SumProblem::Input& input
 
 Metrics sensitivity_metrics(const SumProblem::Input& input, const SumProblem::Output& output) {
   Metrics metrics;
-  for (const auto& [name, means] : means_of(input, output, 1)) {
-    metrics[name] = means[0].value();
-    if (means[0].count > 1) metrics[name + standard_error_ending] = means[0].error();
+  // The points of a sweep are fixed, so only the scatter within each is an error.
+  for (const auto& [name, means] :
+       means_of(input, output, std::max<std::size_t>(1, input.sweep.points.size()))) {
+    const auto points = static_cast<double>(means.size());
+    double error = 0;
+    for (const Mean& mean : means) {
+      metrics[name] += mean.value() / points;
+      error = std::hypot(error, mean.error() / points);
+    }
+    if (means[0].count > 1) metrics[name + standard_error_ending] = error;
   }
   return metrics;
 }
