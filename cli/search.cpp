@@ -60,7 +60,13 @@ class Search : public Command {
             "reprise search beam.fil --dm 0:200 --ignore 50 --out beam.csv", options};
   }
 
-  int execute(const Arguments& /*command_line*/) override {
+  int execute(const Arguments& command_line) override {
+    const auto gives = [&](const char* flag) {
+      return std::ranges::any_of(command_line,
+                                 [&](const std::string& word) { return word.starts_with(flag); });
+    };
+    if (gives("--sigma") && gives("--false-alarms"))
+      throw InputError("give --sigma or --false-alarms, not both");
     listing_.prepare(file_, R"(frequency_hz,period_s|\{\s*"candidates")");
     complete_request();
     if (threads_ > 0) omp_set_num_threads(threads_);
@@ -94,8 +100,6 @@ class Search : public Command {
     }
     request_.file = file_;
     SearchSettings& settings = request_.settings = search_settings(parameters_);
-    if (settings.sigma && settings.false_alarms != SearchSettings{}.false_alarms)
-      throw InputError("give --sigma or --false-alarms, not both");
     settings.sift = !unsifted_;
     if (!dm_.empty()) settings.dm = parse_dm_range(dm_);
     for (const std::string& list : ignored_)
@@ -115,6 +119,8 @@ class Search : public Command {
     return to_text({{"candidates", rows},
                     {"file", file_},
                     {"settings", parameters_},
+                    {"ignore", ignored_},
+                    {"sifted", !unsifted_},
                     {"samples", plan.samples},
                     {"duration_s", plan.seconds},
                     {"trial_dms", plan.trials()},

@@ -76,7 +76,7 @@ TEST_F(SearchCommand, TheScaleAndOffsetOfASeriesDoNotMatter) {
 
 TEST_F(SearchCommand, IgnoresABrightLineWithItsHarmonicsAndSkirts) {
   write_presto(file("a.dat"),
-               make_observation({.samples = 1 << 17, .pulsars = {{50.02, 0.1, 20}, {217.3, 0.05, 0.5}}}));
+               make_observation({.samples = 1 << 17, .pulsars = {{50.02, 0.01, 20}, {217.3, 0.05, 0.5}}}));
   EXPECT_NEAR(search("a.dat")["candidates"].at(0)["frequency_hz"].get<double>(), 50, 0.1);
   const Json found = search("a.dat --ignore 50 --sigma 5")["candidates"];
   ASSERT_EQ(found.size(), 1) << found;

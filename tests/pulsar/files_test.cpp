@@ -137,7 +137,9 @@ TEST_F(PulsarFiles, InterferenceListsAreReadAsTheyAreSaved) {
   }
   EXPECT_EQ(ignored("50\n60\n").at(1).harmonics, 32);
   EXPECT_EQ(parse_ignored("50,1.25:0.01").at(1).width_hz, 0.01);
-  EXPECT_INPUT_ERROR(ignored("50,60\n"), "line 1");
+  EXPECT_EQ(ignored("0.05 0.1\n59.94:0.2").at(1).width_hz, 0.2);
+  for (const std::string text : {"60,50", "60 50", "~59.94 0.2\n50", "mains 59.94 0.2\n50", ",0.1"})
+    EXPECT_INPUT_ERROR(ignored(text), "line 1");
   EXPECT_INPUT_ERROR(ignored("50\nsixty\n"), "line 2");
   EXPECT_INPUT_ERROR(ignored("# none\n"), "no frequencies");
   EXPECT_INPUT_ERROR(parse_ignored("49:51"), "HZ:WIDTH");

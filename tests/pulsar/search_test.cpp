@@ -93,11 +93,51 @@ TEST(PulsarInjections, ComeBackOnceWhateverTheirShapeAndStrength) {
 }
 
 TEST(PulsarInjections, AFaintOneIsNotLostBesideABrightOne) {
-  const auto found =
-      search_of({.samples = samples, .pulsars = {{29.7, 0.05, 3}, {171.3, 0.1, 0.25}}}, {.sigma = 6})
-          .findings;
-  ASSERT_EQ(found.size(), 2);
-  EXPECT_NEAR(found[1].frequency_hz, 171.3, 1 / seconds);
+  // The second bright one is slow, so that its harmonics are only 21 bins apart.
+  for (const double bright_hz : {29.7, 2.5}) {
+    for (int round = 0; round < 12; ++round) {
+      const double faint_hz = bright_hz * (5.23 + 1.047 * round);
+      const auto found = search_of({.samples = samples,
+                                    .pulsars = {{bright_hz, 0.03, 2}, {faint_hz, 0.1, 0.3}},
+                                    .seed = 1ULL * round},
+                                   {.sigma = 6})
+                             .findings;
+      ASSERT_EQ(found.size(), 2) << faint_hz;
+      EXPECT_NEAR(found[1].frequency_hz, faint_hz, 1 / seconds);
+    }
+  }
+}
+
+TEST(PulsarInjections, OneWithThreeHarmonicsBelowNyquistIsNotListedAtASubharmonic) {
+  const auto found = search_of({.samples = samples, .pulsars = {{2003.7, 0.2, 0.1}}}, {.sigma = 4}).findings;
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_NEAR(found[0].frequency_hz, 2003.7, 1 / seconds);
+}
+
+TEST(PulsarInjections, AnInterpulseDoesNotDoubleTheFrequency) {
+  for (int round = 0; round < 20; ++round) {
+    const double hz = 11.13 + 3.71 * round;
+    Observation series = make_observation({.samples = samples, .seed = 1ULL * round});
+    for (int time = 0; time < samples; ++time) {
+      const double cosine = portable_cos_turns(hz * time * series.sample_s);
+      series.values[time] +=
+          static_cast<float>(0.3 * std::exp(88 * (cosine - 1)) + 0.09 * std::exp(-88 * (cosine + 1)));
+    }
+    const auto found = solve<PulsarSearch>("cpu-tuned", PulsarSearch::prepare(series, {.sigma = 6})).findings;
+    ASSERT_EQ(found.size(), 1) << hz;
+    EXPECT_NEAR(found[0].frequency_hz, hz, 1 / seconds);
+  }
+}
+
+TEST(PulsarInjections, ABrightDriftIsNotTakenForNoise) {
+  // A nearly pure tone with a Fourier power of 2000, spread over 80 bins.
+  const double snr = std::sqrt(2000 / (samples * harmonic_powers(0.9)[0]));
+  const auto found = search_of({.samples = samples, .pulsars = {{900, 0.9, snr, 80}}},
+                               {.zmax = 100, .high_hz = 2000, .sigma = 6})
+                         .findings;
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_NEAR(found[0].z, 80, 2);
+  EXPECT_GT(found[0].power, 1200);
 }
 
 TEST(PulsarInjections, ComeBackWithTheirDmAndZ) {

@@ -29,7 +29,8 @@ reprise_add_field(pulsar
     sum_2d/cpu_tuned.cpp
     sum_2d/cuda_tuned.cu
 
-    search/checks.cpp search/lines.cpp search/pipeline.cpp search/plan.cpp search/sift.cpp search/workload.cpp
+    search/checks.cpp search/claims.cpp search/lines.cpp search/pipeline.cpp search/plan.cpp
+    search/sift.cpp search/workload.cpp
     search/serial.cpp
     search/openmp.cpp
     search/cuda.cu

@@ -2,11 +2,12 @@
 
 namespace reprise::pulsar {
 
-std::vector<Bins> noise_runs(int bins) {
+std::vector<Bins> noise_runs(int bins, int drift) {
   std::vector<Bins> runs{{1, 7}};
   while (true) {
     const int first = runs.back().end;
-    const int end = first + static_cast<int>(6 * std::log(first));
+    const int end = first + std::max(static_cast<int>(6 * std::log(first)),
+                                     std::min({4 * drift, first / 4, longest_block / 2}));
     if (end > bins) break;
     runs.push_back({first, end});
   }

@@ -26,8 +26,10 @@ struct Bins {
   [[nodiscard]] constexpr int centre() const { return first + count() / 2; }
 };
 
-/// PRESTO's runs from bin 1, of 6 ln(bin) bins each. The last also takes what is left over.
-std::vector<Bins> noise_runs(int bins);
+/// PRESTO's runs from bin 1, of 6 ln(bin) bins each. A signal that drifts by up to `drift` bins would fill
+/// one and pass for noise, so where red noise allows they are four times that. The last also takes what is
+/// left over.
+std::vector<Bins> noise_runs(int bins, int drift = 0);
 
 /// PRESTO's second step: the powers of the bins `scaled` are divided by the level of those in `window`.
 struct Block {

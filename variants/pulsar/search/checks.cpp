@@ -60,15 +60,18 @@ double direct_level(const PulsarSearch::Input& input, double dm) {
   const Bins run = plan.runs[plan.runs.size() / 2];
   const bool is_spectrum = input.observation.kind == Observation::Kind::Spectrum;
   const std::vector<double> series = dedispersed(input, dm);
-  std::vector<double> powers;
+  std::vector<std::complex<double>> amplitudes(run.count());
+  std::vector<std::complex<double>> turns;
   for (std::size_t bin = run.first; bin < static_cast<std::size_t>(run.end); ++bin) {
-    const auto turn = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(bin) / plan.samples);
-    std::complex<double> amplitude;
-    if (is_spectrum) amplitude = {series[2 * bin], series[2 * bin + 1]};
-    for (std::size_t time = 0; time < series.size() && !is_spectrum; ++time)
-      amplitude = amplitude * turn + series[time];
-    powers.push_back(std::norm(amplitude));
+    if (is_spectrum) amplitudes[turns.size()] = {series[2 * bin], series[2 * bin + 1]};
+    turns.push_back(std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(bin) / plan.samples));
   }
+  for (std::size_t time = 0; time < series.size() && !is_spectrum; ++time) {
+    for (std::size_t k = 0; k < turns.size(); ++k) amplitudes[k] = amplitudes[k] * turns[k] + series[time];
+  }
+  std::vector<double> powers(amplitudes.size());
+  std::ranges::transform(amplitudes, powers.begin(),
+                         [](std::complex<double> amplitude) { return std::norm(amplitude); });
   return median(powers) / std::numbers::ln2;
 }
 

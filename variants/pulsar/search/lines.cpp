@@ -2,24 +2,32 @@
 
 namespace reprise::pulsar {
 
-Lines::Lines(std::vector<Term> lines, int columns_per_bin)
-    : lines_(std::move(lines)), columns_per_bin_(columns_per_bin) {
+Lines::Lines(std::vector<Term> lines, int columns_per_bin, int samples)
+    : lines_(std::move(lines)), columns_per_bin_(columns_per_bin), samples_(samples) {
   std::ranges::sort(lines_, {}, &Term::column);
   lines_.erase(std::ranges::unique(lines_, {}, &Term::column).begin(), lines_.end());
 }
 
-std::optional<double> Lines::strongest_near(double bin, double reach) const {
+const Term* Lines::strongest_near(double bin, double reach) const {
+  bin = folded(bin, samples_);
   const auto first = std::ranges::lower_bound(lines_, (bin - reach) * columns_per_bin_, {}, &Term::column);
   const auto end = std::ranges::upper_bound(lines_, (bin + reach) * columns_per_bin_, {}, &Term::column);
-  if (first >= end) return std::nullopt;
-  return std::ranges::max_element(first, end, {}, &Term::power)->column / columns_per_bin_;
+  return first < end ? &*std::ranges::max_element(first, end, {}, &Term::power) : nullptr;
 }
 
-Comb Lines::follow(double bin) const {
-  Comb comb{bin, 1, 0};
-  for (int harmonic = 1; harmonic <= comb.last + 8; ++harmonic) {
-    if (const auto line = strongest_near(harmonic * comb.bin, 1 + std::min(harmonic * comb.spread, bin / 8)))
-      comb = {*line / harmonic, 1.0 / harmonic, harmonic};
+Comb Lines::follow(Comb comb) const {
+  const double last_bin =
+      std::max(4.0 * samples_, 256 * comb.bin);  // A folded comb can meet the same lines for ever.
+  for (auto harmonic = std::ssize(comb.powers) + 1; harmonic <= std::ssize(comb.powers) + 8; ++harmonic) {
+    const auto order = static_cast<double>(harmonic);
+    const double expected = order * comb.bin;
+    const Term* const line = strongest_near(expected, 1 + std::min(order * comb.spread, comb.bin / 8));
+    if (line == nullptr || expected > last_bin) continue;
+    const double offset = std::remainder(expected, samples_);
+    comb.bin += (std::copysign(line->column / columns_per_bin_, offset) - offset) / order;
+    comb.spread = 1 / order;
+    comb.powers.resize(harmonic - 1);
+    comb.powers.push_back(line->power);
   }
   return comb;
 }
@@ -35,9 +43,11 @@ std::optional<double> Lines::fundamental_of(double bin) const {
     const double spacing = bin / order;
     double score = 0;
     for (int harmonic = 1; harmonic <= order + 2 && score > -4; ++harmonic) {
-      const auto line = strongest_near(harmonic * spacing, 1 + 0.5 * harmonic / order);
+      const Term* const line = strongest_near(harmonic * spacing, 1 + 0.5 * harmonic / order);
       // A neighbour's skirt does not count.
-      score += line && line == strongest_near(harmonic * spacing, std::min(spacing / 2, 200.0)) ? 1 : -1.5;
+      score += line != nullptr && line == strongest_near(harmonic * spacing, std::min(spacing / 2, 200.0))
+                   ? 1
+                   : -1.5;
     }
     if (score > best_score) fundamental = spacing;
     best_score = std::max(best_score, score);

@@ -99,7 +99,7 @@ SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
       seconds(samples * observation.sample_s),
       searched(searched_bins(settings, seconds, bins())),
       dms{observation.dm},
-      runs(noise_runs(bins())),
+      runs(noise_runs(bins(), settings.presto_levels ? 0 : settings.zmax)),
       ignored(ignored_bins(settings.ignored, seconds, bins())) {
   if (settings.zmax > 0 && !is_fractional(settings.algorithm))
     throw InputError("only the algorithm presto searches acceleration, so the others need a zmax of 0");
@@ -114,6 +114,14 @@ SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
         fmt::format("the last {} of {} samples are left out, for a length that transforms quickly",
                     observation.samples - samples, observation.samples));
 
+  if (!settings.ignored.empty()) {
+    double blanked = 0;
+    for (const Bins range : ignored) blanked += range.count();
+    notes.push_back(fmt::format(
+        "ignoring {:.2g}% of the spectrum (frequencies listed: {}; ranges with their harmonics: {})",
+        100 * blanked / bins(), settings.ignored.size(), ignored.size()));
+  }
+
   const int rows = rows_for(settings.zmax);
   const int per_bin = is_fractional(settings.algorithm) ? 2 : 1;
   detection = Detection({.algorithm = rows > 1 ? Algorithm::Plane : settings.algorithm,
@@ -122,6 +130,9 @@ SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
                          .columns_per_bin = per_bin,
                          .range = {per_bin * searched.first, per_bin * (searched.end - 1)}});
   sigma = settings.sigma.value_or(detection.sigma_for(settings.false_alarms / trials()));
+  if (!settings.sigma && sigma == 0)
+    notes.push_back(fmt::format("the threshold cannot go below 0 sigma, which gives {:.3g} false alarms",
+                                false_alarms(0)));
   sums = detection.plan(sigma);
   require_memory(static_cast<double>(trial_bytes()), "lower zmax or fhi");
   templates = Templates(rows / 2, /*unit_gain=*/!settings.presto_levels);

@@ -56,6 +56,7 @@ struct SearchPlan {
     return spectrum_pitch() * sizeof(Amplitude) + plane_room() * 5;
   }
   [[nodiscard]] int columns_per_bin() const { return is_fractional(sums.algorithm) ? 2 : 1; }
+  [[nodiscard]] double bin_of(const Term& term) const { return 1.0 * term.column / columns_per_bin(); }
   /// Trials at once: those of the settings, or else no more than `most`, and even batches.
   [[nodiscard]] int batch_within(std::size_t most) const;
   /// The mean number of cells of noise at `level` sigma or above, in the whole search.

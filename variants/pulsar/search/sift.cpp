@@ -3,6 +3,9 @@
 #include <set>
 #include <unordered_map>
 
+#include "variants/pulsar/model/significance.hpp"
+#include "variants/pulsar/search/claims.hpp"
+
 namespace reprise::pulsar {
 namespace {
 
@@ -11,98 +14,6 @@ bool is_better(const Peak& first, const Peak& second) {
                                                : first.cell < second.cell;
 }
 
-double bin_of(const SearchPlan& plan, const Term& term) { return 1.0 * term.column / plan.columns_per_bin(); }
-
-class BinSet {
- public:
-  explicit BinSet(int bins) : bits_(bins) {}
-
-  void add(double centre, double reach) {
-    std::fill(at(centre - reach + 0.5), at(centre + reach + 1.5), true);
-  }
-  [[nodiscard]] bool meets(double centre, double reach) {
-    const auto end = at(centre + reach + 1.5);
-    return std::find(at(centre - reach + 0.5), end, true) != end;
-  }
-
- private:
-  std::vector<bool>::iterator at(double bin) {
-    return bits_.begin() +
-           static_cast<std::ptrdiff_t>(std::clamp(bin, 0.0, static_cast<double>(bits_.size())));
-  }
-
-  std::vector<bool> bits_;
-};
-
-// The parts of the spectrum that the peaks kept so far account for.
-class Claims {
- public:
-  explicit Claims(const SearchPlan& plan) : plan_(plan), harmonics_(plan.bins()), multiples_(plan.bins()) {}
-
-  [[nodiscard]] bool has_multiple_at(double bin) { return multiples_.meets(bin, 0); }
-
-  // Brings the peak's claimed terms down to the noise, and says whether any was above it.
-  bool discount(Peak& peak) {
-    const Stage& stage = plan_.sums.stage_of(peak.cell.harmonics);
-    const float noise = stage.mean / static_cast<float>(stage.harmonics);
-    bool changed = false;
-    float sum = 0;
-    for (Term& term : peak.terms) {
-      const double bin = bin_of(plan_, term);
-      // A template gathers power from the whole of its drift.
-      if (term.power > noise && harmonics_.meets(bin, std::abs(peak.z()) * bin / peak.bin / 2)) {
-        term.power = noise;
-        changed = true;
-      }
-      sum += term.power;
-    }
-    peak.cell.power = sum;
-    return changed;
-  }
-
-  void add(const Peak& peak) {
-    constexpr int most_multiples = 16;
-    const int summed = peak.cell.harmonics;
-    const Stage& stage = plan_.sums.stage_of(summed);
-    // Both the doubt in the fundamental and its drift grow with the harmonic.
-    const double spread = (is_fractional(plan_.sums.algorithm) ? 0.5 : 1.0) / summed + std::abs(peak.z()) / 2;
-    for (int multiple = 1; multiple <= most_multiples; ++multiple)
-      multiples_.add(multiple * peak.bin, 1.5 + multiple * spread);
-
-    // A brighter pulsar shows more harmonics than were summed, and each has wider skirts.
-    const double brightness = (peak.cell.power - stage.mean) / std::max(1.0F, stage.threshold - stage.mean);
-    const auto last = static_cast<int>(summed * std::clamp<double>(2 * brightness, 2, most_multiples));
-    add_comb(peak, {peak.bin, spread, last});
-    // Harmonics too weak to stand alone go on for about as far again.
-    if (peak.followed && peak.followed->last > 1)
-      add_comb(peak, {peak.followed->bin, peak.followed->spread, 2 * peak.followed->last});
-  }
-
- private:
-  void add_comb(const Peak& peak, const Comb& comb) {
-    for (int harmonic = 1; harmonic <= comb.last; ++harmonic) {
-      const double skirt =
-          std::sqrt(brightest_from(peak, std::min(harmonic, peak.cell.harmonics / 2 + 1))) / 2;
-      // A harmonic past the Nyquist frequency is folded back.
-      harmonics_.add(std::abs(std::remainder(harmonic * comb.bin, plan_.samples)),
-                     1 + std::min(skirt, 200.0) + harmonic * comb.spread);
-    }
-  }
-
-  [[nodiscard]] double brightest_from(const Peak& peak, int harmonic) const {
-    float brightest = 0;
-    for (const Term& term : peak.terms) {
-      if (term.column >= (harmonic - 0.5) * peak.bin * plan_.columns_per_bin())
-        brightest = std::max(brightest, term.power);
-    }
-    return brightest;
-  }
-
-  const SearchPlan& plan_;
-  BinSet harmonics_;
-  BinSet multiples_;
-};
-
 Lines lines_among(const SearchPlan& plan, const std::vector<Peak>& peaks) {
   std::vector<Term> lines;
   for (const Peak& peak : peaks) {
@@ -110,7 +21,7 @@ Lines lines_among(const SearchPlan& plan, const std::vector<Peak>& peaks) {
       return peak.z() == 0 && !peak.followed && term.power > plan.sums.stages[0].threshold;
     });
   }
-  return {std::move(lines), plan.columns_per_bin()};
+  return {std::move(lines), plan.columns_per_bin(), plan.samples};
 }
 
 class Sieve {
@@ -122,14 +33,22 @@ class Sieve {
       waiting_.insert(waiting_.end(), &peak);
       by_bin_.try_emplace(std::lround(peak.bin), &peak);
     }
+    // Interference that is bright at its last blanked harmonics goes on past them.
+    for (const IgnoredLine& line : plan.settings.ignored) {
+      if (line.harmonics < most_harmonics) continue;
+      const Comb comb = lines_.follow(
+          {line.hz * plan.seconds, line.width_hz * plan.seconds / 2, std::vector<float>(line.harmonics)});
+      if (std::ssize(comb.powers) > line.harmonics) claims_.add(comb);
+    }
   }
 
   std::vector<Peak> run() {
     std::vector<Peak> kept;
     while (!waiting_.empty()) {
       Peak& peak = *waiting_.extract(waiting_.begin()).value();
-      if (claims_.has_multiple_at(peak.bin)) continue;
-      if (claims_.discount(peak)) {
+      if (claims_.has_multiple_at(peak)) continue;
+      if (const float power = claims_.unclaimed_power(peak); power < peak.cell.power) {
+        peak.cell.power = power;
         if (peak.cell.power <= plan_.sums.stage_of(peak.cell.harmonics).threshold) continue;
         peak.log_chance = plan_.detection.log_chance(peak.cell.harmonics, peak.cell.power);
         waiting_.insert(&peak);
@@ -147,23 +66,55 @@ class Sieve {
     bool operator()(const Peak* first, const Peak* second) const { return is_better(*first, *second); }
   };
 
-  // Among a bright pulsar's peaks, the highest is often that of whichever harmonic happens to lie on a bin.
-  Peak at_its_fundamental(Peak peak) {
-    if (peak.z() == 0) {
-      const auto fundamental =
-          lines_.fundamental_of(bin_of(plan_, std::ranges::max(peak.terms, {}, &Term::power)));
-      Peak* best = nullptr;
-      for (const double side : {-0.5, 0.5}) {
-        if (!fundamental || std::abs(*fundamental - peak.bin) <= 1) break;
-        const auto found = by_bin_.find(std::lround(*fundamental + side));
-        if (found != by_bin_.end() && waiting_.contains(found->second) &&
-            (best == nullptr || is_better(*found->second, *best)))
-          best = found->second;
-      }
-      if (best != nullptr) peak = *best;
+  // Whether the terms that are no harmonics of `fundamental` are noise, or nothing beside the rest. They are
+  // neither where an interpulse has only weakened the odd harmonics.
+  [[nodiscard]] bool loses_nothing(const Peak& peak, double fundamental) const {
+    const Stage& stage = plan_.sums.stage_of(peak.cell.harmonics);
+    int count = 0;
+    double lost = 0;
+    for (const Term& term : peak.terms) {
+      if (std::abs(std::remainder(plan_.bin_of(term), fundamental)) <=
+          1 + plan_.bin_of(term) / fundamental / 2)
+        continue;
+      ++count;
+      lost += term.power;
     }
-    peak.followed = peak.z() == 0 ? lines_.follow(peak.bin) : Comb{};
-    return peak;
+    return lost < 0.01 * peak.cell.power ||
+           log_tail(Algorithm::Presto, count, lost * stage.harmonics / stage.mean) > std::log(0.01);
+  }
+
+  // The best waiting peak whose fundamental is within a bin of this one; null if there is none.
+  [[nodiscard]] Peak* waiting_at(double bin) const {
+    Peak* best = nullptr;
+    for (const double side : {-0.5, 0.5}) {
+      const auto found = by_bin_.find(std::lround(bin + side));
+      if (found != by_bin_.end() && waiting_.contains(found->second) &&
+          (best == nullptr || is_better(*found->second, *best)))
+        best = found->second;
+    }
+    return best;
+  }
+
+  // Among a bright pulsar's peaks, the highest is often that of whichever harmonic happens to lie on a bin.
+  // Near the Nyquist frequency it can be that of a subharmonic, whose sum has room for more of the harmonics.
+  [[nodiscard]] double true_fundamental(const Peak& peak) const {
+    const auto shown =
+        peak.z() == 0 ? lines_.fundamental_of(plan_.bin_of(std::ranges::max(peak.terms, {}, &Term::power)))
+                      : std::nullopt;
+    if (shown && loses_nothing(peak, *shown)) return *shown;
+    for (int multiple = peak.cell.harmonics; multiple > 1; --multiple) {
+      if (waiting_at(multiple * peak.bin) != nullptr && loses_nothing(peak, multiple * peak.bin))
+        return multiple * peak.bin;
+    }
+    return peak.bin;
+  }
+
+  [[nodiscard]] Peak at_its_fundamental(const Peak& peak) const {
+    const double fundamental = true_fundamental(peak);
+    const Peak* const better = std::abs(fundamental - peak.bin) > 1 ? waiting_at(fundamental) : nullptr;
+    Peak chosen = better != nullptr ? *better : peak;
+    chosen.followed = chosen.z() == 0 ? lines_.follow({fundamental, 1, {}}) : Comb{};
+    return chosen;
   }
 
   const SearchPlan& plan_;

@@ -26,8 +26,8 @@ std::vector<Peak> find_peaks(const SearchPlan& plan, std::span<const Candidate> 
 /// Gives a peak its terms, and with them its fundamental.
 void describe_peak(const SearchPlan& plan, std::span<const Term> terms, Peak& peak);
 
-/// Puts the best first and, if the plan sifts, drops the echoes. A peak loses the power of its terms that lie
-/// on a better one's harmonics. It is an echo if that puts it under the threshold, or if its fundamental is a
+/// Puts the best first and, if the plan sifts, drops the echoes. A peak's terms lose what a better one's
+/// harmonics can account for. It is an echo if that puts it under the threshold, or if its fundamental is a
 /// multiple of the better one's. That covers every ratio of frequencies, where a table of ratios leaves some.
 void sift(const SearchPlan& plan, std::vector<Peak>& peaks);
 

@@ -35,10 +35,17 @@ IgnoredLine with_harmonics(double hz, std::optional<double> width_hz) {
 }
 
 // A comma separates columns, unless something else does already, as in "50,0;0,1".
-std::vector<std::string> fields_of(std::string row) {
+std::vector<std::string> fields_of(const TextLine& line) {
+  static const std::regex ambiguous(R"([\s"]*\d+,\d+[\s"]*)");
+  static const std::regex starts_empty(R"(^[\s"]*[,;:|].*\d)");
   static const std::regex separated_otherwise(R"(\d[\s"]*[\s;][\s"]*[\d.])");
+  std::string row = line.text.substr(0, line.text.find('#'));
+  if (std::regex_match(row, ambiguous))
+    line.reject(
+        "the comma may mark decimals, a width or another frequency; use a point, a space or a new row");
+  if (std::regex_search(row, starts_empty)) line.reject("the frequency is missing");
   if (std::regex_search(row, separated_otherwise)) std::ranges::replace(row, ',', '.');
-  std::vector<std::string> fields = split(row, " \t,;|\"");
+  std::vector<std::string> fields = split(row, " \t,;:|\"");
   if (!fields.empty() && fields[0] == "b") fields.erase(fields.begin());  // PRESTO's mark for barycentric.
   return fields;
 }
@@ -46,17 +53,18 @@ std::vector<std::string> fields_of(std::string row) {
 std::vector<IgnoredLine> read_ignored(const Path& path) {
   std::vector<IgnoredLine> lines;
   for (const TextLine& line : read_lines(path)) {
-    const auto fields = fields_of(line.text.substr(0, line.text.find('#')));
+    const auto fields = fields_of(line);
     if (fields.empty()) continue;
     if (fields[0] == "p") line.reject("a pulsar's name cannot be looked up; give its frequency");
-    const bool is_title = lines.empty() && fields[0].find_first_of("0123456789+-.") != 0;
+    const bool is_title = lines.empty() && std::ranges::none_of(fields, [](const std::string& field) {
+                            return field.find_first_of("0123456789") < std::min<std::size_t>(2, field.size());
+                          });
     if (is_title) continue;
     const std::vector<double> row = numbers_in(fields);
     if (row.empty() || row.size() > 5 || row[0] == 0)
       line.reject("expected a frequency in Hz, and perhaps a width, harmonics and growth");
-    if (row.size() > 1 && row[1] >= row[0])
-      line.reject(
-          "the width is as large as the frequency; give one frequency a row, with a point for decimals");
+    if (row.size() > 1 && row[1] >= std::max(1.0, row[0] / 2))
+      line.reject("the second column is a width, and is over half the frequency; give one frequency a row");
     if (row.size() > 2 && (row[2] < 1 || row[2] > most_ranges || row[2] != std::floor(row[2])))
       line.reject("the third column must be a whole number of harmonics");
     lines.push_back(row.size() == 1
