@@ -22,12 +22,13 @@ Summary summarise(std::span<const float> values) {
   const double first = values.front();
   double sum = 0;
   double distance = 0;
+  // NOLINTBEGIN(modernize-loop-convert): OpenMP needs the index.
 #pragma omp simd reduction(+ : sum, distance) simdlen(8)
-  for (std::size_t k = 0; k < values.size();
-       ++k) {  // NOLINT(modernize-loop-convert): OpenMP needs the index.
+  for (std::size_t k = 0; k < values.size(); ++k) {
     sum += values[k] - first;
     distance += std::abs(values[k] - first);
   }
+  // NOLINTEND(modernize-loop-convert)
   const auto count = static_cast<double>(values.size());
   return {first + sum / count, distance / count};
 }
@@ -81,10 +82,10 @@ void centre(Observation& observation, const std::string& source) {
 }
 
 void set_sampling(Observation& observation, double samples, double sample_s, const std::string& source) {
-  if (!(samples >= fewest_time_samples && samples <= most_time_samples) || samples != std::floor(samples))
+  if (samples < fewest_time_samples || samples > most_time_samples || samples != std::floor(samples))
     throw InputError(fmt::format("{}: has {} samples in time; a search takes from {} to {}", source, samples,
                                  fewest_time_samples, most_time_samples));
-  if (!(sample_s >= 1e-12 && sample_s <= 1e9))
+  if (std::isnan(sample_s) || sample_s < 1e-12 || sample_s > 1e9)
     throw InputError(fmt::format("{}: its sampling time of {} s is not usable", source, sample_s));
   observation.samples = static_cast<int>(samples);
   observation.sample_s = sample_s;

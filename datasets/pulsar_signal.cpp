@@ -65,6 +65,7 @@ Observation make_observation(const ObservationSpec& spec) {
     observation.values.resize(spec.samples);
   }
   std::vector<PulseTrain> trains;
+  trains.reserve(spec.pulsars.size());
   for (const Pulsar& pulsar : spec.pulsars)
     trains.emplace_back(pulsar, spec.samples * spec.sample_s,
                         Random(spec.seed, Phase, trains.size()).uniform());

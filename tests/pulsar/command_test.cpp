@@ -108,7 +108,7 @@ TEST_F(SearchCommand, RefusesWithTheCause) {
 
 TEST_F(SearchCommand, TheHarnessTakesTheFilesThatGenerateWrites) {
   for (const std::string workload : {"harmonic-sum", "harmonic-sum-2d"}) {
-    ASSERT_EQ(reprise("generate " + workload + " --out " + workload).status, 0);
+    ASSERT_EQ(reprise("generate", {workload, "--out", workload}).status, 0);
     const auto digest = [&](const Arguments& input) {
       EXPECT_EQ(reprise("run " + workload + " --variant cpu-tuned --samples 1", input).status, 0);
       return read_result(file("result.json")).cases.at(0).input_digest;

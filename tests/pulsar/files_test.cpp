@@ -126,10 +126,8 @@ TEST_F(PulsarFiles, AnInfIsReadAsItIsSaved) {
 
 TEST_F(PulsarFiles, InterferenceListsAreReadAsTheyAreSaved) {
   for (const std::string text :
-       {"50.5 0.25 3 1 0\n", "# mains\r\n\r\n50.5,0.25,3,1\r\n",
-        "\xEF\xBB\xBF"
-        "Freq;Width\n50,5;0,25;3;1",
-        "\"50.5\",\"0.25\",\"3\",\"1\"", "50.5, 0.25, 3, 1  # wanders", "B\t50.5\t0.25\t3\t1\n,,,\n"}) {
+       {"50.5 0.25 3 1 0\n", "# mains\r\n\r\n50.5,0.25,3,1\r\n", "\uFEFFFreq;Width\n50,5;0,25;3;1",
+        R"("50.5","0.25","3","1")", "50.5, 0.25, 3, 1  # wanders", "B\t50.5\t0.25\t3\t1\n,,,\n"}) {
     const auto lines = ignored(text);
     ASSERT_EQ(lines.size(), 1) << text;
     EXPECT_EQ(std::tuple(lines[0].hz, lines[0].width_hz, lines[0].harmonics, lines[0].widens),

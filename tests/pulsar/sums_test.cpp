@@ -23,7 +23,7 @@ TEST_P(PulsarSum, EqualsSerialOnDrawnProblems) {
                             : (round % 3 == 0 ? 4.0 * draw(random, 1000, 10000) : drawn(random, 300, 40000))},
         {"series", round == 13 ? 41.0 : drawn(random, 1, 4)},
         {"harmonics", algorithm == "presto" || round % 3 > 0 ? 32 >> (round / 4 % 6) : drawn(random, 1, 32)},
-        {"output", round % 5 == 4 ? "best" : "candidates"},
+        {"output", round % 5 >= 3 ? "best" : "candidates"},
         {"sigma", drawn(random, 0, 7)},
         {"snr", round % 7 < 3 ? "bright" : "faint"},
         {"interference", drawn(random, 0, 6)}};

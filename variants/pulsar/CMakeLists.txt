@@ -6,8 +6,8 @@ reprise_add_field(pulsar
     model/templates.cpp
     cpu/fast_steps.cpp cpu/fast_sums.cpp cpu/fourier.cpp cpu/long_transform.cpp cpu/plain_steps.cpp
     cpu/plain_sums.cpp
-    gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cu gpu/normaliser.cu gpu/packed_dedispersion.cu
-    gpu/screened_sums.cu gpu/steps.cu gpu/sum_by_cell.cu
+    gpu/best_sums.cu gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cu gpu/normaliser.cu
+    gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/steps.cu gpu/sum_by_cell.cu
     tool/search_file.cpp tool/settings.cpp
 
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/workload.cpp

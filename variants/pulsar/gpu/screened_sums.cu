@@ -155,7 +155,7 @@ void ScreenedSums::queue(const SumJob& job) const {
   const SumPlan& plan = job.plan;
   const int lines = plan.shape.lines();
   if (std::holds_alternative<BestSink>(job.sink)) {
-    sum_by_cell(job);
+    find_best_sums(job);
     return;
   }
   const GpuListSink sink = std::get<GpuListSink>(job.sink);

@@ -27,13 +27,16 @@ void with_kernel_types(const SumJob& job, Action action) {
 /// A thread for each cell, in blocks of `block.x` cells by `block.y` lines.
 void sum_by_cell(const SumJob& job, dim3 block = 256);
 
+/// For a job whose sink takes best sums.
+void find_best_sums(const SumJob& job);
+
 /// With the screen of model/screen.hpp. Later plans may differ from the first only in having fewer series.
 class ScreenedSums {
  public:
   explicit ScreenedSums(const SumPlan& plan)
       : screen_(choose_screen(plan)), bytes_(std::size_t{1} * plan.shape.lines() * screen_.pitch) {}
 
-  /// Best sums cannot be screened, and go to sum_by_cell.
+  /// Best sums cannot be screened, and go to find_best_sums.
   void queue(const SumJob& job) const;
 
  private:

@@ -12,7 +12,8 @@ namespace reprise::pulsar {
 std::vector<double> delays_per_dm(const Observation& filterbank) {
   const double top_mhz = std::ranges::max(filterbank.channel_mhz);
   std::vector<double> delays = filterbank.channel_mhz;
-  for (double& delay : delays) delay = dispersion_delay(delay, top_mhz) / filterbank.sample_s;
+  std::ranges::transform(delays, delays.begin(),
+                         [&](double mhz) { return dispersion_delay(mhz, top_mhz) / filterbank.sample_s; });
   return delays;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <vector>
 
 #include "support/host_device.hpp"
@@ -41,7 +42,7 @@ constexpr int longest_block = 4096;
 /// `low_bin` is where the search starts, and `reach` the half-width of the widest template.
 std::vector<Block> presto_blocks(int bins, int low_bin, int reach);
 
-constexpr float level_of_median(float median) { return median * 1.442695041F; }
+constexpr float level_of_median(float median) { return median * std::numbers::log2e_v<float>; }
 constexpr float gain_of_median(float median) { return median > 0 ? 1 / level_of_median(median) : 0; }
 
 /// The median of non-negative floats, by bisection on their bits, which are in the same order. `keys` has
@@ -74,7 +75,7 @@ REPRISE_HOST_DEVICE inline float log_level(float median, Bins run) {
 REPRISE_HOST_DEVICE inline float averaged_level(const float* log_levels, const Bins* runs, int count,
                                                 int run) {
   constexpr int widest = 64;
-  constexpr float agreement = 4 * 1.443F;  // Four deviations of a median of one power.
+  constexpr float agreement = 4 * std::numbers::log2e_v<float>;  // Four deviations of a median of one power.
   float total = log_levels[run];
   float level = total;
   float low = -INFINITY;
@@ -88,7 +89,7 @@ REPRISE_HOST_DEVICE inline float averaged_level(const float* log_levels, const B
     for (const int next = std::min(std::max(1, 2 * reach), most); reach < next; ++reach)
       total += log_levels[run - reach - 1] + log_levels[run + reach + 1];
     const float wider = total / static_cast<float>(2 * reach + 1);
-    if (!(wider > low && wider < high)) break;
+    if (wider <= low || wider >= high) break;
     level = wider;
   }
   return std::exp(level);

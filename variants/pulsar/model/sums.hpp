@@ -165,6 +165,12 @@ class SeriesView {
     return middle_[std::int64_t{row} * columns_ + column];
   }
 
+  [[nodiscard]] constexpr SeriesView moved_by(int columns) const {
+    SeriesView moved = *this;
+    moved.middle_ += columns;
+    return moved;
+  }
+
  private:
   const float* middle_;
   int columns_;

@@ -146,7 +146,7 @@ void PulsarSearch::alter(Input& input) {
 // Each trial's series is written, transformed and normalised, and its plane written and read.
 Work PulsarSearch::work(const Input& input) {
   const SearchPlan& plan = input.plan;
-  const double observed =
+  const auto observed =
       static_cast<double>(input.observation.bytes.size() + 4 * input.observation.values.size());
   return {.bytes = observed +
                    plan.trials() * (16.0 * plan.samples + 8.0 * static_cast<double>(plan.sums.shape.cells())),

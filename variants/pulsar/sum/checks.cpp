@@ -81,8 +81,7 @@ class Recomputation {
         continue;
       }
       const Candidate wanted{place, stage.harmonics, 0};
-      const auto [found, end] =
-          std::equal_range(output_.candidates.begin(), output_.candidates.end(), wanted);
+      const auto [found, end] = std::ranges::equal_range(output_.candidates, wanted, std::less());
       if (found != end) add_sum(place, stage.harmonics, found->power);
       const bool is_clear = std::abs(sum / stage.threshold - 1) > rounding;
       misjudged_ += is_clear && end - found != (sum > stage.threshold ? 1 : 0) ? 1 : 0;

@@ -53,7 +53,8 @@ HostArray<float> SumProblem::read_powers(const Path& path, bool with_rows, Shape
     std::transform(volume.as<T>(), volume.as<T>() + powers.size(), powers.begin(),
                    [](T power) { return static_cast<float>(power); });
   });
-  const auto bad = std::ranges::find_if(powers, [](float power) { return !(power >= 0 && power < 1e30); });
+  const auto bad = std::ranges::find_if(
+      powers, [](float power) { return std::isnan(power) || power < 0 || power >= 1e30; });
   if (bad != powers.end())
     throw InputError(
         fmt::format("{}: element {} is {}; powers must be from 0 to 1e30, with a mean of 1 on noise",

@@ -32,8 +32,8 @@ Metrics recovery_of(const SumProblem::Input& input, const SumProblem::Output& ou
                                         (is_fractional(plan.algorithm) ? stage.harmonics : 1));
     for (Place place{series, 0, below}; place.cell < std::min(below + 2, stage.end); ++place.cell) {
       if (!input.best) {
-        detected = detected || std::binary_search(output.candidates.begin(), output.candidates.end(),
-                                                  Candidate{place, stage.harmonics, 0});
+        detected = detected || std::ranges::binary_search(output.candidates,
+                                                          Candidate{place, stage.harmonics, 0}, std::less());
         continue;
       }
       const std::int64_t index = plan.shape.index(place);
