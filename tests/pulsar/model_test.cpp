@@ -93,7 +93,11 @@ TEST(PulsarTransform, OfALongSeriesEqualsFftws) {
     HostArray<Amplitude> expected(samples / 2 + 1);
     HostArray<Amplitude> spectrum(samples / 2, {NAN, NAN});
     RealTransform(samples, 1, series.data(), expected.data())(series.data(), expected.data());
-    LongTransform{samples}(series.data(), spectrum.data());
+    LongTransform transform(samples);
+    transform.together(series.data(), spectrum.data());
+    HostArray<Amplitude> by_one_thread(samples / 2, {NAN, NAN});
+    transform.alone(series.data(), by_one_thread.data());
+    EXPECT_EQ(Digest().add(by_one_thread).hex(), Digest().add(spectrum).hex());
     for (int bin = 0; bin < samples / 2; ++bin) {
       ASSERT_LT(std::hypot(spectrum[bin].real - expected[bin].real,
                            spectrum[bin].imaginary - expected[bin].imaginary),

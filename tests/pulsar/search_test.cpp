@@ -46,6 +46,11 @@ TEST_P(PulsarPipeline, EqualsSerialOnRealValuesAndIgnoredLines) {
   expect_like_serial(PulsarSearch::prepare(spectrum, {.zmax = 2}));
 }
 
+TEST_P(PulsarPipeline, EqualsSerialOnALongFilterbank) {
+  expect_like_serial(
+      generated<PulsarSearch>({{"samples", 262144.0}, {"channels", 2.0}, {"dm", 0.0}, {"dm_high", 1.0}}));
+}
+
 TEST_P(PulsarPipeline, GivesTheSameListOnEveryRun) {
   const auto input = generated<PulsarSearch>(
       {{"samples", 8192.0}, {"channels", 4.0}, {"dm_high", 40.0}, {"false_alarms", 50.0}});

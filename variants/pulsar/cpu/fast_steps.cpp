@@ -3,6 +3,8 @@
 // multiplications; they bound it, and with no acceleration the FFT bounds the search.
 #include "variants/pulsar/cpu/fast_steps.hpp"
 
+#include <omp.h>
+
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -207,7 +209,14 @@ void FastSteps::transform(int count) {
     PlainSteps::transform(count);
     return;
   }
-  for (int trial = 0; trial < count; ++trial) (*long_fft_)(series_of(trial), spectrum_of(trial));
+  LongTransform& fft = *long_fft_;
+  // Threads that each take a trial need not wait for one another between its steps.
+  if (2 * count > omp_get_max_threads()) {
+#pragma omp parallel for
+    for (int trial = 0; trial < count; ++trial) fft.alone(series_of(trial), spectrum_of(trial));
+  } else {
+    for (int trial = 0; trial < count; ++trial) fft.together(series_of(trial), spectrum_of(trial));
+  }
 }
 
 void FastSteps::add_channels(double dm, Bins times, float* series) const {

@@ -101,6 +101,80 @@ void screen_fractions(const SumPlan& plan, const Screen& screen, const float* po
   }
 }
 
+constexpr int groups_at_once = 256;
+using Rooms = std::array<int, groups_at_once>;
+
+// For each of `count` groups from cell `first`, the least by which a stage's bound is under its limit. It
+// takes a term at a time: vectors widen the bytes to the term's whole window, which leaves one load for each
+// group.
+template <Algorithm A>
+Rooms rooms_of(const SumPlan& plan, const Screen screen, const std::uint8_t* line, int last_stage, int first,
+               int count) {
+  const int size = screen.group_size(last_stage);
+  constexpr hn::CappedTag<std::uint8_t, 32> tag;
+  constexpr int lanes = hn::MaxLanes(tag);
+  Rooms bounds{};
+  Rooms rooms{};
+  rooms.fill(1);
+  std::array<std::uint8_t, groups_at_once * most_harmonics> widened;  // NOLINT(*-member-init): filled below.
+  for (int number = 0, term = 0; number <= last_stage; ++number) {
+    for (; term < plan.stages[number].harmonics; ++term) {
+      const Columns window = columns_of<A>(term, {first, first + size - 1});
+      const int stride = (term + 1) * size;
+      const int start = window.first % screen.pool();
+      const int length = ((start + (count - 1) * stride) >> screen.shift) + 1;
+      const std::uint8_t* const bytes = line + (window.first >> screen.shift);
+      const int reach = (window.last - window.first) >> screen.shift;
+      for (int k = 0; k < length; k += lanes) {
+        auto largest = hn::LoadU(tag, bytes + k);
+        for (int further = 1; further <= reach; ++further)
+          largest = hn::Max(largest, hn::LoadU(tag, bytes + k + further));
+        hn::StoreU(largest, tag, &widened[k]);
+      }
+      for (int group = 0; group < count; ++group)
+        bounds[group] += widened[(start + group * stride) >> screen.shift];
+    }
+    for (int group = 0; group < count; ++group)
+      rooms[group] = std::min({rooms[group], screen.limits[number] - bounds[group]});
+  }
+  return rooms;
+}
+
+template <Algorithm A>
+void screen_stage(const SumPlan& plan, const Screen& screen, const float* powers, const std::uint8_t* line,
+                  int number, const Task& cells, ListSink sink) {
+  const int size = screen.group_size(number);
+  for (int start = cells.first; start < cells.end; start += groups_at_once * size) {
+    const int count = std::min(groups_at_once, pieces(cells.end - start, size));
+    const Rooms rooms = rooms_of<A>(plan, screen, line, number, start, count);
+    for (int group = 0; group < count; ++group) {
+      if (rooms[group] > 0) continue;
+      // Those windows are up to a byte wider than a group's own.
+      const int first = start + group * size;
+      const int end = std::min(first + size, cells.end);
+      if (screen.may_pass<A>(plan, line, number, {first, end - 1}))
+        sum_plainly(plan, powers, {cells.line, first, end}, sink);
+    }
+  }
+}
+
+void screen_multiples(const SumPlan& plan, const Screen& screen, const float* powers,
+                      const std::uint8_t* bytes, const Task& task, ListSink sink) {
+  const auto screen_cells = plan.algorithm == Algorithm::Bin
+                                ? screen_stage<Algorithm::Bin>
+                                : (plan.algorithm == Algorithm::Max ? screen_stage<Algorithm::Max>
+                                                                    : screen_stage<Algorithm::Greedy>);
+  for (int number = plan.count - 1; number >= 0; --number) {
+    const Columns all = cells_ending_at(plan, number);
+    const Task cells{task.line, std::max(all.first, task.first), std::min(all.last + 1, task.end)};
+    if (number < screen.useful_stages) {
+      screen_cells(plan, screen, powers, bytes + std::int64_t{task.line} * screen.pitch, number, cells, sink);
+    } else {
+      sum_plainly(plan, powers, cells, sink);
+    }
+  }
+}
+
 void best_fractions(const SumPlan& plan, const float* powers, const Task& task, BestSink sink) {
   constexpr hn::CappedTag<float, 16> tag;
   constexpr hn::RebindToSigned<decltype(tag)> whole_tag;
@@ -149,27 +223,8 @@ namespace reprise::pulsar {
 
 HWY_EXPORT(pool_task);
 HWY_EXPORT(screen_fractions);
+HWY_EXPORT(screen_multiples);
 HWY_EXPORT(best_fractions);
-
-namespace {
-
-template <Algorithm A>
-void screen_multiples(const SumPlan& plan, const Screen screen, const float* powers,
-                      const std::uint8_t* bytes, const Task& task, ListSink sink) {
-  const std::uint8_t* const line = bytes + std::int64_t{task.line} * screen.pitch;
-  for (int number = plan.count - 1; number >= 0; --number) {
-    const Columns cells = cells_ending_at(plan, number);
-    const int end = std::min(cells.last + 1, task.end);
-    const int size = number < screen.useful_stages ? screen.group_size(number) : end;
-    for (int first = std::max(cells.first, task.first); first < end; first += size) {
-      const int last = std::min(first + size, end) - 1;
-      if (screen.may_pass<A>(plan, line, number, {first, last}))
-        sum_plainly(plan, powers, {task.line, first, last + 1}, sink);
-    }
-  }
-}
-
-}  // namespace
 
 void FastSums::best(const SumPlan& plan, const float* powers, BestSink sink) {
   if (!is_fractional(plan.algorithm)) {
@@ -188,13 +243,11 @@ Candidates FastSums::candidates(const SumPlan& plan, const float* powers) {
                                     &bytes_[std::int64_t{task.line} * screen_.pitch]);
   });
   return gather_candidates(plan, /*parallel=*/true, [&](const Task& task, ListSink sink) {
-    with_algorithm(plan.algorithm, [&](auto algorithm) {
-      if constexpr (is_fractional(algorithm())) {
-        HWY_DYNAMIC_DISPATCH(screen_fractions)(plan, screen_, powers, bytes_.data(), task, sink);
-      } else {
-        screen_multiples<algorithm()>(plan, screen_, powers, bytes_.data(), task, sink);
-      }
-    });
+    if (is_fractional(plan.algorithm)) {
+      HWY_DYNAMIC_DISPATCH(screen_fractions)(plan, screen_, powers, bytes_.data(), task, sink);
+    } else {
+      HWY_DYNAMIC_DISPATCH(screen_multiples)(plan, screen_, powers, bytes_.data(), task, sink);
+    }
   });
 }
 

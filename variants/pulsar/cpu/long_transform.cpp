@@ -43,7 +43,7 @@ LongTransform::LongTransform(int samples)
       columns_(samples / rows_),
       pitch_(round_up(std::max(rows_ / 2 + 1, columns_), 16) + 8),  // An odd number of cache lines.
       scratch_(pitch_ * (strip + 2) * omp_get_max_threads()),
-      edges_(2 * pitch_),
+      edges_(2 * pitch_ * omp_get_max_threads()),
       down_columns_(rows_, 1, &scratch_[0].real, &scratch_[pitch_]),
       along_rows_(columns_, scratch_.data(), &scratch_[pitch_]) {
   const double angle = -2 * std::numbers::pi / samples;
@@ -62,7 +62,7 @@ Amplitude LongTransform::root(int steps) const {
 
 Amplitude* LongTransform::scratch() { return &scratch_[pitch_ * (strip + 2) * omp_get_thread_num()]; }
 
-void LongTransform::transform_columns(const float* series, int first, Amplitude* spectrum) {
+void LongTransform::transform_columns(const float* series, int first, Amplitude* spectrum, Amplitude* edges) {
   const int count = std::min(strip, columns_ - first);
   const int half = rows_ / 2;
   auto* const lines = reinterpret_cast<float*>(scratch());
@@ -79,8 +79,8 @@ void LongTransform::transform_columns(const float* series, int first, Amplitude*
     down_columns_(lines + 2 * pitch_ * line, twisted);
     const Amplitude* const further = &roots_in_strip_[std::size_t{1} * line * (half + 1)];
     for (int k = 0; k <= half; ++k) twisted[k] = times(twisted[k], times(twists[k], further[k]));
-    edges_[column] = twisted[0];
-    edges_[pitch_ + column] = twisted[half];
+    edges[column] = twisted[0];
+    edges[pitch_ + column] = twisted[half];
     Amplitude* const bins = spectrum + std::ptrdiff_t{column % (columns_ / 2)} * rows_;
     if (column < columns_ / 2) {
       std::copy(twisted + 1, twisted + half, bins + 1);
@@ -118,20 +118,32 @@ void LongTransform::transform_rows(int first, Amplitude* spectrum) {
   });
 }
 
-void LongTransform::operator()(const float* series, Amplitude* spectrum) {
+void LongTransform::transform_edges(Amplitude* edges, Amplitude* spectrum) {
+  Amplitude* const results = scratch();
+  for (std::size_t edge = 0; edge < 2; ++edge) {
+    along_rows_(edges + edge * pitch_, results);
+    for (int j = 0; j < columns_ / 2; ++j)
+      spectrum[std::size_t{1} * j * rows_ + edge * (rows_ / 2)] = results[j];
+  }
+}
+
+void LongTransform::together(const float* series, Amplitude* spectrum) {
 #pragma omp parallel
   {
 #pragma omp for
-    for (int first = 0; first < columns_; first += strip) transform_columns(series, first, spectrum);
-#pragma omp for nowait
-    for (int first = 1; first < rows_ / 2; first += strip) transform_rows(first, spectrum);
+    for (int first = 0; first < columns_; first += strip)
+      transform_columns(series, first, spectrum, edges_.data());
 #pragma omp for
-    for (std::size_t edge = 0; edge < 2; ++edge) {
-      along_rows_(&edges_[edge * pitch_], scratch());
-      for (int j = 0; j < columns_ / 2; ++j)
-        spectrum[std::size_t{1} * j * rows_ + edge * (rows_ / 2)] = scratch()[j];
-    }
+    for (int first = 1; first < rows_ / 2; first += strip) transform_rows(first, spectrum);
   }
+  transform_edges(edges_.data(), spectrum);
+}
+
+void LongTransform::alone(const float* series, Amplitude* spectrum) {
+  Amplitude* const edges = &edges_[2 * pitch_ * omp_get_thread_num()];
+  for (int first = 0; first < columns_; first += strip) transform_columns(series, first, spectrum, edges);
+  for (int first = 1; first < rows_ / 2; first += strip) transform_rows(first, spectrum);
+  transform_edges(edges, spectrum);
 }
 
 }  // namespace reprise::pulsar
