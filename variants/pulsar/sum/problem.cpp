@@ -9,19 +9,12 @@
 #include "harness/results/result_file.hpp"
 #include "support/errors.hpp"
 #include "variants/pulsar/parameters.hpp"
+#include "variants/pulsar/sum/spectra.hpp"
 
 namespace reprise::pulsar {
+namespace {
 
-std::vector<ParameterSpec> SumProblem::shared_parameters() {
-  return {harmonics_parameter(),
-          choice("output", "the cells over the threshold, or every cell's best sum", {"candidates", "best"}),
-          {"sigma", "the threshold, after the trials of one series", 6.0, Numbers::Real, 0, 1000},
-          choice("trials",
-                 "PRESTO's count, or every cell tested, which gives all algorithms one false-alarm rate",
-                 {"presto", "cells"})};
-}
-
-SumProblem::Input SumProblem::plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters) {
+SumProblem::Input plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters) {
   const Detection detection({.algorithm = algorithm,
                              .shape = shape,
                              .harmonics = parameters.integer("harmonics"),
@@ -37,7 +30,7 @@ SumProblem::Input SumProblem::plan_input(Algorithm algorithm, Shape shape, const
           .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma"))};
 }
 
-HostArray<float> SumProblem::read_powers(const Path& path, bool with_rows, Shape& shape) {
+HostArray<float> read_powers(const Path& path, bool with_rows, Shape& shape) {
   const auto reader = open_npy_volume(path, /*allows_a_line=*/true);
   require_memory(20.0 * static_cast<double>(reader->extent.voxels()), "split " + path.string());
   const Volume volume = read_volume(*reader);
@@ -60,6 +53,31 @@ HostArray<float> SumProblem::read_powers(const Path& path, bool with_rows, Shape
         fmt::format("{}: element {} is {}; powers must be from 0 to 1e30, with a mean of 1 on noise",
                     path.string(), bad - powers.begin(), *bad));
   return powers;
+}
+
+}  // namespace
+
+std::vector<ParameterSpec> SumProblem::shared_parameters() {
+  return {harmonics_parameter(),
+          choice("output", "the cells over the threshold, or every cell's best sum", {"candidates", "best"}),
+          {"sigma", "the threshold, after the trials of one series", 6.0, Numbers::Real, 0, 1000},
+          choice("trials",
+                 "PRESTO's count, or every cell tested, which gives all algorithms one false-alarm rate",
+                 {"presto", "cells"})};
+}
+
+SumProblem::Input SumProblem::load_input(const InputRequest& request, Algorithm algorithm,
+                                         Shape (*shape_of)(const Parameters&)) {
+  if (request.files.empty()) {
+    Input input = plan_input(algorithm, shape_of(request.parameters), request.parameters);
+    generate_powers(request, input);
+    return input;
+  }
+  Shape shape;
+  HostArray<float> powers = read_powers(request.files.at("powers"), algorithm == Algorithm::Plane, shape);
+  Input input = plan_input(algorithm, shape, request.parameters);
+  input.powers = std::move(powers);
+  return input;
 }
 
 std::vector<Path> SumProblem::write_input(const Input& input, const InputRequest& request) {
@@ -103,6 +121,13 @@ Work SumProblem::work(const Input& input) {
   return {.bytes = static_cast<double>(input.powers.size()) * (input.best ? 9 : 4),
           .operations = input.best ? additions : 0,
           .stages = {"sum"}};
+}
+
+Metrics SumProblem::metrics(const Input& input, const Output& output) {
+  Metrics metrics{{"cells", input.powers.size()}};
+  if (!input.best)
+    metrics.insert({{"candidates", output.candidates.size()}, {"false_alarms_expected", input.false_alarms}});
+  return metrics;
 }
 
 }  // namespace reprise::pulsar

@@ -49,11 +49,10 @@ struct SumProblem {
 
   /// harmonics, output, sigma and trials.
   static std::vector<ParameterSpec> shared_parameters();
-  /// An input with its plan and without its powers.
-  static Input plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters);
-  /// Reads a .npy file of powers. Its last axis gives the columns and, `with_rows`, the one before it the
-  /// rows.
-  static HostArray<float> read_powers(const Path& path, bool with_rows, Shape& shape);
+  /// From the request's .npy file if it has one, whose last axis gives the columns and, for a plane, the one
+  /// before it the rows. Otherwise it is generated, in the shape that `shape_of` gives the parameters.
+  static Input load_input(const InputRequest& request, Algorithm algorithm,
+                          Shape (*shape_of)(const Parameters&));
   static std::vector<Path> write_input(const Input& input, const InputRequest& request);
 
   static Output allocate(const Input& input);
@@ -64,6 +63,7 @@ struct SumProblem {
   /// Nothing may differ at all.
   static Checks check(const Input& input, const Output& reference, const Output& output);
   static Checks check_alone(const Input& input, const Output& output);
+  static Metrics metrics(const Input& input, const Output& output);
 };
 
 }  // namespace reprise::pulsar

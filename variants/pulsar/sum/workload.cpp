@@ -33,26 +33,15 @@ WorkloadInfo HarmonicSum::info() {
 }
 
 HarmonicSum::Input HarmonicSum::load(const InputRequest& request) {
-  const Parameters& parameters = request.parameters;
-  const Algorithm algorithm = algorithm_named(parameters.text("algorithm"));
-  if (request.files.empty()) {
-    Input input =
-        plan_input(algorithm, {parameters.integer("series"), 1, parameters.integer("bins")}, parameters);
-    generate_powers(request, input);
-    return input;
-  }
-  Shape shape;
-  HostArray<float> powers = read_powers(request.files.at("powers"), /*with_rows=*/false, shape);
-  Input input = plan_input(algorithm, shape, parameters);
-  input.powers = std::move(powers);
-  return input;
+  return load_input(request, algorithm_named(request.parameters.text("algorithm")),
+                    [](const Parameters& parameters) {
+                      return Shape{parameters.integer("series"), 1, parameters.integer("bins")};
+                    });
 }
 
 Metrics HarmonicSum::metrics(const Input& input, const Output& output) {
-  Metrics metrics = sensitivity_metrics(input, output);
-  metrics["cells"] = static_cast<double>(input.powers.size());
-  if (!input.best)
-    metrics.insert({{"candidates", output.candidates.size()}, {"false_alarms_expected", input.false_alarms}});
+  Metrics metrics = SumProblem::metrics(input, output);
+  metrics.merge(sensitivity_metrics(input, output));
   return metrics;
 }
 

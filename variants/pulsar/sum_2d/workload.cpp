@@ -39,26 +39,10 @@ WorkloadInfo HarmonicSum2d::info() {
 }
 
 HarmonicSum2d::Input HarmonicSum2d::load(const InputRequest& request) {
-  const Parameters& parameters = request.parameters;
-  if (request.files.empty()) {
-    const Shape shape{parameters.integer("series"), rows_for(parameters.integer("zmax")),
-                      2 * parameters.integer("bins")};
-    Input input = plan_input(Algorithm::Plane, shape, parameters);
-    generate_powers(request, input);
-    return input;
-  }
-  Shape shape;
-  HostArray<float> powers = read_powers(request.files.at("powers"), /*with_rows=*/true, shape);
-  Input input = plan_input(Algorithm::Plane, shape, parameters);
-  input.powers = std::move(powers);
-  return input;
-}
-
-Metrics HarmonicSum2d::metrics(const Input& input, const Output& output) {
-  Metrics metrics{{"cells", input.powers.size()}};
-  if (!input.best)
-    metrics.insert({{"candidates", output.candidates.size()}, {"false_alarms_expected", input.false_alarms}});
-  return metrics;
+  return load_input(request, Algorithm::Plane, [](const Parameters& parameters) {
+    return Shape{parameters.integer("series"), rows_for(parameters.integer("zmax")),
+                 2 * parameters.integer("bins")};
+  });
 }
 
 }  // namespace reprise::pulsar

@@ -13,8 +13,6 @@ struct HarmonicSum2d : SumProblem {
   static std::vector<Path> generate(const InputRequest& request) {
     return write_input(load(request), request);
   }
-
-  static Metrics metrics(const Input& input, const Output& output);
 };
 
 }  // namespace reprise::pulsar
