@@ -60,28 +60,18 @@ __device__ T warp_reduce(T value, Combine combine) {
   return value;
 }
 
-// From Ampere on, one instruction reduces a warp's integers.
 template <class T>
 __device__ T warp_sum(T value) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (std::is_same_v<T, int>) return __reduce_add_sync(all_lanes, value);
-#endif
   return warp_reduce(value, [](T first, T second) { return first + second; });
 }
 
 template <class T>
 __device__ T warp_min(T value) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (std::is_same_v<T, int>) return __reduce_min_sync(all_lanes, value);
-#endif
   return warp_reduce(value, [](T first, T second) { return min(first, second); });
 }
 
 template <class T>
 __device__ T warp_max(T value) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (std::is_same_v<T, int>) return __reduce_max_sync(all_lanes, value);
-#endif
   return warp_reduce(value, [](T first, T second) { return max(first, second); });
 }
 

@@ -23,6 +23,17 @@ struct Windows {
 __device__ unsigned warp_index() { return static_cast<unsigned>(cuda::thread_index() / warp_size); }
 __device__ int lane() { return threadIdx.x % warp_size; }
 
+// From Ampere on, one instruction reduces a warp's integers.
+#if __CUDA_ARCH__ >= 800
+__device__ int warp_sum(int value) { return __reduce_add_sync(cuda::all_lanes, value); }
+__device__ int warp_min(int value) { return __reduce_min_sync(cuda::all_lanes, value); }
+__device__ int warp_max(int value) { return __reduce_max_sync(cuda::all_lanes, value); }
+#else
+using cuda::warp_max;
+using cuda::warp_min;
+using cuda::warp_sum;
+#endif
+
 // The first few keys of each lane are held. Those of a long window are read again each time.
 class WarpKeys {
  public:
@@ -32,14 +43,14 @@ class WarpKeys {
   }
 
   __device__ int count_below(int limit) const {
-    return cuda::warp_sum(fold(0, [&](int count, int key) { return count + (key < limit ? 1 : 0); }));
+    return warp_sum(fold(0, [&](int count, int key) { return count + (key < limit ? 1 : 0); }));
   }
   __device__ int least_from(int limit) const {
-    return cuda::warp_min(
+    return warp_min(
         fold(INT32_MAX, [&](int least, int key) { return key < limit ? least : min(least, key); }));
   }
   __device__ int greatest_below(int limit) const {
-    return cuda::warp_max(
+    return warp_max(
         fold(0, [&](int greatest, int key) { return key < limit ? max(greatest, key) : greatest; }));
   }
 
