@@ -51,14 +51,17 @@ class Command {
   virtual int execute(const Arguments& command_line) = 0;
 };
 
+std::unique_ptr<Command> features_command();
 std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> list_command();
 std::unique_ptr<Command> machine_command();
+std::unique_ptr<Command> match_command();
 std::unique_ptr<Command> minkowski_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> search_command();
 std::unique_ptr<Command> subtract_command();
+std::unique_ptr<Command> train_command();
 
 /// HOTPANTS's flags follow rules of their own, so this one parses them itself.
 int hotpants_main(const Arguments& flags, const Arguments& command_line);

@@ -1,11 +1,12 @@
 // NumPy's .npy, versions 1 to 3: a Python dictionary that describes the array, then its values.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
 #include <regex>
 
+#include "datasets/npy.hpp"
 #include "datasets/volume_file.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -90,19 +91,25 @@ std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_li
   return reader;
 }
 
-void write_npy(const Path& path, const Volume& volume) {
-  constexpr std::array types{"|u1", "<u2", "<f4", "<f8"};
+void write_npy(const Path& path, const std::string& type, const std::vector<std::size_t>& shape,
+               std::span<const std::byte> values) {
   constexpr char header_length = 118;  // The values then start at byte 128.
-  const std::string description = fmt::format(
-      "{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
-      types.at(static_cast<std::size_t>(volume.type)), volume.extent.z, volume.extent.y, volume.extent.x);
+  const std::string description =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, fmt::join(shape, ", "));
   const StagedFile staged(path);
   std::ofstream file(staged.path(), std::ios::binary);
   file << "\x93NUMPY\x01" << '\0' << header_length << '\0'
        << fmt::format("{:<{}}\n", description, header_length - 1);
-  if (!file.write(volume.as<char>(), std::ssize(volume.bytes)).flush())
+  if (!file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values)).flush())
     throw InputError(path.string() + ": cannot be written; is its disk full?");
   staged.commit();
+}
+
+void write_npy(const Path& path, const Volume& volume) {
+  constexpr std::array types{"|u1", "<u2", "<f4", "<f8"};
+  const std::array sides{volume.extent.z, volume.extent.y, volume.extent.x};
+  write_npy(path, types.at(static_cast<std::size_t>(volume.type)), {sides.begin(), sides.end()},
+            volume.bytes);
 }
 
 }  // namespace reprise

@@ -103,13 +103,32 @@ TiffFile::Page TiffFile::page() const {
     fail(fmt::format(
         "has {}-bit samples of a kind that is not read; save 8, 16 or 32-bit integers, or 32 or 64-bit reals",
         bits));
+  require_whole(1.0 * page.width * page.height * page.stored.bytes);
+  return page;
+}
+
+TiffFile::Colours TiffFile::colours() const {
+  const auto photometric = field<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
+  Colours page{field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+               field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE), field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
+               photometric == PHOTOMETRIC_RGB};
+  const auto format = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+  if (page.bits > 16 || (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID))
+    fail("has samples with no fixed value for white; save unsigned integers of 8 or 16 bits");
+  if (page.rgb && page.channels < 3) fail("is marked as RGB, but has fewer than three channels");
+  page.plain = photometric <= PHOTOMETRIC_RGB && page.bits % 8 == 0;
+  require_whole(1.0 * page.width * page.height * page.channels * pieces(page.bits, 8));
+  return page;
+}
+
+void TiffFile::require_whole(double page_bytes) const {
   if (field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1)
     fail("has pages that are themselves volumes; save a page for each slice");
   if (TIFFIsCODECConfigured(field<std::uint16_t>(TIFFTAG_COMPRESSION)) == 0)
     fail("has a compression that libtiff cannot undo");
   const bool tiled = TIFFIsTiled(file_.get()) != 0;
-  if (std::max<double>(1.0 * page.width * page.height * page.stored.bytes,
-                       tiled ? static_cast<double>(TIFFTileSize64(file_.get())) : 0) > largest_page_bytes)
+  if (std::max<double>(page_bytes, tiled ? static_cast<double>(TIFFTileSize64(file_.get())) : 0) >
+      largest_page_bytes)
     fail("has a page over the limit of 8 GiB");
   const std::uint32_t parts = tiled ? TIFFNumberOfTiles(file_.get()) : TIFFNumberOfStrips(file_.get());
   for (std::uint32_t part = 0; part < parts; ++part) {
@@ -117,38 +136,65 @@ TiffFile::Page TiffFile::page() const {
     if (bytes == 0 || bytes > size_ || TIFFGetStrileOffset(file_.get(), part) > size_ - bytes)
       fail("the file is truncated");
   }
-  return page;
 }
 
 void TiffFile::read(std::byte* pixels) {
+  static_cast<void>(page());
+  read_channels(pixels);
+}
+
+void TiffFile::read_channels(std::byte* pixels) {
   library_error_.clear();
-  const Page shape = page();
+  const std::size_t width = field<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
+  const std::size_t height = field<std::uint32_t>(TIFFTAG_IMAGELENGTH);
+  const std::size_t bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  const std::size_t channels = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+  const std::size_t planes =
+      field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
+  const std::size_t pixel_bytes = channels * pieces<std::size_t>(bits, 8);
+  const std::size_t step = pixel_bytes / planes;
   const bool tiled = TIFFIsTiled(file_.get()) != 0;
   // A strip is a tile as wide as the page.
-  const std::size_t across = tiled ? field<std::uint32_t>(TIFFTAG_TILEWIDTH) : shape.width;
+  const std::size_t across = tiled ? field<std::uint32_t>(TIFFTAG_TILEWIDTH) : width;
   const std::size_t down = tiled ? field<std::uint32_t>(TIFFTAG_TILELENGTH)
-                                 : std::min(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), shape.height);
-  const auto pitch = pieces<std::size_t>(across * shape.bits, 8);
+                                 : std::min<std::size_t>(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), height);
+  const auto pitch = pieces<std::size_t>(across * bits * channels / planes, 8);
   HostArray<std::byte> tile(pitch * down);
+  const auto copy_row = [&](const std::byte* from, std::byte* to, std::size_t columns) {
+    if (bits == 1) {
+      for (std::size_t x = 0; x < columns; ++x) to[x] = (from[x / 8] >> (7 - x % 8)) & std::byte{1};
+    } else if (planes == 1) {
+      std::memcpy(to, from, columns * step);
+    } else {
+      for (std::size_t x = 0; x < columns; ++x) std::memcpy(to + x * pixel_bytes, from + x * step, step);
+    }
+  };
   std::uint32_t number = 0;
-  for (std::size_t top = 0; top < shape.height; top += down) {
-    for (std::size_t left = 0; left < shape.width; left += across) {
-      const std::size_t rows = std::min(down, shape.height - top);
-      const std::size_t columns = std::min(across, shape.width - left);
-      const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-      if (decode(file_.get(), number++, tile.data(), std::ssize(tile)) <
-              static_cast<tmsize_t>(rows * pitch) ||
-          !library_error_.empty())
-        fail_as_damaged();
-      for (std::size_t y = 0; y < rows; ++y) {
-        const std::byte* from = &tile[y * pitch];
-        std::byte* to = pixels + ((top + y) * shape.width + left) * shape.stored.bytes;
-        if (shape.bits > 1) std::memcpy(to, from, columns * shape.stored.bytes);
-        for (std::size_t x = 0; shape.bits == 1 && x < columns; ++x)
-          to[x] = (from[x / 8] >> (7 - x % 8)) & std::byte{1};
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    for (std::size_t top = 0; top < height; top += down) {
+      for (std::size_t left = 0; left < width; left += across) {
+        const std::size_t rows = std::min(down, height - top);
+        const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+        if (decode(file_.get(), number++, tile.data(), std::ssize(tile)) <
+                static_cast<tmsize_t>(rows * pitch) ||
+            !library_error_.empty())
+          fail_as_damaged();
+        for (std::size_t y = 0; y < rows; ++y)
+          copy_row(&tile[y * pitch], pixels + ((top + y) * width + left) * pixel_bytes + plane * step,
+                   std::min(across, width - left));
       }
     }
   }
+}
+
+void TiffFile::read_as_shown(std::uint32_t* pixels) {
+  library_error_.clear();
+  // Asking for the file's own orientation leaves the rows as they are stored.
+  if (TIFFReadRGBAImageOriented(file_.get(), field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                                field<std::uint32_t>(TIFFTAG_IMAGELENGTH), pixels,
+                                field<std::uint16_t>(TIFFTAG_ORIENTATION), /*stop_on_error=*/1) == 0 ||
+      !library_error_.empty())
+    fail_as_damaged();
 }
 
 std::string TiffFile::description() const {

@@ -9,7 +9,7 @@ struct tiff;
 
 namespace reprise {
 
-/// The grey pages of one TIFF or BigTIFF file, through libtiff. Every failure is an InputError that names it.
+/// The pages of one TIFF or BigTIFF file, through libtiff. Every failure is an InputError that names it.
 class TiffFile {
  public:
   struct Page {
@@ -18,6 +18,16 @@ class TiffFile {
     int bits = 0;
     StoredType stored;  ///< Of what read() gives; a page of single bits gives bytes.
     bool operator==(const Page&) const = default;
+  };
+
+  /// A page taken as a picture.
+  struct Colours {
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    int bits = 0;
+    int channels = 0;
+    bool rgb = false;
+    bool plain = false;  ///< Grey or RGB of 8 or 16 bits, with no palette or other colour space to undo.
   };
 
   /// Starts at the first page.
@@ -32,6 +42,13 @@ class TiffFile {
   [[nodiscard]] Page page() const;
   void read(std::byte* pixels);
 
+  /// Refuses samples that are signed, real or of more than 16 bits.
+  [[nodiscard]] Colours colours() const;
+  /// A plain page, with each pixel's channels together.
+  void read_channels(std::byte* pixels);
+  /// Any page, as bytes of red, green, blue and alpha.
+  void read_as_shown(std::uint32_t* pixels);
+
   [[nodiscard]] std::string description() const;
   [[nodiscard]] bool shows_zero_as_white() const;
   /// The page's pixels as raw bytes in the file; empty if they are compressed or tiled.
@@ -42,6 +59,7 @@ class TiffFile {
  private:
   template <class T>
   [[nodiscard]] T field(std::uint32_t tag) const;
+  void require_whole(double page_bytes) const;
   [[nodiscard]] bool is_grey() const;
   [[nodiscard]] bool is_thumbnail() const;
   [[noreturn]] void fail_as_damaged() const;

@@ -26,7 +26,8 @@ set_source_files_properties(runner.cpp worker.cpp machine/machine.cpp
   PROPERTIES COMPILE_OPTIONS ${REPRISE_UNTIMED_FLAGS})
 
 if(REPRISE_HAVE_CUDA)
-  target_sources(reprise_harness PRIVATE cuda/ceilings.cu cuda/error.cpp cuda/gpu.cpp cuda/memory.cpp cuda/stream.cpp)
+  target_sources(reprise_harness PRIVATE cuda/ceilings.cu cuda/error.cpp
+    cuda/gpu.cpp cuda/graph.cpp cuda/memory.cpp cuda/stream.cpp)
   target_link_libraries(reprise_harness PUBLIC CUDA::cudart_static)
 else()
   target_sources(reprise_harness PRIVATE no_gpu.cpp)

@@ -1,3 +1,4 @@
 add_subdirectory(minkowski)
+add_subdirectory(pcasift)
 add_subdirectory(pulsar)
 add_subdirectory(subtraction)

@@ -1,0 +1,160 @@
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
+#include "cli/extraction.hpp"
+#include "cli/listing.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "variants/pcasift/tool/drawing.hpp"
+#include "variants/pcasift/tool/homography.hpp"
+#include "variants/pcasift/tool/key_file.hpp"
+#include "variants/pcasift/tool/matching.hpp"
+
+namespace reprise::cli {
+namespace {
+
+using namespace pcasift;
+
+struct Side {
+  std::string file;
+  Photograph photograph;  // Without pixels, for a key file.
+  Features features;
+
+  [[nodiscard]] bool is_image() const { return !photograph.pixels.empty(); }
+};
+
+double rounded(double value) { return std::round(value * 1e3) / 1e3; }
+
+class MatchImages : public Command {
+ public:
+  Description describe() override {
+    std::vector<Option> options{
+        {"first", &sides_[0].file, "An image, or a key file", true},
+        {"second", &sides_[1].file, "The image or key file in which to find its keypoints", true},
+        {"--ratio", Bounded<double>{&ratio_, 0, 1},
+         "Of the nearest descriptor's distance to the next nearest, under which it matches (0.8)"},
+        {"--homography", &homography_file_,
+         "Nine numbers that map the first image to the second, to score the matches"},
+        {"--tolerance", Bounded<double>{&tolerance_, 0, 1000},
+         "Pixels by which a correct match may miss (3)"},
+        {"--draw", &picture_, "Draw the matches in this PNG"}};
+    listing_.add_to(options, "Give JSON, with the counts and every match");
+    extraction_.add_to(options);
+    return {"match", "Match two photographs by their PCA-SIFT descriptors",
+            "reprise match left.jpg right.jpg --draw matches.png --out matches.csv", options};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    listing_.prepare(sides_[0].file, R"(x1,y1,x2|\{\s*"matches")");
+    if (!homography_file_.empty()) homography_.emplace(homography_file_);
+    Extractor extractor = extraction_.start();
+    for (Side& side : sides_) read(side);
+    if (!picture_.empty()) require_drawable();
+    for (Side& side : sides_) {
+      if (side.is_image()) side.features = extractor.extract({&side.photograph, 1}, 2).features;
+    }
+    for (const std::string& note : extractor.notes) say("note: " + note);
+
+    Json rows = Json::array();
+    std::vector<Link> links;
+    for (const Match& match : match_features(sides_[0].features, sides_[1].features, ratio_)) {
+      links.push_back({sides_[0].features[match.first].keypoint, sides_[1].features[match.second].keypoint});
+      Link& link = links.back();
+      link.wrong = homography_ && !(homography_->miss(link.first, link.second) <= tolerance_);
+      rows.push_back(row_of(match, link));
+    }
+    if (!picture_.empty()) draw_matches(picture_, sides_[0].photograph, sides_[1].photograph, links);
+    deliver(summarise(links), rows, extractor.variant());
+    return exit_ok;
+  }
+
+ private:
+  static void read(Side& side) {
+    require_readable(side.file);
+    if (is_feature_array(side.file))
+      throw InputError(side.file + ": is an array; give the image, or its features as a key file");
+    if (lower_case(Path(side.file).extension()) == ".key" || is_key_file(side.file)) {
+      side.features = read_key_file(side.file);
+      return;
+    }
+    side.photograph = read_photograph(side.file);
+    for (const std::string& note : side.photograph.notes) say("note: " + note);
+    if (const std::string warning = contrast_warning(side.photograph); !warning.empty())
+      say("note: " + side.file + ": " + warning);
+  }
+
+  void require_drawable() const {
+    if (lower_case(Path(picture_).extension()) != ".png")
+      throw InputError("--draw " + picture_ + ": end its name in .png");
+    for (const Side& side : sides_) {
+      if (!side.is_image()) throw InputError("--draw needs both images, and " + side.file + " is a key file");
+      if (same_file(picture_, side.file)) throw InputError("--draw " + picture_ + ": is one of the images");
+    }
+    require_writable(picture_);
+  }
+
+  [[nodiscard]] Json row_of(const Match& match, const Link& link) const {
+    Json row{
+        {"x1", rounded(link.first.x)},         {"y1", rounded(link.first.y)},  {"x2", rounded(link.second.x)},
+        {"y2", rounded(link.second.y)},        {"index1", match.first},        {"index2", match.second},
+        {"distance", rounded(match.distance)}, {"ratio", rounded(match.ratio)}};
+    if (homography_) row["correct"] = link.wrong ? 0 : 1;
+    return row;
+  }
+
+  [[nodiscard]] Json summarise(const std::vector<Link>& links) const {
+    Json summary{{"matches", links.size()}};
+    if (homography_) {
+      const auto correct = std::ranges::count(links, false, &Link::wrong);
+      summary["correct"] = correct;
+      summary["precision"] = links.empty() ? Json() : Json(static_cast<double>(correct) / std::ssize(links));
+      const Photograph& second = sides_[1].photograph;
+      const auto share = homography_->repeatability(sides_[0].features, sides_[1].features, second.width,
+                                                    second.height, tolerance_);
+      summary["repeatability"] = share ? Json(*share) : Json();
+    }
+    summary["keypoints"] = {sides_[0].features.size(), sides_[1].features.size()};
+    return summary;
+  }
+
+  [[nodiscard]] std::string in_words(const Json& summary) const {
+    std::string text = fmt::format("{} matches between {} and {} keypoints.", summary["matches"].dump(),
+                                   sides_[0].features.size(), sides_[1].features.size());
+    if (homography_)
+      text += fmt::format(" Correct within {:g} pixels: {}.", tolerance_, summary["correct"].dump());
+    if (summary.value("precision", Json()).is_number())
+      text += fmt::format(" Precision: {:.3f}.", summary["precision"].get<double>());
+    if (summary.value("repeatability", Json()).is_number())
+      text += fmt::format(" Repeatability: {:.3f}.", summary["repeatability"].get<double>());
+    return text;
+  }
+
+  void deliver(Json summary, const Json& rows, const std::string& variant) const {
+    const std::string words = in_words(summary);
+    if (listing_.is_table()) {
+      fmt::print("{}\n", words);
+      return;
+    }
+    summary.update({{"files", Json::array({sides_[0].file, sides_[1].file})},
+                    {"ratio", ratio_},
+                    {"variant", variant},
+                    {"pairs", rows}});
+    listing_.deliver(listing_.is_json() ? to_text(summary) : listing_.tabulate(row_of({}, {}), rows));
+    if (listing_.wants_commentary()) say(words);
+  }
+
+  std::array<Side, 2> sides_;
+  double ratio_ = 0.8;
+  double tolerance_ = 3;
+  std::string homography_file_;
+  std::optional<Homography> homography_;
+  std::string picture_;
+  Listing listing_;
+  ExtractionOptions extraction_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> match_command() { return std::make_unique<MatchImages>(); }
+
+}  // namespace reprise::cli

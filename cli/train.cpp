@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
+#include "datasets/photograph.hpp"
+#include "support/errors.hpp"
+#include "variants/pcasift/tool/training.hpp"
+
+namespace reprise::cli {
+namespace {
+
+using namespace pcasift;
+
+class Train : public Command {
+ public:
+  Description describe() override {
+    return {"train",
+            "Train a PCA-SIFT projection on photographs",
+            "reprise train photos/ --out projection.txt",
+            {{"images", &images_, "PNG, JPEG, TIFF or PGM files, or folders of them", true},
+             {"--out", &out_, "The matrix, in Ke's format", true},
+             {"--json", &json_, "Give the count and the eigenvalues as JSON"}}};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    require_replaceable();
+    const std::vector<Path> files = photographs_in({images_.begin(), images_.end()});
+    // A bad file is found before the long part.
+    for (const Path& file : files) {
+      for (const std::string& note : read_photograph(file).notes) say("note: " + note);
+    }
+    Trainer trainer;
+    std::size_t keypoints = 0;
+    for (const Path& file : files) {
+      const std::size_t found = trainer.add(read_photograph(file));
+      if (!json_) say(fmt::format("{}: {} keypoints", file.string(), found));
+      keypoints += found;
+    }
+    const Training training = trainer.finish();
+    write_projection(out_, training.projection);
+    if (json_) {
+      fmt::print("{}", to_text({{"keypoints", keypoints},
+                                {"variance_kept", training.variance_kept},
+                                {"eigenvalues", training.eigenvalues}}));
+    } else {
+      fmt::print("{} components keep {:.1f}% of the variance at {} keypoints. Written to {}\n",
+                 descriptor_length, 100 * training.variance_kept, keypoints, out_);
+    }
+    return exit_ok;
+  }
+
+ private:
+  void require_replaceable() const {
+    require_writable(out_);
+    try {
+      if (std::filesystem::is_regular_file(out_) && !std::filesystem::is_empty(out_)) read_projection(out_);
+    } catch (const InputError&) {
+      throw InputError("--out " + out_ + ": is not a projection, so it is left as it is");
+    }
+  }
+
+  Arguments images_;
+  std::string out_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> train_command() { return std::make_unique<Train>(); }
+
+}  // namespace reprise::cli

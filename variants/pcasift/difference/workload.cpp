@@ -1,0 +1,45 @@
+#include "variants/pcasift/difference/workload.hpp"
+
+#include "datasets/photograph.hpp"
+#include "harness/checks.hpp"
+#include "harness/workload.hpp"
+#include "variants/pcasift/picture.hpp"
+
+namespace reprise::pcasift {
+
+const RegisterWorkload<ImageDifference> difference_registration;
+
+WorkloadInfo ImageDifference::info() {
+  return picture_workload("subtracts one image from another", {"upload", "subtract", "download"});
+}
+
+ImageDifference::Input ImageDifference::load(const InputRequest& request) {
+  return {generate_picture(request, 0), generate_picture(request, 1)};
+}
+
+std::vector<Path> ImageDifference::generate(const InputRequest& request) {
+  std::vector files{request.folder / "first.png", request.folder / "second.png"};
+  for (const int k : {0, 1}) write_png(files[k], generate_picture(request, k));
+  return files;
+}
+
+Work ImageDifference::work(const Input& input) {
+  const auto pixels = static_cast<double>(input.first.pixels.size());
+  return {.bytes = 3 * sizeof(float) * pixels, .operations = pixels, .stages = {"subtract"}};
+}
+
+Checks ImageDifference::check(const Input& input, const Output& reference, const Output& output) {
+  ErrorTally errors(input.first.width);
+  for (std::size_t k = 0; k < input.first.pixels.size(); ++k)
+    errors.add(k, reference.difference.pixels[k], output.difference.pixels[k], 1);
+  return {errors.worst("pixel", 0, "one subtraction rounds the same everywhere")};
+}
+
+Checks ImageDifference::check_alone(const Input& input, const Output& output) {
+  ErrorTally errors(input.first.width);
+  for (std::size_t k = 0; k < input.first.pixels.size(); ++k)
+    errors.add(k, input.first.pixels[k], double{output.difference.pixels[k]} + input.second.pixels[k], 1);
+  return {errors.worst("undone", 0x1p-24, "adding the second image gives the first, but for one rounding")};
+}
+
+}  // namespace reprise::pcasift

@@ -1,0 +1,49 @@
+#include "variants/pcasift/gradient/workload.hpp"
+
+#include "datasets/photograph.hpp"
+#include "harness/checks.hpp"
+#include "harness/workload.hpp"
+#include "variants/pcasift/picture.hpp"
+
+namespace reprise::pcasift {
+
+const RegisterWorkload<ImageGradient> gradient_registration;
+
+WorkloadInfo ImageGradient::info() {
+  return picture_workload("differentiates an image along both axes", {"upload", "differentiate", "download"});
+}
+
+ImageGradient::Input ImageGradient::load(const InputRequest& request) { return generate_picture(request, 0); }
+
+std::vector<Path> ImageGradient::generate(const InputRequest& request) {
+  write_png(request.folder / "image.png", load(request));
+  return {request.folder / "image.png"};
+}
+
+Work ImageGradient::work(const Input& input) {
+  const auto pixels = static_cast<double>(input.pixels.size());
+  return {.bytes = 3 * sizeof(float) * pixels, .operations = 2 * pixels, .stages = {"differentiate"}};
+}
+
+Checks ImageGradient::check(const Input& input, const Output& reference, const Output& output) {
+  ErrorTally errors(input.width);
+  for (std::size_t k = 0; k < input.pixels.size(); ++k) {
+    errors.add(k, reference.dx.pixels[k], output.dx.pixels[k], 1);
+    errors.add(k, reference.dy.pixels[k], output.dy.pixels[k], 1);
+  }
+  return {errors.worst("pixel", 0, "one subtraction rounds the same everywhere")};
+}
+
+Checks ImageGradient::check_alone(const Input& input, const Output& output) {
+  ErrorTally errors(input.width);
+  for (int y = 1; y < input.height - 1; ++y) {
+    for (int x = 1; x < input.width - 1; ++x) {
+      errors.add(y * input.width + x, input.at(x + 1, y), double{input.at(x - 1, y)} + output.dx.at(x, y), 1);
+      errors.add(y * input.width + x, input.at(x, y + 1), double{input.at(x, y - 1)} + output.dy.at(x, y), 1);
+    }
+  }
+  return {errors.worst("undone", 0x1p-24,
+                       "a difference leads from one neighbour to the other, but for one rounding")};
+}
+
+}  // namespace reprise::pcasift

@@ -1,0 +1,228 @@
+// Rounding moves borderline extrema, peaks and window sizes, so keypoints are paired before they are
+// compared.
+#include <fmt/core.h>
+
+#include <map>
+#include <numeric>
+
+#include "harness/checks.hpp"
+#include "variants/pcasift/model/orientation.hpp"
+#include "variants/pcasift/sift/workload.hpp"
+
+namespace reprise::pcasift {
+namespace {
+
+constexpr double pairing_angle = pi / 180;
+constexpr double unpaired_share = 0.01;
+
+double angle_between(const Keypoint& first, const Keypoint& second) {
+  return std::abs(std::remainder(double{first.angle} - second.angle, 2 * std::numbers::pi));
+}
+
+double distance(const Descriptor& first, const Descriptor& second) {
+  double squares = 0;
+  for (int d = 0; d < descriptor_length; ++d) squares += std::pow(double{first[d]} - second[d], 2);
+  return std::sqrt(squares);
+}
+
+bool is_finite(const Feature& feature) {
+  const Keypoint& keypoint = feature.keypoint;
+  return std::isfinite(keypoint.x + keypoint.y + keypoint.scale + keypoint.angle +
+                       distance(feature.descriptor, {}));
+}
+
+Check well_formed(const PcaSift::Input& input, const PcaSift::Output& output) {
+  Check check{"malformed", 0, 0,
+              "the counts add up, every number is finite, and keypoints are in the image and in order"};
+  if (output.counts.size() != input.frames.size() ||
+      std::ranges::any_of(output.counts, [](int count) { return count < 0; }) ||
+      std::reduce(output.counts.begin(), output.counts.end(), std::int64_t{0}) !=
+          std::ssize(output.features)) {
+    check.value = 1;
+    check.where = "the counts";
+    return check;
+  }
+  const auto images = output.by_image();
+  for (std::size_t image = 0; image < images.size(); ++image) {
+    const auto& features = images[image];
+    for (std::size_t k = 0; k < features.size(); ++k) {
+      const Keypoint& keypoint = features[k].keypoint;
+      if (is_finite(features[k]) && keypoint.x > 0 && keypoint.x < input.frames[image].width &&
+          keypoint.y > 0 && keypoint.y < input.frames[image].height && keypoint.sample.octave >= 0 &&
+          keypoint.sample.octave < most_octaves &&
+          (k == 0 || comes_before(features[k - 1].keypoint, keypoint)))
+        continue;
+      if (check.value++ == 0) check.where = fmt::format("keypoint {} of image {}", k, image);
+    }
+  }
+  return check;
+}
+
+// Keypoints that share a sample fail together, so a group counts samples.
+struct Group {
+  int samples = 0;
+  int lacking = 0;  // With a keypoint of serial's that has no partner.
+  int extra = 0;    // With one of the variant's.
+
+  // Any one sample may be borderline.
+  [[nodiscard]] double unpaired() const {
+    return std::max(std::max(lacking, extra) - 1, 0) / std::max<double>(samples, 1);
+  }
+};
+
+class Comparison {
+ public:
+  void add_image(int image, std::span<const Feature> expected, std::span<const Feature> actual) {
+    image_ = image;
+    while (!expected.empty() || !actual.empty()) {
+      const bool from_expected =
+          actual.empty() || (!expected.empty() && expected[0].keypoint.sample < actual[0].keypoint.sample);
+      const Sample sample = (from_expected ? expected : actual)[0].keypoint.sample;
+      add_sample(sample, take(expected, sample), take(actual, sample));
+    }
+  }
+
+  [[nodiscard]] Checks checks() const {
+    Check in_part{"unpaired_in_part", 0, 3 * unpaired_share,
+                  "the same for each image and each octave; a small part varies more"};
+    const auto consider = [&](const char* kind, const std::map<int, Group>& groups) {
+      for (const auto& [number, group] : groups) {
+        // Two or three samples may be borderline, unless they are most of the part.
+        const bool by_chance = std::max(group.lacking, group.extra) <= 3 && group.unpaired() < 0.25;
+        if (by_chance || group.unpaired() <= in_part.value) continue;
+        in_part.value = group.unpaired();
+        in_part.where = fmt::format("{} {}", kind, number);
+      }
+    };
+    consider("image", images_);
+    consider("octave", octaves_);
+    return {{"unpaired", all_.unpaired(), unpaired_share,
+             "the share of samples, beyond one, with a keypoint that has no partner; rounding alone gives "
+             "about 0.1%"},
+            in_part,
+            place_,
+            {"descriptor_rms", std::sqrt(squared_errors_ / std::max(squared_lengths_, 1e-30)), 0.003,
+             "of the descriptors' length; 16-bit sums and 8-bit texture weights each give under 0.1%"},
+            descriptor_};
+  }
+
+ private:
+  static std::span<const Feature> take(std::span<const Feature>& features, const Sample& sample) {
+    std::size_t count = 0;
+    while (count < features.size() && features[count].keypoint.sample == sample) ++count;
+    return std::exchange(features, features.subspan(count)).first(count);
+  }
+
+  void add_sample(const Sample& sample, std::span<const Feature> expected, std::span<const Feature> actual) {
+    std::size_t pairs = 0;
+    for (const Feature& wanted : expected) {
+      // A sample's angles are at least a bin apart, so no keypoint is taken twice.
+      const auto partner = std::ranges::find_if(actual, [&](const Feature& found) {
+        return angle_between(wanted.keypoint, found.keypoint) <= pairing_angle &&
+               window_side(wanted.keypoint) == window_side(found.keypoint);
+      });
+      if (partner == actual.end()) continue;
+      ++pairs;
+      add_pair(wanted, *partner);
+    }
+    for (Group* group : {&all_, &images_[image_], &octaves_[sample.octave]}) {
+      ++group->samples;
+      group->lacking += pairs < expected.size() ? 1 : 0;
+      group->extra += pairs < actual.size() ? 1 : 0;
+    }
+  }
+
+  void add_pair(const Feature& wanted, const Feature& found) {
+    const auto record = [&](Check& check, double value) {
+      if (value <= check.value) return;
+      check.value = value;
+      check.where = fmt::format("({:.2f}, {:.2f}) of image {}", wanted.keypoint.x, wanted.keypoint.y, image_);
+    };
+    record(place_, std::hypot(found.keypoint.x - wanted.keypoint.x, found.keypoint.y - wanted.keypoint.y,
+                              found.keypoint.scale - wanted.keypoint.scale) /
+                       pixel_size(wanted.keypoint.sample.octave));
+    const double error = distance(wanted.descriptor, found.descriptor);
+    const double length = distance(wanted.descriptor, {});
+    if (error > 0) record(descriptor_, error / length);
+    squared_errors_ += error * error;
+    squared_lengths_ += length * length;
+  }
+
+  int image_ = 0;
+  Group all_;
+  std::map<int, Group> images_;
+  std::map<int, Group> octaves_;
+  Check place_{
+      "place", 0, 0.05,
+      "a pair's distance in position and scale, in its octave's pixels; a flat peak magnifies rounding"};
+  Check descriptor_{
+      "descriptor", 0, 0.1,
+      "of the descriptor's length; a pair may be a degree apart, or differ in a sample at the image's rim"};
+  double squared_errors_ = 0;
+  double squared_lengths_ = 0;
+};
+
+// The difference of Gaussians at a keypoint, straight from the input. Empty near the image's edge.
+std::optional<double> direct_contrast(const float* pixels, const Frame& frame, const Keypoint& keypoint) {
+  const double wider = std::exp2(1.0 / intervals);
+  const int reach = static_cast<int>(4 * wider * keypoint.scale) + 1;
+  const auto column = static_cast<int>(keypoint.x);
+  const auto row = static_cast<int>(keypoint.y);
+  if (std::min({column, row, frame.width - 1 - column, frame.height - 1 - row}) < reach) return std::nullopt;
+  const auto blurred = [&](double sigma) {
+    const double variance = sigma * sigma - 0.25 + 0.1875;  // Less the input's own blur, with the doubling's.
+    double sum = 0;
+    double weights = 0;
+    for (int y = row - reach; y <= row + reach; ++y) {
+      for (int x = column - reach; x <= column + reach; ++x) {
+        const double weight =
+            std::exp(-(std::pow(x - keypoint.x, 2) + std::pow(y - keypoint.y, 2)) / (2 * variance));
+        sum += weight * pixels[frame.offset + std::int64_t{y} * frame.width + x];
+        weights += weight;
+      }
+    }
+    return sum / weights;
+  };
+  return std::abs(blurred(wider * keypoint.scale) - blurred(keypoint.scale));
+}
+
+}  // namespace
+
+Checks PcaSift::check(const Input& input, const Output& reference, const Output& output) {
+  Checks checks{well_formed(input, output)};
+  if (!checks[0].passed()) return checks;
+  const auto expected = reference.by_image();
+  const auto actual = output.by_image();
+  Comparison comparison;
+  for (int image = 0; image < std::ssize(actual); ++image)
+    comparison.add_image(image, expected[image], actual[image]);
+  std::ranges::copy(comparison.checks(), std::back_inserter(checks));
+  return checks;
+}
+
+Checks PcaSift::check_alone(const Input& input, const Output& output) {
+  Checks checks{well_formed(input, output)};
+  if (!checks[0].passed()) return checks;
+  Check contrast{
+      "contrast_shortfall", 0, 0.25,
+      "below the threshold, for the first keypoints of each image; the direct sum has no pyramid's errors"};
+  const auto images = output.by_image();
+  for (std::size_t image = 0; image < images.size(); ++image) {
+    int tried = 0;
+    for (const Feature& feature : images[image]) {
+      // The first octave's Gaussians are too narrow to be sampled at the input's pixels.
+      if (feature.keypoint.sample.octave != 1 || tried++ >= 32) continue;
+      const double shortfall =
+          1 - direct_contrast(input.pixels.data(), input.frames[image], feature.keypoint).value_or(1) /
+                  least_contrast;
+      if (shortfall <= contrast.value) continue;
+      contrast.value = shortfall;
+      contrast.where =
+          fmt::format("({:.2f}, {:.2f}) of image {}", feature.keypoint.x, feature.keypoint.y, image);
+    }
+  }
+  checks.push_back(contrast);
+  return checks;
+}
+
+}  // namespace reprise::pcasift

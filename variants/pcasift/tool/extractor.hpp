@@ -1,0 +1,41 @@
+// Runs a variant of pca-sift for the scientist's commands.
+#pragma once
+
+#include "datasets/photograph.hpp"
+#include "variants/pcasift/sift/workload.hpp"
+
+namespace reprise::pcasift {
+
+struct ExtractorSettings {
+  std::string variant;     ///< If empty, the one that finishes first.
+  std::string projection;  ///< A file; if empty, the built-in one.
+  int device = 0;
+};
+
+class Extractor {
+ public:
+  /// Throws InputError for a variant or a projection that cannot be had.
+  explicit Extractor(const ExtractorSettings& settings);
+
+  /// Descriptors are truncated, as files hold them. `batches` is about how many like this the job has, which
+  /// decides at the first call whether a GPU is worth starting. Throws InputError.
+  PcaSift::Output extract(std::span<const Photograph> photographs, double batches = 1);
+
+  /// The one that ran last.
+  [[nodiscard]] const std::string& variant() const { return variant_; }
+
+  std::vector<std::string> notes;
+
+ private:
+  [[nodiscard]] PcaSift::Output run(const PcaSift::Input& input) const;
+
+  std::string variant_;
+  bool chosen_by_user_;
+  int device_;
+  Projection projection_;
+};
+
+/// Why a photograph may have fewer keypoints than it should; empty if there is no sign of that.
+std::string contrast_warning(const Photograph& photograph);
+
+}  // namespace reprise::pcasift

@@ -1,0 +1,161 @@
+#include "variants/pcasift/tool/feature_files.hpp"
+
+#include <omp.h>
+
+#include <map>
+
+#include "support/errors.hpp"
+#include "support/text.hpp"
+#include "variants/pcasift/tool/key_file.hpp"
+
+namespace reprise::pcasift {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t batch_pixels = 64 << 20;
+constexpr std::size_t batch_images = 256;
+
+bool names_an_array(const Path& path) { return lower_case(path.extension()) == ".npy"; }
+
+void require_replaceable(const Path& path) {
+  require_writable(path);
+  if (fs::is_regular_file(path) && !fs::is_empty(path) && !is_key_file(path) && !is_feature_array(path))
+    throw InputError(path.string() +
+                     ": is not a file of features, so it is left as it is; choose another --out");
+}
+
+// a.png gives a.key, or a.png.key if there is an a.jpg too.
+std::vector<FeatureJob> jobs_in_folder(const std::vector<Path>& images, const Path& folder,
+                                       const std::string& ending) {
+  std::map<Path, int> stems;
+  for (const Path& image : images) ++stems[image.stem()];
+  std::map<Path, Path> sources;
+  std::vector<FeatureJob> jobs;
+  for (const Path& image : images) {
+    const Path out = (folder / (stems[image.stem()] > 1 ? image.filename() : image.stem())) += ending;
+    if (const auto [earlier, is_new] = sources.emplace(out, image); !is_new)
+      throw InputError(earlier->second.string() + " and " + image.string() + " would both be written to " +
+                       out.string());
+    jobs.push_back({image, out});
+  }
+  return jobs;
+}
+
+// No exception may leave a parallel loop.
+template <class Action>
+void attempt(FeatureOutcome& outcome, Action action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    outcome.failure = error.what();
+  } catch (const std::exception& error) {
+    outcome.failure = outcome.job.image.string() + ": " + error.what();
+  }
+}
+
+class Batch {
+ public:
+  [[nodiscard]] bool is_full() const { return pixels_ >= batch_pixels || outcomes.size() >= batch_images; }
+
+  void read(std::span<const FeatureJob> jobs) {
+    const std::size_t first = outcomes.size();
+    for (const FeatureJob& job : jobs) outcomes.push_back({job});
+    std::vector<Photograph> read(jobs.size());
+#pragma omp parallel for schedule(dynamic) if (jobs.size() > 1)
+    for (std::size_t k = 0; k < jobs.size(); ++k) {
+      FeatureOutcome& outcome = outcomes[first + k];
+      attempt(outcome, [&] {
+        read[k] = read_photograph(jobs[k].image);
+        outcome = {jobs[k], "", read[k].width, read[k].height, 0, read[k].notes};
+        if (const std::string warning = contrast_warning(read[k]); !warning.empty())
+          outcome.notes.push_back(jobs[k].image.string() + ": " + warning);
+      });
+    }
+    for (std::size_t k = 0; k < jobs.size(); ++k) {
+      if (!outcomes[first + k].failure.empty()) continue;
+      pixels_ += read[k].pixels.size();
+      photographs_.push_back(std::move(read[k]));
+      places_.push_back(first + k);
+    }
+  }
+
+  void write(Extractor& extractor, double batches) {
+    try {
+      if (!photographs_.empty()) write(extractor.extract(photographs_, batches), 0);
+    } catch (const InputError&) {
+      // One image may be too large for this machine, and the others not.
+      for (std::size_t k = 0; k < photographs_.size(); ++k) {
+        try {
+          write(extractor.extract({&photographs_[k], 1}), k);
+        } catch (const InputError& error) {
+          outcomes[places_[k]].failure = outcomes[places_[k]].job.image.string() + ": " + error.what();
+        }
+      }
+    }
+  }
+
+  std::vector<FeatureOutcome> outcomes;
+
+ private:
+  void write(const PcaSift::Output& output, std::size_t first) {
+    const auto images = output.by_image();
+#pragma omp parallel for schedule(dynamic) if (images.size() > 1)
+    for (std::size_t k = 0; k < images.size(); ++k) {
+      FeatureOutcome& outcome = outcomes[places_[first + k]];
+      outcome.keypoints = images[k].size();
+      attempt(outcome, [&] {
+        (names_an_array(outcome.job.out) ? write_feature_array : write_key_file)(outcome.job.out, images[k]);
+      });
+    }
+  }
+
+  std::vector<Photograph> photographs_;
+  std::vector<std::size_t> places_;  // Of each photograph, among the outcomes.
+  std::size_t pixels_ = 0;
+};
+
+}  // namespace
+
+std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const Path& out,
+                                           const std::string& format) {
+  if (!format.empty() && format != "key" && format != "npy")
+    throw InputError("--format is '" + format + "', but must be key or npy");
+  const std::vector<Path> images = photographs_in(names);
+  const bool one_file = names.size() == 1 && images == names;
+  if (one_file) require_readable(images.front());
+  std::error_code unknown;
+  const bool is_folder = fs::is_directory(out, unknown);
+  std::vector<FeatureJob> jobs;
+  if (one_file && !is_folder && out.has_extension()) {
+    if (!format.empty() && (format == "npy") != names_an_array(out))
+      throw InputError("--out " + out.string() + " does not go with --format " + format);
+    jobs = {{images.front(), out}};
+  } else {
+    if (!is_folder && (names_an_array(out) || lower_case(out.extension()) == ".key"))
+      throw InputError("--out " + out.string() +
+                       ": each image gets a file of its own, so name a folder; --format chooses key or npy");
+    jobs = jobs_in_folder(images, out, format == "npy" ? ".npy" : ".key");
+    make_folder(out);
+  }
+  for (const FeatureJob& job : jobs) require_replaceable(job.out);
+  return jobs;
+}
+
+void write_feature_files(std::span<const FeatureJob> jobs, Extractor& extractor,
+                         const std::function<void(const FeatureOutcome&)>& report) {
+  const std::size_t total = jobs.size();
+  while (!jobs.empty()) {
+    Batch batch;
+    while (!jobs.empty() && !batch.is_full()) {
+      const std::size_t count =
+          std::min<std::size_t>({jobs.size(), static_cast<std::size_t>(omp_get_max_threads()), 16});
+      batch.read(jobs.first(count));
+      jobs = jobs.subspan(count);
+    }
+    batch.write(extractor, static_cast<double>(total) / static_cast<double>(batch.outcomes.size()));
+    std::ranges::for_each(batch.outcomes, report);
+  }
+}
+
+}  // namespace reprise::pcasift

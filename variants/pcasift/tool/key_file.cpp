@@ -1,0 +1,82 @@
+#include "variants/pcasift/tool/key_file.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <regex>
+
+#include "datasets/npy.hpp"
+#include "support/errors.hpp"
+#include "support/numbers.hpp"
+
+namespace reprise::pcasift {
+namespace {
+
+constexpr std::size_t numbers_per_keypoint = 4 + descriptor_length;
+
+bool starts_like(const Path& path, const char* pattern) {
+  std::string start(128, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return std::regex_search(start, std::regex(pattern));
+}
+
+}  // namespace
+
+void write_key_file(const Path& path, std::span<const Feature> features) {
+  constexpr int per_line = 12;
+  fmt::memory_buffer text;
+  const auto end = fmt::format_to(fmt::appender(text), "{} {}\n", features.size(), descriptor_length);
+  for (const auto& [keypoint, descriptor] : features) {
+    fmt::format_to(end, "{:.2f} {:.2f} {:.3f} {:.4f}\n", keypoint.y, keypoint.x, keypoint.scale,
+                   keypoint.angle);
+    for (int d = 0; d < descriptor_length; ++d) {
+      fmt::format_to(end, FMT_COMPILE(" {}"), static_cast<std::int64_t>(descriptor[d]));
+      if (d % per_line == per_line - 1) text.push_back('\n');
+    }
+  }
+  write_text_file(path, {text.data(), text.size()});
+}
+
+Features read_key_file(const Path& path) {
+  const auto fail = [&](const std::string& cause) { throw InputError(path.string() + ": " + cause); };
+  const std::vector<float> numbers = parse_numbers<float>(read_text_file(path), path);
+  if (numbers.size() < 2) fail("does not start with a count and a length");
+  if (numbers[1] != descriptor_length)
+    fail(fmt::format("has descriptors of {} numbers, and PCA-SIFT's have {}", numbers[1], descriptor_length));
+  if (static_cast<double>(numbers.size() - 2) != double{numbers[0]} * numbers_per_keypoint ||
+      numbers[0] != std::floor(numbers[0])) {
+    fail(fmt::format("promises {} keypoints of {} numbers each, but {} numbers follow", numbers[0],
+                     numbers_per_keypoint, numbers.size() - 2));
+  }
+  if (std::ranges::any_of(numbers, [](float number) { return std::abs(number) > 1e18F; }))
+    fail("has a number beyond 1e18");
+  Features features(numbers.size() / numbers_per_keypoint);
+  const float* next = numbers.data() + 2;
+  for (Feature& feature : features) {
+    feature.keypoint = {next[1], next[0], next[2], next[3], {}};
+    std::copy_n(next + 4, descriptor_length, feature.descriptor.begin());
+    next += numbers_per_keypoint;
+  }
+  return features;
+}
+
+void write_feature_array(const Path& path, std::span<const Feature> features) {
+  std::vector<float> values;
+  for (const auto& [keypoint, descriptor] : features) {
+    values.insert(values.end(), {keypoint.x, keypoint.y, keypoint.scale, keypoint.angle});
+    for (const float component : descriptor) values.push_back(std::trunc(component));
+  }
+  write_npy(path, "<f4", {features.size(), numbers_per_keypoint}, std::as_bytes(std::span(values)));
+}
+
+bool is_key_file(const Path& path) {
+  return starts_like(path, "^(\xEF\xBB\xBF)?\\s*[0-9]+[ \t]+(36|128)(\\s|$)");
+}
+
+bool is_feature_array(const Path& path) {
+  return starts_like(path, R"('<f4', 'fortran_order': False, 'shape': \([0-9]+, 40\))");
+}
+
+}  // namespace reprise::pcasift
