@@ -15,54 +15,79 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<float, 16> floats;
 constexpr int lanes = hn::MaxLanes(floats);
-constexpr int piece = 256;
+constexpr int rows_at_once = 5;
+constexpr int most_reads = rows_at_once * largest_window;
+constexpr int piece = round_up(most_reads + 16, 16);
 constexpr int patches_at_once = 12;
 using Patch = std::array<float, ProjectionRows::pitch>;
-using Samples = std::array<float, round_up(largest_window* largest_window, piece)>;
+constexpr int most_samples = largest_window * largest_window;
+using Samples = std::array<float, most_samples + 16>;
 
-// Samples `first` to `first + count`, counted row after row. A vector may run past the last.
-HWY_INLINE void sample_piece(const float* level, const Octave& octave, const Window& window, int first,
-                             int count, float* samples) {
-  const hn::RebindToSigned<decltype(floats)> integers;
-  alignas(64) std::array<int, piece> corners;  // NOLINT(*-member-init): all are filled before use.
-  alignas(64) std::array<std::array<float, piece>, 3> shares;     // NOLINT(*-member-init)
-  alignas(64) std::array<std::array<float, 2 * piece>, 2> pairs;  // NOLINT(*-member-init)
-  const auto all = [](auto value) HWY_ATTR { return hn::Set(floats, static_cast<float>(value)); };
-  const auto whole = [&](auto value)
-                         HWY_ATTR { return hn::ConvertTo(floats, hn::ConvertTo(integers, value)); };
-  const auto half = all(window.side / 2);
-  count = round_up(count, lanes);
-  for (int k = 0; k < count; k += lanes) {
-    const auto number = hn::Iota(floats, static_cast<float>(first + k));
-    const auto j = whole(hn::Mul(hn::Add(number, all(0.5F)), all(1.0F / window.side)));
-    const auto u = hn::Sub(hn::NegMulAdd(j, all(window.side), number), half);
-    const auto v = hn::Sub(j, half);
-    auto x = hn::Add(all(window.centre_x), hn::MulAdd(u, all(window.cosine), hn::Mul(v, all(window.sine))));
-    auto y =
-        hn::Add(all(window.centre_y), hn::NegMulAdd(u, all(window.sine), hn::Mul(v, all(window.cosine))));
-    const auto near = hn::And(hn::Gt(hn::Min(x, y), all(-1)),
-                              hn::And(hn::Lt(x, all(octave.width)), hn::Lt(y, all(octave.height))));
-    x = hn::Min(hn::Max(x, all(0)), all(octave.width - 1));
-    y = hn::Min(hn::Max(y, all(0)), all(octave.height - 1));
-    const auto column = hn::Min(hn::ConvertTo(integers, x), hn::Set(integers, octave.width - 2));
-    const auto row = hn::Min(hn::ConvertTo(integers, y), hn::Set(integers, octave.height - 2));
-    hn::Store(hn::Add(hn::Mul(row, hn::Set(integers, octave.pitch)), column), integers, &corners[k]);
-    const auto lower_share = hn::Sub(y, hn::ConvertTo(floats, row));
-    hn::Store(hn::Sub(x, hn::ConvertTo(floats, column)), floats, &shares[0][k]);
-    hn::Store(hn::IfThenElseZero(near, hn::Sub(all(1), lower_share)), floats, &shares[1][k]);
-    hn::Store(hn::IfThenElseZero(near, lower_share), floats, &shares[2][k]);
+// Where some rows of a window read. Loops run in whole vectors, and so a little past each row.
+struct Reads {
+  alignas(64) std::array<int, piece> corners;
+  alignas(64) std::array<float, piece> right_shares;
+  alignas(64) std::array<float, piece> lower_shares;
+  alignas(64) std::array<float, piece> near;  // 1 or 0. Only a window that leaves the image has these.
+};
+
+// std::min's references would keep a loop from vectorising.
+HWY_INLINE float least(float first, float second) { return first < second ? first : second; }
+
+template <bool Inside>
+HWY_INLINE void locate_row(const Octave octave, const Window window, int j, int start, Reads& reads) {
+  const int half = window.side / 2;
+  const int padded = round_up(window.side, 8);
+#pragma omp simd simdlen(8)
+  for (int i = 0; i < padded; ++i) {
+    float x = window.x(i - half, j - half);
+    float y = window.y(i - half, j - half);
+    if constexpr (!Inside) {
+      reads.near[start + i] = least(least(x, y) + 1, least(octave.width - x, octave.height - y)) > 0 ? 1 : 0;
+      x = least(x > 0 ? x : 0, octave.width - 1);
+      y = least(y > 0 ? y : 0, octave.height - 1);
+    }
+    const auto column = static_cast<int>(Inside ? x : least(x, octave.width - 2));
+    const auto row = static_cast<int>(Inside ? y : least(y, octave.height - 2));
+    reads.corners[start + i] = row * octave.pitch + column;
+    reads.right_shares[start + i] = x - column;
+    reads.lower_shares[start + i] = y - row;
   }
+}
+
+template <bool Inside>
+HWY_INLINE void sample_window(const float* level, const Octave& octave, const Window& window,
+                              Samples& samples) {
+  thread_local Reads reads{};
+  alignas(64) thread_local std::array<std::array<float, 2 * piece>, 2> pairs{};
   const float* const below = level + octave.pitch;
-#pragma GCC unroll 4
-  for (int k = 0; k < count; ++k) {
-    std::memcpy(&pairs[0][2 * k], level + corners[k], 2 * sizeof(float));
-    std::memcpy(&pairs[1][2 * k], below + corners[k], 2 * sizeof(float));
+  for (int top = 0; top < window.side; top += rows_at_once) {
+    const int rows = std::min(rows_at_once, window.side - top);
+    for (int j = 0; j < rows; ++j) locate_row<Inside>(octave, window, top + j, j * window.side, reads);
+    for (int k = 0; k < rows * window.side; ++k) {
+      std::memcpy(&pairs[0][2 * k], level + reads.corners[k], 2 * sizeof(float));
+      std::memcpy(&pairs[1][2 * k], below + reads.corners[k], 2 * sizeof(float));
+    }
+    for (int k = 0; k < rows * window.side; k += lanes) {
+      const auto along = [&](const float* row) HWY_ATTR {
+        auto left = hn::Zero(floats);
+        auto right = left;
+        hn::LoadInterleaved2(floats, row + 2 * k, left, right);
+        return hn::MulAdd(hn::Sub(right, left), hn::Load(floats, &reads.right_shares[k]), left);
+      };
+      const auto upper = along(pairs[0].data());
+      const auto value =
+          hn::MulAdd(hn::Sub(along(pairs[1].data()), upper), hn::Load(floats, &reads.lower_shares[k]), upper);
+      hn::StoreU(Inside ? value : hn::Mul(value, hn::Load(floats, &reads.near[k])), floats,
+                 &samples[top * window.side + k]);
+    }
   }
-#pragma omp simd
-  for (int k = 0; k < count; ++k) {
-    samples[first + k] = shares[1][k] * blend(pairs[0][2 * k], pairs[0][2 * k + 1], shares[0][k]) +
-                         shares[2][k] * blend(pairs[1][2 * k], pairs[1][2 * k + 1], shares[0][k]);
-  }
+}
+
+HWY_INLINE bool is_inside(const Octave& octave, const Window& window) {
+  const float reach = (std::abs(window.cosine) + std::abs(window.sine)) * window.side / 2 + 1;
+  return std::min({window.centre_x, window.centre_y, octave.width - 1 - window.centre_x,
+                   octave.height - 1 - window.centre_y}) > reach;
 }
 
 HWY_INLINE void shrink(const Samples& samples, int side, Patch& patch) {
@@ -135,9 +160,11 @@ void describe_few(const float* levels, const Octave& octave, const ProjectionRow
   for (int p = 0; p < count; ++p) {
     const Window window(features[p].keypoint);
     const float* const level = levels + features[p].keypoint.sample.level * octave.plane;
-    const int total = window.side * window.side;
-    for (int first = 0; first < total; first += piece)
-      sample_piece(level, octave, window, first, std::min(piece, total - first), samples.data());
+    if (is_inside(octave, window)) {
+      sample_window<true>(level, octave, window, samples);
+    } else {
+      sample_window<false>(level, octave, window, samples);
+    }
     if (window.side == patch_side) {
       std::copy_n(samples.begin(), patch_pixels, patches[p].begin());
     } else {

@@ -12,11 +12,17 @@
 namespace reprise::pcasift {
 namespace {
 
-constexpr double pairing_angle = pi / 180;
 constexpr double unpaired_share = 0.01;
 
-double angle_between(const Keypoint& first, const Keypoint& second) {
-  return std::abs(std::remainder(double{first.angle} - second.angle, 2 * std::numbers::pi));
+// Of two keypoints at one sample. Within these limits, their patches are all but the same.
+bool are_a_pair(const Keypoint& first, const Keypoint& second) {
+  constexpr double half_a_degree = pi / 360;
+  constexpr double pixels = 0.02;
+  return std::abs(std::remainder(double{first.angle} - second.angle, 2 * std::numbers::pi)) <=
+             half_a_degree &&
+         std::hypot(first.x - second.x, first.y - second.y, first.scale - second.scale) <=
+             pixels * pixel_size(first.sample.octave) &&
+         window_side(first) == window_side(second);
 }
 
 double distance(const Descriptor& first, const Descriptor& second) {
@@ -100,7 +106,6 @@ class Comparison {
              "the share of samples, beyond one, with a keypoint that has no partner; rounding alone gives "
              "about 0.1%"},
             in_part,
-            place_,
             {"descriptor_rms", std::sqrt(squared_errors_ / std::max(squared_lengths_, 1e-30)), 0.003,
              "of the descriptors' length; 16-bit sums and 8-bit texture weights each give under 0.1%"},
             descriptor_};
@@ -117,10 +122,8 @@ class Comparison {
     std::size_t pairs = 0;
     for (const Feature& wanted : expected) {
       // A sample's angles are at least a bin apart, so no keypoint is taken twice.
-      const auto partner = std::ranges::find_if(actual, [&](const Feature& found) {
-        return angle_between(wanted.keypoint, found.keypoint) <= pairing_angle &&
-               window_side(wanted.keypoint) == window_side(found.keypoint);
-      });
+      const auto partner = std::ranges::find_if(
+          actual, [&](const Feature& found) { return are_a_pair(wanted.keypoint, found.keypoint); });
       if (partner == actual.end()) continue;
       ++pairs;
       add_pair(wanted, *partner);
@@ -133,17 +136,13 @@ class Comparison {
   }
 
   void add_pair(const Feature& wanted, const Feature& found) {
-    const auto record = [&](Check& check, double value) {
-      if (value <= check.value) return;
-      check.value = value;
-      check.where = fmt::format("({:.2f}, {:.2f}) of image {}", wanted.keypoint.x, wanted.keypoint.y, image_);
-    };
-    record(place_, std::hypot(found.keypoint.x - wanted.keypoint.x, found.keypoint.y - wanted.keypoint.y,
-                              found.keypoint.scale - wanted.keypoint.scale) /
-                       pixel_size(wanted.keypoint.sample.octave));
     const double error = distance(wanted.descriptor, found.descriptor);
     const double length = distance(wanted.descriptor, {});
-    if (error > 0) record(descriptor_, error / length);
+    if (error > descriptor_.value * length) {
+      descriptor_.value = error / length;
+      descriptor_.where =
+          fmt::format("({:.2f}, {:.2f}) of image {}", wanted.keypoint.x, wanted.keypoint.y, image_);
+    }
     squared_errors_ += error * error;
     squared_lengths_ += length * length;
   }
@@ -152,12 +151,9 @@ class Comparison {
   Group all_;
   std::map<int, Group> images_;
   std::map<int, Group> octaves_;
-  Check place_{
-      "place", 0, 0.05,
-      "a pair's distance in position and scale, in its octave's pixels; a flat peak magnifies rounding"};
-  Check descriptor_{
-      "descriptor", 0, 0.1,
-      "of the descriptor's length; a pair may be a degree apart, or differ in a sample at the image's rim"};
+  Check descriptor_{"descriptor", 0, 0.1,
+                    "of the descriptor's length; a pair may be half a degree apart, or differ in a sample at "
+                    "the image's rim"};
   double squared_errors_ = 0;
   double squared_lengths_ = 0;
 };
