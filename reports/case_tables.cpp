@@ -49,6 +49,17 @@ std::string format_ratio(const std::optional<double>& ratio) {
   return ratio ? format_figure(*ratio) + 'x' : "";
 }
 
+// A table with too many columns for a screen is turned on its side.
+std::string format_wide_table(const std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t most_columns = 12;
+  if (rows[0].size() <= most_columns) return format_table(rows);
+  std::vector<std::vector<std::string>> turned(rows[0].size());
+  for (const auto& row : rows) {
+    for (std::size_t k = 0; k < row.size(); ++k) turned[k].push_back(row[k]);
+  }
+  return format_table(turned);
+}
+
 std::string render_problem(const Cases& cases) {
   const Parameters common = common_parameters(cases);
   std::vector<std::string> stages;
@@ -98,7 +109,7 @@ std::string render_problem(const Cases& cases) {
   if (parts.size() > 1) {
     const Case* passed = *std::ranges::find(cases, Status::Passed, &Case::status);
     text += fmt::format("\nSpeedups are in total time. The floor is for: {}.\n\n{}",
-                        fmt::join(passed->work.stages, ", "), format_table(parts));
+                        fmt::join(passed->work.stages, ", "), format_wide_table(parts));
   }
   return remarks.empty() ? text : text + '\n' + remarks;
 }

@@ -55,10 +55,25 @@ Line box_line(const Case& one, const Reference& source) {
   return line;
 }
 
-const Series& series_of(const Case& one, const Reference& source) {
+// Stages named "threads_8", "threads_16" and so on are the curve "threads", in microseconds.
+Series curve_of_stages(const Case& one, const std::string& name) {
+  Series curve{name, name + " (times in us)"};
+  for (const StageTiming& stage : one.stages) {
+    if (!stage.name.starts_with(name + '_')) continue;
+    const auto x = parse_number(stage.name.substr(name.size() + 1));
+    if (!x) continue;
+    curve.x.push_back(*x);
+    curve.y.push_back(std::round(stage.timing.median * 1e8) / 100);
+  }
+  return curve;
+}
+
+Series series_of(const Case& one, const Reference& source) {
   const auto found = std::ranges::find(one.series, source.quantities.front(), &Series::name);
-  if (found == one.series.end()) refuse(source, "series");
-  return *found;
+  if (found != one.series.end()) return *found;
+  Series curve = curve_of_stages(one, source.quantities.front());
+  if (curve.x.empty()) refuse(source, "series");
+  return curve;
 }
 
 // The first point, the last, and those at each sixth of the way.
@@ -96,7 +111,7 @@ std::string render_figure(const Figure& figure, const std::function<const Case*(
     Line line{"not run"};
     if (one != nullptr && one->status == Status::Passed) {
       if (!boxes && points.empty()) {
-        const Series& first = series_of(*one, source);
+        const Series first = series_of(*one, source);
         points = shown_points(first);
         lines[0] = {first.x_label};
         for (const double x : points)

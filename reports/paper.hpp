@@ -27,7 +27,7 @@ struct Cell {
 
 struct Row {
   std::string label;
-  std::string unit;  ///< "s", "x", "%" or none.
+  std::string unit;  ///< "s", "ms", "x", "%" or none. Measured times are in seconds either way.
   std::vector<Cell> cells;
 };
 

@@ -35,7 +35,7 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference)
 }
 
 std::string format_value(double value, const std::string& unit) {
-  if (unit == "s") return format_seconds(value);
+  if (unit.ends_with('s')) return format_seconds(value);
   if (unit == "%") return fmt::format("{:.1f}%", 100 * value);
   return (value == std::floor(value) ? fmt::format("{}", value) : format_figure(value)) + unit;
 }
@@ -47,7 +47,8 @@ std::string render_table(const Table& table, const Lookup& lookup) {
     std::vector<std::string> published{row.label, "published"};
     std::vector<std::string> measured{"", "measured"};
     for (const Cell& cell : row.cells) {
-      published.push_back(cell.published.empty() ? "" : cell.published + (row.unit == "s" ? " s" : row.unit));
+      published.push_back(
+          cell.published.empty() ? "" : cell.published + (row.unit.ends_with('s') ? " " : "") + row.unit);
       const auto estimate = cell.measured.empty() ? std::nullopt : evaluate(cell.measured, lookup);
       measured.push_back(estimate ? format_value(estimate->value, row.unit)
                                   : (cell.measured.empty() ? "" : "not run"));

@@ -11,9 +11,10 @@ reprise_link_fields(reprise-faulty)
 
 add_executable(reprise-tests
   support/program.cpp
-  datasets/fits_test.cpp datasets/generator_test.cpp datasets/positions_test.cpp
+  datasets/fits_test.cpp datasets/generator_test.cpp datasets/photograph_test.cpp datasets/positions_test.cpp
   harness/command_line_test.cpp harness/faults_test.cpp harness/results_test.cpp
   minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
+  pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
   pulsar/search_test.cpp pulsar/sums_test.cpp
   reports/reproduction_test.cpp
@@ -24,7 +25,7 @@ if(REPRISE_HAVE_CUDA)
   add_dependencies(reprise-tests reprise-example)
 endif()
 target_link_libraries(reprise-tests PRIVATE reprise_reports reprise_simd PkgConfig::cfitsio PkgConfig::tiff
-  GTest::gmock GTest::gtest_main)
+  PkgConfig::png PkgConfig::turbojpeg GTest::gmock GTest::gtest_main)
 target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
 reprise_link_fields(reprise-tests)
 add_dependencies(reprise-tests reprise reprise-faulty)
