@@ -97,7 +97,9 @@ __global__ void __launch_bounds__(threads)
     *reinterpret_cast<float4*>(to + (y * octave.pitch + x)) = sums;
     if (Level == intervals && tile.continues && y % 2 == 0 && y + 1 < octave.height && x + 1 < octave.width) {
       const Octave& next = octaves[tile.index + 1];
-      *reinterpret_cast<float2*>(gaussians + next.start(0) + next.at(x / 2, y / 2)) = {sums.x, sums.z};
+      auto* const halved = reinterpret_cast<float2*>(gaussians + next.start(0) + next.at(x / 2, y / 2));
+      halved[0] = {sums.x, sums.z};
+      if (x % 8 == 0 && x / 2 + 2 >= next.width) halved[1] = {};  // Rows are read four pixels at a time.
     }
   }
 }
