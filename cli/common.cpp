@@ -58,6 +58,9 @@ void Measuring::add_to(std::vector<Option>& list) {
        {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
        {"--device", Bounded<int>{&options.device, 0, 255}, "Which GPU (0)"},
        {"--timeout", Bounded<double>{&options.timeout_s, 0.001, 1e7}, "Seconds for each launch (600)"},
+       {"--sustain", Bounded<double>{&options.sustain_s, 0.1, 1e6},
+        "Seconds for which each case then loads all GPUs, or all cores, for the node's throughput"},
+       {"--label", &options.label, "The machine's name in the result (its host name)"},
        {"--resume", &options.resume, "Keep the cases that the result file has, and run the rest"},
        {"--benchmark-out", &benchmark_out_, "Also write the samples here as Google Benchmark's JSON"}});
 }

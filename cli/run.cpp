@@ -14,6 +14,7 @@ class Run : public Command {
         {"workload", &selection_.workloads, "Names or patterns (all)"},
         {"--variant", &selection_.variants, "A name or pattern; may be repeated (all)"},
         {"--input", &inputs_, "NAME=FILE: your own data in place of generated data"},
+        {"--previews", &measuring_.options.previews, "Keep small pictures of each workload, for the report"},
         {"--out", &out_, "The result file"}};
     problem_.add_to(options);
     measuring_.add_to(options);

@@ -15,14 +15,15 @@ configure_file(toolchain.cpp.in toolchain.cpp @ONLY)
 
 add_library(reprise_harness STATIC
   checks.cpp child_process.cpp digest.cpp measure.cpp plan.cpp registry.cpp runner.cpp sampler.cpp split.cpp
-  stages.cpp worker.cpp
-  machine/counters.cpp machine/host_ceilings.cpp machine/machine.cpp machine/nvml.cpp machine/topology.cpp
+  stages.cpp sustain.cpp worker.cpp
+  machine/counters.cpp machine/energy.cpp
+  machine/host_ceilings.cpp machine/machine.cpp machine/nvml.cpp machine/topology.cpp
   ${revision} ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp)
 add_dependencies(reprise_harness reprise_revision)
 target_link_libraries(reprise_harness
   PUBLIC reprise_results OpenMP::OpenMP_CXX
   PRIVATE benchmark::benchmark reprise_simd PkgConfig::hwloc PkgConfig::xxhash ${CMAKE_DL_LIBS})
-set_source_files_properties(runner.cpp worker.cpp machine/machine.cpp
+set_source_files_properties(runner.cpp sustain.cpp worker.cpp machine/machine.cpp
   PROPERTIES COMPILE_OPTIONS ${REPRISE_UNTIMED_FLAGS})
 
 if(REPRISE_HAVE_CUDA)

@@ -83,6 +83,10 @@ class Child {
     return ended_;
   }
 
+  [[nodiscard]] bool was_asked_to_stop() const {
+    return ended_ && WIFSIGNALED(status_) && (WTERMSIG(status_) == SIGTERM || WTERMSIG(status_) == SIGINT);
+  }
+
   [[nodiscard]] std::string failure() const {
     if (WIFSIGNALED(status_))
       return fmt::format("ended by signal {} ({})", WTERMSIG(status_), strsignal(WTERMSIG(status_)));
@@ -105,6 +109,12 @@ std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& 
   while (watch.seconds() < timeout_s && !std::ranges::all_of(children, &Child::has_ended)) {
     const int signal = signals.wait(timeout_s - watch.seconds());
     if (signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
+  }
+  // A scheduler signals a job's processes one by one. A child that it reached first has not crashed.
+  constexpr double grace_s = 1;
+  for (const Stopwatch grace;
+       std::ranges::any_of(children, &Child::was_asked_to_stop) && grace.seconds() < grace_s;) {
+    if (const int signal = signals.wait(grace_s); signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
   }
   std::vector<ChildOutcome> outcomes;
   for (Child& child : children) {

@@ -14,6 +14,7 @@
 #include "harness/machine/counters.hpp"
 #include "harness/machine/host_ceilings.hpp"
 #include "harness/sampler.hpp"
+#include "harness/sustain.hpp"
 #include "support/errors.hpp"
 #include "support/host_device.hpp"
 
@@ -60,6 +61,10 @@ class Measurement {
     record_.peak_host_bytes = peak_host_memory();
     record_.peak_device_bytes = gpu::peak_bytes();
     verify_first_run();
+    if (launch_.sustain_s > 0) {
+      sustain(first);
+      return;
+    }
     record_.metrics = job_.metrics();
     record_.series = job_.series();
     if (launch_.previews) record_.previews = job_.previews();
@@ -122,6 +127,17 @@ class Measurement {
       require(job_.check_against_reference(), "in sample " + std::to_string(samples_.size()) + ", ");
     }
     return samples_.back().total_s;
+  }
+
+  // Checks between the jobs would be part of the load, so the last job is checked, and one more on poison.
+  void sustain(const Sample& first) {
+    run_stream(launch_, [&] { timed_run(); }, record_);
+    require(job_.check_against_reference(), "in the last job, ");
+    poison();
+    timed_run();
+    require(job_.check_against_reference(), "after the last job, ");
+    samples_ = {first};
+    summarise_samples();
   }
 
   void require(Checks checks, const std::string& occasion) {
@@ -234,6 +250,7 @@ Case measure(const Launch& launch) {
   } catch (const std::exception& error) {
     end_as(Status::Crashed, error);
   }
+  if (launch.sustain_s > 0) release_other_streams(launch);
   return record;
 }
 

@@ -14,6 +14,7 @@ struct Launch {
   int of = 1;  ///< How many launches the case gets. They share its time budget.
   bool previews = false;
   bool answer_only = false;  ///< The baseline is run for its answer, and is not timed.
+  double sustain_s = 0;      ///< Above 0, it is stream `index` of a sustained run, and takes no samples.
 };
 
 Path reference_file(const Path& folder);

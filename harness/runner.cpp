@@ -9,6 +9,7 @@
 #include "harness/digest.hpp"
 #include "harness/machine/machine.hpp"
 #include "harness/plan.hpp"
+#include "harness/sustain.hpp"
 #include "harness/worker.hpp"
 #include "support/errors.hpp"
 
@@ -53,6 +54,8 @@ class Problem {
 
   [[nodiscard]] const CaseKey& baseline() const { return baseline_; }
 
+  [[nodiscard]] const Path& folder() const { return folder_.path(); }
+
   [[nodiscard]] bool lacks_answer() const {
     return !baseline_failure_ && !std::filesystem::exists(reference_file(folder_.path()));
   }
@@ -64,13 +67,13 @@ class Problem {
   }
 
   /// Any case but the baseline's needs the answer first.
-  Case run(const CaseKey& key, Case unrun) {
+  Case run(const CaseKey& key, Case unrun, bool previews) {
     if (key == baseline_) {
-      Case measured = launch_all(key);
+      Case measured = launch_all(key, previews);
       take_answer(measured);
       return measured;
     }
-    if (!baseline_failure_) return launch_all(key);
+    if (!baseline_failure_) return launch_all(key, previews);
     // The failure is counted once: in the baseline's own case if it has one, else here.
     unrun.status = baseline_reported_ ? Status::Skipped : baseline_failure_->status;
     unrun.reason = fmt::format("nothing to verify it against, as {} is {}: {}", baseline_variant,
@@ -85,7 +88,7 @@ class Problem {
     return std::max(1, (replicates + launch) / options_.launches);
   }
 
-  Case launch_all(const CaseKey& key) {
+  Case launch_all(const CaseKey& key, bool previews) {
     baseline_reported_ = baseline_reported_ || key == baseline_;
     Case pooled;
     for (int index = 0; index < options_.launches; ++index) {
@@ -94,7 +97,7 @@ class Problem {
                                       .samples = samples_of(key, index),
                                       .index = index,
                                       .of = options_.launches,
-                                      .previews = options_.previews && index == 0 && key == baseline_},
+                                      .previews = previews && index == 0},
                                      options_.timeout_s);
       if (launch.status != Status::Passed) return launch;
       if (index == 0) {
@@ -159,6 +162,7 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
   require_writable(options.out);
   const std::optional<Result> earlier = earlier_result(options.out);
   Result result{describe_build(), describe_machine_in_child(options.device), options.command, {}};
+  if (!options.label.empty()) result.machine["name"] = options.label;
   const std::string no_gpu = result.machine.value("gpu_unavailable", "");
   const auto can_run = [&](const CaseKey& key) { return no_gpu.empty() || !uses_gpu(unrun_case(key).needs); };
   if (std::ranges::none_of(cases, can_run))
@@ -182,7 +186,13 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
     progress.starting(done, key);
     Case outcome = unrun_case(key);
     if (can_run(key)) {
-      outcome = problems.ready_for(left).run(key, outcome);
+      const auto shows_it = [&](const Case& one) {
+        return one.key.workload == key.workload && !one.previews.empty();
+      };
+      Problem& problem = problems.ready_for(left);
+      outcome = problem.run(key, outcome, options.previews && std::ranges::none_of(result.cases, shows_it));
+      if (options.sustain_s > 0 && outcome.status == Status::Passed)
+        sustain(outcome, problem.folder(), options.sustain_s, result.machine, options.timeout_s);
       std::erase(left, key);
       outcome.floor = floor_of(outcome, result.machine);
     } else {

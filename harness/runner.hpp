@@ -19,7 +19,9 @@ struct RunOptions {
   int answers_at_once = 1;
   int device = 0;
   double timeout_s = 600;  ///< For each launch.
-  bool previews = false;
+  double sustain_s = 0;    ///< Above 0, each passed case then loads the whole node for this long.
+  bool previews = false;   ///< With the first passed case of each workload.
+  std::string label;       ///< The machine's name in the result, in place of its host name.
   std::vector<std::string> command;
 };
 

@@ -25,7 +25,8 @@ Json answer(const Json& request) {
                   .index = request.at("index"),
                   .of = request.at("of"),
                   .previews = request.at("previews"),
-                  .answer_only = request.at("answer_only")});
+                  .answer_only = request.at("answer_only"),
+                  .sustain_s = request.at("sustain_s")});
 }
 
 struct Reply {
@@ -61,7 +62,8 @@ Json request_for(const Launch& launch) {
           {"index", launch.index},
           {"of", launch.of},
           {"previews", launch.previews},
-          {"answer_only", launch.answer_only}};
+          {"answer_only", launch.answer_only},
+          {"sustain_s", launch.sustain_s}};
 }
 
 Case case_in(const Reply& reply, const CaseKey& key) {

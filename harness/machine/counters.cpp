@@ -1,5 +1,6 @@
 #include "harness/machine/counters.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <array>
@@ -7,7 +8,7 @@
 #include <fstream>
 
 #include "harness/gpu.hpp"
-#include "support/files.hpp"
+#include "harness/machine/energy.hpp"
 
 namespace reprise {
 namespace {
@@ -32,25 +33,6 @@ double cpu_throttle_events() {
   return read_number("/sys/devices/system/cpu/cpu0/thermal_throttle/package_throttle_count").value_or(0);
 }
 
-// The energy of all CPU packages, from RAPL.
-std::optional<double> cpu_energy_j() {
-  std::optional<double> sum;
-  for (int zone = 0;; ++zone) {
-    const Path folder = "/sys/class/powercap/intel-rapl:" + std::to_string(zone);
-    const auto microjoules = read_number(folder / "energy_uj");
-    if (!microjoules) return sum;
-    std::string name;
-    std::ifstream(folder / "name") >> name;
-    if (name.starts_with("package")) sum = sum.value_or(0) + *microjoules * 1e-6;
-  }
-}
-
-// Empty if the counter stood still or wrapped round.
-std::optional<double> rise(std::optional<double> before, std::optional<double> after, int runs) {
-  if (!before || !after || *after <= *before) return std::nullopt;
-  return (*after - *before) / runs;
-}
-
 }  // namespace
 
 void reset_peak_host_memory() { std::ofstream("/proc/self/clear_refs") << "5"; }
@@ -72,10 +54,15 @@ Conditions::Conditions(std::optional<int> gpu_device)
 
 void Conditions::observe() { gpu_throttled_ = gpu_throttled_ || (gpu_ && gpu_->is_throttled()); }
 
-std::vector<std::string> Conditions::notes() const {
+std::vector<std::string> Conditions::throttling() const {
   std::vector<std::string> notes;
   if (gpu_throttled_) notes.emplace_back("the GPU was throttled");
   if (cpu_throttle_events() > cpu_throttle_events_) notes.emplace_back("the CPU was throttled");
+  return notes;
+}
+
+std::vector<std::string> Conditions::notes() const {
+  std::vector<std::string> notes = throttling();
   // The kernel counts in ticks of 10 ms for each core, which the constant term allows for.
   const double tolerated_s =
       0.5 * watch_.seconds() + 0.01 * static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
@@ -84,19 +71,20 @@ std::vector<std::string> Conditions::notes() const {
   return notes;
 }
 
+std::optional<double> Conditions::clock_mhz() const {
+  if (gpu_) return gpu_->core_mhz();
+  const auto khz = read_number("/sys/devices/system/cpu/cpu" + std::to_string(sched_getcpu()) +
+                               "/cpufreq/scaling_cur_freq");
+  return khz ? std::optional(*khz / 1e3) : std::nullopt;
+}
+
 std::optional<Energy> Conditions::measure_energy(const std::function<void()>& run) const {
-  constexpr double least_window_s = 0.5;
-  const auto gpu_energy_j = [&] { return gpu_ ? gpu_->energy_j() : std::nullopt; };
-  if (!gpu_energy_j() && !cpu_energy_j()) return std::nullopt;
-  // Reading the GPU's counter takes milliseconds, so it is read only at the two ends of the window.
-  const auto gpu_before = gpu_energy_j();
-  const auto cpu_before = cpu_energy_j();
-  const Stopwatch window;
+  constexpr double least_window_s = 0.6;  // A GPU's counter may step only ten times a second.
+  EnergyMeter meter(gpu_.get());
+  if (!meter.has_counters()) return std::nullopt;
   int runs = 0;
-  for (; window.seconds() < least_window_s; ++runs) run();
-  const double window_s = window.seconds();
-  const auto cpu_after = cpu_energy_j();
-  return Energy{rise(gpu_before, gpu_energy_j(), runs), rise(cpu_before, cpu_after, runs), window_s};
+  for (; meter.seconds() < least_window_s; ++runs) run();
+  return meter.finish(runs);
 }
 
 }  // namespace reprise

@@ -24,7 +24,13 @@ class Conditions {
 
   /// Call right after each sample.
   void observe();
+  [[nodiscard]] std::vector<std::string> throttling() const;
+  /// That, and other load.
   [[nodiscard]] std::vector<std::string> notes() const;
+
+  /// Now: the GPU's if there is one, or else that of the core which runs this thread.
+  [[nodiscard]] std::optional<double> clock_mhz() const;
+  [[nodiscard]] const Nvml* gpu() const { return gpu_.get(); }
 
   /// Repeats `run` back to back, long enough for the counters. Empty, and `run` not called, if there are
   /// none.

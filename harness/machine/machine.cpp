@@ -94,7 +94,8 @@ Json describe_machine(int device, bool with_gpu) {
   const HostCeilings host = measure_host_ceilings();
   utsname system{};
   uname(&system);
-  Json machine = {{"cpu", describe_cpu(topology, host)},
+  Json machine = {{"name", system.nodename},
+                  {"cpu", describe_cpu(topology, host)},
                   {"memory_bytes", topology.memory_bytes},
                   {"os",
                    {{"name", find_line("/etc/os-release", "PRETTY_NAME")},

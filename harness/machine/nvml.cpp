@@ -45,6 +45,10 @@ std::optional<std::string> Nvml::driver_version() const {
   return text.data();
 }
 
+std::optional<double> Nvml::core_mhz() const {
+  return read<unsigned>("nvmlDeviceGetClockInfo", 1, core_clock);
+}
+
 std::optional<double> Nvml::top_core_mhz() const {
   return read<unsigned>("nvmlDeviceGetMaxClockInfo", 1, core_clock);
 }

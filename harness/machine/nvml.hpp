@@ -16,6 +16,7 @@ class Nvml {
   ~Nvml();
 
   [[nodiscard]] std::optional<std::string> driver_version() const;
+  [[nodiscard]] std::optional<double> core_mhz() const;
   [[nodiscard]] std::optional<double> top_core_mhz() const;
   [[nodiscard]] std::optional<double> top_memory_mhz() const;
   [[nodiscard]] std::optional<double> power_limit_w() const;
