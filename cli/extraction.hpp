@@ -8,12 +8,16 @@
 
 namespace reprise::cli {
 
+constexpr const char* stretch_help =
+    "Spread each image's shades from black to white, as 12-bit data in a 16-bit file needs";
+
 class ExtractionOptions {
  public:
   void add_to(std::vector<Option>& options) {
     options.insert(
         options.end(),
-        {{"--projection", &settings_.projection,
+        {{"--stretch", &settings_.stretch, stretch_help},
+         {"--projection", &settings_.projection,
           "A matrix in Ke's format, such as `train` writes (the built-in one)"},
          {"--variant", &settings_.variant, "As `list pca-sift` shows (the one that finishes first)"},
          {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},

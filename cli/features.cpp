@@ -28,7 +28,7 @@ class FindFeatures : public Command {
     const auto jobs = plan_feature_files({images_.begin(), images_.end()}, out_, lower_case(format_));
     write_feature_files(jobs, extractor, [&](const FeatureOutcome& outcome) { record(outcome); });
     for (const std::string& note : extractor.notes) say("note: " + note);
-    if (json_ && jobs.size() + done_.size() > 1)
+    if (json_)
       fmt::print("{}", to_text({{"images", done_}, {"failed", failed_}, {"variant", extractor.variant()}}));
     if (failed_.empty()) return exit_ok;
     if (jobs.size() > 1) say(fmt::format("{} of the {} images were done.", done_.size(), jobs.size()));

@@ -29,8 +29,8 @@ class MatchImages : public Command {
  public:
   Description describe() override {
     std::vector<Option> options{
-        {"first", &sides_[0].file, "An image, or a key file", true},
-        {"second", &sides_[1].file, "The image or key file in which to find its keypoints", true},
+        {"first", &sides_[0].file, "An image, or a file that `features` wrote", true},
+        {"second", &sides_[1].file, "The one in which to find its keypoints", true},
         {"--ratio", Bounded<double>{&ratio_, 0, 1},
          "Of the nearest descriptor's distance to the next nearest, under which it matches (0.8)"},
         {"--homography", &homography_file_,
@@ -48,7 +48,7 @@ class MatchImages : public Command {
     listing_.prepare(sides_[0].file, R"(x1,y1,x2|\{\s*"matches")");
     if (!homography_file_.empty()) homography_.emplace(homography_file_);
     Extractor extractor = extraction_.start();
-    for (Side& side : sides_) read(side);
+    for (Side& side : sides_) read(side, extractor.stretches());
     if (!picture_.empty()) require_drawable();
     for (Side& side : sides_) {
       if (side.is_image()) side.features = extractor.extract({&side.photograph, 1}, 2).features;
@@ -69,28 +69,31 @@ class MatchImages : public Command {
   }
 
  private:
-  static void read(Side& side) {
+  static void read(Side& side, bool stretch) {
     require_readable(side.file);
-    if (is_feature_array(side.file))
-      throw InputError(side.file + ": is an array; give the image, or its features as a key file");
+    if (lower_case(Path(side.file).extension()) == ".npy") {
+      side.features = read_feature_array(side.file);
+      return;
+    }
     if (lower_case(Path(side.file).extension()) == ".key" || is_key_file(side.file)) {
       side.features = read_key_file(side.file);
       return;
     }
-    side.photograph = read_photograph(side.file);
+    side.photograph = read_photograph(side.file, stretch);
     for (const std::string& note : side.photograph.notes) say("note: " + note);
-    if (const std::string warning = contrast_warning(side.photograph); !warning.empty())
-      say("note: " + side.file + ": " + warning);
   }
 
   void require_drawable() const {
     if (lower_case(Path(picture_).extension()) != ".png")
       throw InputError("--draw " + picture_ + ": end its name in .png");
     for (const Side& side : sides_) {
-      if (!side.is_image()) throw InputError("--draw needs both images, and " + side.file + " is a key file");
+      if (!side.is_image())
+        throw InputError("--draw needs both images, and " + side.file + " holds only features");
       if (same_file(picture_, side.file)) throw InputError("--draw " + picture_ + ": is one of the images");
     }
     require_writable(picture_);
+    if (std::filesystem::exists(picture_) && !std::filesystem::is_empty(picture_) && !is_drawing(picture_))
+      throw InputError("--draw " + picture_ + ": would overwrite a picture that this command did not draw");
   }
 
   [[nodiscard]] Json row_of(const Match& match, const Link& link) const {

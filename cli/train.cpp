@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
-#include "datasets/photograph.hpp"
+#include "cli/extraction.hpp"
 #include "support/errors.hpp"
 #include "variants/pcasift/tool/training.hpp"
 
@@ -18,6 +18,7 @@ class Train : public Command {
             "reprise train photos/ --out projection.txt",
             {{"images", &images_, "PNG, JPEG, TIFF or PGM files, or folders of them", true},
              {"--out", &out_, "The matrix, in Ke's format", true},
+             {"--stretch", &stretch_, stretch_help},
              {"--json", &json_, "Give the count and the eigenvalues as JSON"}}};
   }
 
@@ -26,17 +27,18 @@ class Train : public Command {
     const std::vector<Path> files = photographs_in({images_.begin(), images_.end()});
     // A bad file is found before the long part.
     for (const Path& file : files) {
-      for (const std::string& note : read_photograph(file).notes) say("note: " + note);
+      for (const std::string& note : read_photograph(file, stretch_).notes) say("note: " + note);
     }
     Trainer trainer;
     std::size_t keypoints = 0;
     for (const Path& file : files) {
-      const std::size_t found = trainer.add(read_photograph(file));
+      const std::size_t found = trainer.add(read_photograph(file, stretch_));
       if (!json_) say(fmt::format("{}: {} keypoints", file.string(), found));
       keypoints += found;
     }
     const Training training = trainer.finish();
     write_projection(out_, training.projection);
+    if (keypoints < 10000) say("note: so few keypoints give a poor projection; it is sound with 10,000");
     if (json_) {
       fmt::print("{}", to_text({{"keypoints", keypoints},
                                 {"variance_kept", training.variance_kept},
@@ -60,6 +62,7 @@ class Train : public Command {
 
   Arguments images_;
   std::string out_;
+  bool stretch_ = false;
   bool json_ = false;
 };
 

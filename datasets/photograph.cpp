@@ -29,12 +29,7 @@ bool is_named_as_a_picture(const Path& path) {
          !path.filename().string().starts_with('.');
 }
 
-}  // namespace
-
-Photograph::Photograph(const Path& source, double columns, double rows)
-    : Image(checked_image(source, columns, rows)) {}
-
-Photograph read_photograph(const Path& path) {
+Photograph decode(const Path& path) {
   require_readable(path);
   std::string start(4, ' ');
   if (std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount() == 0)
@@ -47,6 +42,40 @@ Photograph read_photograph(const Path& path) {
   throw InputError(path.string() + ": is not PNG, JPEG, TIFF, PGM or PPM");
 }
 
+// The darkest and brightest of a sample of the pixels, less the extreme 0.05% at each end, which may be
+// faults.
+std::pair<float, float> usual_shades(const Image<float>& image) {
+  const std::size_t step = (image.pixels.size() >> 17U) | 1U;
+  std::vector<float> shades;
+  for (std::size_t k = 0; k < image.pixels.size(); k += step) shades.push_back(image.pixels[k]);
+  const auto ranked = [&](std::ptrdiff_t rank) {
+    std::ranges::nth_element(shades, shades.begin() + rank);
+    return shades[rank];
+  };
+  const auto extreme = std::ssize(shades) / 2000;
+  return {ranked(extreme), ranked(std::ssize(shades) - 1 - extreme)};
+}
+
+}  // namespace
+
+Photograph::Photograph(const Path& source, double columns, double rows)
+    : Image(checked_image(source, columns, rows)) {}
+
+Photograph read_photograph(const Path& path, bool stretch) {
+  Photograph photograph = decode(path);
+  const auto [dark, bright] = usual_shades(photograph);
+  if (bright == dark) return photograph;
+  if (stretch) {
+    for (float& grey : photograph.pixels) grey = std::clamp((grey - dark) / (bright - dark), 0.0F, 1.0F);
+  } else if (bright - dark < 0.26F) {
+    photograph.notes.push_back(
+        fmt::format("{}: its shades span {:.2g}% of the range from black to white, so it has few keypoints; "
+                    "see --stretch",
+                    path.string(), 100 * (bright - dark)));
+  }
+  return photograph;
+}
+
 std::vector<Path> photographs_in(const std::vector<Path>& names) {
   std::vector<Path> files;
   for (const Path& name : names) {
@@ -57,7 +86,8 @@ std::vector<Path> photographs_in(const std::vector<Path>& names) {
     }
     const auto before = std::ssize(files);
     for (const auto& entry : std::filesystem::directory_iterator(name, error)) {
-      if (is_named_as_a_picture(entry.path())) files.push_back(entry.path());
+      if (is_named_as_a_picture(entry.path()) && !std::filesystem::is_directory(entry.status()))
+        files.push_back(entry.path());
     }
     if (std::ssize(files) == before)
       throw InputError(name.string() + ": " +

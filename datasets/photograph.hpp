@@ -35,8 +35,8 @@ struct Photograph : Image<float> {
 };
 
 /// PNG, JPEG, TIFF, PGM or PPM, known by its first bytes. Pixels are as stored: no gamma, colour profile or
-/// EXIF rotation is applied.
-Photograph read_photograph(const Path& path);
+/// EXIF rotation is applied. With `stretch`, all but the extreme shades are spread from black to white.
+Photograph read_photograph(const Path& path, bool stretch = false);
 
 Photograph read_png(const Path& path);
 Photograph read_jpeg(const Path& path);
@@ -46,8 +46,10 @@ Photograph read_tiff_photograph(const Path& path);
 /// The names given, with each folder replaced by the pictures directly in it, in order of name.
 std::vector<Path> photographs_in(const std::vector<Path>& names);
 
-/// Rows of bytes: one for each pixel, or red, green and blue.
-void write_png(const Path& path, int width, int height, std::span<const std::uint8_t> samples);
+/// Rows of bytes: one for each pixel, or red, green and blue. A `title` is kept in the file.
+void write_png(const Path& path, int width, int height, std::span<const std::uint8_t> samples,
+               const std::string& title = "");
+bool png_has_title(const Path& path, const std::string& title);
 /// As 8-bit grey.
 void write_png(const Path& path, const Image<float>& image);
 

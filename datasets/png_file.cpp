@@ -1,4 +1,5 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
@@ -64,20 +65,41 @@ class PngReader {
   png_infop info_;
 };
 
+constexpr int after_header = 33;
+
+// The simple interface writes no text.
+std::string title_chunk(const std::string& title) {
+  std::string chunk = std::string("....tEXtTitle") + '\0' + title + "....";
+  auto* const bytes = reinterpret_cast<png_bytep>(chunk.data());
+  png_save_uint_32(bytes, chunk.size() - 12);
+  png_save_uint_32(bytes + chunk.size() - 4, crc32(0, bytes + 4, chunk.size() - 8));
+  return chunk;
+}
+
 }  // namespace
 
 Photograph read_png(const Path& path) { return PngReader(path).read(); }
 
-void write_png(const Path& path, int width, int height, std::span<const std::uint8_t> samples) {
+void write_png(const Path& path, int width, int height, std::span<const std::uint8_t> samples,
+               const std::string& title) {
   png_image image{
       .version = PNG_IMAGE_VERSION,
       .width = static_cast<png_uint_32>(width),
       .height = static_cast<png_uint_32>(height),
       .format = std::ssize(samples) == std::int64_t{width} * height ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB};
-  const StagedFile staged(path);
-  if (png_image_write_to_file(&image, staged.path().c_str(), 0, samples.data(), 0, nullptr) == 0)
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, samples.data(), 0, nullptr) == 0)
     throw InputError(path.string() + ": cannot be written: " + image.message);
-  staged.commit();
+  bytes.resize(size);
+  if (!title.empty()) bytes.insert(after_header, title_chunk(title));
+  write_text_file(path, bytes);
+}
+
+bool png_has_title(const Path& path, const std::string& title) {
+  std::string found = std::string(title_chunk(title).size(), ' ');
+  std::ifstream(path, std::ios::binary).seekg(after_header).read(found.data(), std::ssize(found));
+  return found == title_chunk(title);
 }
 
 void write_png(const Path& path, const Image<float>& image) {

@@ -33,6 +33,14 @@ int keep_damage(TIFF* file, void* text, const char* module, const char* format, 
   return 1;
 }
 
+// The highest bit comes first.
+std::uint16_t packed_sample(const std::byte* row, std::size_t index, std::size_t bits) {
+  unsigned value = 0;
+  for (std::size_t bit = index * bits; bit < (index + 1) * bits; ++bit)
+    value = 2 * value + (std::to_integer<unsigned>(row[bit / 8] >> (7 - bit % 8)) & 1U);
+  return value;
+}
+
 std::uint64_t size_of_readable(const Path& path) {
   require_readable(path);
   return std::filesystem::file_size(path);
@@ -115,8 +123,9 @@ TiffFile::Colours TiffFile::colours() const {
   const auto format = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
   if (page.bits > 16 || (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID))
     fail("has samples with no fixed value for white; save unsigned integers of 8 or 16 bits");
+  if (page.bits < 1) fail_as_damaged();
   if (page.rgb && page.channels < 3) fail("is marked as RGB, but has fewer than three channels");
-  page.plain = photometric <= PHOTOMETRIC_RGB && page.bits % 8 == 0;
+  page.plain = photometric <= PHOTOMETRIC_RGB;
   require_whole(1.0 * page.width * page.height * page.channels * pieces(page.bits, 8));
   return page;
 }
@@ -161,8 +170,13 @@ void TiffFile::read_channels(std::byte* pixels) {
   const auto pitch = pieces<std::size_t>(across * bits * channels / planes, 8);
   HostArray<std::byte> tile(pitch * down);
   const auto copy_row = [&](const std::byte* from, std::byte* to, std::size_t columns) {
-    if (bits == 1) {
-      for (std::size_t x = 0; x < columns; ++x) to[x] = (from[x / 8] >> (7 - x % 8)) & std::byte{1};
+    if (bits % 8 != 0) {
+      const std::size_t together = channels / planes;
+      for (std::size_t k = 0; k < columns * together; ++k) {
+        const std::uint16_t value = packed_sample(from, k, bits);
+        std::memcpy(to + k / together * pixel_bytes + k % together * (step / together), &value,
+                    step / together);
+      }
     } else if (planes == 1) {
       std::memcpy(to, from, columns * step);
     } else {

@@ -27,7 +27,7 @@ class TiffFile {
     int bits = 0;
     int channels = 0;
     bool rgb = false;
-    bool plain = false;  ///< Grey or RGB of 8 or 16 bits, with no palette or other colour space to undo.
+    bool plain = false;  ///< Grey or RGB, with no palette or other colour space to undo.
   };
 
   /// Starts at the first page.
@@ -44,7 +44,7 @@ class TiffFile {
 
   /// Refuses samples that are signed, real or of more than 16 bits.
   [[nodiscard]] Colours colours() const;
-  /// A plain page, with each pixel's channels together.
+  /// A plain page, with each pixel's channels together, and a sample in one byte or two.
   void read_channels(std::byte* pixels);
   /// Any page, as bytes of red, green, blue and alpha.
   void read_as_shown(std::uint32_t* pixels);

@@ -31,7 +31,7 @@ std::optional<double> optional_number(const Json& object, const char* key) {
 std::string parse_unit(const Json& object) {
   std::string unit = object.value("unit", "");
   if (!std::set<std::string>{"", "s", "ms", "x", "%"}.contains(unit))
-    throw InputError("the unit '" + unit + "' is not s, x or %");
+    throw InputError("the unit '" + unit + "' is not s, ms, x or %");
   return unit;
 }
 

@@ -7,12 +7,34 @@
 #include <cmath>
 
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace reprise {
 namespace {
 
 bool separates(char c) {
-  return c == ' ' || (c >= '\t' && c <= '\r') || c == ',' || c == ';' || c == '[' || c == ']' || c == '"';
+  return c == ' ' || (c >= '\t' && c <= '\r') || c == ',' || c == ';' || c == '[' || c == ']' || c == '"' ||
+         c == '(' || c == ')' || c == '=';
+}
+
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+// A comma between digits, with no point anywhere, and other separators between digits on its line.
+bool has_decimal_commas(std::string_view text) {
+  const auto has_between_digits = [](std::string_view line, std::string_view marks) {
+    for (std::size_t k = 1; k + 1 < line.size(); ++k) {
+      if (marks.find(line[k]) != std::string_view::npos &&
+          std::isdigit(static_cast<unsigned char>(line[k - 1])) != 0 &&
+          std::isdigit(static_cast<unsigned char>(line[k + 1])) != 0)
+        return true;
+    }
+    return false;
+  };
+  if (text.find(',') == std::string_view::npos || text.find_first_of(".[") != std::string_view::npos)
+    return false;
+  return std::ranges::any_of(split(text, "\r\n"), [&](const std::string& line) {
+    return has_between_digits(line, ",") && has_between_digits(line, "; \t");
+  });
 }
 
 }  // namespace
@@ -22,6 +44,8 @@ std::vector<Number> parse_numbers(std::string_view text, const std::string& sour
   if (text.find('\0') != std::string_view::npos)
     throw InputError(source + ": not plain text; save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (has_decimal_commas(text))
+    throw InputError(source + ": has commas in its numbers; use a point for decimals");
   std::vector<Number> numbers;
   const char* const end = text.data() + text.size();
   for (const char* word = text.data(); (word = std::find_if_not(word, end, separates)) != end;) {
@@ -31,8 +55,11 @@ std::vector<Number> parse_numbers(std::string_view text, const std::string& sour
     if (error == std::errc{} && stop == word_end && std::isfinite(static_cast<Number>(value))) {
       numbers.push_back(static_cast<Number>(value));
       word = word_end;
-    } else if (*word == '#' || (numbers.empty() && stop != word_end)) {
-      word = std::find_if(word, end, [](char c) { return c == '\n' || c == '\r'; });
+    } else if (*word == '#') {
+      word = std::find_if(word, end, ends_line);
+    } else if (numbers.empty() && stop != word_end) {
+      // A title runs to the end of its line, or to a bracket, as in "H = [[1, 0, 0],".
+      word = std::find_if(word, end, [](char c) { return ends_line(c) || c == '['; });
     } else {
       throw InputError(fmt::format("{}: line {}: '{:.30}' is not a finite number", source,
                                    std::count(text.data(), word, '\n') + 1,

@@ -25,7 +25,7 @@ if(REPRISE_HAVE_CUDA)
   add_dependencies(reprise-tests reprise-example)
 endif()
 target_link_libraries(reprise-tests PRIVATE reprise_reports reprise_simd PkgConfig::cfitsio PkgConfig::tiff
-  PkgConfig::png PkgConfig::turbojpeg GTest::gmock GTest::gtest_main)
+  PkgConfig::png PkgConfig::jpeg GTest::gmock GTest::gtest_main)
 target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
 reprise_link_fields(reprise-tests)
 add_dependencies(reprise-tests reprise reprise-faulty)

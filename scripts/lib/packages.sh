@@ -4,8 +4,8 @@
 # shellcheck disable=SC2034 # The scripts that source this file use the lists.
 {
   build_packages=(g++ cmake ninja-build pkg-config ccache git libbenchmark-dev libboost-dev libcfitsio-dev
-    libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libpng-dev librandom123-dev
-    libtiff-dev libturbojpeg0-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+    libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libjpeg-dev
+    libpng-dev librandom123-dev libtiff-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
   bundle_packages=(patchelf)
   lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <png.h>
 #include <tiffio.h>
-#include <turbojpeg.h>
+
+// clang-format off: it needs <cstdio> first.
+#include <cstdio>
+#include <jpeglib.h>
+// clang-format on
 
 #include "datasets/dead_leaves.hpp"
 #include "harness/digest.hpp"
@@ -108,6 +112,28 @@ class Photographs : public InFolder {
     }
   }
 
+  void save_jpeg(Kind kind) const {
+    const std::unique_ptr<FILE, int (*)(FILE*)> out(std::fopen(path().c_str(), "wb"), std::fclose);
+    jpeg_error_mgr errors{};
+    jpeg_compress_struct encoder{.err = jpeg_std_error(&errors)};
+    jpeg_create_compress(&encoder);
+    jpeg_stdio_dest(&encoder, out.get());
+    encoder.image_width = width;
+    encoder.image_height = height;
+    encoder.input_components = kind.channels;
+    encoder.in_color_space = kind.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(&encoder);
+    jpeg_set_quality(&encoder, 100, TRUE);
+    jpeg_start_compress(&encoder, TRUE);
+    std::string bytes = kind.bytes();
+    for (int y = 0; y < height; ++y) {
+      auto* row = reinterpret_cast<JSAMPROW>(&bytes[y * bytes.size() / height]);
+      jpeg_write_scanlines(&encoder, &row, 1);
+    }
+    jpeg_finish_compress(&encoder);
+    jpeg_destroy_compress(&encoder);
+  }
+
   [[nodiscard]] Path path() const { return file("a picture.dat"); }
 };
 
@@ -138,19 +164,39 @@ TEST_F(Photographs, AreReadFromEveryKindOfTiff) {
 
 TEST_F(Photographs, AreReadFromJpeg) {
   for (const Kind kind : {Kind{1, 8}, Kind{3, 8}}) {
-    const std::unique_ptr<void, int (*)(tjhandle)> encoder(tjInitCompress(), tjDestroy);
-    std::string packed(tjBufSize(width, height, TJSAMP_444), '\0');
-    auto* start = reinterpret_cast<unsigned char*>(packed.data());
-    unsigned long size = packed.size();
-    ASSERT_EQ(tjCompress2(encoder.get(), reinterpret_cast<const unsigned char*>(kind.bytes().data()), width,
-                          0, height, kind.channels == 1 ? TJPF_GRAY : TJPF_RGB, &start, &size,
-                          kind.channels == 1 ? TJSAMP_GRAY : TJSAMP_444, 100,
-                          TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT),
-              0);
-    write_text_file(path(), packed.substr(0, size));
+    save_jpeg(kind);
     expect_picture(kind, 2.0 / 255);
   }
+  std::string padded = read_text_file(path());
+  write_text_file(path(), padded.insert(padded.size() - 2, std::string(20, '\1')));
+  expect_picture({3, 8}, 2.0 / 255);
+  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("extraneous")));
   expect_cuts_refused();
+}
+
+TEST_F(Photographs, AreReadFromTiffOfTwelveBits) {
+  {
+    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(path().c_str(), "w"), TIFFClose);
+    for (const auto& [tag, value] : {std::pair{TIFFTAG_IMAGEWIDTH, 3},
+                                     {TIFFTAG_IMAGELENGTH, 1},
+                                     {TIFFTAG_BITSPERSAMPLE, 12},
+                                     {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK}})
+      TIFFSetField(tiff.get(), tag, value);
+    std::array<std::uint8_t, 5> row{0x33, 0x3f, 0xff, 0x00, 0x10};
+    TIFFWriteScanline(tiff.get(), row.data(), 0);
+  }
+  EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0.2F, 1, 1.0F / 4095));
+}
+
+TEST_F(Photographs, ThatAreDarkButForAHotPixelGetANoteOrAStretch) {
+  std::string text = "P2 100 50 65535 65535";
+  for (int k = 1; k < 5000; ++k) text += fmt::format(" {}", 100 + k % 5 * 1000);
+  write_text_file(path(), text);
+  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("span 6.1%")));
+  const Photograph stretched = read_photograph(path(), /*stretch=*/true);
+  EXPECT_TRUE(stretched.notes.empty());
+  for (const auto& [x, grey] : {std::pair{0, 1.0}, {2, 0.5}, {4, 1.0}, {5, 0.0}})
+    EXPECT_NEAR(stretched.at(x, 0), grey, 1e-6);
 }
 
 TEST_F(Photographs, AreReadFromPgmAndPpm) {

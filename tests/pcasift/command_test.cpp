@@ -1,6 +1,4 @@
-#include <fmt/core.h>
-
-#include <cstring>
+#include <fmt/format.h>
 
 #include "datasets/photograph.hpp"
 #include "datasets/volume_file.hpp"
@@ -78,7 +76,7 @@ TEST_F(SiftCommands, NameACorruptFileAndDoTheRestOfAFolder) {
 TEST_F(SiftCommands, TakeBlankImagesAndWarnOfDarkOnes) {
   write_png(file("blank.png"), painted(50, 40, [](int, int) { return 1; }));
   EXPECT_EQ(json_of("features blank.png --out keys --format npy")["images"][0]["keypoints"], 0);
-  EXPECT_TRUE(is_feature_array(file("keys/blank.npy")));
+  EXPECT_EQ(json_of("match keys/blank.npy a.png")["keypoints"][0], 0);
   EXPECT_EQ(json_of("match a.png blank.png --homography h.txt --draw m.png")["matches"], 0);
   EXPECT_EQ(json_of("match blank.png a.png")["matches"], 0);
   write_png(file("dark.png"), painted(50, 40, [](int x, int /*y*/) { return 0.001 * x; }));
@@ -92,10 +90,14 @@ TEST_F(SiftCommands, LoseNoFile) {
   expect_refusal(reprise("features a.png b.png --out both.key"), "name a folder");
   expect_refusal(reprise("features a.png ./a.png --out keys"), "would both be written");
   expect_refusal(reprise("features missing.png --out m.key"), "missing.png");
-  expect_refusal(reprise("features h.txt --out m.key --json"), "is not PNG");
+  expect_refusal(reprise("features h.txt --out m.key"), "is not PNG");
   expect_refusal(reprise("match a.png b.png --draw a.png"), "one of the images");
   expect_refusal(reprise("match a.png b.png --json --out b.png"), "would overwrite");
   expect_refusal(reprise("train a.png --out h.txt"), "left as it is");
+  expect_refusal(reprise("match b.png b.png --draw a.png"), "did not draw");
+  expect_refusal(reprise("features a.png --out a.csv"), ".key or .npy");
+  write_text_file(file("h.txt"), "0 128\n");
+  expect_refusal(reprise("features a.png --out h.txt"), "left as it is");
   EXPECT_EQ(read_text_file(file("a.png")), picture);
   EXPECT_THAT(files(), ::testing::UnorderedElementsAre("a.png", "b.png", "h.txt"));
 }
@@ -108,7 +110,7 @@ TEST_F(SiftCommands, MatchScoreListAndDraw) {
   EXPECT_EQ(scored["pairs"].size(), scored["matches"]);
   const Photograph drawn = read_photograph(file("m.png"));
   EXPECT_EQ(std::pair(drawn.width, drawn.height), std::pair(360, 200));
-  EXPECT_FALSE(json_of("match a.png b.png").contains("correct"));
+  EXPECT_FALSE(json_of("match a.png b.png --draw m.png").contains("correct"));
   EXPECT_LT(json_of("match b.png a.png --homography h.txt")["correct"], 3);
   EXPECT_LT(json_of("match a.png b.png --ratio 0.05")["matches"], scored["matches"]);
   EXPECT_THAT(reprise("match a.png b.png").out, StartsWith(scored["matches"].dump() + " matches"));
@@ -116,7 +118,8 @@ TEST_F(SiftCommands, MatchScoreListAndDraw) {
   EXPECT_EQ(split(read_text_file(file("m.csv")), "\n").size(), 1 + scored["pairs"].size());
 
   ASSERT_EQ(reprise("features a.png b.png --out .").status, 0);
-  EXPECT_EQ(json_of("match a.key b.key --homography h.txt")["correct"], scored["correct"]);
+  for (int run = 0; run < 2; ++run) ASSERT_EQ(reprise("features a.png --out a.npy").status, 0);
+  EXPECT_EQ(json_of("match a.npy b.key --homography h.txt")["correct"], scored["correct"]);
 }
 
 TEST_F(SiftCommands, ReadAHomographyAsPeopleSaveIt) {
@@ -124,7 +127,7 @@ TEST_F(SiftCommands, ReadAHomographyAsPeopleSaveIt) {
   for (const char* text : {"\xEF\xBB\xBF"
                            "0,1,0\r\n\r\n-1,0,199\r\n0,0,1",
                            "H from 1 to 2\n0;+2E0;0\r-2;0;398\r0;0;2 # scaled",
-                           "[[ 0.\t1. 0.]\n [-1. 0. 1.99e+02]\n [0. 0. 1.]]"}) {
+                           "H = array([[ 0.\t1. 0.]\n [-1. 0. 1.99e+02]\n [0. 0. 1.]])"}) {
     write_text_file(file("g.txt"), text);
     EXPECT_EQ(json_of("match a.png b.png --homography g.txt")["correct"], correct) << text;
   }
@@ -132,7 +135,8 @@ TEST_F(SiftCommands, ReadAHomographyAsPeopleSaveIt) {
        {std::pair{"0,0;1,0;0,0\n-1,0;0,0;199,0\n0,0;0,0;1,0", "a point for decimals"},
         {"1 0 0\n0 1 0", "has 6 numbers"},
         {"1 0 0\n0 nan 0\n0 0 1", "line 2: 'nan'"},
-        {"1 2 3\n2 4 6\n0 0 1", "singular"}}) {
+        {"0,9;0,1;5\n0;1;3,5", "a point for decimals"},
+        {"1 2 3 4 5 6 7 8 9", "singular"}}) {
     write_text_file(file("g.txt"), text);
     expect_refusal(reprise("match a.png b.png --homography g.txt"), cause);
   }
@@ -162,6 +166,11 @@ TEST_F(SiftCommands, LoadAProjectionInKesFormat) {
   EXPECT_NE(read_key_file(file("own.key"))[0].descriptor, read_key_file(file("usual.key"))[0].descriptor);
   write_text_file(file("p.txt"), text + " 1");
   expect_refusal(reprise("features a.png --out own.key --projection p.txt"), "has 112555 numbers");
+  text = fmt::format("{}", fmt::join(trained_projection().mean, " "));
+  for (int k = 0; k < gradient_length * descriptor_length; ++k)
+    text += fmt::format(" {}", trained_projection().components[k % gradient_length][k / gradient_length]);
+  write_text_file(file("p.txt"), text);
+  EXPECT_INPUT_ERROR(read_projection(file("p.txt")), "transposed");
   write_png(file("few.png"), scene(40, 40));
   expect_refusal(reprise("train few.png --out q.txt --json"), "training needs");
 }

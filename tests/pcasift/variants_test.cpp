@@ -87,7 +87,8 @@ TEST(SiftOnGpu, TunedGroupsKeepTheirOrder) {
 
 using SiftAtFullSize = EachVariant<PcaSift>;
 
-// Its pyramid passes 2^31 bytes. cpu-tuned stands in for serial, which would take half a minute.
+// Its pyramid passes 2^31 bytes. openmp stands in for serial. By default the CPU gets a smaller, crowded
+// image.
 TEST_P(SiftAtFullSize, TakesTwentyMillionPixelsAndEveryKeypoint) {
   if (!needs_gpu(PcaSift::name, GetParam()) && std::getenv("REPRISE_TEST_LARGE") == nullptr) {
     const auto input = batch_of({crowded(1800, 1500)});

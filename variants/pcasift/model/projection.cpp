@@ -11,6 +11,16 @@ std::string_view trained_projection_text();  // CMake makes it from trained_proj
 
 namespace {
 
+bool has_unit_columns(std::span<const float> matrix, int gradient_step, int component_step) {
+  for (int d = 0; d < descriptor_length; ++d) {
+    double squares = 0;
+    for (int k = 0; k < gradient_length; ++k)
+      squares += std::pow(matrix[k * gradient_step + d * component_step], 2);
+    if (std::abs(squares - 1) > 0.005) return false;
+  }
+  return true;
+}
+
 Projection parse_projection(std::string_view text, const std::string& source) {
   constexpr std::size_t expected = std::size_t{gradient_length} * (1 + descriptor_length);
   constexpr float largest = 1e9F;
@@ -28,6 +38,12 @@ Projection parse_projection(std::string_view text, const std::string& source) {
   for (Descriptor& row : projection.components) {
     for (float& component : row) component = *next++;
   }
+  const auto matrix = std::span(numbers).subspan(gradient_length);
+  if (std::ranges::count(matrix, 0) == std::ssize(matrix))
+    throw InputError(source + ": its matrix is all zeros");
+  if (!has_unit_columns(matrix, descriptor_length, 1) && has_unit_columns(matrix, 1, gradient_length))
+    throw InputError(source +
+                     ": is transposed; after the means, give each gradient's 36 components together");
   return projection;
 }
 

@@ -8,6 +8,7 @@ namespace {
 
 using Colour = std::array<std::uint8_t, 3>;
 
+constexpr const char* title = "Matches drawn by reprise";
 constexpr int largest_shown = 2048;
 constexpr std::size_t lines_drawn_solid = 100;
 // These differ to the colour-blind too.
@@ -62,7 +63,10 @@ void draw_matches(const Path& path, const Image<float>& first, const Image<float
     trace_keypoint(from, pen(1));
     trace_keypoint(to, pen(1));
   }
-  write_png(path, canvas.width, canvas.height, {canvas.pixels.front().data(), 3 * canvas.pixels.size()});
+  write_png(path, canvas.width, canvas.height, {canvas.pixels.front().data(), 3 * canvas.pixels.size()},
+            title);
 }
+
+bool is_drawing(const Path& path) { return png_has_title(path, title); }
 
 }  // namespace reprise::pcasift

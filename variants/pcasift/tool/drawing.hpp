@@ -19,4 +19,7 @@ struct Link {
 void draw_matches(const Path& path, const Image<float>& first, const Image<float>& second,
                   std::span<const Link> links);
 
+/// Whether that made the file.
+bool is_drawing(const Path& path);
+
 }  // namespace reprise::pcasift

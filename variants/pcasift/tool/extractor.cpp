@@ -1,6 +1,5 @@
 #include "variants/pcasift/tool/extractor.hpp"
 
-#include <fmt/core.h>
 #include <omp.h>
 
 #include "harness/gpu.hpp"
@@ -11,7 +10,7 @@ namespace {
 
 bool gpu_would_finish_first(double pixels) {
   constexpr double gpu_start_s = 0.8;
-  constexpr double cpu_s_per_pixel = 1e-7;  // cpu-tuned's, on one core.
+  constexpr double cpu_s_per_pixel = 2e-7;  // cpu-tuned's, on one core.
   return pixels * cpu_s_per_pixel / omp_get_max_threads() > gpu_start_s && gpu::why_unavailable().empty();
 }
 
@@ -20,6 +19,7 @@ bool gpu_would_finish_first(double pixels) {
 Extractor::Extractor(const ExtractorSettings& settings)
     : chosen_by_user_(!settings.variant.empty()),
       device_(settings.device),
+      stretch_(settings.stretch),
       projection_(settings.projection.empty() ? trained_projection() : read_projection(settings.projection)) {
   if (!chosen_by_user_) return;
   const VariantInfo& info = registry().variant(PcaSift::name, settings.variant).info;
@@ -57,15 +57,6 @@ PcaSift::Output Extractor::extract(std::span<const Photograph> photographs, doub
     variant_ = "cpu-tuned";
     return run(input);
   }
-}
-
-std::string contrast_warning(const Photograph& photograph) {
-  const auto [darkest, brightest] = std::ranges::minmax(photograph.pixels);
-  if (brightest == darkest || brightest - darkest > 0.26F) return "";
-  return fmt::format(
-      "its shades span {:.2g}% of the range from black to white, so it has few keypoints; stretch them to "
-      "fill it",
-      100 * (brightest - darkest));
 }
 
 }  // namespace reprise::pcasift

@@ -10,6 +10,7 @@ struct ExtractorSettings {
   std::string variant;     ///< If empty, the one that finishes first.
   std::string projection;  ///< A file; if empty, the built-in one.
   int device = 0;
+  bool stretch = false;  ///< For read_photograph.
 };
 
 class Extractor {
@@ -21,6 +22,7 @@ class Extractor {
   /// decides at the first call whether a GPU is worth starting. Throws InputError.
   PcaSift::Output extract(std::span<const Photograph> photographs, double batches = 1);
 
+  [[nodiscard]] bool stretches() const { return stretch_; }
   /// The one that ran last.
   [[nodiscard]] const std::string& variant() const { return variant_; }
 
@@ -32,10 +34,8 @@ class Extractor {
   std::string variant_;
   bool chosen_by_user_;
   int device_;
+  bool stretch_;
   Projection projection_;
 };
-
-/// Why a photograph may have fewer keypoints than it should; empty if there is no sign of that.
-std::string contrast_warning(const Photograph& photograph);
 
 }  // namespace reprise::pcasift

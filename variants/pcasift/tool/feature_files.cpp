@@ -20,9 +20,9 @@ bool names_an_array(const Path& path) { return lower_case(path.extension()) == "
 
 void require_replaceable(const Path& path) {
   require_writable(path);
-  if (fs::is_regular_file(path) && !fs::is_empty(path) && !is_key_file(path) && !is_feature_array(path))
+  if (fs::is_regular_file(path) && !fs::is_empty(path) && !holds_our_features(path))
     throw InputError(path.string() +
-                     ": is not a file of features, so it is left as it is; choose another --out");
+                     ": is not a file of PCA-SIFT features, so it is left as it is; choose another --out");
 }
 
 // a.png gives a.key, or a.png.key if there is an a.jpg too.
@@ -58,7 +58,7 @@ class Batch {
  public:
   [[nodiscard]] bool is_full() const { return pixels_ >= batch_pixels || outcomes.size() >= batch_images; }
 
-  void read(std::span<const FeatureJob> jobs) {
+  void read(std::span<const FeatureJob> jobs, bool stretch) {
     const std::size_t first = outcomes.size();
     for (const FeatureJob& job : jobs) outcomes.push_back({job});
     std::vector<Photograph> read(jobs.size());
@@ -66,10 +66,8 @@ class Batch {
     for (std::size_t k = 0; k < jobs.size(); ++k) {
       FeatureOutcome& outcome = outcomes[first + k];
       attempt(outcome, [&] {
-        read[k] = read_photograph(jobs[k].image);
+        read[k] = read_photograph(jobs[k].image, stretch);
         outcome = {jobs[k], "", read[k].width, read[k].height, 0, read[k].notes};
-        if (const std::string warning = contrast_warning(read[k]); !warning.empty())
-          outcome.notes.push_back(jobs[k].image.string() + ": " + warning);
       });
     }
     for (std::size_t k = 0; k < jobs.size(); ++k) {
@@ -130,6 +128,10 @@ std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const
   if (one_file && !is_folder && out.has_extension()) {
     if (!format.empty() && (format == "npy") != names_an_array(out))
       throw InputError("--out " + out.string() + " does not go with --format " + format);
+    if (std::ranges::count(split(".csv .tsv .json .npz .mat .h5 .xml .yml .yaml .png .jpg .gz", " "),
+                           lower_case(out.extension())) > 0 &&
+        !fs::exists(out))
+      throw InputError("--out " + out.string() + ": features are written as .key or .npy");
     jobs = {{images.front(), out}};
   } else {
     if (!is_folder && (names_an_array(out) || lower_case(out.extension()) == ".key"))
@@ -150,7 +152,7 @@ void write_feature_files(std::span<const FeatureJob> jobs, Extractor& extractor,
     while (!jobs.empty() && !batch.is_full()) {
       const std::size_t count =
           std::min<std::size_t>({jobs.size(), static_cast<std::size_t>(omp_get_max_threads()), 16});
-      batch.read(jobs.first(count));
+      batch.read(jobs.first(count), extractor.stretches());
       jobs = jobs.subspan(count);
     }
     batch.write(extractor, static_cast<double>(total) / static_cast<double>(batch.outcomes.size()));

@@ -13,15 +13,23 @@ namespace reprise::pcasift {
 Homography::Homography(const Path& path) {
   const std::vector<double> h = parse_numbers<double>(read_text_file(path), path);
   if (h.size() != entries_.size()) {
-    throw InputError(
-        fmt::format("{}: has {} numbers, but a homography is 9, row by row, with a point for decimals",
-                    path.string(), h.size()));
+    throw InputError(fmt::format(
+        "{}: has {} numbers, but a homography is 9, row by row, with nothing but a title before them",
+        path.string(), h.size()));
   }
   const double largest = std::abs(std::ranges::max(h, {}, [](double entry) { return std::abs(entry); }));
   std::ranges::transform(h, entries_.begin(), [&](double entry) { return entry / largest; });
   const auto& e = entries_;
-  if (!std::isnormal(e[0] * (e[4] * e[8] - e[5] * e[7]) - e[1] * (e[3] * e[8] - e[5] * e[6]) +
-                     e[2] * (e[3] * e[7] - e[4] * e[6])))
+  double determinant = 0;
+  double size = 0;
+  for (int k = 0; k < 3; ++k) {
+    for (const double term :
+         {e[k] * e[3 + (k + 1) % 3] * e[6 + (k + 2) % 3], -e[k] * e[3 + (k + 2) % 3] * e[6 + (k + 1) % 3]}) {
+      determinant += term;
+      size += std::abs(term);
+    }
+  }
+  if (!(std::abs(determinant) > 1e-12 * size))
     throw InputError(path.string() + ": the matrix is singular, so it is no homography");
 }
 

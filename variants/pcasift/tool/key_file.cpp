@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "datasets/npy.hpp"
+#include "datasets/volume_file.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 
@@ -20,6 +21,20 @@ bool starts_like(const Path& path, const char* pattern) {
   std::string start(128, '\0');
   start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
   return std::regex_search(start, std::regex(pattern));
+}
+
+// Squared distances must not overflow.
+bool is_usable(float number) { return std::abs(number) <= 1e18F; }
+
+Features features_in(std::span<const float> numbers, bool x_first) {
+  Features features(numbers.size() / numbers_per_keypoint);
+  const float* next = numbers.data();
+  for (Feature& feature : features) {
+    feature.keypoint = {next[x_first ? 0 : 1], next[x_first ? 1 : 0], next[2], next[3], {}};
+    std::copy_n(next + 4, descriptor_length, feature.descriptor.begin());
+    next += numbers_per_keypoint;
+  }
+  return features;
 }
 
 }  // namespace
@@ -50,16 +65,8 @@ Features read_key_file(const Path& path) {
     fail(fmt::format("promises {} keypoints of {} numbers each, but {} numbers follow", numbers[0],
                      numbers_per_keypoint, numbers.size() - 2));
   }
-  if (std::ranges::any_of(numbers, [](float number) { return std::abs(number) > 1e18F; }))
-    fail("has a number beyond 1e18");
-  Features features(numbers.size() / numbers_per_keypoint);
-  const float* next = numbers.data() + 2;
-  for (Feature& feature : features) {
-    feature.keypoint = {next[1], next[0], next[2], next[3], {}};
-    std::copy_n(next + 4, descriptor_length, feature.descriptor.begin());
-    next += numbers_per_keypoint;
-  }
-  return features;
+  if (!std::ranges::all_of(numbers, is_usable)) fail("has a number beyond 1e18");
+  return features_in(std::span(numbers).subspan(2), /*x_first=*/false);
 }
 
 void write_feature_array(const Path& path, std::span<const Feature> features) {
@@ -75,8 +82,24 @@ bool is_key_file(const Path& path) {
   return starts_like(path, "^(\xEF\xBB\xBF)?\\s*[0-9]+[ \t]+(36|128)(\\s|$)");
 }
 
-bool is_feature_array(const Path& path) {
-  return starts_like(path, R"('<f4', 'fortran_order': False, 'shape': \([0-9]+, 40\))");
+Features read_feature_array(const Path& path) {
+  if (starts_like(path, R"('shape': \(0, 40\))")) return {};
+  const Volume array = read_volume(*open_volume(path));
+  const std::span values(array.as<float>(), array.bytes.size() / sizeof(float));
+  if (array.type != VoxelType::F32 || array.extent.x != numbers_per_keypoint || array.extent.z != 1 ||
+      !std::ranges::all_of(values, is_usable))
+    throw InputError(
+        fmt::format("{}: is not rows of {} finite float32 numbers", path.string(), numbers_per_keypoint));
+  return features_in(values, /*x_first=*/true);
+}
+
+bool holds_our_features(const Path& path) {
+  if (starts_like(path, "^[0-9]+ 36\n")) return true;
+  if (!starts_like(path, R"('<f4', 'fortran_order': False, 'shape': \([0-9]+, 40\))")) return false;
+  return std::ranges::all_of(read_feature_array(path), [](const Feature& feature) {
+    return std::ranges::all_of(feature.descriptor,
+                               [](float component) { return component == std::trunc(component); });
+  });
 }
 
 }  // namespace reprise::pcasift

@@ -15,9 +15,11 @@ Features read_key_file(const Path& path);
 
 /// An array of float32, with a row of x, y, scale, angle and the descriptor for each keypoint.
 void write_feature_array(const Path& path, std::span<const Feature> features);
+Features read_feature_array(const Path& path);
 
-/// Whether a file starts as the one or the other does.
+/// Whether a file starts as a key file does, of SIFT or PCA-SIFT.
 bool is_key_file(const Path& path);
-bool is_feature_array(const Path& path);
+/// Whether a file is of a kind that these functions write.
+bool holds_our_features(const Path& path);
 
 }  // namespace reprise::pcasift
