@@ -98,6 +98,11 @@ __global__ void __launch_bounds__(warps* cuda::warp_size) orient_sites(ListView 
   }
 }
 
+// Not a memset: in a graph, compute-sanitizer's initcheck takes part of what that clears for unwritten.
+__global__ void clear_words(int4* words, std::size_t count) {
+  if (cuda::thread_index() < count) words[cuda::thread_index()] = {};
+}
+
 __global__ void order_keypoints(ListView list) {
   const int count = list.size();
   for (int k = cuda::thread_index(); k < count; k += gridDim.x * blockDim.x) {
@@ -122,7 +127,8 @@ KeypointList::KeypointList(std::span<const Layout> layouts, int room) {
     floats = std::max(floats, layout.floats);
     most_lines_ = std::max(most_lines_, layout.frame_lines.back());
   }
-  zeroed_ = cuda::Buffer<int>(tally_ints + 2 * most_lines_ + 1 + floats * intervals / 32);
+  zeroed_ = cuda::Buffer<int>(
+      round_up<std::int64_t>(tally_ints + 2 * most_lines_ + 1 + floats * intervals / 32, 4));
   line_starts_ = cuda::Buffer<int>(most_lines_ + 1);
   std::size_t bytes = 0;
   REPRISE_CUDA(
@@ -152,7 +158,10 @@ ListView KeypointList::view(const Layout& layout, const Octave* octaves) const {
           .ordered = ordered_.data()};
 }
 
-void KeypointList::clear(cudaStream_t stream) const { cuda::clear(zeroed_.data(), zeroed_.size(), stream); }
+void KeypointList::clear(cudaStream_t stream) const {
+  cuda::launch(clear_words, cuda::cover(zeroed_.size() / 4), stream, reinterpret_cast<int4*>(zeroed_.data()),
+               zeroed_.size() / 4);
+}
 
 template <class Pyramid>
 void KeypointList::orient_and_order(const ListView& list, const Pyramid& pyramid, cudaStream_t stream) const {
