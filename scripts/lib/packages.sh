@@ -8,7 +8,7 @@
     libpng-dev librandom123-dev libtiff-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
   bundle_packages=(patchelf)
-  lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+  lint_packages=(clang-format-19 clang-tidy-22 eslint libomp-22-dev shellcheck)
 }
 
 # Installs those of the named packages that are missing. Where it cannot, it names them and carries on, since they
