@@ -3,7 +3,6 @@ add_library(reprise_datasets STATIC
   volume_file.cpp observation.cpp presto_files.cpp sigproc.cpp
   jpeg_file.cpp netpbm_file.cpp photograph.cpp png_file.cpp tiff_photograph.cpp
   dead_leaves.cpp pulsar_signal.cpp random.cpp reaction.cpp star_field.cpp volume_fields.cpp)
-target_include_directories(reprise_datasets SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(reprise_datasets PUBLIC reprise_support
   PRIVATE Boost::headers PkgConfig::cfitsio PkgConfig::png PkgConfig::tiff PkgConfig::jpeg ZLIB::ZLIB
   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)

@@ -1,7 +1,5 @@
 #include "datasets/random.hpp"
 
-#include <Random123/philox.h>
-
 #include <cmath>
 #include <numbers>
 
@@ -10,6 +8,18 @@ namespace {
 
 std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 std::uint32_t high_word(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32U); }
+
+// Philox4x32-10, of Salmon, Moraes, Dror and Shaw. The standard library has it only from C++26.
+std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> words, std::array<std::uint32_t, 2> key) {
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t first = std::uint64_t{0xD2511F53} * words[0];
+    const std::uint64_t second = std::uint64_t{0xCD9E8D57} * words[2];
+    words = {high_word(second) ^ words[1] ^ key[0], low_word(second), high_word(first) ^ words[3] ^ key[1],
+             low_word(first)};
+    key = {key[0] + 0x9E3779B9U, key[1] + 0xBB67AE85U};
+  }
+  return words;
+}
 
 }  // namespace
 
@@ -49,9 +59,8 @@ Random::Random(std::uint64_t seed, std::uint32_t purpose, std::uint64_t item)
 
 double Random::uniform(double low, double high) {
   if (used_ == words_.size()) {
-    const auto block =
-        r123::Philox4x32()({{counter_[0]++, counter_[1], counter_[2], counter_[3]}}, {{key_[0], key_[1]}});
-    words_ = {block[0], block[1], block[2], block[3]};
+    words_ = philox(counter_, key_);
+    ++counter_[0];
     used_ = 0;
   }
   return low + (high - low) * ((words_[used_++] + 0.5) * 0x1p-32);
