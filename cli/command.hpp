@@ -51,12 +51,15 @@ class Command {
   virtual int execute(const Arguments& command_line) = 0;
 };
 
+std::unique_ptr<Command> accept_command();
+std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> features_command();
 std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> list_command();
 std::unique_ptr<Command> machine_command();
 std::unique_ptr<Command> match_command();
 std::unique_ptr<Command> minkowski_command();
+std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> search_command();

@@ -3,6 +3,7 @@
 #include "cli/common.hpp"
 #include "harness/worker.hpp"
 #include "reports/case_tables.hpp"
+#include "support/text.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -19,7 +20,7 @@ class Machine : public Command {
 
   int execute(const Arguments& /*command_line*/) override {
     const Json machine = describe_machine_in_child(device_);
-    fmt::print("{}", json_ ? to_text(machine) : render_machine(machine));
+    fmt::print("{}", json_ ? to_text(machine) : format_table(machine_facts(machine)));
     if (!machine.contains("gpu_probe_failure")) return exit_ok;
     say("the probe of the GPU failed: " + machine.at("gpu_probe_failure").get<std::string>());
     return exit_failed_case;

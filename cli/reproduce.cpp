@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "cli/results.hpp"
 #include "harness/machine/topology.hpp"
-#include "reports/reproduction.hpp"
+#include "reports/report.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -17,7 +18,7 @@ class Reproduce : public Command {
     std::vector<Option> options{
         {"experiment", &patterns_, "Fields, experiments, patterns, or your own paper's .json (all)"},
         {"--quick", &quick_, "Small sizes and one launch, to see that everything works"},
-        {"--out", &folder_, "The folder for result.json and tables.md"}};
+        {"--out", &folder_, "The folder for result.json, report.html and tables.md"}};
     measuring_.add_to(options);
     return {"reproduce", "Rerun a paper's tables and test its claims", "reprise reproduce subtraction",
             options};
@@ -39,16 +40,18 @@ class Reproduce : public Command {
     const Path folder = folder_;
     make_folder(folder);
     require_writable(folder / "tables.md");
+    require_replaceable_report(folder / "report.html");
     const Result result = measuring_.run(cases, folder / "result.json", command_line);
     const CaseFinder find_case = [&](const CaseRecipe& recipe) {
       const auto found = std::ranges::find(result.cases, key_of(recipe), &Case::key);
       return found != result.cases.end() ? &*found : nullptr;
     };
-    std::string text;
-    for (const Paper& paper : papers) {
-      text += (text.empty() ? "" : "\n") +
-              render_reproduction(paper, find_case, quick_, describe_hardware(result.machine));
-    }
+    const std::vector machines{machine_of(folder / "result.json", result)};
+    Document tables;
+    for (const Paper& paper : papers)
+      add_reproduction(tables, paper, {{machines[0].name, machines[0].hardware, find_case, quick_}}, 1);
+    const std::string text = tables.render("markdown");
+    write_text_file(folder / "report.html", report_on(machines, papers, make_catalogue()).render("html"));
     fmt::print("{}", text);
     write_text_file(folder / "tables.md", text);
     return conclude(result, folder);

@@ -2,6 +2,7 @@
 
 #include "cli/common.hpp"
 #include "reports/case_tables.hpp"
+#include "reports/machines.hpp"
 #include "support/errors.hpp"
 
 namespace reprise::cli {
@@ -15,6 +16,7 @@ class Run : public Command {
         {"--variant", &selection_.variants, "A name or pattern; may be repeated (all)"},
         {"--input", &inputs_, "NAME=FILE: your own data in place of generated data"},
         {"--previews", &measuring_.options.previews, "Keep small pictures of each workload, for the report"},
+        {"--dry-run", &dry_run_, "List the cases, and run none"},
         {"--out", &out_, "The result file"}};
     problem_.add_to(options);
     measuring_.add_to(options);
@@ -30,7 +32,12 @@ class Run : public Command {
       if (!selection_.inputs.emplace(name, file).second)
         throw InputError("--input " + name + " is given twice");
     }
-    const Result result = measuring_.run(plan_cases(selection_), out_, command_line);
+    const std::vector<CaseKey> cases = plan_cases(selection_);
+    if (dry_run_) {
+      for (const CaseKey& key : cases) fmt::print("{}\n", describe_case(key));
+      return exit_ok;
+    }
+    const Result result = measuring_.run(cases, out_, command_line);
     fmt::print("{}", render_cases(result.cases));
     return conclude(result, out_);
   }
@@ -40,6 +47,7 @@ class Run : public Command {
   ProblemOptions problem_;
   Measuring measuring_;
   Arguments inputs_;
+  bool dry_run_ = false;
   std::string out_ = "result.json";
 };
 

@@ -11,8 +11,12 @@ file(CONFIGURE OUTPUT embedded_papers.cpp @ONLY CONTENT [[
 std::vector<std::string> reprise::embedded_paper_texts() { return {@texts@}; }
 ]])
 
+include(page/embed.cmake)
+
 add_library(reprise_reports STATIC
-  case_tables.cpp expression.cpp figures.cpp paper.cpp replicates.cpp reproduction.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/embedded_papers.cpp)
-target_link_libraries(reprise_reports PUBLIC reprise_results)
+  acceptance.cpp case_tables.cpp cluster.cpp comparison.cpp comparison_pages.cpp document.cpp expression.cpp figures.cpp
+  ladders.cpp machines.cpp paper.cpp plain_formats.cpp prices.cpp ratio.cpp replicates.cpp report.cpp reproduction.cpp
+  scores.cpp templates.cpp typed_file.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_papers.cpp)
+target_link_libraries(reprise_reports PUBLIC reprise_results PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(reprise_reports PRIVATE ${REPRISE_UNTIMED_FLAGS} -Wno-overlength-strings)

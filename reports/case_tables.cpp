@@ -152,10 +152,10 @@ std::string render_cases(const std::vector<Case>& cases) {
   return text;
 }
 
-std::string render_machine(const Json& machine) {
+std::vector<std::vector<std::string>> machine_facts(const Json& machine) {
   std::vector<std::vector<std::string>> lines{{"property", "value"}};
   add_lines("", machine, lines);
-  return format_table(lines);
+  return lines;
 }
 
 }  // namespace reprise

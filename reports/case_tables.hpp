@@ -10,7 +10,7 @@ namespace reprise {
 /// A table for each problem, with a row for each variant: its times, speedups and nearness to its floor.
 std::string render_cases(const std::vector<Case>& cases);
 
-/// A result's `machine` object for people.
-std::string render_machine(const Json& machine);
+/// A result's `machine` object for people: a heading, then each property and its value.
+std::vector<std::vector<std::string>> machine_facts(const Json& machine);
 
 }  // namespace reprise

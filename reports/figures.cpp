@@ -13,7 +13,7 @@
 namespace reprise {
 namespace {
 
-using Line = std::vector<std::string>;
+using Line = std::vector<Entry>;
 
 // Linear between the order statistics, as NumPy's default is.
 std::array<double, 5> quartiles(std::vector<double> samples) {
@@ -27,31 +27,24 @@ std::array<double, 5> quartiles(std::vector<double> samples) {
   return values;
 }
 
-// On a scale of its own, from the least sample to the greatest.
-std::string sketch(const std::array<double, 5>& box) {
-  constexpr int width = 24;
-  const auto place = [&](int k) {
-    return box[4] > box[0] ? std::lround(width * (box[k] - box[0]) / (box[4] - box[0])) : width / 2;
-  };
-  std::string drawn(width + 1, '-');
-  std::fill(drawn.begin() + place(1), drawn.begin() + place(3) + 1, '=');
-  drawn[place(2)] = '#';
-  return '`' + drawn + '`';
-}
-
 [[noreturn]] void refuse(const Reference& source, const char* kind) {
   throw InputError(
       fmt::format("{} is no {} of that case; its result is kept, so mend the paper and use --resume",
                   to_string(source), kind));
 }
 
-Line box_line(const Case& one, const Reference& source) {
-  const auto timing = one.time_of(source.quantities);
-  if (!timing) refuse(source, "time");
+Line box_line(const Case& one, const Figure::Item& item, Json& points) {
+  const auto timing = one.time_of(item.source.quantities);
+  if (!timing) refuse(item.source, "time");
   const auto box = quartiles(timing->samples);
+  points.push_back({{"group", item.label},
+                    {"low", box[0]},
+                    {"first", box[1]},
+                    {"value", box[2]},
+                    {"third", box[3]},
+                    {"high", box[4]}});
   Line line{std::to_string(timing->samples.size())};
-  for (const double seconds : box) line.push_back(format_seconds(seconds));
-  line.push_back(sketch(box));
+  for (const double seconds : box) line.push_back(Entry::of(seconds, "s"));
   return line;
 }
 
@@ -89,41 +82,80 @@ Line curve_line(const Series& series, const std::set<double>& points) {
   Line line;
   for (const double x : points) {
     const auto at = static_cast<std::size_t>(std::ranges::find(series.x, x) - series.x.begin());
-    if (at < series.error.size()) {
-      line.push_back(fmt::format("{:.3g} ± {:.2g}", series.y[at], series.error[at]));
-    } else {
-      line.push_back(at == series.x.size() ? "" : fmt::format("{:.7g}", series.y[at]));
-    }
+    Entry& entry = line.emplace_back();
+    if (at == series.x.size()) continue;
+    entry = Entry::of(series.y[at], "");
+    entry.text = at < series.error.size() ? fmt::format("{:.3g} ± {:.2g}", series.y[at], series.error[at])
+                                          : fmt::format("{:.7g}", series.y[at]);
   }
   return line;
 }
 
+void add_points(const Series& series, const std::string& label, Json& points) {
+  for (std::size_t k = 0; k < series.x.size(); ++k) {
+    points.push_back({{"series", label}, {"x", series.x[k]}, {"value", series.y[k]}});
+    if (k < series.error.size())
+      points.back().update({{"low", series.y[k] - series.error[k]}, {"high", series.y[k] + series.error[k]}});
+  }
+}
+
 }  // namespace
 
-std::string render_figure(const Figure& figure, const std::function<const Case*(const Reference&)>& case_of) {
+void add_figure(Document& document, const Figure& figure, const std::string& title,
+                const std::function<const Case*(const Reference&)>& case_of) {
   const bool boxes = figure.kind == Figure::Kind::Boxes;
-  std::vector<Line> lines{
-      boxes ? Line{"", "samples", "least", "quartile", "median", "quartile", "greatest", "shape"}
-            : Line{"", ""}};
-  std::set<double> points;
-  for (const auto& [label, source] : figure.items) {
-    const Case* one = case_of(source);
+  Grid lines{boxes ? Line{"", "samples", "least", "quartile", "median", "quartile", "greatest"}
+                   : Line{"", ""}};
+  Json chart{{"kind", boxes ? "boxes" : "lines"},
+             {"title", title},
+             {"unit", boxes ? "s" : ""},
+             {"points", Json::array()}};
+  std::set<double> shown;
+  for (const Figure::Item& item : figure.items) {
+    const Case* one = case_of(item.source);
     Line line{"not run"};
-    if (one != nullptr && one->status == Status::Passed) {
-      if (!boxes && points.empty()) {
-        const Series first = series_of(*one, source);
-        points = shown_points(first);
-        lines[0] = {first.x_label};
-        for (const double x : points)
-          lines[0].push_back(x == std::floor(x) ? fmt::to_string(x) : format_figure(x));
+    if (one != nullptr && one->status == Status::Passed && boxes) {
+      line = box_line(*one, item, chart["points"]);
+    } else if (one != nullptr && one->status == Status::Passed) {
+      const Series series = series_of(*one, item.source);
+      if (shown.empty()) {
+        shown = shown_points(series);
+        lines[0] = {series.x_label};
+        for (const double x : shown) lines[0].emplace_back(format_value(x, ""));
       }
-      line = boxes ? box_line(*one, source) : curve_line(series_of(*one, source), points);
+      line = curve_line(series, shown);
+      chart.update({{"x_axis", series.x_label}, {"axis", figure.axis.empty() ? item.label : figure.axis}});
+      add_points(series, item.label, chart["points"]);
     }
-    line.insert(line.begin(), label);
+    line.insert(line.begin(), item.label);
     lines.push_back(line);
+    if (figure.kind == Figure::Kind::Panels && !chart["points"].empty()) {
+      chart["title"] = item.label + ", in " + title;
+      document.chart(chart);
+      chart["points"].clear();
+    }
   }
-  for (Line& line : lines) line.resize(lines[0].size());
-  return format_table(lines);
+  if (!chart["points"].empty()) document.chart(chart);
+  document.table(lines);
+}
+
+void add_chart_of(Document& document, const Table& table, const std::string& title, const Lookup& lookup) {
+  const bool stacked = table.chart == "stages";
+  Json points = Json::array();
+  for (const Row& row : table.rows) {
+    const std::string label = row.label.substr(std::min(row.label.find_first_not_of(' '), row.label.size()));
+    for (std::size_t k = 0; row.unit.ends_with('s') && k < row.cells.size(); ++k) {
+      if (row.cells[k].measured.empty() || (stacked && table.columns[k].starts_with("Total"))) continue;
+      const auto time = evaluate(row.cells[k].measured, lookup);
+      if (!time || time->value <= 0) continue;
+      points.push_back({{"group", stacked ? label : table.columns[k]},
+                        {"series", stacked ? table.columns[k] : label},
+                        {"value", time->value}});
+      if (time->bounded && time->low > 0) points.back().update({{"low", time->low}, {"high", time->high}});
+    }
+  }
+  if (!points.empty() && !table.chart.empty())
+    document.chart({{"kind", table.chart}, {"title", title}, {"unit", "s"}, {"points", points}});
 }
 
 }  // namespace reprise

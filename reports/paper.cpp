@@ -54,7 +54,10 @@ Row parse_row(const Json& row, const Texts& keys) {
 Table parse_table(const Json& table) {
   Table parsed;
   Texts keys;
-  only_keys(table, {"columns", "rows"});
+  only_keys(table, {"columns", "rows", "chart"});
+  parsed.chart = table.value("chart", "");
+  if (!std::set<std::string>{"", "stages", "bars", "dots"}.contains(parsed.chart))
+    throw InputError("the chart '" + parsed.chart + "' is not stages, bars or dots");
   for (const auto& [label, key] : table.at("columns").items()) {
     parsed.columns.push_back(label);
     keys.push_back(key);
@@ -64,10 +67,17 @@ Table parse_table(const Json& table) {
 }
 
 Figure parse_figure(const Json& figure) {
-  only_keys(figure, {"boxes", "curves"});
-  if (figure.size() != 1 || figure.front().empty()) throw InputError("a figure needs either boxes or curves");
-  Figure parsed{figure.contains("boxes") ? Figure::Kind::Boxes : Figure::Kind::Curves, {}};
-  for (const auto& [label, source] : figure.front().items())
+  only_keys(figure, {"boxes", "curves", "panels", "axis"});
+  const char* const kind =
+      figure.contains("boxes") ? "boxes" : (figure.contains("curves") ? "curves" : "panels");
+  if (figure.size() != 1 + figure.count("axis") || figure.value(kind, Json()).empty())
+    throw InputError("a figure needs one of boxes, curves and panels");
+  Figure parsed{figure.contains("boxes")
+                    ? Figure::Kind::Boxes
+                    : (figure.contains("curves") ? Figure::Kind::Curves : Figure::Kind::Panels),
+                {},
+                figure.value("axis", "")};
+  for (const auto& [label, source] : figure.at(kind).items())
     parsed.items.push_back({label, parse_reference(source)});
   return parsed;
 }
@@ -197,6 +207,7 @@ std::vector<Paper> select_papers(const std::vector<std::string>& patterns) {
           fmt::format("no field or experiment matches '{}'; there are {}", pattern, fmt::join(names, ", ")));
     }
     papers.push_back(parse_paper(read_text_file(pattern), pattern));
+    papers.back().file = pattern;
   }
   return papers;
 }

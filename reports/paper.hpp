@@ -34,12 +34,14 @@ struct Row {
 struct Table {
   std::vector<std::string> columns;
   std::vector<Row> rows;
+  std::string chart;  ///< How its times are drawn: "stages", "bars", "dots", or empty for not at all.
 };
 
 struct Figure {
   enum class Kind : char {
     Boxes,   ///< Each item is a time, whose samples make a box.
     Curves,  ///< Each item is one of a case's series.
+    Panels,  ///< The same, each on axes of its own.
   };
   struct Item {
     std::string label;
@@ -48,6 +50,7 @@ struct Figure {
 
   Kind kind = Kind::Boxes;
   std::vector<Item> items;
+  std::string axis;  ///< What the curves' values are.
 };
 
 struct Claim {
@@ -83,6 +86,7 @@ struct Paper {
   std::map<std::string, Size> sizes;
   std::map<std::string, CaseRecipe> cases;
   std::vector<Experiment> experiments;
+  std::string file;  ///< Of a user's own paper.
 
   /// Throws InputError if the reference names no case or size.
   [[nodiscard]] CaseRecipe recipe(const Reference& reference, bool quick) const;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "reports/figures.hpp"
 #include "reports/replicates.hpp"
@@ -34,24 +35,36 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference)
   return exact ? std::optional(Estimate{*exact, *exact - margin, *exact + margin}) : std::nullopt;
 }
 
-std::string format_value(double value, const std::string& unit) {
-  if (unit.ends_with('s')) return format_seconds(value);
-  if (unit == "%") return fmt::format("{:.1f}%", 100 * value);
-  return (value == std::floor(value) ? fmt::format("{}", value) : format_figure(value)) + unit;
+std::string name_of(const Witness& witness) { return witness.name + (witness.quick ? " (quick sizes)" : ""); }
+
+std::string where_is(const Witness& witness, const std::vector<Witness>& all) {
+  return all.size() > 1 ? " on " + witness.name : "";
 }
 
-std::string render_table(const Table& table, const Lookup& lookup) {
-  std::vector<std::vector<std::string>> lines{{"", ""}};
+Entry published_entry(const Cell& cell, const std::string& unit) {
+  if (cell.published.empty()) return {};
+  Entry entry(cell.published + (unit.ends_with('s') ? " " : "") + unit);
+  if (const auto printed = parse_number(cell.published))
+    entry.number = Estimate{*printed * (unit == "ms" ? 1e-3 : (unit == "%" ? 1e-2 : 1))};
+  return entry;
+}
+
+Entry measured_entry(const Cell& cell, const std::string& unit, const Lookup& lookup) {
+  if (cell.measured.empty()) return {};
+  const auto estimate = evaluate(cell.measured, lookup);
+  return estimate ? Entry::of(*estimate, unit) : Entry("not run");
+}
+
+// As the paper has it, with a measured row under each published one.
+Grid grid_for_one(const Table& table, const Lookup& lookup) {
+  Grid lines{{"", ""}};
   lines[0].insert(lines[0].end(), table.columns.begin(), table.columns.end());
   for (const Row& row : table.rows) {
-    std::vector<std::string> published{row.label, "published"};
-    std::vector<std::string> measured{"", "measured"};
+    std::vector<Entry> published{row.label, "published"};
+    std::vector<Entry> measured{"", "measured"};
     for (const Cell& cell : row.cells) {
-      published.push_back(
-          cell.published.empty() ? "" : cell.published + (row.unit.ends_with('s') ? " " : "") + row.unit);
-      const auto estimate = cell.measured.empty() ? std::nullopt : evaluate(cell.measured, lookup);
-      measured.push_back(estimate ? format_value(estimate->value, row.unit)
-                                  : (cell.measured.empty() ? "" : "not run"));
+      published.push_back(published_entry(cell, row.unit));
+      measured.push_back(measured_entry(cell, row.unit, lookup));
     }
     if (std::ranges::all_of(row.cells, [](const Cell& cell) { return cell.published.empty(); })) {
       measured[0] = row.label;
@@ -60,12 +73,40 @@ std::string render_table(const Table& table, const Lookup& lookup) {
     }
     lines.push_back(measured);
   }
-  return format_table(lines);
+  return lines;
 }
 
-std::string render_claim(const Claim& claim, const std::optional<Estimate>& measured) {
-  if (!claim.not_run.empty())
-    return fmt::format("- **{}**: {}\n  {}\n", to_string(Verdict::NotRun), claim.text, claim.not_run);
+// A line for each of the paper's cells, and a column for each machine.
+Grid grid_for_several(const Table& table, const std::vector<Witness>& witnesses,
+                      const std::vector<Lookup>& lookups) {
+  const auto has_published = [](const Row& row) {
+    return std::ranges::any_of(row.cells, [](const Cell& cell) { return !cell.published.empty(); });
+  };
+  const bool published = std::ranges::any_of(table.rows, has_published);
+  Grid lines{{"", ""}};
+  if (published) lines[0].emplace_back("Published");
+  for (const Witness& witness : witnesses) lines[0].emplace_back(name_of(witness));
+  for (const Row& row : table.rows) {
+    std::string label = row.label;
+    for (std::size_t k = 0; k < row.cells.size(); ++k) {
+      if (row.cells[k].published.empty() && row.cells[k].measured.empty()) continue;
+      lines.push_back({std::exchange(label, ""), table.columns[k]});
+      if (published) lines.back().push_back(published_entry(row.cells[k], row.unit));
+      for (const Lookup& lookup : lookups)
+        lines.back().push_back(measured_entry(row.cells[k], row.unit, lookup));
+    }
+  }
+  return lines;
+}
+
+Entry entry_of(Verdict verdict) {
+  constexpr std::array tones{Tone::Good, Tone::Fair, Tone::Bad, Tone::Open, Tone::Open};
+  return {to_string(verdict), tones.at(static_cast<std::size_t>(verdict))};
+}
+
+Document::Finding finding_of(const Claim& claim, const std::optional<Estimate>& measured,
+                             const std::string& where) {
+  if (!claim.not_run.empty()) return {entry_of(Verdict::NotRun), claim.text, claim.not_run};
   const auto show = [&](double value) { return format_value(value, claim.unit); };
   std::vector<std::string> limits;
   if (claim.at_least) limits.push_back("at least " + show(*claim.at_least));
@@ -76,24 +117,24 @@ std::string render_claim(const Claim& claim, const std::optional<Estimate>& meas
         "; measured {} ({})", show(measured->value),
         measured->bounded ? show(measured->low) + " to " + show(measured->high) : "from a single sample");
   }
-  return fmt::format("- **{}**: {}\n  Test: {} is {}{}.\n", to_string(judge(claim, measured)), claim.text,
-                     claim.meaning, fmt::join(limits, " and "), found);
+  return {entry_of(judge(claim, measured)), claim.text,
+          fmt::format("Test{}: {} is {}{}.", where, claim.meaning, fmt::join(limits, " and "), found)};
 }
 
 using CasesByRemark = std::map<std::string, std::set<std::string>>;
 
-std::string render_remarks(const CasesByRemark& remarks) {
-  std::string text;
+std::vector<std::string> lines_of(const CasesByRemark& remarks) {
+  std::vector<std::string> lines;
   for (const auto& [remark, names] : remarks)
-    text += fmt::format("- {} ({})\n", fmt::join(names, ", "), remark);
-  return text;
+    lines.push_back(fmt::format("{} ({})", fmt::join(names, ", "), remark));
+  return lines;
 }
 
-std::string render_standing(const Paper& paper, const CaseFinder& find_case, bool quick) {
+void add_standing(Document& document, const Paper& paper, const Witness& witness, const std::string& where) {
   CasesByRemark gaps;
   CasesByRemark notes;
-  for (const CaseRecipe& recipe : paper.recipes(quick)) {
-    const Case* one = find_case(recipe);
+  for (const CaseRecipe& recipe : paper.recipes(witness.quick)) {
+    const Case* one = witness.find_case(recipe);
     const std::string name = recipe.workload + " " + recipe.variant;
     if (one == nullptr || one->status != Status::Passed) {
       gaps[one != nullptr ? to_string(one->status) + ": " + one->reason : "not in the result"].insert(name);
@@ -101,11 +142,56 @@ std::string render_standing(const Paper& paper, const CaseFinder& find_case, boo
       for (const std::string& note : one->notes) notes[note].insert(name);
     }
   }
-  const std::string text =
-      gaps.empty() ? "Every case was verified against serial.\n"
-                   : "Only verified cases give figures. These gave none:\n\n" + render_remarks(gaps);
-  return notes.empty() ? text : text + "\nNoted while measuring:\n\n" + render_remarks(notes);
+  if (witness.quick)
+    document.paragraph("These are the quick sizes" + where +
+                           ", not the paper's. They show that everything runs, and settle no claim.",
+                       Tone::Fair);
+  if (gaps.empty()) document.paragraph("Every case" + where + " was verified against serial.");
+  document.list("Only verified cases give figures. These gave none" + where + ":", lines_of(gaps));
+  document.list("Noted while measuring" + where + ":", lines_of(notes));
 }
+
+void add_experiment(Document& document, const Paper& paper, const Experiment& experiment,
+                    const std::vector<Witness>& witnesses) {
+  std::vector<Lookup> lookups;
+  for (const Witness& witness : witnesses)
+    lookups.push_back(lookup_in(paper, witness.find_case, witness.quick));
+  if (experiment.table)
+    document.table(witnesses.size() == 1 ? grid_for_one(*experiment.table, lookups[0])
+                                         : grid_for_several(*experiment.table, witnesses, lookups));
+  for (std::size_t k = 0; k < witnesses.size(); ++k) {
+    const std::string title = experiment.title + where_is(witnesses[k], witnesses);
+    if (experiment.table) add_chart_of(document, *experiment.table, title, lookups[k]);
+    if (!experiment.figure) continue;
+    if (witnesses.size() > 1) document.paragraph("Measured" + where_is(witnesses[k], witnesses) + ":");
+    add_figure(document, *experiment.figure, title, [&](const Reference& source) {
+      return witnesses[k].find_case(paper.recipe(source, witnesses[k].quick));
+    });
+  }
+  for (const std::string& note : experiment.notes) document.paragraph(note);
+  std::vector<Document::Finding> findings;
+  for (const Claim& claim : experiment.claims) {
+    for (std::size_t k = 0; k < (claim.not_run.empty() ? witnesses.size() : 1); ++k)
+      findings.push_back(finding_of(claim, measure(claim, lookups[k]), where_is(witnesses[k], witnesses)));
+  }
+  document.findings(findings);
+  document.list("Errata:", experiment.errata);
+  std::vector<std::string> command{"reprise", "reproduce", paper.file.empty() ? experiment.name : paper.file};
+  if (std::ranges::all_of(witnesses, &Witness::quick)) command.emplace_back("--quick");
+  document.command(command);
+}
+
+std::vector<Verdict> verdicts_of(const Paper& paper, const Witness& witness) {
+  const Lookup lookup = lookup_in(paper, witness.find_case, witness.quick);
+  std::vector<Verdict> verdicts;
+  for (const Experiment& experiment : paper.experiments) {
+    for (const Claim& claim : experiment.claims) verdicts.push_back(judge(claim, measure(claim, lookup)));
+  }
+  return verdicts;
+}
+
+constexpr std::array all_verdicts{Verdict::Holds, Verdict::HoldsInDirection, Verdict::Reversed,
+                                  Verdict::Undecided, Verdict::NotRun};
 
 }  // namespace
 
@@ -143,40 +229,58 @@ Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick) {
   };
 }
 
-std::string render_reproduction(const Paper& paper, const CaseFinder& find_case, bool quick,
-                                const std::string& hardware) {
-  const Lookup lookup = lookup_in(paper, find_case, quick);
-  std::string text = fmt::format("# {}\n\n- Published on: {}\n- Measured on: {}\n\n", paper.citation,
-                                 paper.hardware, hardware);
-  if (quick)
-    text +=
-        "**These are the quick sizes, not the paper's.** They show that everything runs, and settle no "
-        "claim.\n\n";
-  text += render_standing(paper, find_case, quick);
-  std::map<Verdict, int> tally;
+void add_reproduction(Document& document, const Paper& paper, const std::vector<Witness>& witnesses,
+                      int level) {
+  document.heading(level, paper.citation, paper.field);
+  std::vector<std::string> hardware{"Published on: " + paper.hardware};
+  for (const Witness& witness : witnesses)
+    hardware.push_back("Measured on: " + (witnesses.size() > 1 ? witness.name + ", " : "") +
+                       witness.hardware);
+  document.list("", hardware);
+  for (const Witness& witness : witnesses)
+    add_standing(document, paper, witness, where_is(witness, witnesses));
   for (const Experiment& experiment : paper.experiments) {
-    text += fmt::format("\n## {} ({})\n", experiment.title, experiment.name);
-    if (experiment.table) text += '\n' + render_table(*experiment.table, lookup);
-    if (experiment.figure) {
-      text += '\n' + render_figure(*experiment.figure, [&](const Reference& source) {
-                return find_case(paper.recipe(source, quick));
-              });
-    }
-    for (const std::string& note : experiment.notes) text += '\n' + note + '\n';
-    if (!experiment.claims.empty()) text += '\n';
-    for (const Claim& claim : experiment.claims) {
-      const auto measured = measure(claim, lookup);
-      ++tally[judge(claim, measured)];
-      text += render_claim(claim, measured);
-    }
-    if (!experiment.errata.empty())
-      text += fmt::format("\nErrata:\n\n- {}\n", fmt::join(experiment.errata, "\n- "));
+    document.heading(level + 1, fmt::format("{} ({})", experiment.title, experiment.name));
+    add_experiment(document, paper, experiment, witnesses);
   }
-  std::vector<std::string> counts;
-  counts.reserve(tally.size());
-  for (const auto& [verdict, count] : tally)
-    counts.push_back(fmt::format("{}: {}", to_string(verdict), count));
-  return counts.empty() ? text : text + fmt::format("\n## Verdicts\n\n{}.\n", fmt::join(counts, "; "));
+  for (const Witness& witness : witnesses) {
+    const std::vector<Verdict> verdicts = verdicts_of(paper, witness);
+    std::vector<std::string> counts;
+    for (const Verdict verdict : all_verdicts) {
+      if (const auto count = std::ranges::count(verdicts, verdict); count > 0)
+        counts.push_back(fmt::format("{}: {}", to_string(verdict), count));
+    }
+    if (counts.empty()) return;
+    if (&witness == &witnesses.front()) document.heading(level + 1, "Verdicts");
+    document.paragraph(fmt::format("{}{}.", fmt::join(counts, "; "), where_is(witness, witnesses)));
+  }
+}
+
+Grid verdict_grid(const Paper& paper, const std::vector<Witness>& witnesses) {
+  Grid grid{{"Claim"}};
+  for (const Experiment& experiment : paper.experiments) {
+    for (const Claim& claim : experiment.claims) grid.push_back({claim.text});
+  }
+  for (const Witness& witness : witnesses) {
+    grid[0].emplace_back(name_of(witness));
+    std::size_t row = 0;
+    for (const Verdict verdict : verdicts_of(paper, witness)) grid[++row].push_back(entry_of(verdict));
+  }
+  return grid;
+}
+
+void add_tallies(Grid& grid, const Paper& paper, const std::vector<Witness>& witnesses) {
+  if (grid.empty())
+    grid.push_back({"Paper", "Machine", "Hold", "Hold in direction", "Reversed", "Undecided", "Not run"});
+  for (const Witness& witness : witnesses) {
+    const std::vector<Verdict> verdicts = verdicts_of(paper, witness);
+    grid.push_back({paper.field, name_of(witness)});
+    for (const Verdict verdict : all_verdicts) {
+      const auto count = std::ranges::count(verdicts, verdict);
+      grid.back().push_back(Entry::of(static_cast<double>(count), ""));
+      if (count > 0) grid.back().back().tone = entry_of(verdict).tone;
+    }
+  }
 }
 
 }  // namespace reprise

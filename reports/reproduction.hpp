@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/results/case.hpp"
+#include "reports/document.hpp"
 #include "reports/paper.hpp"
 
 namespace reprise {
@@ -26,9 +26,22 @@ using CaseFinder = std::function<const Case*(const CaseRecipe&)>;
 /// Takes values from passed cases, and from no others. Throws InputError for a quantity that one lacks.
 Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick);
 
-/// Every table, published beside measured, with the claims and errata. It reads as plain text and as
-/// Markdown.
-std::string render_reproduction(const Paper& paper, const CaseFinder& find_case, bool quick,
-                                const std::string& hardware);
+/// One machine's cases for a paper.
+struct Witness {
+  std::string name;
+  std::string hardware;
+  CaseFinder find_case;
+  bool quick = false;
+};
+
+/// Every table, published beside measured, with the figures, claims and errata, under a heading of `level`.
+void add_reproduction(Document& document, const Paper& paper, const std::vector<Witness>& witnesses,
+                      int level);
+
+/// A row for each claim, and a column for each machine.
+Grid verdict_grid(const Paper& paper, const std::vector<Witness>& witnesses);
+
+/// A row for each machine, with the number of each verdict. An empty grid gets its heading first.
+void add_tallies(Grid& grid, const Paper& paper, const std::vector<Witness>& witnesses);
 
 }  // namespace reprise

@@ -12,12 +12,12 @@ reprise_link_fields(reprise-faulty)
 add_executable(reprise-tests
   support/program.cpp
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/photograph_test.cpp datasets/positions_test.cpp
-  harness/command_line_test.cpp harness/faults_test.cpp harness/results_test.cpp
+  harness/command_line_test.cpp harness/faults_test.cpp harness/node_test.cpp harness/results_test.cpp
   minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
   pulsar/search_test.cpp pulsar/sums_test.cpp
-  reports/reproduction_test.cpp
+  reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
   subtraction/commands_test.cpp subtraction/model_test.cpp subtraction/reference_test.cpp
   subtraction/variants_test.cpp)
 if(REPRISE_HAVE_CUDA)
@@ -27,6 +27,7 @@ endif()
 target_link_libraries(reprise-tests PRIVATE reprise_reports reprise_simd PkgConfig::cfitsio PkgConfig::tiff
   PkgConfig::png PkgConfig::jpeg GTest::gmock GTest::gtest_main)
 target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
+set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 reprise_link_fields(reprise-tests)
 add_dependencies(reprise-tests reprise reprise-faulty)
 gtest_discover_tests(reprise-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

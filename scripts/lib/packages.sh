@@ -5,8 +5,11 @@
 {
   build_packages=(g++ cmake ninja-build pkg-config ccache git libbenchmark-dev libboost-dev libcfitsio-dev
     libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libjpeg-dev
-    libpng-dev librandom123-dev libtiff-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+    libjs-vega libpng-dev libtiff-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
+  # For the tests of the report's formats, which are skipped without them, and for CI's cluster.
+  format_packages=(chromium fonts-dejavu-core libxml2-utils texlive-latex-base)
+  cluster_packages=(iproute2 jq munge slurm-wlm)
   bundle_packages=(patchelf)
   lint_packages=(clang-format-19 clang-tidy-22 eslint libomp-22-dev shellcheck)
 }

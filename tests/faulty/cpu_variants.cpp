@@ -52,6 +52,7 @@ void writes_only_once(const Run& run, Pixels& out) {
 }
 void right_only_at_first(const Run& run, Pixels& out) { (out = run.right)[5] += run.number == 1 ? 0 : 1; }
 void wrong_once_midway(const Run& run, Pixels& out) { (out = run.right)[5] += run.number == 3 ? 1 : 0; }
+void tires(const Run& run, Pixels& out) { (out = run.right)[5] += run.number > 1000 ? 1 : 0; }
 void fails_to_launch(const Run& /*run*/, Pixels& /*out*/) { throw std::runtime_error("the launch failed"); }
 void crashes(const Run& /*run*/, Pixels& /*out*/) { static_cast<void>(std::raise(SIGSEGV)); }
 void exits_early(const Run& /*run*/, Pixels& /*out*/) { std::_Exit(0); }
@@ -71,6 +72,14 @@ void waits_at_gate(const Run& run, Pixels& out) {
     hangs(run, out);
   }
   out = run.right;
+}
+
+// Lets a test make one node of a cluster slow or wrong.
+void follows_health(const Run& run, Pixels& out) {
+  const char* const given = std::getenv("REPRISE_TEST_HEALTH");
+  const std::string_view health = given != nullptr ? given : "";
+  std::this_thread::sleep_for(std::chrono::milliseconds(health == "slow" ? 1200 : 20));
+  (out = run.right)[5] += health == "wrong" ? 1 : 0;
 }
 
 template <void (*Deliver)(const Run&, Pixels&)>
@@ -97,6 +106,8 @@ const bool registered = [] {
   add<declines_later>("declines-later");
   add<remembers_a_part>("remembers-a-part");
   add<waits_at_gate>("waits-at-gate");
+  add<follows_health>("health");
+  add<tires>("wrong-when-tired");
   return true;
 }();
 

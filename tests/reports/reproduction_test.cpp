@@ -29,7 +29,9 @@ std::string render(const std::vector<Case>& cases, const std::string& text = pap
     return &*std::ranges::find(cases, CaseKey{recipe.workload, recipe.variant, recipe.parameters},
                                &Case::key);
   };
-  return render_reproduction(parse_paper(text, "p.json"), find_case, false, "here");
+  Document document;
+  add_reproduction(document, parse_paper(text, "p.json"), {{"this", "here", find_case}}, 1);
+  return document.render("markdown");
 }
 
 TEST(Expressions, FollowPrecedenceAndCarryBounds) {

@@ -16,6 +16,8 @@ Path reference_folder() {
   return root == nullptr ? Path() : std::filesystem::absolute(root);
 }
 
+Path source_folder() { return REPRISE_SOURCE_FOLDER; }
+
 Path built(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
 }

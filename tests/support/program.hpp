@@ -45,6 +45,9 @@ struct Outcome {
 /// A program that was built beside the tests.
 Path built(const std::string& name);
 
+/// The checkout that the tests were built from.
+Path source_folder();
+
 /// Empty if REPRISE_REFERENCE_DIR is not set.
 Path reference_folder();
 

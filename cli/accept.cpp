@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
+#include "cli/results.hpp"
+#include "reports/acceptance.hpp"
+#include "support/errors.hpp"
+
+namespace reprise::cli {
+namespace {
+
+class Accept : public Command {
+ public:
+  Description describe() override {
+    return {"accept",
+            "Hold results to the limits of a spec",
+            "reprise accept spec.json nodes/ --junit acceptance.xml",
+            {{"spec", &spec_, "The limits, as JSON", true},
+             {"results", &results_, "Result files, or folders of them"},
+             {"--dry-run", &dry_run_, "Only check the spec"},
+             {"--nodes", &nodes_, "A file of the nodes that should have a result (a folder's nodes.txt)"},
+             {"--junit", &junit_, "Also write JUnit XML here"},
+             {"--write", &write_, "Write the spec, which must be a new file, from one reference result"},
+             {"--tolerance", Bounded<double>{&tolerance_percent_, 0, 10000},
+              "With --write: percent by which a node may be worse (10)"}}};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    if (dry_run_) {
+      fmt::print("The spec is valid. Limits: {}.\n", read_spec(spec_).limits.size());
+      return exit_ok;
+    }
+    if (results_.empty()) throw InputError("name the results after the spec (see --help)");
+    if (write_) return write_spec();
+    if (tolerance_percent_ >= 0)
+      throw InputError("--tolerance goes with --write; a spec holds its own limits");
+    Spec spec = read_spec(spec_);
+    if (!junit_.empty())
+      require_replaceable(junit_, {"<testsuites name=\"reprise accept\">"}, "this command's XML");
+    std::ranges::copy(expected_nodes(nodes_, results_), std::back_inserter(spec.nodes));
+    const std::vector<NodeTrials> nodes = hold_to(spec, load_machines(results_));
+    if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
+    int misses = 0;
+    int failed_nodes = 0;
+    for (const auto& [node, trials] : nodes) {
+      const int before = misses;
+      for (const auto& [name, miss] : trials) {
+        if (miss.empty()) continue;
+        fmt::print("{}\n", on_one_line(fmt::format("{}: {}: {}", node, name, miss)));
+        ++misses;
+      }
+      failed_nodes += misses > before ? 1 : 0;
+    }
+    if (misses == 0) {
+      fmt::print("Accepted. Nodes: {}. Limits for each: {}.\n", nodes.size(), nodes.at(0).trials.size());
+      return exit_ok;
+    }
+    fmt::print("Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses, failed_nodes, nodes.size());
+    return exit_failed_case;
+  }
+
+ private:
+  [[nodiscard]] int write_spec() const {
+    if (!junit_.empty() || !nodes_.empty()) throw InputError("--write goes with --tolerance alone");
+    require_writable(spec_);
+    if (std::filesystem::exists(spec_) && !std::filesystem::is_empty(spec_))
+      throw InputError(spec_ + ": exists, so it is left as it is; remove it, or name another spec");
+    const std::vector<Machine> machines = load_machines(results_);
+    if (machines.size() != 1) throw InputError("--write takes one reference result");
+    const double percent = tolerance_percent_ >= 0 ? tolerance_percent_ : 10;
+    const Json spec = spec_from(machines[0], percent / 100);
+    write_text_file(spec_, to_text(spec));
+    say(fmt::format("Limits for {} cases, with a tolerance of {:g}%, written to {}", spec["limits"].size(),
+                    percent, spec_));
+    return exit_ok;
+  }
+
+  std::string spec_;
+  Arguments results_;
+  std::string nodes_;
+  std::string junit_;
+  bool write_ = false;
+  bool dry_run_ = false;
+  double tolerance_percent_ = -1;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> accept_command() { return std::make_unique<Accept>(); }
+
+}  // namespace reprise::cli

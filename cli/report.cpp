@@ -1,0 +1,66 @@
+#include "reports/report.hpp"
+
+#include <unistd.h>
+
+#include "cli/results.hpp"
+#include "reports/cluster.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise::cli {
+namespace {
+
+class Report : public Command {
+ public:
+  Description describe() override {
+    std::vector<Option> options{{"results", &results_, "Result files, or folders of them", true}};
+    output_.add_to(options, "Write here (standard output)");
+    options.push_back(
+        {"--paper", &papers_, "Your own paper's .json, to report on beside those built in; may be repeated"});
+    comparison_.add_to(options);
+    options.insert(
+        options.end(),
+        {{"--cluster", &as_cluster_, "Show the spread of nodes, as for over six machines or a list of nodes"},
+         {"--nodes", &nodes_, "A file of the nodes that should have a result (a folder's nodes.txt)"},
+         {"--tolerance", Bounded<double>{&tolerance_percent_, 0, 10000},
+          "Percent over the median node's time at which a node is slow (10)"}});
+    return {"report", "Make a page, or tables, from result files",
+            "reprise report results/h200-pcasift.json --out report.html", options};
+  }
+
+  int execute(const Arguments& /*command_line*/) override {
+    // A page is no use on a terminal.
+    output_.prepare(isatty(STDOUT_FILENO) != 0 && !output_.is_chosen() ? "markdown" : "html");
+    const ComparisonSettings settings = comparison_.settings();
+    std::vector<Paper> papers = select_papers({});
+    for (const std::string& file : papers_) {
+      papers.push_back(parse_paper(read_text_file(file), file));
+      papers.back().file = file;
+    }
+    const std::vector<std::string> expected = expected_nodes(nodes_, results_);
+    std::vector<Machine> machines = load_machines(results_);
+    join_parts(machines);
+    const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
+    if ((is_cluster || machines.size() < 2) && (settings.prices || !settings.weights.empty()))
+      throw InputError(
+          "--weight and --prices are for two to six machines side by side; see `reprise compare`");
+    output_.deliver(is_cluster ? report_on_cluster(machines, expected, tolerance_percent_ / 100)
+                               : report_on(machines, std::move(papers), make_catalogue(), settings));
+    return exit_ok;
+  }
+
+ private:
+  Arguments results_;
+  Arguments papers_;
+  DocumentOutput output_;
+  ComparisonOptions comparison_;
+  std::string nodes_;
+  bool as_cluster_ = false;
+  double tolerance_percent_ = 10;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> report_command() { return std::make_unique<Report>(); }
+
+}  // namespace reprise::cli

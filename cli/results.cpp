@@ -1,0 +1,125 @@
+#include "cli/results.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "cli/common.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise::cli {
+namespace {
+
+const WorkloadEntry* find_workload(const std::string& name) {
+  static const auto all = registry().workloads();
+  const auto found = std::ranges::find(all, name, &WorkloadEntry::name);
+  return found != all.end() ? *found : nullptr;
+}
+
+std::vector<ParameterSpec> variant_parameters(const CaseKey& key) {
+  if (find_workload(key.workload) == nullptr) return {};
+  for (const VariantEntry* variant : registry().variants(key.workload)) {
+    if (variant->info.name == key.variant) return variant->info.parameters;
+  }
+  return {};
+}
+
+}  // namespace
+
+Catalogue make_catalogue() {
+  return {.field_of =
+              [](const std::string& workload) {
+                const WorkloadEntry* const entry = find_workload(workload);
+                return entry != nullptr ? entry->info.field : workload;
+              },
+          .problem_parameters =
+              [](const CaseKey& key) {
+                Parameters parameters = key.parameters;
+                for (const ParameterSpec& spec : variant_parameters(key)) parameters.values.erase(spec.name);
+                return parameters;
+              },
+          .with_defaults =
+              [](const CaseKey& key) {
+                std::vector<ParameterSpec> specs = variant_parameters(key);
+                if (const WorkloadEntry* const entry = find_workload(key.workload))
+                  specs.insert(specs.end(), entry->info.parameters.begin(), entry->info.parameters.end());
+                Parameters parameters = key.parameters;
+                for (const ParameterSpec& spec : specs) {
+                  const auto [given, is_new] = parameters.values.emplace(spec.name, spec.standard);
+                  if (!is_new) given->second = spec.parse(to_string(given->second));
+                }
+                return parameters;
+              }};
+}
+
+void ComparisonOptions::add_to(std::vector<Option>& options) {
+  options.insert(
+      options.end(),
+      {{"--weight", &weights_, "FIELD=W or WORKLOAD=W: its weight in the score; may be repeated (1 each)"},
+       {"--prices", &prices_, "A JSON file of prices, lifetimes and the cost of power"}});
+}
+
+ComparisonSettings ComparisonOptions::settings() const {
+  ComparisonSettings settings;
+  for (const std::string& list : weights_) {
+    for (const std::string& weight : split(list, ",")) {
+      auto [name, text] = split_assignment("--weight", weight);
+      std::ranges::replace(name, '_', '-');
+      const double value = parse_number(text).value_or(-1);
+      if (value < 0 || value > 1e9)
+        throw InputError(fmt::format("--weight {} is '{}', but must be a number from 0 to 1e9", name, text));
+      if (!settings.weights.emplace(name, value).second)
+        throw InputError("--weight " + name + " is given twice");
+    }
+  }
+  if (!prices_.empty()) settings.prices.emplace(prices_);
+  return settings;
+}
+
+void DocumentOutput::add_to(std::vector<Option>& options, const std::string& out_help) {
+  options.insert(options.end(),
+                 {{"--format", &format_, "html, markdown, csv or latex (by the ending of --out)"},
+                  {"--out", &out_, out_help}});
+}
+
+void DocumentOutput::prepare(const std::string& usual) {
+  static const std::map<std::string, std::string> formats{
+      {"html", "html"}, {"htm", "html"},    {"markdown", "markdown"}, {"md", "markdown"},
+      {"csv", "csv"},   {"latex", "latex"}, {"tex", "latex"}};
+  const std::string ending = lower_case(Path(out_).extension()).erase(0, 1);
+  if (format_.empty()) format_ = formats.contains(ending) ? ending : usual;
+  if (!formats.contains(lower_case(format_)))
+    throw InputError("--format is '" + format_ + "', but must be html, markdown, csv or latex");
+  format_ = formats.at(lower_case(format_));
+  if (!out_.empty()) require_replaceable_report(out_);
+}
+
+void DocumentOutput::deliver(const Document& document) const {
+  const std::string text = document.render(format_);
+  if (out_.empty()) {
+    fmt::print("{}", text);
+    return;
+  }
+  write_text_file(out_, format_ == "markdown" ? "<!-- reprise report -->\n\n" + text : text);
+  say("Written to " + out_);
+}
+
+void require_replaceable(const Path& path, const std::vector<std::string>& own, const std::string& kind) {
+  require_writable(path);
+  if (!std::filesystem::exists(path) || std::filesystem::is_empty(path)) return;
+  std::string start(512, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (std::ranges::none_of(own,
+                           [&](const std::string& sign) { return start.find(sign) != std::string::npos; }))
+    throw InputError(fmt::format("{}: is not {}, so it is left as it is", path.string(), kind));
+}
+
+void require_replaceable_report(const Path& path) {
+  require_replaceable(path,
+                      {"<title>reprise report</title>", "<!-- reprise report -->", "% reprise report",
+                       "section,table,line,row,"},
+                      "a report of this program");
+}
+
+}  // namespace reprise::cli

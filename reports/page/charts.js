@@ -1,0 +1,172 @@
+// Draws the report's charts with Vega, and its pictures.
+//
+// A chart is {kind, title, unit, axis, x_axis, limit, points}. A point has a `value`, and as its kind needs: a `group`,
+// which is a row; a `series`, which is a colour; `x`; the interval `low` to `high`; the quartiles `first` and `third`.
+// Users' text reaches Vega only as data, never as an expression.
+/* global vega */
+'use strict';
+
+// Okabe and Ito's, which the colour-blind can tell apart. Shapes and dashes repeat the distinction.
+const colours = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#000000', '#999999'];
+const shapes = ['circle', 'square', 'triangle-up', 'diamond', 'cross', 'triangle-down', 'triangle-right', 'triangle-left', 'diamond'];
+const dashes = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [10, 4]];
+
+const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en', {maximumSignificantDigits: 3});
+
+function seconds(value) {
+  if (value >= 1 || value === 0) return `${figure(value)} s`;
+  return value >= 1e-3 ? `${figure(value * 1e3)} ms` : `${figure(value * 1e6)} µs`;
+}
+vega.expressionFunction('inSeconds', seconds);
+
+const distinct = (chart, key) => [...new Set(chart.points.map((point) => point[key]))];
+const field = (scale, name) => ({scale, field: name});
+const colour = field('colour', 'series');
+const middle = {scale: 'y', field: 'group', band: 0.5};
+
+function tip(chart, point) {
+  const show = chart.unit === 's' ? seconds : figure;
+  const lines = [point.group, point.series, point.x === undefined ? undefined : `${chart.x_axis}: ${figure(point.x)}`];
+  lines.push(show(point.value) + (point.low === undefined ? '' : ` (${show(point.low)} to ${show(point.high)})`));
+  return lines.filter((line) => line !== undefined).join('\n');
+}
+
+const mark = (type, encoding, data = 'points') => ({type, from: {data}, encode: {update: {tooltip: {field: 'tip'}, ...encoding}}});
+const interval = (y, stroke) => mark('rule', {x: field('x', 'low'), x2: field('x', 'high'), y, stroke}, 'bounded');
+const symbol = (x, y, size) => mark('symbol', {x, y, fill: colour, shape: field('shape', 'series'), size: {value: size}});
+
+function useDecades(chart, spec) {
+  Object.assign(spec.scales[0], {type: 'log', zero: false, domain: {data: 'points', field: 'value'}, clamp: true});
+  const values = chart.points.map((point) => Math.log10(point.value));
+  const lowest = Math.floor(Math.min(...values));
+  const decades = Math.ceil(Math.max(...values)) - lowest;
+  Object.assign(spec.axes[0], {values: Array.from({length: decades + 1}, (_, k) => 10 ** (lowest + k)), tickCount: undefined});
+}
+
+// Each kind gives its marks, and may change the scales and axes, which start as rows of groups against values.
+const kinds = {
+  bars: () => [
+    mark('rect', {x: {scale: 'x', value: 0}, x2: field('x', 'value'), y: field('y', 'group'), height: {scale: 'y', band: 1}, fill: colour}),
+    interval(middle, {value: '#000'})],
+
+  stages(chart, spec) {
+    // Totals far apart would leave most bars unseen, so those are shown as shares.
+    const totals = new Map();
+    for (const point of chart.points) {
+      point.start = totals.get(point.group) || 0;
+      point.end = point.start + point.value;
+      totals.set(point.group, point.end);
+    }
+    const asShares = Math.max(...totals.values()) > 20 * Math.min(...totals.values());
+    for (const point of asShares ? chart.points : []) {
+      const total = totals.get(point.group);
+      Object.assign(point, {start: point.start / total, end: point.end / total, group: `${point.group}: ${seconds(total)}`});
+    }
+    spec.scales[0].domain = {data: 'points', field: 'end'};
+    spec.legends[0] = {...spec.legends[0], shape: undefined, symbolType: 'square'};
+    if (asShares) Object.assign(spec.axes[0], {format: '%', encode: undefined, title: 'share of the time'});
+    return [mark('rect', {x: field('x', 'start'), x2: field('x', 'end'), y: field('y', 'group'),
+      height: {scale: 'y', band: 1}, fill: colour, stroke: {value: '#fff'}})];
+  },
+
+  dots(chart, spec) {
+    useDecades(chart, spec);
+    spec.axes[1].grid = true;
+    return [interval(middle, colour), symbol(field('x', 'value'), middle, 80)];
+  },
+
+  boxes(chart, spec) {
+    const medians = distinct(chart, 'value');
+    spec.scales[0].zero = false;
+    if (Math.max(...medians) > 10 * Math.min(...medians)) useDecades(chart, spec);
+    const across = {y: field('y', 'group'), height: {scale: 'y', band: 1}};
+    return [interval(middle, {value: '#000'}),
+      mark('rect', {...across, x: field('x', 'first'), x2: field('x', 'third'), fill: {value: colours[4]}, stroke: {value: '#000'}}),
+      mark('rect', {...across, xc: field('x', 'value'), width: {value: 2}, fill: {value: '#000'}})];
+  },
+
+  spread(chart, spec) {
+    Object.assign(spec.scales[0], {zero: false, domain: [0.9, chart.limit * 1.05]});
+    for (const {value} of chart.points) spec.scales[0].domain = [Math.min(spec.scales[0].domain[0], value), Math.max(spec.scales[0].domain[1], value)];
+    spec.legends = [];
+    const slow = (yes, no) => [{test: `datum.value > ${Number(chart.limit)}`, value: yes}, {value: no}];
+    return [{type: 'rule', encode: {update: {x: {scale: 'x', value: chart.limit}, y: {value: 0}, y2: {signal: 'height'}, strokeDash: {value: [4, 3]}}}},
+      mark('symbol', {x: field('x', 'value'), y: middle, fill: slow(colours[5], colours[0]), shape: slow('diamond', 'circle'),
+        fillOpacity: slow(1, 0.4), size: slow(110, 50)})];
+  },
+
+  lines(chart, spec) {
+    const xs = distinct(chart, 'x');
+    const wide = Math.min(...xs) > 0 && xs[xs.length - 1] - xs[xs.length - 2] > 20 * (xs[1] - xs[0]);
+    spec.height = 220;
+    spec.scales[0] = {name: 'x', type: wide ? 'log' : 'linear', zero: false, range: 'width', domain: {data: 'points', field: 'x'}};
+    spec.scales[1] = {name: 'y', type: 'linear', nice: true, range: 'height', domain: {data: 'points', fields: ['value', 'low', 'high']}};
+    spec.axes = [{scale: 'x', orient: 'bottom', title: chart.x_axis, tickCount: 6, labelOverlap: true},
+      {scale: 'y', orient: 'left', title: chart.axis, grid: true, tickCount: 5}];
+    const [x, y] = [field('x', 'x'), field('y', 'value')];
+    return [mark('rule', {x, y: field('y', 'low'), y2: field('y', 'high'), stroke: colour}, 'bounded'),
+      {type: 'group', from: {facet: {name: 'curve', data: 'points', groupby: 'series'}},
+        marks: [mark('line', {x, y, stroke: colour, strokeDash: field('dash', 'series'), strokeWidth: {value: 1.5}}, 'curve')]},
+      symbol(x, y, xs.length > 40 ? 12 : 45)];
+  },
+};
+
+function specOf(chart, width) {
+  for (const point of chart.points) point.tip = tip(chart, point);
+  const bySeries = (name, range) => ({name, type: 'ordinal', domain: {data: 'points', field: 'series'}, range});
+  const spec = {
+    width,
+    height: 26 * distinct(chart, 'group').length,
+    autosize: {type: 'fit-x', contains: 'padding'},
+    padding: 4,
+    background: '#fff',
+    config: {axis: {labelFontSize: 11, titleFontWeight: 'normal', gridColor: '#e4e7ea'}, legend: {labelFontSize: 11}},
+    data: [{name: 'points', values: chart.points},
+      {name: 'bounded', source: 'points', transform: [{type: 'filter', expr: 'isValid(datum.low)'}]}],
+    scales: [{name: 'x', type: 'linear', nice: true, range: 'width', domain: {data: 'points', fields: ['value', 'low', 'high']}},
+      {name: 'y', type: 'band', padding: 0.25, range: 'height', domain: {data: 'points', field: 'group'}},
+      bySeries('colour', colours), bySeries('shape', shapes), bySeries('dash', dashes)],
+    axes: [{scale: 'x', orient: 'bottom', grid: true, tickCount: 5, labelOverlap: true, labelFlush: true, labelSeparation: 6, title: chart.axis,
+      encode: chart.unit === 's' ? {labels: {update: {text: {signal: 'inSeconds(datum.value)'}}}} : undefined},
+    {scale: 'y', orient: 'left', labelLimit: 0.4 * width, ticks: false, labelPadding: 5}],
+    legends: [{fill: 'colour', shape: 'shape', orient: 'bottom', direction: 'horizontal', columns: Math.max(1, Math.floor(width / 175)),
+      symbolStrokeWidth: 0}],
+  };
+  const hasLegend = distinct(chart, 'series').length > 1;
+  spec.marks = kinds[chart.kind](chart, spec);
+  if (!hasLegend) spec.legends = [];
+  return spec;
+}
+
+function showTooltip(handler, event, item, text) {
+  const box = document.getElementById('tooltip');
+  box.hidden = !text;
+  box.textContent = text || '';
+  box.style.left = `${Math.max(0, Math.min(event.clientX + 12, window.innerWidth - box.offsetWidth - 8))}px`;
+  box.style.top = `${event.clientY + 14}px`;
+}
+
+async function drawChart(element) {
+  const chart = JSON.parse(element.dataset.chart);
+  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+  const caption = add(element, 'figcaption');
+  add(caption, 'span', {textContent: chart.title});
+  const link = add(caption, 'a', {textContent: 'Save as SVG', download: `${chart.title.replace(/\W+/g, '-').slice(0, 60)}.svg`});
+  const view = new vega.View(vega.parse(specOf(chart, Math.min(element.clientWidth, 736))),
+      {renderer: 'svg', container: add(element, 'div'), hover: true, tooltip: showTooltip});
+  await view.runAsync();
+  link.href = URL.createObjectURL(new Blob([await view.toSVG()], {type: 'image/svg+xml'}));
+}
+
+function drawPicture(canvas) {
+  const image = new ImageData(canvas.width, canvas.height);
+  canvas.dataset.grey.match(/../g).forEach((digits, k) => {
+    const grey = parseInt(digits, 16);
+    image.data.set([grey, grey, grey, 255], 4 * k);
+  });
+  canvas.getContext('2d').putImageData(image, 0, 0);
+}
+
+document.querySelectorAll('canvas[data-grey]').forEach(drawPicture);
+window.addEventListener('beforeprint', () => document.querySelectorAll('details').forEach((part) => (part.open = true)));
+window.chartsDrawn = Promise.all([...document.querySelectorAll('.chart')].map(drawChart));

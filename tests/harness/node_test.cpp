@@ -1,0 +1,87 @@
+// Energy, and the sustained load of a whole node.
+#include "harness/machine/energy.hpp"
+#include "harness/results/node_metrics.hpp"
+#include "harness/sustain.hpp"
+#include "tests/support/program.hpp"
+
+namespace reprise::test {
+namespace {
+
+using Node = InFolder;
+
+TEST(PowerGauge, CountsWholeStepsThroughAWrap) {
+  PowerGauge gauge(100);
+  // 250 W, on a counter that moves every tenth reading.
+  for (int reading = 7; reading < 95; ++reading) {
+    gauge.add(0.01 * reading, 25 * (reading / 10) % 100);
+    EXPECT_EQ(gauge.watts().has_value(), reading >= 40);
+  }
+  EXPECT_NEAR(gauge.watts().value_or(0), 250, 1e-9);
+}
+
+TEST_F(Node, ReadsEachPackageAndNoCounterThatStandsStill) {
+  const auto add_zone = [&](const std::string& zone, const char* name) {
+    make_folder(file(zone));
+    write_text_file(file(zone + "/name"), name);
+    write_text_file(file(zone + "/energy_uj"), "0");
+  };
+  EXPECT_FALSE(EnergyMeter(nullptr, file("")).has_counters());
+  add_zone("intel-rapl:0", "psys\n");
+  EXPECT_FALSE(EnergyMeter(nullptr, file("")).has_counters());
+  add_zone("intel-rapl:1", "package-0\n");
+  EXPECT_FALSE(EnergyMeter(nullptr, file("")).finish(1));
+
+  EnergyMeter meter(nullptr, file(""));
+  while (meter.seconds() < 1) {
+    write_text_file(file("intel-rapl:1/energy_uj"), std::to_string(std::lround(meter.seconds() * 50e6)));
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  const Energy energy = meter.finish(10).value_or(Energy{});
+  EXPECT_NEAR(energy.cpu_j.value_or(0) * 10 / energy.window_s, 50, 20);
+  EXPECT_FALSE(energy.gpu_j);
+}
+
+Case stream_of(int device, double first_rate, double last_rate, double joules) {
+  Case stream{.key = {.device = device}, .status = Status::Passed, .energy = Energy{.gpu_j = joules}};
+  Series& speed = stream.series.emplace_back(Series{node::jobs_per_s, "seconds"});
+  for (int k = 0; k < 20; ++k) {
+    speed.x.push_back(k + 1);
+    speed.y.push_back(k < 10 ? first_rate : last_rate);
+  }
+  stream.metrics[node::jobs_per_s] = (first_rate + last_rate) / 2;
+  return stream;
+}
+
+TEST(Streams, AddUpAndShowTheWorstFall) {
+  Case node{.needs = Needs::Gpu, .status = Status::Passed};
+  std::vector streams{stream_of(0, 30, 30, 2), stream_of(1, 12, 8, 6)};
+  add_streams(node, streams);
+  EXPECT_DOUBLE_EQ(node.metrics.at(node::jobs_per_s), 40);
+  EXPECT_DOUBLE_EQ(node.metrics.at(node::gpu_j), 3);
+  EXPECT_DOUBLE_EQ(node.metrics.at(node::speed_fall), 1.0 / 3);
+  EXPECT_FALSE(node.metrics.contains(node::cpu_j));
+  EXPECT_THAT(node.notes, ::testing::ElementsAre(HasSubstr("speed fell by 33%")));
+
+  streams[0].status = Status::TimedOut;
+  streams[1].status = Status::Wrong;
+  add_streams(node, streams);
+  EXPECT_EQ(node.status, Status::Wrong);
+  EXPECT_THAT(node.reason, HasSubstr("on GPU 1"));
+}
+
+TEST_F(Node, HoldsAStreamOnEachCoreAndVerifiesItAfterwards) {
+  EXPECT_EQ(reprise("run toy --variant z-right --variant wrong-when-tired --samples 1 --sustain 1 --label n7",
+                    {}, "reprise-faulty")
+                .status,
+            1);
+  const Result result = read_result(file("result.json"));
+  EXPECT_EQ(result.machine["name"], "n7");
+  EXPECT_THAT(result.cases.at(0).reason, HasSubstr("under sustained load"));
+  const Metrics& metrics = result.cases.at(1).metrics;
+  EXPECT_EQ(metrics.at(node::streams), result.machine["ceilings"]["host_threads"]);
+  EXPECT_DOUBLE_EQ(metrics.at(node::seconds), 1);
+  EXPECT_GT(metrics.at(node::jobs_per_s), 0);
+}
+
+}  // namespace
+}  // namespace reprise::test

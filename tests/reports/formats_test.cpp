@@ -1,0 +1,128 @@
+// The report in each format, held to the programs that will read it.
+#include "tests/reports/helpers.hpp"
+
+namespace reprise::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::Not;
+
+const std::string hostile =
+    R"(=1+1 </script><img src=x onerror="document.title=1"> \input{/no} $_^%#& |*'{{x}} é中)"
+    "\n\x01\xff";
+
+class Formats : public WithResults {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(source_folder() / "results"))
+      SKIP_BECAUSE("needs the checkout that it was built from");
+    Case one = timed_case(hostile, hostile, 1);
+    one.key.parameters.values[hostile] = hostile;
+    one.notes = {hostile};
+    one.previews = {{hostile, 2, 1, {0, 255}}};
+    Case wrong = failed_case("w", hostile);
+    wrong.reason = hostile;
+    save("<a>.json", {one, wrong}, hostile, {{"commit", hostile}});
+    save("b.json", {one});
+  }
+
+  [[nodiscard]] bool lacks(const std::string& program) const {
+    return finish(start({program, "--version"})).status != 0;
+  }
+
+  [[nodiscard]] std::string rendered(const std::string& format) const {
+    const Outcome outcome = reprise("report <a>.json b.json --format " + format);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.out;
+  }
+
+  // What tests/reports/inspect_page.js finds in the page, once Chromium has drawn it.
+  [[nodiscard]] Json inspected(std::string page, int width) const {
+    const std::string script = read_text_file(source_folder() / "tests/reports/inspect_page.js");
+    page.insert(page.rfind("</body>"),
+                fmt::format("<script>const pageWidth = {};\n{}</script>", width, script));
+    write_text_file(file("page.html"), page);
+    const std::string shown =
+        finish(start({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
+                      "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + file("profile").string(),
+                      "--virtual-time-budget=60000", "--dump-dom", "file://" + file("page.html").string()}))
+            .out;
+    const std::size_t start = shown.rfind("<output>") + 8;
+    return Json::parse(shown.substr(start, shown.rfind("</output>") - start));
+  }
+};
+
+TEST_F(Formats, CsvHasNoFormula) {
+  const std::string text = rendered("csv");
+  EXPECT_THAT(text, HasSubstr("\"'=1+1 </script><img src=x onerror=\"\""));
+  EXPECT_THAT(text, Not(ContainsRegex("(^|\n|,)\" *[-=+@]")));
+}
+
+TEST_F(Formats, MarkdownHasNoMarkup) {
+  std::string text = rendered("markdown");
+  for (std::size_t at = 0; (at = text.find("```sh\n")) != std::string::npos;)
+    text.erase(at, text.find("\n```\n", at) + 5 - at);
+  EXPECT_THAT(text, HasSubstr(R"(\<img src=x)"));
+  EXPECT_THAT(text, Not(ContainsRegex("[^\\]<|[^\\]\\|\\\\\\*'")));
+}
+
+TEST_F(Formats, LatexCompilesAndHasNoCommandOfTheUsers) {
+  const std::string text = rendered("latex");
+  EXPECT_THAT(text, Not(HasSubstr("\\input")));
+  if (lacks("pdflatex")) SKIP_BECAUSE("needs pdflatex");
+  write_text_file(file("hostile.tex"), text);
+  ASSERT_EQ(reprise("report --out real.tex", {source_folder() / "results"}).status, 0);
+  for (const char* name : {"hostile.tex", "real.tex"}) {
+    const Outcome outcome =
+        finish(start({"pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", name}));
+    EXPECT_EQ(outcome.status, 0) << outcome.out;
+  }
+}
+
+TEST_F(Formats, JunitIsWellFormed) {
+  if (lacks("xmllint")) SKIP_BECAUSE("needs xmllint");
+  write_text_file(file("spec.json"), R"({"limits": []})");
+  ASSERT_EQ(reprise("accept spec.json <a>.json b.json --junit out.xml").status, 1);
+  EXPECT_THAT(
+      finish(start({"xmllint", "--xpath", "string(//testsuite[testcase/failure]/@name)", "out.xml"})).out,
+      HasSubstr(hostile.substr(0, hostile.find('\n'))));
+}
+
+TEST_F(Formats, PageKeepsUsersTextAsText) {
+  if (lacks("chromium")) SKIP_BECAUSE("needs Chromium");
+  for (const char* kind : {"html", "html --cluster"}) {
+    const Json page = inspected(rendered(kind), 1000);
+    EXPECT_EQ(page["title"], "reprise report");
+    EXPECT_EQ(page["images"], 0);
+    EXPECT_GT(page["charts"], 0);
+    EXPECT_EQ(page["drawn"], page["charts"]);
+  }
+}
+
+TEST_F(Formats, PageDrawsEveryFigureAndFitsAPhone) {
+  if (lacks("chromium")) SKIP_BECAUSE("needs Chromium");
+  const Json page = inspected(reprise("report", {source_folder() / "results"}).out, 360);
+  EXPECT_THAT(page["kinds"].get<std::vector<std::string>>(),
+              ::testing::IsSupersetOf({"bars", "boxes", "dots", "lines", "stages"}));
+  for (const char* count : {"drawn", "with_tooltip", "with_download"})
+    EXPECT_EQ(page[count], page["charts"]) << count;
+  EXPECT_GE(page["pictures"], 6);
+  EXPECT_LE(page["width"], 360);
+}
+
+TEST_F(Formats, TablesGainAColumnForEachMachine) {
+  const Path results = source_folder() / "results";
+  const std::string text =
+      reprise("report --format markdown", {results / "h200-pcasift.json", results / "h100-pcasift.json"}).out;
+  EXPECT_THAT(text, ContainsRegex("\\| Published +\\| [^|]*200[^|]*\\| [^|]*100"));
+}
+
+TEST_F(Formats, ReplaceOnlyAReport) {
+  for (const char* name : {"r.html", "r.md", "r.csv", "r.tex"}) {
+    for (int time = 0; time < 2; ++time) EXPECT_EQ(reprise("report b.json --out", {name}).status, 0);
+  }
+  expect_refusal(reprise("report b.json --out b.json"), "left as it is");
+}
+
+}  // namespace
+}  // namespace reprise::test

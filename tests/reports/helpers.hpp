@@ -1,0 +1,45 @@
+// Result files made to order.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "harness/results/result_file.hpp"
+#include "tests/support/program.hpp"
+
+namespace reprise::test {
+
+/// Seven samples within 0.3% of `seconds`, which is their median.
+inline Case timed_case(const std::string& workload, const std::string& variant, double seconds) {
+  std::vector<double> samples;
+  for (int k = -3; k <= 3; ++k) samples.push_back(seconds * (1 + 0.001 * k));
+  return {.key = {workload, variant, {{{"n", 8.0}}}},
+          .input_digest = "d1",
+          .status = Status::Passed,
+          .total = summarise(samples),
+          .stages = {{"part", summarise(std::vector(samples.size(), seconds / 2))}},
+          .launches = std::vector<int>(samples.size())};
+}
+
+inline Case failed_case(const std::string& workload, const std::string& variant) {
+  Case one = timed_case(workload, variant, 1e-9);
+  one.status = Status::Wrong;
+  one.reason = "a pixel is off";
+  return one;
+}
+
+class WithResults : public InFolder {
+ protected:
+  void save(const std::string& name, const std::vector<Case>& cases, const std::string& host = "",
+            const Json& build = {{"commit", "abc"}}) const {
+    write_result(file(name),
+                 {build, {{"name", host}, {"cpu", {{"name", "a CPU"}}}}, {"reprise", "run", host}, cases});
+  }
+
+  [[nodiscard]] Json compared(const std::string& arguments) const {
+    const Outcome outcome = reprise("compare --json " + arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return Json::parse(outcome.out);
+  }
+};
+
+}  // namespace reprise::test
