@@ -8,6 +8,20 @@
 namespace reprise::cli {
 namespace {
 
+Vocabulary registered_names() {
+  Vocabulary vocabulary;
+  for (const WorkloadEntry* workload : registry().workloads()) {
+    Names& names = vocabulary[workload->name];
+    names.stages = {workload->info.stages.begin(), workload->info.stages.end()};
+    for (const ParameterSpec& spec : workload->info.parameters) names.parameters.insert(spec.name);
+    for (const VariantEntry* variant : registry().variants(workload->name)) {
+      names.variants.insert(variant->info.name);
+      for (const ParameterSpec& spec : variant->info.parameters) names.parameters.insert(spec.name);
+    }
+  }
+  return vocabulary;
+}
+
 class Accept : public Command {
  public:
   Description describe() override {
@@ -25,19 +39,24 @@ class Accept : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    if (dry_run_) {
-      fmt::print("The spec is valid. Limits: {}.\n", read_spec(spec_).limits.size());
-      return exit_ok;
-    }
-    if (results_.empty()) throw InputError("name the results after the spec (see --help)");
+    if (results_.empty() && !dry_run_) throw InputError("name the results after the spec (see --help)");
+    if (write_ && dry_run_) throw InputError("--write goes with --tolerance alone");
     if (write_) return write_spec();
     if (tolerance_percent_ >= 0)
       throw InputError("--tolerance goes with --write; a spec holds its own limits");
-    Spec spec = read_spec(spec_);
+    const std::vector<Machine> machines = load_machines(results_);
+    Vocabulary vocabulary = registered_names();
+    add_names(vocabulary, machines);
+    Spec spec = read_spec(spec_, vocabulary);
+    if (dry_run_) {
+      fmt::print("The spec is valid. Limits: {}.\n", spec.limits.size());
+      return exit_ok;
+    }
     if (!junit_.empty())
       require_replaceable(junit_, {"<testsuites name=\"reprise accept\">"}, "this command's XML");
     std::ranges::copy(expected_nodes(nodes_, results_), std::back_inserter(spec.nodes));
-    const std::vector<NodeTrials> nodes = hold_to(spec, load_machines(results_));
+    const std::vector<NodeTrials> nodes = hold_to(spec, machines);
+    for (const std::string& caveat : caveats_of(machines)) fmt::print("{}\n", on_one_line(caveat));
     if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
     int misses = 0;
     int failed_nodes = 0;

@@ -59,6 +59,7 @@ std::unique_ptr<Command> list_command();
 std::unique_ptr<Command> machine_command();
 std::unique_ptr<Command> match_command();
 std::unique_ptr<Command> minkowski_command();
+std::unique_ptr<Command> profile_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> run_command();

@@ -32,7 +32,15 @@ void ProblemOptions::add_to(std::vector<Option>& options) {
        {"--seed", Bounded<std::uint64_t>{&seed_, 0, std::uint64_t{1} << 53U}, "Of the generated input (1)"}});
 }
 
+void ProblemOptions::add_inputs_to(std::vector<Option>& options) {
+  options.push_back({"--input", &inputs_, "NAME=FILE: your own data in place of generated data"});
+}
+
 void ProblemOptions::apply(Selection& selection) const {
+  for (const std::string& input : inputs_) {
+    const auto [name, file] = split_assignment("--input", input);
+    if (!selection.inputs.emplace(name, file).second) throw InputError("--input " + name + " is given twice");
+  }
   selection.size = lower_case(size_);
   if (selection.size != "quick" && selection.size != "paper" && selection.size != "large") {
     throw InputError("--size is '" + size_ + "', but must be quick, paper or large");
@@ -84,6 +92,11 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
   // On a terminal, a bar names the running case. The cursor stays at its start, so the next line replaces it.
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   const Progress progress{
+      .resumed =
+          [&](const Result& kept) {
+            say(fmt::format("Keeping the {} cases of {}, of which {} failed.", kept.cases.size(),
+                            out.string(), std::ranges::count_if(kept.cases, &Case::failed)));
+          },
       .starting =
           [&](std::size_t done, const CaseKey& next) {
             constexpr std::size_t width = 20;

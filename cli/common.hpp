@@ -13,16 +13,18 @@ void say(const std::string& message);
 /// Splits "KEY=VALUE". Throws InputError, naming `option`.
 std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text);
 
-/// --size, --set and --seed, which choose the problems.
+/// --size, --set, --seed and --input, which choose the problems.
 class ProblemOptions {
  public:
   void add_to(std::vector<Option>& options);
+  void add_inputs_to(std::vector<Option>& options);
   /// Throws InputError.
   void apply(Selection& selection) const;
 
  private:
   std::string size_ = "quick";
   Arguments settings_;
+  Arguments inputs_;
   std::uint64_t seed_ = Selection{}.seed;
 };
 

@@ -35,7 +35,7 @@ class HotpantsLine {
   [[nodiscard]] std::string help() const {
     std::string text = "Usage: hotpants -inim SCIENCE -tmplim TEMPLATE -outim DIFFERENCE [flags]\n\n";
     for (const Flag& flag : flags_) text += fmt::format("  {:<26}{}\n", flag.usage, flag.meaning);
-    return text;
+    return text + "\nExample: reprise hotpants -inim new.fits -tmplim old.fits -outim difference.fits -c t\n";
   }
 
   SubtractRequest parse() {

@@ -6,6 +6,7 @@
 #include "harness/results/result_file.hpp"
 #include "reports/paper.hpp"
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -46,13 +47,15 @@ class List : public Command {
       add_json(*workload, variants);
     }
     add_experiments();
-    if (text_.empty()) throw InputError("nothing matches '" + pattern_ + "'");
+    if (text_.empty())
+      throw InputError("nothing matches '" + pattern_ + "'" + suggestion(pattern_, passed_over_));
     fmt::print("{}", json_ ? to_text(document_) : text_);
     return exit_ok;
   }
 
  private:
-  [[nodiscard]] bool matches(std::initializer_list<std::string> names) const {
+  bool matches(std::initializer_list<std::string> names) {
+    passed_over_.insert(passed_over_.end(), names);
     return std::ranges::any_of(names, [&](const std::string& name) { return matches_glob(pattern_, name); });
   }
 
@@ -126,6 +129,7 @@ class List : public Command {
   std::string pattern_ = "*";
   bool json_ = false;
   std::string no_gpu_;
+  std::vector<std::string> passed_over_;
   std::string text_;
   Json document_ = {{"workloads", Json::array()}, {"experiments", Json::array()}};
 };

@@ -10,6 +10,7 @@
 #include "harness/child_process.hpp"
 #include "harness/worker.hpp"
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -42,6 +43,25 @@ CLI::Option* add_option(CLI::App& app, const Option& option, Bounded<Number> bou
   return app.add_option_function<std::string>(option.name, store, option.help)->type_name("N");
 }
 
+// A word that nothing took is the likeliest cause of any error, even of one about a missing option.
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> parsed = app.get_subcommands();
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (parsed.empty()) names.push_back(command->get_name());
+  }
+  for (const CLI::Option* option : (parsed.empty() ? app : *parsed[0]).get_options()) {
+    if (option->nonpositional()) names.push_back(option->get_name());
+  }
+  for (const std::string& word : app.remaining(/*recurse=*/true)) {
+    const std::string nearest = suggestion(word.substr(0, word.find('=')), names);
+    if (!nearest.empty())
+      return fmt::format("there is no {} '{}'{}", word.starts_with('-') ? "option" : "command", word,
+                         nearest);
+  }
+  return std::string(error.what()) + " (see --help)";
+}
+
 int dispatch(const Arguments& line) {
   if (line.size() == 3 && line[1] == worker_flag) {
     serve_as_worker(line[2]);
@@ -58,9 +78,9 @@ int dispatch(const Arguments& line) {
   app.require_subcommand(0, 1);
   std::list<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
   for (const auto make :
-       {list_command, run_command, reproduce_command, report_command, compare_command, accept_command,
-        generate_command, machine_command, subtract_command, minkowski_command, search_command,
-        features_command, match_command, train_command}) {
+       {list_command, run_command, profile_command, reproduce_command, report_command, compare_command,
+        accept_command, generate_command, machine_command, subtract_command, minkowski_command,
+        search_command, features_command, match_command, train_command}) {
     auto command = make();
     const Command::Description description = command->describe();
     CLI::App* parser =
@@ -78,7 +98,7 @@ int dispatch(const Arguments& line) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw InputError(std::string(error.what()) + " (see --help)");
+    throw InputError(explain(app, error));
   }
   for (const auto& [parser, command] : commands) {
     if (parser->parsed()) return command->execute(line);

@@ -25,7 +25,7 @@ class Report : public Command {
          {"--tolerance", Bounded<double>{&tolerance_percent_, 0, 10000},
           "Percent over the median node's time at which a node is slow (10)"}});
     return {"report", "Make a page, or tables, from result files",
-            "reprise report results/h200-pcasift.json --out report.html", options};
+            "reprise report results/papers/h200-pcasift.json --out report.html", options};
   }
 
   int execute(const Arguments& /*command_line*/) override {
@@ -44,7 +44,10 @@ class Report : public Command {
     if ((is_cluster || machines.size() < 2) && (settings.prices || !settings.weights.empty()))
       throw InputError(
           "--weight and --prices are for two to six machines side by side; see `reprise compare`");
-    output_.deliver(is_cluster ? report_on_cluster(machines, expected, tolerance_percent_ / 100)
+    if (!is_cluster && tolerance_percent_ >= 0)
+      throw InputError("--tolerance is for the nodes of a cluster; add --cluster");
+    output_.deliver(is_cluster ? report_on_cluster(machines, expected,
+                                                   (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100)
                                : report_on(machines, std::move(papers), make_catalogue(), settings));
     return exit_ok;
   }
@@ -56,7 +59,7 @@ class Report : public Command {
   ComparisonOptions comparison_;
   std::string nodes_;
   bool as_cluster_ = false;
-  double tolerance_percent_ = 10;
+  double tolerance_percent_ = -1;
 };
 
 }  // namespace

@@ -49,7 +49,9 @@ class Reproduce : public Command {
     const std::vector machines{machine_of(folder / "result.json", result)};
     Document tables;
     for (const Paper& paper : papers)
-      add_reproduction(tables, paper, {{machines[0].name, machines[0].hardware, find_case, quick_}}, 1);
+      add_reproduction(tables, paper,
+                       {{machines[0].name, machines[0].hardware, find_case, quick_, machines[0].program()}},
+                       1);
     const std::string text = tables.render("markdown");
     write_text_file(folder / "report.html", report_on(machines, papers, make_catalogue()).render("html"));
     fmt::print("{}", text);

@@ -88,6 +88,8 @@ void DocumentOutput::prepare(const std::string& usual) {
       {"html", "html"}, {"htm", "html"},    {"markdown", "markdown"}, {"md", "markdown"},
       {"csv", "csv"},   {"latex", "latex"}, {"tex", "latex"}};
   const std::string ending = lower_case(Path(out_).extension()).erase(0, 1);
+  if (format_.empty() && !formats.contains(ending) && !ending.empty() && ending != "txt")
+    throw InputError("--out " + out_ + ": end it in .html, .md, .csv or .tex, or give --format");
   if (format_.empty()) format_ = formats.contains(ending) ? ending : usual;
   if (!formats.contains(lower_case(format_)))
     throw InputError("--format is '" + format_ + "', but must be html, markdown, csv or latex");

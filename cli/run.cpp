@@ -3,7 +3,6 @@
 #include "cli/common.hpp"
 #include "reports/case_tables.hpp"
 #include "reports/machines.hpp"
-#include "support/errors.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -14,11 +13,11 @@ class Run : public Command {
     std::vector<Option> options{
         {"workload", &selection_.workloads, "Names or patterns (all)"},
         {"--variant", &selection_.variants, "A name or pattern; may be repeated (all)"},
-        {"--input", &inputs_, "NAME=FILE: your own data in place of generated data"},
         {"--previews", &measuring_.options.previews, "Keep small pictures of each workload, for the report"},
         {"--dry-run", &dry_run_, "List the cases, and run none"},
         {"--out", &out_, "The result file"}};
     problem_.add_to(options);
+    problem_.add_inputs_to(options);
     measuring_.add_to(options);
     return {"run", "Verify and time variants", "reprise run convolution --variant 'cuda-*' --size large",
             options};
@@ -27,11 +26,6 @@ class Run : public Command {
   int execute(const Arguments& command_line) override {
     problem_.apply(selection_);
     measuring_.apply(selection_);
-    for (const std::string& input : inputs_) {
-      const auto [name, file] = split_assignment("--input", input);
-      if (!selection_.inputs.emplace(name, file).second)
-        throw InputError("--input " + name + " is given twice");
-    }
     const std::vector<CaseKey> cases = plan_cases(selection_);
     if (dry_run_) {
       for (const CaseKey& key : cases) fmt::print("{}\n", describe_case(key));
@@ -46,7 +40,6 @@ class Run : public Command {
   Selection selection_;
   ProblemOptions problem_;
   Measuring measuring_;
-  Arguments inputs_;
   bool dry_run_ = false;
   std::string out_ = "result.json";
 };

@@ -1,6 +1,7 @@
 # reprise_add_field(NAME WORKLOADS header... SOURCES file...)
 #
-# Makes the object library reprise_NAME, whose variants register themselves at start-up. Without CUDA, the
+# Makes the archive reprise_NAME, and reprise::NAME, which links all of it, as its variants register themselves at start-up.
+# Without CUDA, the
 # registration that ends each .cu file is copied into a C++ file, so that the variant is still listed.
 function(reprise_add_field name)
   cmake_parse_arguments(FIELD "" "" "WORKLOADS;SOURCES" ${ARGN})
@@ -34,13 +35,18 @@ function(reprise_add_field name)
     file(CONFIGURE OUTPUT unbuilt_variants.cpp CONTENT "@text@" @ONLY)
     list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/unbuilt_variants.cpp)
   endif()
-  add_library(reprise_${name} OBJECT ${sources})
+  add_library(reprise_${name} STATIC ${sources})
   target_link_libraries(reprise_${name} PUBLIC reprise_harness reprise_datasets)
-  set_property(GLOBAL APPEND PROPERTY REPRISE_FIELDS reprise_${name})
+  reprise_add_whole(${name})
+  target_link_libraries(reprise_fields INTERFACE reprise::${name})
 endfunction()
 
-# Links every field into an executable.
-function(reprise_link_fields target)
-  get_property(fields GLOBAL PROPERTY REPRISE_FIELDS)
-  target_link_libraries(${target} PRIVATE ${fields})
+function(reprise_add_whole name)
+  add_library(reprise_whole_${name} INTERFACE)
+  add_library(reprise::${name} ALIAS reprise_whole_${name})
+  set_target_properties(reprise_whole_${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(reprise_whole_${name} INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,$<TARGET_NAME:reprise_${name}>>")
+  set_property(GLOBAL APPEND PROPERTY REPRISE_WHOLE_LIBRARIES reprise_${name} reprise_whole_${name})
 endfunction()
+
+add_library(reprise_fields INTERFACE)

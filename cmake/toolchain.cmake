@@ -10,6 +10,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Where a bundle keeps its libraries.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/reprise")
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -24,6 +27,10 @@ if(REPRISE_CUDA)
   if(CMAKE_CUDA_COMPILER)
     set(REPRISE_HAVE_CUDA ON)
   endif()
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(REPRISE_HAVE_CUDA ${REPRISE_HAVE_CUDA} CACHE INTERNAL "For the project that fetched this one")
 endif()
 
 if(REPRISE_HAVE_CUDA)
@@ -50,11 +57,8 @@ else()
   message(STATUS "Building without CUDA: the GPU variants will be listed as skipped")
 endif()
 
-include_directories(${PROJECT_SOURCE_DIR})
-# The two maths flags change no result. They let loops with square roots and comparisons vectorise.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--expt-relaxed-constexpr>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
 if(REPRISE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"

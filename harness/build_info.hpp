@@ -16,7 +16,6 @@ struct Toolchain {
   std::string build_type;
   std::map<std::string, std::string> compilers;
   std::map<std::string, std::string> flags;
-  bool optimised = false;
 };
 
 Revision revision();

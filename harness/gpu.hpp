@@ -53,8 +53,8 @@ void flush_cache();
 /// The most that buffers have held at once. The context's own memory is not counted.
 std::size_t peak_bytes();
 
-/// NVTX ranges of the calling thread. They need no GPU.
-void push_range(const char* name);
-void pop_range();
+/// cudaProfilerStart and cudaProfilerStop.
+void start_profiler();
+void stop_profiler();
 
 }  // namespace reprise::gpu

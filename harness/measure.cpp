@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/build_info.hpp"
 #include "harness/checks.hpp"
 #include "harness/gpu.hpp"
 #include "harness/job.hpp"
@@ -35,12 +34,6 @@ struct Sample {
   double total_s = 0;
   std::vector<StageTime> stages;
 };
-
-InputRequest input_request(const Launch& launch) {
-  InputRequest request{.parameters = launch.key.parameters, .seed = launch.key.seed, .folder = launch.folder};
-  for (const auto& [name, input] : launch.key.inputs) request.files[name] = input.file;
-  return request;
-}
 
 class Measurement {
  public:
@@ -78,7 +71,7 @@ class Measurement {
       if (launch_.index == 0) record_.energy = conditions.measure_energy([&] { timed_run(); });
     }
     if (launch_.index == 0) verify_answer_follows_input();
-    if (!toolchain().optimised) record_.notes.emplace_back("built without optimisation");
+    if (!variant_.optimised) record_.notes.emplace_back("built without optimisation");
     summarise_samples();
   }
 
@@ -109,6 +102,7 @@ class Measurement {
   }
 
   Sample timed_run() {
+    const timeline::Range range(range_name_, timeline::Level::Case);
     const Stopwatch watch;
     job_.run(stages_);
     if (on_gpu()) gpu::finish();
@@ -206,6 +200,7 @@ class Measurement {
   const VariantEntry& variant_;
   Job& job_;
   Case& record_;
+  std::string range_name_ = range_name(launch_.key);
   Stages stages_;
   HostCacheFlusher host_cache_;
   std::vector<Sample> samples_;
@@ -215,6 +210,14 @@ class Measurement {
 };
 
 }  // namespace
+
+InputRequest input_request(const CaseKey& key, const Path& folder) {
+  InputRequest request{.parameters = key.parameters, .seed = key.seed, .folder = folder};
+  for (const auto& [name, input] : key.inputs) request.files[name] = input.file;
+  return request;
+}
+
+std::string range_name(const CaseKey& key) { return timeline::filter_safe(key.workload + ':' + key.variant); }
 
 Path reference_file(const Path& folder) { return folder / "reference"; }
 
@@ -229,7 +232,7 @@ Case measure(const Launch& launch) {
   std::unique_ptr<Job> job;
   std::optional<Measurement> measurement;
   try {
-    job = workload.load(input_request(launch));
+    job = workload.load(input_request(launch.key, launch.folder));
     record.input_digest = job->input_digest();
     record.work = job->work();
     record.notes = job->input_notes();

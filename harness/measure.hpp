@@ -1,7 +1,6 @@
 #pragma once
 
-#include "harness/results/case.hpp"
-#include "support/files.hpp"
+#include "harness/registry.hpp"
 
 namespace reprise {
 
@@ -16,6 +15,11 @@ struct Launch {
   bool answer_only = false;  ///< The baseline is run for its answer, and is not timed.
   double sustain_s = 0;      ///< Above 0, it is stream `index` of a sustained run, and takes no samples.
 };
+
+InputRequest input_request(const CaseKey& key, const Path& folder);
+
+/// Of the case's range on a timeline, as in "convolution:cuda-shared".
+std::string range_name(const CaseKey& key);
 
 Path reference_file(const Path& folder);
 

@@ -12,7 +12,7 @@ void finish() {}
 void poison_buffers() {}
 void flush_cache() {}
 std::size_t peak_bytes() { return 0; }
-void push_range(const char* /*name*/) {}
-void pop_range() {}
+void start_profiler() {}
+void stop_profiler() {}
 
 }  // namespace reprise::gpu

@@ -8,6 +8,7 @@
 
 #include "harness/digest.hpp"
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -26,7 +27,7 @@ void require_each_matches(const std::vector<std::string>& patterns, const std::s
   for (const std::string& pattern : patterns) {
     if (std::ranges::none_of(names, [&](const std::string& name) { return matches_glob(pattern, name); })) {
       throw InputError(
-          fmt::format("no {} matches '{}'; there are {}", what, pattern, fmt::join(names, ", ")));
+          fmt::format("no {} matches '{}'{}", what, pattern, choices(pattern, {names.begin(), names.end()})));
     }
   }
 }
@@ -68,8 +69,8 @@ std::map<std::string, InputFile> input_files(const WorkloadEntry& workload, cons
   for (const InputSpec& spec : workload.info.inputs) names.insert(spec.name);
   for (const auto& [name, path] : selection.inputs) {
     if (names.contains(name)) continue;
-    throw InputError(fmt::format("--input {}: {} has no such input; it has {}", name, workload.name,
-                                 names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
+    throw InputError(fmt::format("--input {}: {} has no such input{}", name, workload.name,
+                                 choices(name, {names.begin(), names.end()})));
   }
   std::map<std::string, InputFile> files;
   for (const InputSpec& spec : workload.info.inputs) {
@@ -137,8 +138,8 @@ std::vector<CaseKey> plan_cases(const Selection& selection) {
   require_each_matches(selection.variants, variant_names, "variant");
   for (const auto& [name, values] : selection.settings) {
     if (parameter_names.contains(name)) continue;
-    throw InputError(fmt::format("--set {}: nothing chosen has that parameter; there are {}", name,
-                                 fmt::join(parameter_names, ", ")));
+    throw InputError(fmt::format("--set {}: nothing chosen has that parameter{}", name,
+                                 choices(name, {parameter_names.begin(), parameter_names.end()})));
   }
   std::vector<CaseKey> cases;
   for (const WorkloadEntry* workload : workloads) add_cases(*workload, selection, cases);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -49,7 +50,7 @@ const WorkloadEntry& Registry::workload(const std::string& name) const {
   if (const auto found = workloads_.find(lower_case(name)); found != workloads_.end()) return found->second;
   std::vector<std::string> names;
   for (const WorkloadEntry* entry : workloads()) names.push_back(entry->name);
-  throw InputError(fmt::format("no workload is named '{}'; there are {}", name, fmt::join(names, ", ")));
+  throw InputError(fmt::format("no workload is named '{}'{}", name, choices(name, names)));
 }
 
 const VariantEntry& Registry::variant(const std::string& workload, const std::string& name) const {
@@ -58,7 +59,7 @@ const VariantEntry& Registry::variant(const std::string& workload, const std::st
   }
   std::vector<std::string> names;
   for (const VariantEntry* entry : variants(workload)) names.push_back(entry->info.name);
-  throw InputError(fmt::format("{} has no variant '{}'; it has {}", workload, name, fmt::join(names, ", ")));
+  throw InputError(fmt::format("{} has no variant '{}'{}", workload, name, choices(name, names)));
 }
 
 Registry& registry() {

@@ -59,6 +59,7 @@ struct VariantEntry {
   std::string workload;
   VariantInfo info;
   std::any factory;  ///< A VariantFactory of its workload; empty if it was not built.
+  bool optimised = true;
 };
 
 class Registry {

@@ -9,6 +9,7 @@
 #include "harness/digest.hpp"
 #include "harness/machine/machine.hpp"
 #include "harness/plan.hpp"
+#include "harness/results/node_metrics.hpp"
 #include "harness/sustain.hpp"
 #include "harness/worker.hpp"
 #include "support/errors.hpp"
@@ -38,13 +39,18 @@ std::optional<Result> earlier_result(const Path& out) {
   }
 }
 
-void require_resumable(const Result& earlier, const Result& now, const Path& out) {
+void require_resumable(const Result& earlier, const Result& now, const RunOptions& options) {
   const auto refuse = [&](const char* what) {
-    throw InputError(
-        fmt::format("{}: cannot resume, as it was made {}; choose another --out", out.string(), what));
+    throw InputError(fmt::format("{}: cannot resume, as it was made {}; choose another --out",
+                                 options.out.string(), what));
   };
   if (earlier.build != now.build) refuse("by another build");
   if (describe_hardware(earlier.machine) != describe_hardware(now.machine)) refuse("on other hardware");
+  for (const Case& one : earlier.cases) {
+    const double held_s = one.metrics.contains(node::seconds) ? one.metrics.at(node::seconds) : 0;
+    if (options.sustain_s > 0 && one.status == Status::Passed && std::abs(held_s - options.sustain_s) > 1e-6)
+      refuse("with another --sustain");
+  }
 }
 
 // The cases of one problem share a folder, which holds its generated input and the baseline's answer.
@@ -168,8 +174,9 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
   if (std::ranges::none_of(cases, can_run))
     throw InputError("nothing that was asked for can run here: " + no_gpu);
   if (earlier && options.resume) {
-    require_resumable(*earlier, result, options.out);
+    require_resumable(*earlier, result, options);
     result = *earlier;
+    progress.resumed(result);
   }
   // An earlier result is replaced only once there is something to put in its place.
   if (!earlier) write_result(options.out, result);

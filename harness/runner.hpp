@@ -26,6 +26,7 @@ struct RunOptions {
 };
 
 struct Progress {
+  std::function<void(const Result& kept)> resumed;
   std::function<void(std::size_t done, const CaseKey& next)> starting;
   std::function<void(std::size_t done, const Case& latest)> finished;
 };

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/gpu.hpp"
-
 namespace reprise {
 
 int HostClock::mark() {
@@ -13,14 +11,12 @@ int HostClock::mark() {
 }
 
 Stages::Scope::Scope(Stages& stages, const char* name, StageClock& clock)
-    : stages_(stages), span_(stages.spans_.size()) {
+    : range_(name, timeline::Level::Stage), stages_(stages), span_(stages.spans_.size()) {
   const int first = clock.mark();
-  stages.spans_.push_back({name, &clock, first, first});
-  gpu::push_range(name);
+  stages.add(name, clock, first, first);
 }
 
 Stages::Scope::~Scope() {
-  gpu::pop_range();
   Span& span = stages_.spans_[span_];
   try {
     span.last = span.clock->mark();
@@ -38,6 +34,10 @@ std::vector<StageTime> Stages::collect() {
     auto time = std::ranges::find(times, span.name, &StageTime::name);
     if (time == times.end()) time = times.insert(time, {span.name, 0});
     time->seconds += span.clock->seconds_between(span.first, span.last);
+    if (auto slice = timeline::is_recording() ? span.clock->place(span.first, span.last) : std::nullopt) {
+      slice->name = timeline::filter_safe(span.name);
+      timeline::record(std::move(*slice));
+    }
   }
   for (const Span& span : spans) span.clock->forget_marks();
   return times;

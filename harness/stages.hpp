@@ -2,8 +2,11 @@
 
 #include <chrono>
 #include <exception>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "harness/timeline.hpp"
 
 namespace reprise {
 
@@ -32,6 +35,8 @@ class StageClock {
   virtual double seconds_between(int first, int last) = 0;
   /// Ends the life of all marks.
   virtual void forget_marks() = 0;
+  /// For a trace: where and when the work between two marks ran. Empty for the host, whose ranges show that.
+  virtual std::optional<timeline::Slice> place(int /*first*/, int /*last*/) { return std::nullopt; }
 };
 
 class HostClock final : public StageClock {
@@ -65,6 +70,7 @@ class Stages {
     ~Scope();
 
    private:
+    timeline::Range range_;
     Stages& stages_;
     std::size_t span_;
   };
@@ -72,6 +78,10 @@ class Stages {
   /// `name` and `clock` must outlive the next collect().
   [[nodiscard]] Scope scope(const char* name, StageClock& clock) { return {*this, name, clock}; }
   [[nodiscard]] Scope scope(const char* name) { return {*this, name, host_}; }
+  /// For a stage that was marked where no scope could be, as in a graph.
+  void add(const char* name, StageClock& clock, int first, int last) {
+    spans_.push_back({name, &clock, first, last});
+  }
   StageClock& host_clock() { return host_; }
 
   /// Each stage's time, in order of first use, with scopes of one name added up. Starts afresh.

@@ -56,6 +56,17 @@ void add_curves(Case& passed, const std::vector<Case>& streams, const char* name
                                        fall == node::speed_fall ? "speed" : "clock", 100 * worst));
 }
 
+// One slow GPU of eight hardly shows in their sum.
+void add_slowest_gpu(Case& passed, std::vector<Case> streams) {
+  const auto rate_of = [](const Case& stream) { return stream.metrics.at(node::jobs_per_s); };
+  std::ranges::sort(streams, {}, rate_of);
+  const double share = rate_of(streams[0]) / rate_of(streams[streams.size() / 2]);
+  passed.metrics.insert({{node::slowest_gpu, streams[0].key.device}, {node::slowest_gpu_share, share}});
+  if (share < 1 - notable_fall)
+    passed.notes.push_back(
+        fmt::format("GPU {} ran at {:.0f}% of the median GPU's speed", streams[0].key.device, 100 * share));
+}
+
 }  // namespace
 
 void release_other_streams(const Launch& launch) {
@@ -132,6 +143,7 @@ void add_streams(Case& passed, const std::vector<Case>& streams) {
   // Every stream reads the same packages.
   if (const auto joules = streams[0].energy.value_or(Energy{}).cpu_j)
     passed.metrics[node::cpu_j] = *joules * streams[0].metrics.at(node::jobs_per_s) / rate;
+  if (uses_gpu(passed.needs) && streams.size() > 1) add_slowest_gpu(passed, streams);
   add_curves(passed, streams, node::jobs_per_s, 1, node::speed_fall);
   add_curves(passed, streams, node::clock_mhz, 1 / count, node::clock_fall);
 }

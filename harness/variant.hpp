@@ -48,7 +48,11 @@ struct RegisterVariant {
         [](const Setup<Workload>& setup) -> std::unique_ptr<Variant<Workload>> {
       return std::make_unique<Implementation>(setup);
     };
-    registry().add(VariantEntry{Workload::name, std::move(info), make});
+    VariantEntry entry{Workload::name, std::move(info), make};
+#ifndef __OPTIMIZE__
+    entry.optimised = false;
+#endif
+    registry().add(std::move(entry));
   }
 };
 

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <ranges>
 
 #include "harness/results/node_metrics.hpp"
 #include "reports/document.hpp"
 #include "reports/typed_file.hpp"
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -19,6 +20,7 @@ struct Quantity {
   const char* unit;
   std::optional<double> (*of)(const Case&, const std::string& stage);
 
+  [[nodiscard]] bool is(std::string_view other) const { return key == other; }
   [[nodiscard]] bool is_least() const { return std::string_view(key).starts_with("min"); }
   [[nodiscard]] std::string show(double value) const { return fmt::format("{:.4g} {}", value, unit); }
 };
@@ -29,34 +31,52 @@ std::optional<double> seconds_of(const Case& one, const std::string& stage) {
   return found != one.stages.end() ? std::optional(found->timing.median) : std::nullopt;
 }
 
-constexpr std::array<Quantity, 4> quantities{{
+std::optional<double> metric_of(const Case& one, const char* name, double factor = 1) {
+  return one.metrics.contains(name) ? std::optional(factor * one.metrics.at(name)) : std::nullopt;
+}
+
+constexpr std::array<Quantity, 6> quantities{{
     {"max_seconds", "time", "s", seconds_of},
     {"min_jobs_per_hour", "throughput, which takes --sustain,", "jobs an hour",
-     [](const Case& one, const std::string&) {
-       return one.metrics.contains(node::jobs_per_s) ? std::optional(3600 * one.metrics.at(node::jobs_per_s))
-                                                     : std::nullopt;
-     }},
+     [](const Case& one, const std::string&) { return metric_of(one, node::jobs_per_s, 3600); }},
+    {"min_sustain_seconds", "sustained run", "s",
+     [](const Case& one, const std::string&) { return metric_of(one, node::seconds); }},
+    {"max_speed_fall_percent", "fall in speed, which takes --sustain,", "%",
+     [](const Case& one, const std::string&) { return metric_of(one, node::speed_fall, 100); }},
     {"max_gpu_joules", "GPU energy", "J",
      [](const Case& one, const std::string&) { return one.energy.value_or(Energy{}).gpu_j; }},
     {"max_cpu_joules", "CPU energy", "J",
      [](const Case& one, const std::string&) { return one.energy.value_or(Energy{}).cpu_j; }},
 }};
 
-Limit read_limit(const TypedValue& entry) {
-  std::vector<std::string> keys{"workload", "variant", "parameters", "input_digest", "stage"};
+std::string known_name(const TypedValue& place, const std::string& typed,
+                       const std::set<std::string>& names) {
+  const auto found = std::ranges::find(names, lower_case(typed), lower_case);
+  if (found == names.end())
+    place.reject(fmt::format("neither this program nor the results know '{}'{}", on_one_line(typed),
+                             choices(typed, {names.begin(), names.end()})));
+  return *found;
+}
+
+Limit read_limit(const TypedValue& entry, const Vocabulary& vocabulary) {
+  std::vector<std::string> keys{"workload",     "variant",          "parameters",
+                                "input_digest", "workload_version", "stage"};
   for (const Quantity& quantity : quantities) keys.emplace_back(quantity.key);
   entry.allow_keys(keys);
-  const auto optional_text = [&](const char* key) {
-    return entry.has(key) ? lower_case(entry.at(key).text()) : "";
+  const auto name_at = [&](const char* key, const std::set<std::string>& names) {
+    return known_name(entry.at(key), entry.at(key).text(), names);
   };
-  Limit limit{lower_case(entry.at("workload").text()),
-              lower_case(entry.at("variant").text()),
-              {},
-              optional_text("input_digest"),
-              optional_text("stage")};
+  const auto workloads = std::views::keys(vocabulary);
+  Limit limit{name_at("workload", {workloads.begin(), workloads.end()})};
+  const Names& names = vocabulary.at(limit.workload);
+  limit.variant = name_at("variant", names.variants);
+  if (entry.has("stage")) limit.stage = name_at("stage", names.stages);
+  if (entry.has("input_digest")) limit.input_digest = lower_case(entry.at("input_digest").text());
+  if (entry.has("workload_version")) limit.workload_version = entry.at("workload_version").positive();
   if (entry.has("parameters")) {
-    for (const std::string& name : entry.at("parameters").keys())
-      limit.parameters.values[name] = entry.at("parameters").at(name).parameter();
+    const TypedValue given = entry.at("parameters");
+    for (const std::string& name : given.keys())
+      limit.parameters.values[known_name(given, name, names.parameters)] = given.at(name).parameter();
   }
   for (const Quantity& quantity : quantities) {
     if (entry.has(quantity.key)) limit.bounds[quantity.key] = entry.at(quantity.key).positive();
@@ -67,7 +87,7 @@ Limit read_limit(const TypedValue& entry) {
 }
 
 bool is_for(const Limit& limit, const Case& one) {
-  return lower_case(one.key.workload) == limit.workload && lower_case(one.key.variant) == limit.variant &&
+  return one.key.workload == limit.workload && one.key.variant == limit.variant &&
          std::ranges::all_of(limit.parameters.values, [&](const auto& parameter) {
            const auto own = one.key.parameters.values.find(parameter.first);
            return own != one.key.parameters.values.end() &&
@@ -79,14 +99,17 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
   if (one.status != Status::Passed) return {to_string(one.status) + ": " + one.reason};
   if (!limit.input_digest.empty() && limit.input_digest != one.input_digest)
     return {fmt::format("its input is {}, and the spec's {}", one.input_digest, limit.input_digest)};
+  if (limit.workload_version && *limit.workload_version != one.workload_version)
+    return {fmt::format("its workload is version {}, and the spec's {}", one.workload_version,
+                        *limit.workload_version)};
   std::vector<std::string> misses;
   for (const Quantity& quantity : quantities) {
     if (!limit.bounds.contains(quantity.key)) continue;
     const double bound = limit.bounds.at(quantity.key);
     const auto value = quantity.of(one, limit.stage);
-    if (!value || *value <= 0) {
+    if (!value || (*value <= 0 && !quantity.is("max_speed_fall_percent"))) {
       misses.push_back(fmt::format("its {} was not measured", quantity.name));
-    } else if (quantity.is_least() ? *value < bound : *value > bound) {
+    } else if (quantity.is_least() ? *value < bound * (1 - 1e-12) : *value > bound) {
       misses.push_back(
           fmt::format("{} against {} of {}", quantity.show(*value), quantity.key, quantity.show(bound)));
     }
@@ -123,16 +146,33 @@ Trial try_rightness(const Machine& machine) {
 
 }  // namespace
 
-Spec read_spec(const Path& file) {
+void add_names(Vocabulary& vocabulary, const std::vector<Machine>& machines) {
+  for (const Machine& machine : machines) {
+    for (const Case& one : machine.cases) {
+      Names& names = vocabulary[one.key.workload];
+      names.variants.insert(one.key.variant);
+      for (const auto& [name, value] : one.key.parameters.values) names.parameters.insert(name);
+      for (const StageTiming& stage : one.stages) names.stages.insert(stage.name);
+    }
+  }
+}
+
+Spec read_spec(const Path& file, const Vocabulary& vocabulary) {
   const TypedValue top = TypedValue::read(file);
   if (top.has("cases") && top.has("machine")) top.reject("is a result, and the spec comes first");
   top.allow_keys({"spec", "every_case_right", "nodes", "limits"});
   if (top.has("spec") && top.at("spec").number() != 1)
     top.at("spec").reject("this release reads version 1; use a newer reprise");
   Spec spec{!top.has("every_case_right") || top.at("every_case_right").truth()};
-  for (const TypedValue& node : top.has("nodes") ? top.at("nodes").elements() : std::vector<TypedValue>{})
+  const auto elements = [&](const char* key) {
+    return top.has(key) ? top.at(key).elements() : std::vector<TypedValue>{};
+  };
+  for (const TypedValue& node : elements("nodes")) {
     spec.nodes.push_back(lower_case(node.text()));
-  for (const TypedValue& entry : top.at("limits").elements()) spec.limits.push_back(read_limit(entry));
+    if (node.text().find_first_of("[, ") != std::string::npos)
+      node.reject("must be one name; `scontrol show hostnames` expands a range");
+  }
+  for (const TypedValue& entry : elements("limits")) spec.limits.push_back(read_limit(entry, vocabulary));
   if (!spec.every_case_right && spec.limits.empty()) top.reject("asks for nothing, so nothing could miss it");
   return spec;
 }
@@ -151,12 +191,16 @@ Json spec_from(const Machine& reference, double tolerance) {
       limits.push_back({{"workload", one.key.workload},
                         {"variant", one.key.variant},
                         {"parameters", one.key.parameters},
-                        {"input_digest", one.input_digest}});
+                        {"input_digest", one.input_digest},
+                        {"workload_version", one.workload_version}});
     Json& limit = limits[place->second];
     for (const Quantity& quantity : quantities) {
       const double value = quantity.of(one, "").value_or(0);
-      if (value <= 0) continue;
-      const double bound = quantity.is_least() ? value / (1 + tolerance) : value * (1 + tolerance);
+      // A fall shows in the throughput too, if the run is as long.
+      if (value <= 0 || quantity.is("max_speed_fall_percent")) continue;
+      const double bound = quantity.is_least()
+                               ? value / (quantity.is("min_sustain_seconds") ? 1 : 1 + tolerance)
+                               : value * (1 + tolerance);
       const double earlier = limit.value(quantity.key, bound);
       limit[quantity.key] = quantity.is_least() ? std::min(bound, earlier) : std::max(bound, earlier);
     }

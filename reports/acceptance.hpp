@@ -1,6 +1,8 @@
 // Holding a delivery to a spec. docs/comparing.md gives its format.
 #pragma once
 
+#include <set>
+
 #include "reports/machines.hpp"
 
 namespace reprise {
@@ -13,6 +15,7 @@ struct Limit {
   std::string input_digest;
   std::string stage;                     ///< Whose time is bounded, in place of the total.
   std::map<std::string, double> bounds;  ///< By key, such as "max_seconds".
+  std::optional<double> workload_version;
 };
 
 struct Spec {
@@ -21,8 +24,18 @@ struct Spec {
   std::vector<Limit> limits;
 };
 
-/// Throws InputError.
-Spec read_spec(const Path& file);
+/// What a spec may name in one workload.
+struct Names {
+  std::set<std::string> variants;
+  std::set<std::string> parameters;
+  std::set<std::string> stages;
+};
+using Vocabulary = std::map<std::string, Names>;
+
+void add_names(Vocabulary& vocabulary, const std::vector<Machine>& machines);
+
+/// Throws InputError, for a misspelt name too, which would otherwise pass for a node's fault.
+Spec read_spec(const Path& file, const Vocabulary& vocabulary);
 
 /// Bounds that are `tolerance`, a share, worse than the reference. Throws InputError if a case of it failed.
 Json spec_from(const Machine& reference, double tolerance);

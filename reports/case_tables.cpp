@@ -60,6 +60,26 @@ std::string format_wide_table(const std::vector<std::vector<std::string>>& rows)
   return format_table(turned);
 }
 
+// For each variant that passed with several settings.
+std::string name_best_settings(const Cases& cases, const Parameters& common) {
+  std::map<std::string, Cases> sweeps;
+  for (const Case* one : cases) {
+    if (one->status == Status::Passed) sweeps[one->key.variant].push_back(one);
+  }
+  std::string text;
+  for (auto& [variant, sweep] : sweeps) {
+    if (sweep.size() < 2) continue;
+    std::ranges::sort(sweep, {}, [](const Case* one) { return one->total.median; });
+    const bool is_clear =
+        !sweep[0]->total.extremes && !sweep[1]->total.extremes && sweep[0]->total.high < sweep[1]->total.low;
+    text += fmt::format("- Best verified setting: {}, at {}. Next is {}, at {}{}.\n",
+                        label_of(*sweep[0], common), format_seconds(sweep[0]->total.median),
+                        label_of(*sweep[1], common), format_seconds(sweep[1]->total.median),
+                        is_clear ? "" : ", which these samples cannot tell from it");
+  }
+  return text;
+}
+
 std::string render_problem(const Cases& cases) {
   const Parameters common = common_parameters(cases);
   std::vector<std::string> stages;
@@ -74,7 +94,7 @@ std::string render_problem(const Cases& cases) {
       {"variant", "status", "total", "95% interval", "vs serial", "vs best CPU", "floor", "above floor"}};
   std::vector<std::vector<std::string>> parts{{"variant", "set-up"}};
   parts[0].insert(parts[0].end(), stages.begin(), stages.end());
-  std::string remarks;
+  std::string remarks = name_best_settings(cases, common);
   for (const Case* one : cases) {
     const std::string label = label_of(*one, common);
     totals.push_back({label, to_string(one->status)});

@@ -23,6 +23,9 @@ struct Spread {
 
   // The lower of two middle ones, so that of two nodes the slow one stands out.
   [[nodiscard]] const Run& typical() const { return runs[(runs.size() - 1) / 2]; }
+  [[nodiscard]] std::string label(std::size_t place) const {
+    return fmt::format("{}. {} {}", place + 1, runs[0].measured->key.workload, runs[0].measured->key.variant);
+  }
 };
 
 std::vector<Spread> gather_spreads(const std::vector<Machine>& nodes) {
@@ -55,11 +58,11 @@ class Faults {
 
   [[nodiscard]] Grid grid() const {
     Grid rows{{"Node", "Is", "Because"}};
-    for (const char* kind : {"wrong", "missing", "incomplete", "slow"}) {
+    for (const char* kind : {"wrong", "missing", "incomplete", "slow", "slowing"}) {
       for (const auto& [key, finding] : findings_) {
         if (key.first != kind) continue;
         rows.push_back(
-            {key.second, Entry(kind, key.first == "slow" ? Tone::Fair : Tone::Bad),
+            {key.second, Entry(kind, key.first.starts_with("slow") ? Tone::Fair : Tone::Bad),
              finding.first + (finding.second > 1 ? fmt::format("; and {} more", finding.second - 1) : "")});
       }
     }
@@ -71,21 +74,58 @@ class Faults {
   std::map<std::pair<std::string, std::string>, std::pair<std::string, int>> findings_;
 };
 
-void find_slow_throughput(const Spread& spread, const std::vector<Machine>& nodes, double tolerance,
-                          Faults& faults) {
-  std::vector<std::pair<double, std::size_t>> rates;
+// Of the nodes that have the metric: its value and the node, the least first.
+std::vector<std::pair<double, std::size_t>> values_of(const Spread& spread, const char* metric) {
+  std::vector<std::pair<double, std::size_t>> values;
   for (const Run& run : spread.runs) {
-    if (run.measured->metrics.contains(node::jobs_per_s))
-      rates.emplace_back(run.measured->metrics.at(node::jobs_per_s), run.node);
+    if (run.measured->metrics.contains(metric))
+      values.emplace_back(run.measured->metrics.at(metric), run.node);
   }
-  std::ranges::sort(rates);
-  for (const auto& [rate, node] : rates) {
-    const double typical = rates[rates.size() / 2].first;
-    if (rate * (1 + tolerance) < typical)
-      faults.add(
-          "slow", nodes[node].name,
-          fmt::format("{:.0f}% of the median node's throughput in {}", 100 * rate / typical, spread.name));
+  std::ranges::sort(values);
+  return values;
+}
+
+void find_faults_under_load(const Spread& spread, const std::vector<Machine>& nodes, double tolerance,
+                            Faults& faults) {
+  const auto rates = values_of(spread, node::jobs_per_s);
+  for (const Run& run : spread.runs) {
+    const Metrics& metrics = run.measured->metrics;
+    const auto add = [&](const char* kind, const std::string& finding) {
+      faults.add(kind, nodes[run.node].name, finding + " in " + spread.name);
+    };
+    const auto metric = [&](const char* name, double otherwise) {
+      return metrics.contains(name) ? metrics.at(name) : otherwise;
+    };
+    if (!metrics.contains(node::jobs_per_s)) {
+      if (2 * rates.size() >= nodes.size()) add("incomplete", "it has no sustained run");
+      continue;
+    }
+    if (const double share = metrics.at(node::jobs_per_s) / rates[rates.size() / 2].first;
+        share * (1 + tolerance) < 1)
+      add("slow", fmt::format("{:.0f}% of the median node's throughput", 100 * share));
+    if (const double share = metric(node::slowest_gpu_share, 1); share * (1 + tolerance) < 1)
+      add("slow", fmt::format("GPU {} has {:.0f}% of the median GPU's throughput",
+                              metric(node::slowest_gpu, 0), 100 * share));
+    if (const double fall = metric(node::speed_fall, 0); fall > tolerance)
+      add("slowing", fmt::format("its speed fell by {:.0f}% under sustained load", 100 * fall));
   }
+}
+
+Grid sustained_grid(const std::vector<Spread>& spreads) {
+  Grid grid{{"Under sustained load", "Jobs an hour, median", "Lowest", "Worst fall in speed", "In clock",
+             "GPU J a job, median"}};
+  for (std::size_t k = 0; k < spreads.size(); ++k) {
+    const auto show = [&](const char* metric, std::size_t halves, const char* unit, double factor = 1) {
+      const auto values = values_of(spreads[k], metric);
+      return values.empty() ? Entry("not measured")
+                            : Entry::of(factor * values[halves * (values.size() - 1) / 2].first, unit);
+    };
+    if (values_of(spreads[k], node::jobs_per_s).empty()) continue;
+    grid.push_back({spreads[k].label(k), show(node::jobs_per_s, 1, "", 3600),
+                    show(node::jobs_per_s, 0, "", 3600), show(node::speed_fall, 2, "%"),
+                    show(node::clock_fall, 2, "%"), show(node::gpu_j, 1, "")});
+  }
+  return grid;
 }
 
 Faults find_faults(const std::vector<Machine>& nodes, const std::vector<Spread>& spreads, double tolerance) {
@@ -111,7 +151,7 @@ Faults find_faults(const std::vector<Machine>& nodes, const std::vector<Spread>&
         faults.add("slow", nodes[run.node].name,
                    fmt::format("{:.2f} times the median node's time in {}", ratio, spread.name));
     }
-    find_slow_throughput(spread, nodes, tolerance, faults);
+    find_faults_under_load(spread, nodes, tolerance, faults);
     for (std::size_t k = 0; k < nodes.size() && 2 * spread.runs.size() >= nodes.size(); ++k) {
       if (!has_it[k] && !failed[k].contains(spread.name))
         faults.add("incomplete", nodes[k].name, "it has no time for " + spread.name);
@@ -151,17 +191,19 @@ Document report_on_cluster(const std::vector<Machine>& nodes, const std::vector<
   Document document;
   document.heading(1, fmt::format("{} nodes", nodes.size() + faults.count("missing")));
   if (faults.empty()) {
-    document.paragraph(fmt::format("Every case was right, and no node is over {:g}% slower than the median.",
-                                   100 * tolerance),
-                       Tone::Good);
-  } else {
     document.paragraph(
-        fmt::format("Wrong: {}. Missing: {}. Incomplete: {}. Over {:g}% slower than the median: {}.",
-                    faults.count("wrong"), faults.count("missing"), faults.count("incomplete"),
-                    100 * tolerance, faults.count("slow")),
-        Tone::Bad);
+        fmt::format("Every case that ran was right, and no node is over {:g}% slower than the median.",
+                    100 * tolerance),
+        Tone::Good);
+  } else {
+    document.paragraph(fmt::format("Wrong: {}. Missing: {}. Incomplete: {}. Over {:g}% slower than the "
+                                   "median: {}. Slowing under load: {}.",
+                                   faults.count("wrong"), faults.count("missing"), faults.count("incomplete"),
+                                   100 * tolerance, faults.count("slow"), faults.count("slowing")),
+                       Tone::Bad);
     document.table(faults.grid());
   }
+  for (const std::string& caveat : caveats_of(nodes)) document.paragraph(caveat, Tone::Fair);
   if (expected.empty())
     document.paragraph("No list of nodes was given, so one with no result would not be seen.");
 
@@ -169,8 +211,7 @@ Document report_on_cluster(const std::vector<Machine>& nodes, const std::vector<
   Grid grid{{"Case", "Nodes", "Fastest", "Median", "Slowest", "Slowest node"}};
   Json points = Json::array();
   for (const Spread& spread : spreads) {
-    const std::string label = fmt::format("{}. {} {}", grid.size(), spread.typical().measured->key.workload,
-                                          spread.typical().measured->key.variant);
+    const std::string label = spread.label(grid.size() - 1);
     for (const Run& run : spread.runs)
       points.push_back({{"group", label},
                         {"series", nodes[run.node].name},
@@ -187,6 +228,7 @@ Document report_on_cluster(const std::vector<Machine>& nodes, const std::vector<
                     {"limit", 1 + tolerance},
                     {"points", std::move(points)}});
   document.table(grid);
+  if (const Grid sustained = sustained_grid(spreads); sustained.size() > 1) document.table(sustained);
   document.heading(2, "The nodes");
   document.table(kinds_of(nodes));
   if (!nodes.empty()) {

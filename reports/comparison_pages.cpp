@@ -54,8 +54,8 @@ void add_scores(Document& document, const Json& comparison) {
   }
   document.table(grid);
   document.paragraph(
-      "A score is in jobs a second, and higher is better: the weighted geometric mean over the fields, from "
-      "each problem's best verified time.");
+      "A score is in jobs a second, one at a time, and higher is better: the weighted geometric mean over "
+      "the fields, from each problem's best verified time. A second GPU adds only to the throughput below.");
   document.list("", notes);
   if (!bars.empty())
     document.chart({{"kind", "bars"}, {"title", "Score"}, {"axis", "jobs a second"}, {"points", bars}});
@@ -118,6 +118,9 @@ void add_cases(Document& document, const Json& comparison) {
          Entry::of({one["ratio"], one[bounded ? "low" : "ratio"], one[bounded ? "high" : "ratio"], bounded},
                    "x"),
          Entry(verdict, verdict == "faster" ? Tone::Good : (verdict == "slower" ? Tone::Bad : Tone::Open))});
+    if (one["threads"][0] != one["threads"][1])
+      grid.back()[1].detail =
+          fmt::format("threads: {}, against {}", one["threads"][1].dump(), one["threads"][0].dump());
   }
   if (grid.size() > 1) {
     document.table(grid);

@@ -25,17 +25,6 @@ Json to_json(const Entry& entry) {
   return cell;
 }
 
-std::string for_shell(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("-_=+,./:").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
 }  // namespace
 
 std::string format_value(double value, const std::string& unit) {
@@ -94,9 +83,7 @@ void Document::table(const Grid& grid, const std::string& summary) {
 }
 
 void Document::command(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + for_shell(word);
-  blocks_.push_back({{"command", {{"text", line}}}});
+  blocks_.push_back({{"command", {{"text", shell_line(words)}}}});
 }
 
 void Document::chart(const Json& description) {

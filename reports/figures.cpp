@@ -124,7 +124,8 @@ void add_figure(Document& document, const Figure& figure, const std::string& tit
         for (const double x : shown) lines[0].emplace_back(format_value(x, ""));
       }
       line = curve_line(series, shown);
-      chart.update({{"x_axis", series.x_label}, {"axis", figure.axis.empty() ? item.label : figure.axis}});
+      chart.update({{"x_axis", series.x_label.substr(0, series.x_label.find(" (times"))},
+                    {"axis", figure.axis.empty() ? item.label : figure.axis}});
       add_points(series, item.label, chart["points"]);
     }
     line.insert(line.begin(), item.label);

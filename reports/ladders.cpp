@@ -22,8 +22,8 @@ Ladder longest_ladder(const Machine& machine, const std::string& workload) {
                     return std::pair(problem.second.size(), problem.second[0]->work.bytes);
                   })->second;
   std::ranges::sort(ladder, {}, [](const Case* one) {
-    return std::tuple(one->key.variant != baseline_variant, one->key.variant.ends_with("-tuned"),
-                      uses_gpu(one->needs), -one->total.median);
+    return std::tuple(uses_gpu(one->needs), one->key.variant != baseline_variant,
+                      one->key.variant.ends_with("-tuned"), -one->total.median);
   });
   return ladder;
 }
@@ -40,9 +40,10 @@ std::string step_name(const Case& one, const Ladder& ladder) {
   return describe_case(one.key.variant, "", own);
 }
 
-std::vector<std::string> command_for(const Ladder& ladder, const Catalogue& catalogue) {
+std::vector<std::string> command_for(const Ladder& ladder, const Machine& machine,
+                                     const Catalogue& catalogue) {
   const CaseKey& key = ladder[0]->key;
-  std::vector<std::string> words{"reprise", "run", key.workload, "--seed", std::to_string(key.seed)};
+  std::vector<std::string> words{machine.program(), "run", key.workload, "--seed", std::to_string(key.seed)};
   for (const auto& [name, input] : key.inputs)
     words.insert(words.end(), {"--input", name + "=" + input.file});
   for (const auto& [name, value] : catalogue.problem_parameters(key).values)
@@ -68,13 +69,14 @@ std::vector<std::string> command_for(const Ladder& ladder, const Catalogue& cata
 
 Entry gain(std::optional<double> ratio) { return ratio ? Entry::of(*ratio, "x") : Entry(); }
 
-void add_ladder(Document& document, const Ladder& ladder, const std::string& machine,
+void add_ladder(Document& document, const Ladder& ladder, const Machine& machine,
                 const Catalogue& catalogue) {
   Grid grid{{"Variant", "Total time", "Gain on the step before", "On serial", "On the best CPU", "Floor",
              "Above the floor"}};
   Json points = Json::array();
   const Case* previous = nullptr;
   for (const Case* one : ladder) {
+    if (previous != nullptr && uses_gpu(one->needs) != uses_gpu(previous->needs)) previous = nullptr;
     const Speedup speedup = one->speedup.value_or(Speedup{});
     grid.push_back(
         {step_name(*one, ladder), Entry::of(one->total),
@@ -96,23 +98,34 @@ void add_ladder(Document& document, const Ladder& ladder, const std::string& mac
   }
   const CaseKey& key = ladder[0]->key;
   const auto& stages = ladder[0]->work.stages;
-  document.paragraph(
-      fmt::format("On {}: {}.{}", machine, describe_case(key.workload, "", catalogue.problem_parameters(key)),
-                  stages.empty() ? "" : fmt::format(" The floor is for: {}.", fmt::join(stages, ", "))));
+  document.paragraph(fmt::format(
+      "On {}: {}.{}", machine.name, describe_case(key.workload, "", catalogue.problem_parameters(key)),
+      stages.empty() ? "" : fmt::format(" The floor is for: {}.", fmt::join(stages, ", "))));
   document.chart(
-      {{"kind", "dots"}, {"title", key.workload + " on " + machine}, {"unit", "s"}, {"points", points}});
+      {{"kind", "dots"}, {"title", key.workload + " on " + machine.name}, {"unit", "s"}, {"points", points}});
   document.table(grid);
-  document.command(command_for(ladder, catalogue));
+  document.command(command_for(ladder, machine, catalogue));
 }
 
-const std::vector<Preview>& previews_of(const std::vector<Machine>& machines, const std::string& workload) {
-  static const std::vector<Preview> none;
+std::vector<Preview> previews_of(const std::vector<Machine>& machines, const std::string& workload) {
+  static const std::map<std::string, std::string> captions{
+      {"science", "The new image"},
+      {"template", "The template"},
+      {"difference", "Their difference"},
+      {"spectrum", "Power against frequency; evenly spaced lines are a pulsar's harmonics"},
+      {"keypoints", "Keypoints, with their scale and direction"},
+      {"object", "A slice of the field, thresholded"}};
   for (const Machine& machine : machines) {
     for (const Case& one : machine.cases) {
-      if (one.key.workload == workload && !one.previews.empty()) return one.previews;
+      if (one.key.workload != workload || one.previews.empty()) continue;
+      std::vector<Preview> previews = one.previews;
+      for (Preview& preview : previews) {
+        if (captions.contains(preview.name)) preview.name = captions.at(preview.name);
+      }
+      return previews;
     }
   }
-  return none;
+  return {};
 }
 
 Json curve_of(const Series& series, const std::string& name) {
@@ -131,13 +144,17 @@ void add_ladders(Document& document, const std::vector<Machine>& machines, const
       if (is_timed(one)) workloads.emplace(catalogue.field_of(one.key.workload), one.key.workload);
     }
   }
-  if (!workloads.empty()) document.heading(2, "From serial to tuned");
+  if (workloads.empty()) return;
+  document.heading(2, "From serial to tuned");
+  document.paragraph(
+      "The CPU's variants and then the GPU's, each from the slowest to the tuned one. Where serial only "
+      "supplied the answer it has no time; the command under a table can add it.");
   for (const auto& [field, workload] : workloads) {
     document.heading(3, workload);
     document.pictures(previews_of(machines, workload));
     for (const Machine& machine : machines) {
       if (const Ladder ladder = longest_ladder(machine, workload); !ladder.empty())
-        add_ladder(document, ladder, machine.name, catalogue);
+        add_ladder(document, ladder, machine, catalogue);
     }
   }
 }

@@ -28,7 +28,7 @@ std::vector<Path> result_files(const std::vector<std::string>& names) {
     std::set<Path> found;
     for (const auto& entry : fs::directory_iterator(name, error)) {
       const std::string file = lower_case(entry.path().filename());
-      if (file.ends_with(".json") && !file.starts_with('.') && file != "schema.json")
+      if (file.ends_with(".json") && !file.starts_with('.') && file != "schema.json" && file != "spec.json")
         found.insert(entry.path());
     }
     // A cluster none of whose nodes has answered is not bad input.
@@ -50,6 +50,7 @@ void keep_totals_only(Case& one) {
 void give_names(std::vector<Machine>& machines) {
   const auto choice = [](const Machine& machine, int kind) {
     const Path& file = machine.sources[0].file;
+    if (machine.sources.size() > 1) return machine.host.empty() ? machine.hardware : machine.host;
     return kind == 0 ? machine.host : (kind == 1 ? file.stem() : file).string();
   };
   std::array<std::map<std::string, int>, 3> uses;
@@ -152,15 +153,45 @@ std::vector<std::string> expected_nodes(const std::string& file, const std::vect
 
 std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
                                        const std::vector<Machine>& machines) {
+  const auto without_domain = [](const std::string& host) { return host.substr(0, host.find('.')); };
   std::set<std::string> seen;
+  std::set<std::string> seen_bare;
   for (const Machine& machine : machines) {
     const std::string host = lower_case(machine.host.empty() ? machine.name : machine.host);
-    seen.insert({host, host.substr(0, host.find('.'))});
+    seen.insert({host, without_domain(host)});
+    if (host == without_domain(host)) seen_bare.insert(host);
   }
   std::vector<std::string> missing;
-  std::ranges::copy_if(expected, std::back_inserter(missing),
-                       [&](const std::string& node) { return seen.insert(node).second; });
+  std::ranges::copy_if(expected, std::back_inserter(missing), [&](const std::string& node) {
+    return !seen_bare.contains(without_domain(node)) && seen.insert(node).second;
+  });
   return missing;
+}
+
+std::vector<std::string> caveats_of(const std::vector<Machine>& machines) {
+  std::map<std::string, std::set<std::string>> skipping;
+  std::map<std::string, int> results;
+  for (const Machine& machine : machines) {
+    if (!machine.host.empty()) ++results[machine.host];
+    for (const Case& one : machine.cases) {
+      if (one.status == Status::Skipped) skipping[one.reason].insert(machine.name);
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(skipping.size());
+  for (const auto& [reason, names] : skipping)
+    lines.push_back(fmt::format("Cases were skipped on {} of the nodes, such as {}: {}.", names.size(),
+                                *names.begin(), reason));
+  for (const auto& [host, count] : results) {
+    if (count > 1)
+      lines.push_back(fmt::format("{} of the results are from {}, and each counts as a node.", count, host));
+  }
+  return lines;
+}
+
+std::string Machine::program() const {
+  const auto& command = sources[0].command;
+  return command.empty() ? "reprise" : Path(command[0]).filename().string();
 }
 
 std::string describe_case(const std::string& workload, const std::string& variant,
@@ -172,7 +203,8 @@ std::string describe_case(const std::string& workload, const std::string& varian
 }
 
 std::string problem_of(const Case& one) {
-  return fmt::format("{} {} {}", one.key.workload, one.workload_version, one.input_digest);
+  return fmt::format("{} {} {}", one.key.workload, one.workload_version,
+                     one.input_digest.empty() ? to_string(one.key.parameters) : one.input_digest);
 }
 
 std::string work_of(const Case& one) {

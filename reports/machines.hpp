@@ -19,6 +19,9 @@ struct Machine {
   Json record;
   std::vector<Source> sources;
   std::vector<Case> cases;
+
+  /// The name of the program that ran them, which may be a user's own.
+  [[nodiscard]] std::string program() const;
 };
 
 Machine machine_of(const Path& file, Result result);
@@ -37,6 +40,10 @@ void join_parts(std::vector<Machine>& machines);
 std::vector<std::string> expected_nodes(const std::string& file, const std::vector<std::string>& names);
 std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
                                        const std::vector<Machine>& machines);
+
+/// What is no fault, but should be seen before nodes are accepted: skipped cases, and a host with two
+/// results.
+std::vector<std::string> caveats_of(const std::vector<Machine>& machines);
 
 /// "convolution cuda-tuned height=512 width=640". Without the variant, if that is empty.
 std::string describe_case(const std::string& workload, const std::string& variant,

@@ -9,6 +9,7 @@
 
 #include "harness/results/result_file.hpp"
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -182,12 +183,17 @@ Paper parse_paper(const std::string& text, const std::string& source) {
   }
 }
 
+std::map<std::string, std::string>& built_in_papers() {
+  static std::map<std::string, std::string> texts;
+  return texts;
+}
+
 std::vector<Paper> select_papers(const std::vector<std::string>& patterns) {
   std::vector<Paper> papers;
   std::set<std::string> unmatched(patterns.begin(), patterns.end());
   Texts names;
-  for (const std::string& text : embedded_paper_texts()) {
-    Paper paper = parse_paper(text, "a built-in paper");
+  for (const auto& [file, text] : built_in_papers()) {
+    Paper paper = parse_paper(text, file);
     names.push_back(paper.field);
     std::erase_if(paper.experiments, [&](const Experiment& experiment) {
       names.push_back(experiment.name);
@@ -204,7 +210,7 @@ std::vector<Paper> select_papers(const std::vector<std::string>& patterns) {
   for (const std::string& pattern : unmatched) {
     if (!lower_case(pattern).ends_with(".json")) {
       throw InputError(
-          fmt::format("no field or experiment matches '{}'; there are {}", pattern, fmt::join(names, ", ")));
+          fmt::format("no field or experiment matches '{}'{}", pattern, choices(pattern, names)));
     }
     papers.push_back(parse_paper(read_text_file(pattern), pattern));
     papers.back().file = pattern;

@@ -102,6 +102,7 @@ Paper parse_paper(const std::string& text, const std::string& source);
 /// matches nothing.
 std::vector<Paper> select_papers(const std::vector<std::string>& patterns);
 
-std::vector<std::string> embedded_paper_texts();
+/// Texts by file name. cmake/program.cmake adds them at start-up.
+std::map<std::string, std::string>& built_in_papers();
 
 }  // namespace reprise

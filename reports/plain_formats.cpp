@@ -97,8 +97,13 @@ std::string render_csv(const Json& blocks) {
     std::string label;
     for (std::size_t line = 0; line < table["rows"].size(); ++line) {
       const Json& cells = table["rows"][line]["cells"];
-      if (cells[0]["text"] != "") label = cells[0]["text"];
-      for (std::size_t k = 1; k < cells.size(); ++k) {
+      const std::string detail = cells[0]["detail"];
+      if (cells[0]["text"] != "")
+        label = cells[0]["text"].get<std::string>() + (detail.empty() ? "" : "; " + detail);
+      // A second column with no heading goes on with the row's name.
+      const bool has_two_labels = cells.size() > 2 && table["head"][1]["text"] == "";
+      const std::string row = has_two_labels ? label + "; " + cells[1]["text"].get<std::string>() : label;
+      for (std::size_t k = has_two_labels ? 2 : 1; k < cells.size(); ++k) {
         if (cells[k]["text"] == "") continue;
         const auto number = [&](const char* key) {
           return cells[k]["number"].contains(key) && std::isfinite(cells[k]["number"][key].get<double>())
@@ -106,7 +111,7 @@ std::string render_csv(const Json& blocks) {
                      : "";
         };
         text += fmt::format("{},{},{},{},{},{},{},{},{}\r\n", for_csv(section), tables, line + 1,
-                            for_csv(label), for_csv(table["head"][k]["text"]), for_csv(cells[k]["text"]),
+                            for_csv(row), for_csv(table["head"][k]["text"]), for_csv(cells[k]["text"]),
                             number("value"), number("low"), number("high"));
       }
     }

@@ -120,8 +120,9 @@ Witness witness_of(const Machine& machine, const Paper& paper, const Catalogue& 
         machine.cases, [&](const Case& one) { return is_case_of(recipe, complete, one); });
     return found != machine.cases.end() ? &*found : nullptr;
   };
-  const Witness full{machine.name, machine.hardware, find_case, false};
-  const Witness quick{machine.name, machine.hardware, find_case, true};
+  const Witness full{machine.name, machine.hardware, find_case, false, machine.program(), true};
+  Witness quick = full;
+  quick.quick = true;
   return cases_found(paper, quick) > cases_found(paper, full) ? quick : full;
 }
 

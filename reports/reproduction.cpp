@@ -56,18 +56,19 @@ Entry measured_entry(const Cell& cell, const std::string& unit, const Lookup& lo
 }
 
 // As the paper has it, with a measured row under each published one.
-Grid grid_for_one(const Table& table, const Lookup& lookup) {
+Grid grid_for_one(const Table& table, const std::string& machine, const Lookup& lookup) {
   Grid lines{{"", ""}};
   lines[0].insert(lines[0].end(), table.columns.begin(), table.columns.end());
   for (const Row& row : table.rows) {
     std::vector<Entry> published{row.label, "published"};
-    std::vector<Entry> measured{"", "measured"};
+    std::vector<Entry> measured{"", "measured on " + machine};
     for (const Cell& cell : row.cells) {
       published.push_back(published_entry(cell, row.unit));
       measured.push_back(measured_entry(cell, row.unit, lookup));
     }
     if (std::ranges::all_of(row.cells, [](const Cell& cell) { return cell.published.empty(); })) {
       measured[0] = row.label;
+      measured[1] = "measured";
     } else {
       lines.push_back(published);
     }
@@ -154,19 +155,23 @@ void add_standing(Document& document, const Paper& paper, const Witness& witness
 void add_experiment(Document& document, const Paper& paper, const Experiment& experiment,
                     const std::vector<Witness>& witnesses) {
   std::vector<Lookup> lookups;
-  for (const Witness& witness : witnesses)
-    lookups.push_back(lookup_in(paper, witness.find_case, witness.quick));
+  for (const Witness& witness : witnesses) lookups.push_back(lookup_in(paper, witness));
   if (experiment.table)
-    document.table(witnesses.size() == 1 ? grid_for_one(*experiment.table, lookups[0])
+    document.table(witnesses.size() == 1 ? grid_for_one(*experiment.table, witnesses[0].name, lookups[0])
                                          : grid_for_several(*experiment.table, witnesses, lookups));
   for (std::size_t k = 0; k < witnesses.size(); ++k) {
     const std::string title = experiment.title + where_is(witnesses[k], witnesses);
     if (experiment.table) add_chart_of(document, *experiment.table, title, lookups[k]);
     if (!experiment.figure) continue;
     if (witnesses.size() > 1) document.paragraph("Measured" + where_is(witnesses[k], witnesses) + ":");
-    add_figure(document, *experiment.figure, title, [&](const Reference& source) {
-      return witnesses[k].find_case(paper.recipe(source, witnesses[k].quick));
-    });
+    try {
+      add_figure(document, *experiment.figure, title, [&](const Reference& source) {
+        return witnesses[k].find_case(paper.recipe(source, witnesses[k].quick));
+      });
+    } catch (const InputError&) {
+      if (!witnesses[k].may_lack_quantities) throw;
+      document.paragraph("The result lacks the data of this figure.", Tone::Open);
+    }
   }
   for (const std::string& note : experiment.notes) document.paragraph(note);
   std::vector<Document::Finding> findings;
@@ -176,13 +181,14 @@ void add_experiment(Document& document, const Paper& paper, const Experiment& ex
   }
   document.findings(findings);
   document.list("Errata:", experiment.errata);
-  std::vector<std::string> command{"reprise", "reproduce", paper.file.empty() ? experiment.name : paper.file};
+  std::vector<std::string> command{witnesses[0].program, "reproduce",
+                                   paper.file.empty() ? experiment.name : paper.file};
   if (std::ranges::all_of(witnesses, &Witness::quick)) command.emplace_back("--quick");
   document.command(command);
 }
 
 std::vector<Verdict> verdicts_of(const Paper& paper, const Witness& witness) {
-  const Lookup lookup = lookup_in(paper, witness.find_case, witness.quick);
+  const Lookup lookup = lookup_in(paper, witness);
   std::vector<Verdict> verdicts;
   for (const Experiment& experiment : paper.experiments) {
     for (const Claim& claim : experiment.claims) verdicts.push_back(judge(claim, measure(claim, lookup)));
@@ -217,11 +223,12 @@ std::optional<Estimate> measure(const Claim& claim, const Lookup& lookup) {
   return claim.not_run.empty() ? evaluate(claim.measure, lookup) : std::nullopt;
 }
 
-Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick) {
-  return [&paper, find_case, quick](const Reference& reference) -> std::optional<Estimate> {
-    const Case* one = find_case(paper.recipe(reference, quick));
+Lookup lookup_in(const Paper& paper, const Witness& witness) {
+  return [&paper, witness](const Reference& reference) -> std::optional<Estimate> {
+    const Case* one = witness.find_case(paper.recipe(reference, witness.quick));
     if (one == nullptr || one->status != Status::Passed) return std::nullopt;
-    if (const auto estimate = quantity_of(*one, reference)) return estimate;
+    if (const auto estimate = quantity_of(*one, reference); estimate || witness.may_lack_quantities)
+      return estimate;
     throw InputError(
         fmt::format("the case '{}' has no stage, metric or parameter '{}'; its result is kept, so mend the "
                     "paper and use --resume",
@@ -270,11 +277,11 @@ Grid verdict_grid(const Paper& paper, const std::vector<Witness>& witnesses) {
 }
 
 void add_tallies(Grid& grid, const Paper& paper, const std::vector<Witness>& witnesses) {
-  if (grid.empty())
-    grid.push_back({"Paper", "Machine", "Hold", "Hold in direction", "Reversed", "Undecided", "Not run"});
+  if (grid.empty()) grid.push_back({"Paper", "Hold", "In direction", "Reversed", "Undecided", "Not run"});
   for (const Witness& witness : witnesses) {
     const std::vector<Verdict> verdicts = verdicts_of(paper, witness);
-    grid.push_back({paper.field, name_of(witness)});
+    grid.push_back({paper.field});
+    grid.back()[0].detail = name_of(witness);
     for (const Verdict verdict : all_verdicts) {
       const auto count = std::ranges::count(verdicts, verdict);
       grid.back().push_back(Entry::of(static_cast<double>(count), ""));

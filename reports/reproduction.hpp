@@ -23,16 +23,21 @@ std::optional<Estimate> measure(const Claim& claim, const Lookup& lookup);
 /// The case that a recipe stands for, once its other parameters have their defaults; null if there is none.
 using CaseFinder = std::function<const Case*(const CaseRecipe&)>;
 
-/// Takes values from passed cases, and from no others. Throws InputError for a quantity that one lacks.
-Lookup lookup_in(const Paper& paper, const CaseFinder& find_case, bool quick);
-
 /// One machine's cases for a paper.
 struct Witness {
   std::string name;
   std::string hardware;
   CaseFinder find_case;
   bool quick = false;
+  std::string program = "reprise";
+  /// A quantity that a case lacks is then "not run", as in a result of another release, and no mistake in the
+  /// paper.
+  bool may_lack_quantities = false;
 };
+
+/// Takes values from passed cases, and from no others. Throws InputError for a quantity that one must not
+/// lack.
+Lookup lookup_in(const Paper& paper, const Witness& witness);
 
 /// Every table, published beside measured, with the figures, claims and errata, under a heading of `level`.
 void add_reproduction(Document& document, const Paper& paper, const std::vector<Witness>& witnesses,

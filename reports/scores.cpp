@@ -9,6 +9,7 @@
 #include "reports/comparison.hpp"
 #include "reports/ratio.hpp"
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 
 namespace reprise {
 namespace {
@@ -18,21 +19,24 @@ struct Problem {
   std::string field;
   Parameters parameters;
   std::vector<std::vector<const Case*>> passed;  // For each machine.
+  std::string origin;                            // What tells it from a problem of the same parameters.
 };
 
 std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const Catalogue& catalogue) {
   std::vector<Problem> problems;
   std::map<std::string, std::size_t> places;
-  const auto add = [&](const Case& one) {
+  const auto add = [&](const Case& one, const Machine& machine) {
     problems.push_back(
         {one.key.workload, catalogue.field_of(one.key.workload), catalogue.problem_parameters(one.key), {}});
     problems.back().passed.resize(machines.size());
+    problems.back().origin = fmt::format("as {} ran it, with input {} and version {}", machine.name,
+                                         one.input_digest, one.workload_version);
   };
   for (std::size_t k = 0; k < machines.size(); ++k) {
     for (const Case& one : machines[k].cases) {
       if (!is_timed(one)) continue;
       const auto [place, is_new] = places.emplace(problem_of(one), problems.size());
-      if (is_new) add(one);
+      if (is_new) add(one, machines[k]);
       problems[place->second].passed[k].push_back(&one);
     }
   }
@@ -44,7 +48,7 @@ std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const
                problem.parameters == catalogue.problem_parameters(one.key);
       };
       if (one.failed() && !places.contains(problem_of(one)) && std::ranges::none_of(problems, is_its))
-        add(one);
+        add(one, machine);
     }
   }
   return problems;
@@ -99,14 +103,24 @@ class Mean {
   bool complete_ = true;
 };
 
-void require_known(const std::map<std::string, double>& weights, const std::vector<Problem>& problems) {
+// A workload that is alone in its field stands for the field.
+std::map<std::string, double> resolve(const std::map<std::string, double>& given,
+                                      const std::vector<Problem>& problems) {
   std::set<std::string> names;
   for (const Problem& problem : problems) names.insert({problem.field, problem.workload});
-  for (const auto& [name, weight] : weights) {
+  std::map<std::string, double> weights = given;
+  for (const auto& [name, weight] : given) {
     if (!names.contains(name))
-      throw InputError(fmt::format("--weight {}: the results have no such field or workload; they have {}",
-                                   name, fmt::join(names, ", ")));
+      throw InputError(fmt::format("--weight {}: the results have no such field or workload{}", name,
+                                   choices(name, {names.begin(), names.end()})));
+    const auto own = std::ranges::find(problems, name, &Problem::workload);
+    if (own != problems.end() && std::ranges::all_of(problems, [&](const Problem& other) {
+          return other.field != own->field || other.workload == own->workload;
+        }))
+      weights.emplace(own->field, weight);
   }
+  weights.emplace("launch-overhead", 0);  // The time of an empty kernel is no job.
+  return weights;
 }
 
 }  // namespace
@@ -114,11 +128,9 @@ void require_known(const std::map<std::string, double>& weights, const std::vect
 Json score_machines(const std::vector<Machine>& machines, const Catalogue& catalogue,
                     const ComparisonSettings& settings) {
   const std::vector<Problem> problems = gather_problems(machines, catalogue);
-  require_known(settings.weights, problems);
+  const auto weights = resolve(settings.weights, problems);
   const auto weight_of = [&](const std::string& name) {
-    // The time of an empty kernel is no job.
-    return settings.weights.contains(name) ? settings.weights.at(name)
-                                           : (name == "launch-overhead" ? 0.0 : 1.0);
+    return weights.contains(name) ? weights.at(name) : 1;
   };
   std::vector<std::optional<MachinePrice>> prices(machines.size());
   for (std::size_t k = 0; settings.prices && k < machines.size(); ++k)
@@ -135,7 +147,8 @@ Json score_machines(const std::vector<Machine>& machines, const Catalogue& catal
       if (problem.passed[k].empty()) {
         times[k].add(std::nullopt, weight);
         if (weight * weight_of(problem.field) > 0)
-          lacking[k].push_back(describe_case(problem.workload, "", problem.parameters));
+          lacking[k].push_back(describe_case(problem.workload, "", problem.parameters) + ", " +
+                               problem.origin);
         continue;
       }
       const Case* const best = std::ranges::min(problem.passed[k], {}, seconds_of);

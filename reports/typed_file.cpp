@@ -5,6 +5,7 @@
 #include <set>
 
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 
 namespace reprise {
 
@@ -48,7 +49,7 @@ std::vector<std::string> TypedValue::keys() const {
 void TypedValue::allow_keys(const std::vector<std::string>& keys) const {
   for (const std::string& key : this->keys()) {
     if (std::ranges::count(keys, key) == 0)
-      reject(fmt::format("unknown key {}; expected {}", Json(key).dump(), fmt::join(keys, ", ")));
+      reject(fmt::format("unknown key {}{}", Json(key).dump(), choices(key, keys)));
   }
 }
 

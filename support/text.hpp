@@ -18,6 +18,9 @@ std::string lower_case(std::string text);
 /// Shell-style matching, ignoring case.
 bool matches_glob(const std::string& pattern, const std::string& name);
 
+/// The words as a shell would need them typed.
+std::string shell_line(const std::vector<std::string>& words);
+
 /// Aligned columns that also read as a Markdown table. The first row is the heading.
 std::string format_table(const std::vector<std::vector<std::string>>& rows);
 

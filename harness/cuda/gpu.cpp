@@ -1,19 +1,35 @@
 #include "harness/gpu.hpp"
 
+#include <cuda_profiler_api.h>
 #include <fmt/core.h>
-#include <nvtx3/nvToolsExt.h>
 
 #include <array>
 
 #include "harness/cuda/error.hpp"
+#include "harness/cuda/probe.hpp"
 #include "support/errors.hpp"
 
 namespace reprise::gpu {
 namespace {
 
-nvtxDomainHandle_t domain() {
-  static auto* const handle = nvtxDomainCreateA("reprise");
-  return handle;
+std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
+
+void require_code_for(int device) {
+  const cudaError_t status = cuda::load_a_kernel();
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  cudaDeviceProp properties{};
+  REPRISE_CUDA(cudaGetDeviceProperties(&properties, device));
+  const int oldest = cuda::oldest_architecture();
+  const std::string gpu = fmt::format("GPU {}, {}, has compute capability {}.{}", device, properties.name,
+                                      properties.major, properties.minor);
+  if (10 * properties.major + properties.minor < oldest)
+    throw Unavailable(fmt::format("{}, and is too old for this build, which starts at {}.{}", gpu,
+                                  oldest / 10, oldest % 10));
+  throw Unavailable(
+      fmt::format("{}, and cannot load this build's code ({}); update the driver, or build with "
+                  "CMAKE_CUDA_ARCHITECTURES={}{}",
+                  gpu, cudaGetErrorString(status), properties.major, properties.minor));
 }
 
 }  // namespace
@@ -21,6 +37,10 @@ nvtxDomainHandle_t domain() {
 std::string why_unavailable() {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
+  // Within a major version, any driver serves.
+  if (driver / 1000 < CUDART_VERSION / 1000)
+    return fmt::format("the NVIDIA driver is too old: it is for CUDA {}, and this build needs {}",
+                       cuda_version(driver), CUDART_VERSION / 1000);
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   cudaGetLastError();
@@ -42,7 +62,7 @@ std::vector<Description> describe_all() {
     all.push_back({.name = properties.name,
                    .pci_bus_id = bus_id.data(),
                    .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
-                   .cuda_driver = fmt::format("{}.{}", driver / 1000, driver % 1000 / 10),
+                   .cuda_driver = cuda_version(driver),
                    .multiprocessors = properties.multiProcessorCount,
                    .memory_bytes = properties.totalGlobalMem,
                    .l2_bytes = static_cast<std::size_t>(properties.l2CacheSize),
@@ -55,7 +75,10 @@ void select(int device) {
   if (const std::string reason = why_unavailable(); !reason.empty()) throw Unavailable(reason);
   // Since CUDA 12, this also creates the context.
   const cudaError_t status = cudaSetDevice(device);
-  if (status == cudaSuccess) return;
+  if (status == cudaSuccess) {
+    require_code_for(device);
+    return;
+  }
   cudaGetLastError();
   throw Unavailable(fmt::format(
       "GPU {} cannot be used: {}", device,
@@ -83,15 +106,8 @@ void flush_cache() {
   finish();
 }
 
-void push_range(const char* name) {
-  nvtxEventAttributes_t range{};
-  range.version = NVTX_VERSION;
-  range.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
-  range.messageType = NVTX_MESSAGE_TYPE_ASCII;
-  range.message.ascii = name;
-  nvtxDomainRangePushEx(domain(), &range);
-}
+void start_profiler() { REPRISE_CUDA(cudaProfilerStart()); }
 
-void pop_range() { nvtxDomainRangePop(domain()); }
+void stop_profiler() { REPRISE_CUDA(cudaProfilerStop()); }
 
 }  // namespace reprise::gpu

@@ -10,19 +10,21 @@ namespace reprise::cuda {
 class Graph final : public StageClock {
  public:
   /// Records what `queue` puts on `stream`, and on any stream that follows it and that it follows in the end.
-  Graph(const Stream& stream, const std::function<void(Graph&)>& queue);
+  /// While a profiler isolates a stage, each launch calls `queue` instead, so what it refers to must last.
+  Graph(const Stream& stream, std::function<void(Graph&)> queue);
 
   /// For `queue` to call: what `work` puts on `stream` counts as the stage.
   void stage(const char* name, const Stream& stream, const std::function<void()>& work);
 
   /// The host does not wait.
-  void launch(const Stream& stream) const;
+  void launch(const Stream& stream);
   /// Adds the stages of the latest launch. The graph must outlive their collection.
   void report(Stages& stages);
 
-  int mark() override { return marks_used_++; }
-  double seconds_between(int first, int last) override;
-  void forget_marks() override { marks_used_ = 0; }
+  int mark() override { return static_cast<int>(marks_.size()); }
+  double seconds_between(int first, int last) override { return marks_[last].seconds_since(marks_[first]); }
+  void forget_marks() override {}
+  std::optional<timeline::Slice> place(int first, int last) override;
 
  private:
   struct Release {
@@ -30,9 +32,15 @@ class Graph final : public StageClock {
     void operator()(cudaGraphExec_t graph) const noexcept;
   };
 
-  std::vector<const char*> names_;
-  std::vector<Event> marks_;  // Two for each name.
-  int marks_used_ = 0;
+  struct Span {
+    const char* name;
+    std::string stream;
+  };
+
+  std::function<void(Graph&)> queue_;
+  bool is_recorded_ = !timeline::isolates_a_stage();
+  std::vector<Span> spans_;
+  std::vector<Event> marks_;  // Two for each span.
   std::unique_ptr<CUgraphExec_st, Release> runnable_;
 };
 

@@ -1,5 +1,7 @@
 #include "harness/cuda/stream.hpp"
 
+#include <nvtx3/nvToolsExtCudaRt.h>
+
 namespace reprise::cuda {
 namespace {
 
@@ -27,10 +29,31 @@ Event::Event(unsigned flags) {
   event_.reset(event);
 }
 
-Stream::Stream() {
+double Event::seconds_since(const Event& earlier) const {
+  float milliseconds = 0;
+  wait();
+  REPRISE_CUDA(cudaEventElapsedTime(&milliseconds, earlier.get(), get()));
+  return milliseconds * 1e-3;
+}
+
+double Event::time_s() const {
+  // One event that the host has waited for ties the two clocks together. It lasts as long as the context.
+  static const auto* const anchor = new Event(cudaEventDefault);
+  static const double anchor_s = [] {
+    REPRISE_CUDA(cudaDeviceSynchronize());
+    anchor->record(nullptr);
+    anchor->wait();
+    return timeline::now_s();
+  }();
+  wait();
+  return anchor_s + seconds_since(*anchor);
+}
+
+Stream::Stream(std::string name) : name_(std::move(name)) {
   cudaStream_t stream = nullptr;
   REPRISE_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   stream_.reset(stream);
+  nvtxNameCudaStreamA(stream, name_.c_str());
 }
 
 void Stream::follow(const Stream& other) const {
@@ -44,11 +67,10 @@ int Stream::mark() {
   return marks_used_++;
 }
 
-double Stream::seconds_between(int first, int last) {
-  float milliseconds = 0;
-  marks_[last].wait();
-  REPRISE_CUDA(cudaEventElapsedTime(&milliseconds, marks_[first].get(), marks_[last].get()));
-  return milliseconds * 1e-3;
+double Stream::seconds_between(int first, int last) { return marks_[last].seconds_since(marks_[first]); }
+
+std::optional<timeline::Slice> Stream::place(int first, int last) {
+  return timeline::Slice{"GPU: " + name_, "", marks_[first].time_s(), marks_[last].time_s()};
 }
 
 std::size_t shared_memory_limit() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }

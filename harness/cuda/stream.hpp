@@ -18,6 +18,10 @@ class Event {
   /// Later work on `stream` starts only after this point. The host does not wait.
   void hold_back(cudaStream_t stream) const { REPRISE_CUDA(cudaStreamWaitEvent(stream, get())); }
   void wait() const { REPRISE_CUDA(cudaEventSynchronize(get())); }
+  /// These two need events that keep time, and wait for this one.
+  [[nodiscard]] double seconds_since(const Event& earlier) const;
+  /// By timeline::now_s(), to some microseconds.
+  [[nodiscard]] double time_s() const;
 
  private:
   struct Release {
@@ -30,7 +34,10 @@ class Event {
 /// A queue of GPU work. As a StageClock it marks stages with events, which adds no synchronisation.
 class Stream final : public StageClock {
  public:
-  Stream();
+  /// Profilers show `name`.
+  explicit Stream(std::string name = "work");
+
+  [[nodiscard]] const std::string& name() const { return name_; }
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
   operator cudaStream_t() const { return get(); }
@@ -68,12 +75,14 @@ class Stream final : public StageClock {
   int mark() override;
   double seconds_between(int first, int last) override;
   void forget_marks() override { marks_used_ = 0; }
+  std::optional<timeline::Slice> place(int first, int last) override;
 
  private:
   struct Release {
     void operator()(cudaStream_t stream) const noexcept;
   };
 
+  std::string name_;
   std::unique_ptr<CUstream_st, Release> stream_;
   Event handover_;
   std::vector<Event> marks_;

@@ -9,6 +9,7 @@
 #include "harness/machine/host_ceilings.hpp"
 #include "harness/machine/nvml.hpp"
 #include "harness/machine/topology.hpp"
+#include "harness/timeline.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -101,6 +102,7 @@ Json describe_machine(int device, bool with_gpu) {
                    {{"name", find_line("/etc/os-release", "PRETTY_NAME")},
                     {"kernel", system.release},
                     {"architecture", system.machine}}},
+                  {"range_s", timeline::seconds_per_range()},
                   {"gpus", Json::array()},
                   {"ceilings",
                    {{"host_threads", host.threads},

@@ -13,6 +13,10 @@ constexpr const char* cpu_j = "node_cpu_j";
 constexpr const char* speed_fall = "node_speed_fall";
 constexpr const char* clock_fall = "node_clock_fall";
 
+/// Of several GPUs, the slowest one's number, and its rate over the median one's.
+constexpr const char* slowest_gpu = "node_slowest_gpu";
+constexpr const char* slowest_gpu_share = "node_slowest_gpu_share";
+
 // Series over time, besides `jobs_per_s`.
 constexpr const char* clock_mhz = "node_clock_mhz";
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "support/errors.hpp"
+#include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -35,7 +36,8 @@ Value ParameterSpec::parse(const std::string& text) const {
       (numbers != Numbers::Odd || std::fmod(*number, 2) != 0)) {
     return *number;
   }
-  throw InputError(fmt::format("{} is '{}', but must be {}", name, text, accepted()));
+  throw InputError(
+      fmt::format("{} is '{}', but must be {}{}", name, text, accepted(), suggestion(text, words)));
 }
 
 std::string ParameterSpec::accepted() const {
@@ -57,6 +59,21 @@ ParameterSpec choice(std::string name, std::string description, std::vector<std:
 
 int place_in(const ParameterSpec& spec, const std::string& word) {
   return static_cast<int>(std::ranges::find(spec.words, word) - spec.words.begin());
+}
+
+Parameters parse_settings(const std::vector<ParameterSpec>& specs,
+                          const std::map<std::string, std::string>& settings) {
+  Parameters parameters = standard_values(specs);
+  for (const auto& [name, text] : settings) {
+    const auto spec = std::ranges::find(specs, name, &ParameterSpec::name);
+    if (spec == specs.end()) {
+      std::vector<std::string> names(specs.size());
+      std::ranges::transform(specs, names.begin(), &ParameterSpec::name);
+      throw InputError(fmt::format("no setting is named '{}'{}", name, choices(name, names)));
+    }
+    parameters.values[name] = spec->parse(text);
+  }
+  return parameters;
 }
 
 Parameters standard_values(const std::vector<ParameterSpec>& specs) {

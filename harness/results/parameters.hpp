@@ -52,6 +52,10 @@ ParameterSpec choice(std::string name, std::string description, std::vector<std:
 /// The place of a choice's value among its words.
 int place_in(const ParameterSpec& spec, const std::string& word);
 
+/// The defaults, but for `settings`. Throws InputError.
+Parameters parse_settings(const std::vector<ParameterSpec>& specs,
+                          const std::map<std::string, std::string>& settings);
+
 /// Every parameter at its default.
 Parameters standard_values(const std::vector<ParameterSpec>& specs);
 

@@ -57,7 +57,10 @@ std::string describe_hardware(const Json& machine) {
   if (cpu.contains("hardware_threads"))
     line += fmt::format(", {} threads", cpu.at("hardware_threads").dump());
   const Json gpus = machine.value("gpus", Json::array());
-  for (const Json& gpu : gpus) line += "; " + gpu.value("name", "unknown GPU");
+  std::map<std::string, int> counts;
+  for (const Json& gpu : gpus) ++counts[gpu.value("name", "unknown GPU")];
+  for (const auto& [name, count] : counts)
+    line += count > 1 ? fmt::format("; {} x {}", count, name) : "; " + name;
   return gpus.empty() ? line + "; no GPU" : line;
 }
 

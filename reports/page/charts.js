@@ -101,6 +101,9 @@ const kinds = {
     spec.height = 220;
     spec.scales[0] = {name: 'x', type: wide ? 'log' : 'linear', zero: false, range: 'width', domain: {data: 'points', field: 'x'}};
     spec.scales[1] = {name: 'y', type: 'linear', nice: true, range: 'height', domain: {data: 'points', fields: ['value', 'low', 'high']}};
+    // Curves that each keep to their own order of magnitude need a logarithmic axis.
+    const tops = distinct(chart, 'series').map((name) => Math.max(...chart.points.filter((point) => point.series === name).map((point) => point.value)));
+    if (Math.max(...tops) > 20 * Math.min(...tops) && chart.points.every((point) => Math.min(point.value, point.low || Infinity) > 0)) spec.scales[1].type = 'log';
     spec.axes = [{scale: 'x', orient: 'bottom', title: chart.x_axis, tickCount: 6, labelOverlap: true},
       {scale: 'y', orient: 'left', title: chart.axis, grid: true, tickCount: 5}];
     const [x, y] = [field('x', 'x'), field('y', 'value')];
@@ -113,6 +116,7 @@ const kinds = {
 
 function specOf(chart, width) {
   for (const point of chart.points) point.tip = tip(chart, point);
+  const longest = Math.max(...distinct(chart, 'series').map((name) => String(name).length));
   const bySeries = (name, range) => ({name, type: 'ordinal', domain: {data: 'points', field: 'series'}, range});
   const spec = {
     width,
@@ -129,8 +133,8 @@ function specOf(chart, width) {
     axes: [{scale: 'x', orient: 'bottom', grid: true, tickCount: 5, labelOverlap: true, labelFlush: true, labelSeparation: 6, title: chart.axis,
       encode: chart.unit === 's' ? {labels: {update: {text: {signal: 'inSeconds(datum.value)'}}}} : undefined},
     {scale: 'y', orient: 'left', labelLimit: 0.4 * width, ticks: false, labelPadding: 5}],
-    legends: [{fill: 'colour', shape: 'shape', orient: 'bottom', direction: 'horizontal', columns: Math.max(1, Math.floor(width / 175)),
-      symbolStrokeWidth: 0}],
+    legends: [{fill: 'colour', shape: 'shape', orient: 'bottom', direction: 'horizontal', columns: Math.max(1, Math.floor(width / (longest > 22 ? 260 : 175))),
+      symbolStrokeWidth: 0, labelLimit: 240}],
   };
   const hasLegend = distinct(chart, 'series').length > 1;
   spec.marks = kinds[chart.kind](chart, spec);

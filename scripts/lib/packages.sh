@@ -7,10 +7,11 @@
     libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libjpeg-dev
     libjs-vega libpng-dev libtiff-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
-  # For the tests of the report's formats, which are skipped without them, and for CI's cluster.
-  format_packages=(chromium fonts-dejavu-core libxml2-utils texlive-latex-base)
-  cluster_packages=(iproute2 jq munge slurm-wlm)
-  bundle_packages=(patchelf)
+  # For the tests of the formats that other programs read, which are skipped without them.
+  format_packages=(chromium fonts-dejavu-core libbenchmark-tools libxml2-utils python3-scipy texlive-latex-base)
+  ci_packages=(iproute2 jq munge qemu-user slurm-wlm)
+  package_packages=(dpkg-dev file)
+  fuzz_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
   lint_packages=(clang-format-19 clang-tidy-22 eslint libomp-22-dev shellcheck)
 }
 

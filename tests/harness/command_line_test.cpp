@@ -1,4 +1,5 @@
 #include "harness/results/result_file.hpp"
+#include "support/text.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -12,7 +13,13 @@ const std::string small = "run convolution --set width=90 --set height=70 ";
 TEST_F(CommandLine, RefusesBadUsageInOneLineAndWritesNothing) {
   for (const auto& [line, text] : std::vector<std::pair<std::string, std::string>>{
            {"", "name a command"},
-           {"rnu", "rnu"},
+           {"rnu", "no command 'rnu'; did you mean 'run'?"},
+           {"profile convolution --varient serial", "did you mean '--variant'?"},
+           {"run convolutoin", "did you mean 'convolution'?"},
+           {"run convolution --variant cuda-tund", "did you mean 'cuda-tuned'?"},
+           {"run harmonic-sum --set algorithm=gredy", "did you mean 'greedy'?"},
+           {"reproduce pca-sift", "did you mean 'pcasift'?"},
+           {"list minkowsky", "did you mean 'minkowski'?"},
            {"run nothing", "no workload matches 'nothing'"},
            {"run --variant serial --variant opencl*", "no variant matches 'opencl*'"},
            {"run --size huge", "--size"},
@@ -106,6 +113,31 @@ TEST_F(CommandLine, ListsEveryVariantThatTheDesignNames) {
   for (const Json& variant : listing["workloads"].at(0)["variants"]) names.push_back(variant["name"]);
   EXPECT_THAT(names, ElementsAre("serial", "openmp", "cuda-global", "cuda-loop-swap", "cuda-shared",
                                  "cuda-shared-2d", "cuda-thread-swap", "hybrid", "cpu-tuned", "cuda-tuned"));
+}
+
+TEST_F(CommandLine, GivesAnExampleForEachCommand) {
+  const std::string help = reprise("--help").out;
+  int commands = 0;
+  for (const std::string& line : split(help.substr(lower_case(help).find("subcommands:")), "\n")) {
+    if (!line.starts_with("  ") || line[2] == ' ') continue;
+    const std::string command = split(line, " ")[0];
+    EXPECT_THAT(reprise(command + " --help").out, HasSubstr("Example: reprise " + command));
+    ++commands;
+  }
+  EXPECT_EQ(commands, 16);
+}
+
+TEST_F(CommandLine, ExportsWhatGoogleBenchmarksOwnToolCompares) {
+  const Path tool = "/usr/share/benchmark/compare.py";
+  if (!std::filesystem::exists(tool)) SKIP_BECAUSE("needs Google Benchmark's compare.py");
+  ASSERT_EQ(reprise(small + "--variant serial --samples 10 --benchmark-out a.json").status, 0);
+  Json slower = Json::parse(read_text_file(file("a.json")));
+  for (Json& row : slower["benchmarks"]) row["real_time"] = 3 * row["real_time"].get<double>();
+  write_text_file(file("b.json"), to_text(slower));
+  const Outcome outcome =
+      finish(start({"/usr/bin/python3", tool, "--no-color", "benchmarks", "a.json", "b.json"}));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, ::testing::ContainsRegex("convolution/serial[^\n]*\\+2\\.0000.*U Test"));
 }
 
 TEST_F(CommandLine, DescribesTheMachine) {

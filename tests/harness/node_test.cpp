@@ -60,7 +60,8 @@ TEST(Streams, AddUpAndShowTheWorstFall) {
   EXPECT_DOUBLE_EQ(node.metrics.at(node::gpu_j), 3);
   EXPECT_DOUBLE_EQ(node.metrics.at(node::speed_fall), 1.0 / 3);
   EXPECT_FALSE(node.metrics.contains(node::cpu_j));
-  EXPECT_THAT(node.notes, ::testing::ElementsAre(HasSubstr("speed fell by 33%")));
+  EXPECT_THAT(node.notes,
+              ::testing::ElementsAre(HasSubstr("GPU 1 ran at 33%"), HasSubstr("speed fell by 33%")));
 
   streams[0].status = Status::TimedOut;
   streams[1].status = Status::Wrong;
@@ -81,6 +82,8 @@ TEST_F(Node, HoldsAStreamOnEachCoreAndVerifiesItAfterwards) {
   EXPECT_EQ(metrics.at(node::streams), result.machine["ceilings"]["host_threads"]);
   EXPECT_DOUBLE_EQ(metrics.at(node::seconds), 1);
   EXPECT_GT(metrics.at(node::jobs_per_s), 0);
+  expect_refusal(reprise("run toy --variant z-right --sustain 2 --resume", {}, "reprise-faulty"),
+                 "another --sustain");
 }
 
 }  // namespace

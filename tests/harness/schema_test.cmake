@@ -12,7 +12,7 @@ function(validate file expected)
   endif()
 endfunction()
 
-file(GLOB committed ${ROOT}/results/*.json)
+file(GLOB_RECURSE committed ${ROOT}/results/*.json)
 list(FILTER committed EXCLUDE REGEX "/schema\\.json$")
 foreach(file IN LISTS committed ITEMS ${folder}/result.json ${folder}/faults.json)
   validate(${file} 0)

@@ -35,7 +35,7 @@ using SimulationExample = InFolder;
 
 TEST_F(SimulationExample, SeesItsBubblesJoin) {
   SKIP_WITHOUT_GPU();
-  EXPECT_THAT(reprise("", {}, "reprise-example").out,
+  EXPECT_THAT(reprise("", {}, "simulation").out,
               ::testing::ContainsRegex("radius 20: [^\n]* number 2\nradius 30: [^\n]* number 1\n"));
 }
 

@@ -40,6 +40,31 @@ TEST_F(Accepting, WritesASpecFromAReferenceAndNamesEachMiss) {
   expect_refusal(reprise("accept other.json nodes/wrong.json --write"), "cannot be a reference");
 }
 
+TEST_F(Accepting, HoldsANodeToTheSameWorkAndTheSameLoad) {
+  Case one = full_case(1, 1, 10);
+  one.metrics.insert({{node::seconds, 60}, {node::speed_fall, -0.01}});
+  save("a.json", {one});
+  ASSERT_EQ(reprise("accept spec.json a.json --write").status, 0);
+  write_text_file(file("fall.json"),
+                  R"({"limits": [{"workload": "w", "variant": "v", "max_speed_fall_percent": 5}]})");
+  EXPECT_EQ(reprise("accept fall.json a.json").status, 0);
+  one.metrics = {{node::jobs_per_s, 1},
+                 {node::seconds, 59},
+                 {node::speed_fall, 0.3},
+                 {node::slowest_gpu, 2},
+                 {node::slowest_gpu_share, 0.5}};
+  Case skipped{.key = {"w", "on-gpu"}, .reason = "no driver"};
+  save("b.json", {one, skipped});
+  EXPECT_THAT(reprise("accept spec.json b.json").out,
+              ContainsRegex("skipped on 1 .*no driver.*min_sustain_seconds"));
+  EXPECT_EQ(reprise("accept fall.json b.json").status, 1);
+  EXPECT_THAT(reprise("report a.json b.json --cluster --format markdown").out,
+              ContainsRegex("slow +\\| GPU 2 has 50%.*slowing .*fell by 30%.*no driver"));
+  one.workload_version = 2;
+  save("b.json", {one});
+  EXPECT_THAT(reprise("accept spec.json b.json").out, HasSubstr("is version 2"));
+}
+
 TEST_F(Accepting, BoundsAStage) {
   save("a.json", {timed_case("w", "v", 1)});
   for (const auto& [bound, status] : {std::pair{0.51, 0}, std::pair{0.49, 1}}) {
@@ -60,6 +85,13 @@ TEST_F(Accepting, NamesTheKeyOfAMistakeInTheSpec) {
             "limits[0]: unknown key \"max_second\""},
            {R"({"limits": [{"workload": "w", "variant": "v", "max_seconds": "1 s"}]})",
             "limits[0].max_seconds: is"},
+           {R"({"limits": [{"workload": "subtracton"}]})",
+            "limits[0].workload: neither this program nor the results know 'subtracton'; did you mean "
+            "'subtraction'?"},
+           {R"({"limits": [{"workload": "w", "variant": "v", "stage": "prat"}]})", "did you mean 'part'?"},
+           {R"({"limits": [{"workload": "convolution", "variant": "serial", "parameters": {"widht": 3}}]})",
+            "did you mean 'width'?"},
+           {R"({"nodes": ["gpu[01-04]"]})", "nodes[0]: must be one name"},
            {R"({"limits": [{"variant": "v"}]})", "\"workload\" is missing"},
            {R"({"limits": [], "every_case_right": false})", "asks for nothing"},
            {R"({"spec": 2, "limits": []})", "newer reprise"},

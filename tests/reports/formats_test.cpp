@@ -71,7 +71,7 @@ TEST_F(Formats, LatexCompilesAndHasNoCommandOfTheUsers) {
   EXPECT_THAT(text, Not(HasSubstr("\\input")));
   if (lacks("pdflatex")) SKIP_BECAUSE("needs pdflatex");
   write_text_file(file("hostile.tex"), text);
-  ASSERT_EQ(reprise("report --out real.tex", {source_folder() / "results"}).status, 0);
+  ASSERT_EQ(reprise("report --out real.tex", {source_folder() / "results/papers"}).status, 0);
   for (const char* name : {"hostile.tex", "real.tex"}) {
     const Outcome outcome =
         finish(start({"pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", name}));
@@ -101,7 +101,8 @@ TEST_F(Formats, PageKeepsUsersTextAsText) {
 
 TEST_F(Formats, PageDrawsEveryFigureAndFitsAPhone) {
   if (lacks("chromium")) SKIP_BECAUSE("needs Chromium");
-  const Json page = inspected(reprise("report", {source_folder() / "results"}).out, 360);
+  const Json page = inspected(
+      reprise("report", {source_folder() / "results", source_folder() / "results/papers"}).out, 360);
   EXPECT_THAT(page["kinds"].get<std::vector<std::string>>(),
               ::testing::IsSupersetOf({"bars", "boxes", "dots", "lines", "stages"}));
   for (const char* count : {"drawn", "with_tooltip", "with_download"})
@@ -111,17 +112,33 @@ TEST_F(Formats, PageDrawsEveryFigureAndFitsAPhone) {
 }
 
 TEST_F(Formats, TablesGainAColumnForEachMachine) {
-  const Path results = source_folder() / "results";
+  const std::string text = reprise("report --format markdown", {source_folder() / "results/papers"}).out;
+  EXPECT_THAT(text, ContainsRegex("\\| Published +\\| H100 +\\| H200 +\\|\n"));
+}
+
+TEST_F(Formats, CsvTellsPublishedFromMeasured) {
   const std::string text =
-      reprise("report --format markdown", {results / "h200-pcasift.json", results / "h100-pcasift.json"}).out;
-  EXPECT_THAT(text, ContainsRegex("\\| Published +\\| [^|]*200[^|]*\\| [^|]*100"));
+      reprise("report --format csv", {source_folder() / "results/papers/h100-pcasift.json"}).out;
+  EXPECT_THAT(text, HasSubstr(R"csv("(2) Pyramids; published","CPU","224.0 ms",0.224,)csv"));
+  EXPECT_THAT(text, HasSubstr(R"csv("(2) Pyramids; measured on H100","CPU",)csv"));
+}
+
+TEST_F(Formats, AResultThatLacksAFigureStillGivesTheRest) {
+  Result result = read_result(source_folder() / "results/papers/h200-minkowski.json");
+  for (Case& one : result.cases) {
+    one.stages.clear();
+    one.series.clear();
+  }
+  write_result(file("old.json"), result);
+  EXPECT_THAT(reprise("report old.json --format markdown").out, HasSubstr("lacks the data of this figure"));
 }
 
 TEST_F(Formats, ReplaceOnlyAReport) {
   for (const char* name : {"r.html", "r.md", "r.csv", "r.tex"}) {
     for (int time = 0; time < 2; ++time) EXPECT_EQ(reprise("report b.json --out", {name}).status, 0);
   }
-  expect_refusal(reprise("report b.json --out b.json"), "left as it is");
+  expect_refusal(reprise("report b.json --format html --out b.json"), "left as it is");
+  expect_refusal(reprise("report b.json --out r.pdf"), "--format");
 }
 
 }  // namespace

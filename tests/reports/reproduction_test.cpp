@@ -68,7 +68,7 @@ TEST(Reproduction, ShowsPublishedBesideMeasuredFromPassedCasesOnly) {
   const std::string text = render(cases);
   EXPECT_THAT(text, HasSubstr("w serial (throttled)"));
   EXPECT_THAT(text, ::testing::ContainsRegex("published +\\| 3.50x"));
-  EXPECT_THAT(text, ::testing::ContainsRegex("measured +\\| 4.50x +\\| 7x"));
+  EXPECT_THAT(text, ::testing::ContainsRegex("measured on this +\\| 4.50x +\\| 7x"));
   EXPECT_THAT(text, HasSubstr("**holds**"));
   EXPECT_THAT(text, HasSubstr("a slip"));
   cases[2].status = Status::Wrong;

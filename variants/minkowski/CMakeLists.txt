@@ -1,21 +1,9 @@
-# The analysis alone, which a simulation can link.
-add_library(reprise_minkowski_core STATIC model/functionals.cpp cpu/fast.cpp cpu/plain.cpp)
-add_library(reprise::minkowski ALIAS reprise_minkowski_core)
-target_include_directories(reprise_minkowski_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_features(reprise_minkowski_core PUBLIC cxx_std_20)
-target_link_libraries(reprise_minkowski_core PRIVATE reprise_harness reprise_datasets reprise_simd Eigen3::Eigen)
-if(REPRISE_HAVE_CUDA)
-  target_sources(reprise_minkowski_core PRIVATE device_analysis.cu gpu/fast_binmap.cu gpu/fast_patterns.cu)
-  target_link_libraries(reprise_minkowski_core PUBLIC CUDA::cudart_static)
-  # As a flag, since CMake before 3.25.2 has no cuda_std_20.
-  target_compile_options(reprise_minkowski_core INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-endif()
-
 reprise_add_field(minkowski
   WORKLOADS analysis/workload.hpp diffusion/workload.hpp
   SOURCES
-    analyses.cpp parameters.cpp preview.cpp
-    gpu/poster_binmap.cu gpu/poster_patterns.cu gpu/step.cu
+    analyses.cpp device_analysis.cu library.cpp parameters.cpp preview.cpp
+    model/functionals.cpp cpu/fast.cpp cpu/plain.cpp
+    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/poster_binmap.cu gpu/poster_patterns.cu gpu/step.cu
     tool/measure_file.cpp tool/settings.cpp
 
     analysis/workload.cpp
@@ -41,6 +29,6 @@ reprise_add_field(minkowski
     diffusion/cpu_tuned.cpp
     diffusion/cuda_tuned.cu
 )
-target_link_libraries(reprise_minkowski PUBLIC reprise::minkowski)
+target_link_libraries(reprise_minkowski PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)
 # A fused multiply-add rounds differently, and a voxel near the threshold could then change sides.
 set_source_files_properties(gpu/step.cu PROPERTIES COMPILE_OPTIONS --fmad=false)

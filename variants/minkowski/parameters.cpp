@@ -23,6 +23,17 @@ Extent extent_of(const Parameters& parameters) {
 
 Parameters cube(double side) { return {{{"nx", side}, {"ny", side}, {"nz", side}}}; }
 
+std::vector<ParameterSpec> spacing_parameters() {
+  std::vector<ParameterSpec> specs;
+  for (const std::string axis : {"x", "y", "z"})
+    specs.push_back({"d" + axis, "a voxel's size along " + axis, 1.0, Numbers::Real, 1e-30, 1e30});
+  return specs;
+}
+
+Spacing spacing_of(const Parameters& parameters) {
+  return {parameters.real("dx"), parameters.real("dy"), parameters.real("dz")};
+}
+
 ParameterSpec op_parameter() {
   return choice("op", "how a voxel of the object compares with the threshold",
                 {"ge", "gt", "le", "lt", "eq", "ne"});

@@ -12,6 +12,10 @@ std::vector<ParameterSpec> extent_parameters(int largest_side);
 Extent extent_of(const Parameters& parameters);
 Parameters cube(double side);
 
+/// dx, dy and dz.
+std::vector<ParameterSpec> spacing_parameters();
+Spacing spacing_of(const Parameters& parameters);
+
 ParameterSpec op_parameter();
 Op op_named(const std::string& word);
 

@@ -13,7 +13,7 @@ set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overleng
 reprise_add_field(pcasift
   WORKLOADS sift/workload.hpp sift/parameters.hpp difference/workload.hpp gradient/workload.hpp launch/workload.hpp
   SOURCES
-    ${embedded} model/projection.cpp model/scale_space.cpp
+    ${embedded} library.cpp model/projection.cpp model/scale_space.cpp
     cpu/fast_descriptors.cpp cpu/fast_keypoints.cpp cpu/fast_pyramid.cpp cpu/plain.cpp
     gpu/blas.cu gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_pyramid.cu gpu/keypoint_list.cu
     gpu/paper_extrema.cu gpu/paper_patches.cu gpu/paper_pyramid.cu
@@ -46,4 +46,4 @@ reprise_add_field(pcasift
     launch/serial.cpp
     launch/cuda.cu
 )
-target_link_libraries(reprise_pcasift PRIVATE reprise_simd Eigen3::Eigen ${CMAKE_DL_LIBS})
+target_link_libraries(reprise_pcasift PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)

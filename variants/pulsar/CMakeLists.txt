@@ -1,7 +1,7 @@
 reprise_add_field(pulsar
   WORKLOADS sum/workload.hpp sum_2d/workload.hpp search/workload.hpp
   SOURCES
-    parameters.cpp preview.cpp
+    library.cpp parameters.cpp preview.cpp
     model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp model/significance.cpp
     model/templates.cpp
     cpu/fast_steps.cpp cpu/fast_sums.cpp cpu/fourier.cpp cpu/long_transform.cpp cpu/plain_steps.cpp
@@ -37,7 +37,4 @@ reprise_add_field(pulsar
     search/cpu_tuned.cpp
     search/cuda_tuned.cu
 )
-target_link_libraries(reprise_pulsar PRIVATE reprise_simd Boost::headers ${FFTW_OPENMP_LIBRARY} PkgConfig::fftw)
-if(REPRISE_HAVE_CUDA)
-  target_link_libraries(reprise_pulsar PRIVATE CUDA::cufft)
-endif()
+target_link_libraries(reprise_pulsar PRIVATE reprise_simd $<BUILD_INTERFACE:Boost::headers> reprise::fftw_openmp)

@@ -1,7 +1,7 @@
 reprise_add_field(subtraction
   WORKLOADS alard/workload.hpp convolution/workload.hpp
   SOURCES
-    parameters.cpp
+    library.cpp parameters.cpp
     model/basis.cpp model/geometry.cpp
     cpu/cholesky.cpp cpu/fast_sky.cpp cpu/linear.cpp cpu/plain_steps.cpp cpu/search.cpp cpu/simd_correlate.cpp
     cpu/simd_fit.cpp
@@ -32,6 +32,6 @@ reprise_add_field(subtraction
     convolution/cpu_tuned.cpp
     convolution/cuda_tuned.cu
 )
-target_link_libraries(reprise_subtraction PRIVATE reprise_simd Eigen3::Eigen)
+target_link_libraries(reprise_subtraction PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)
 # A one-thread variant must stay on one thread.
 target_compile_definitions(reprise_subtraction PRIVATE EIGEN_DONT_PARALLELIZE)

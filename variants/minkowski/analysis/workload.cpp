@@ -97,8 +97,7 @@ WorkloadInfo Minkowski::info() {
        threshold_parameter(),
        op_parameter(),
        border_parameter()});
-  for (const std::string axis : {"x", "y", "z"})
-    parameters.push_back({"d" + axis, "a voxel's size along " + axis, 1.0, Numbers::Real, 1e-30, 1e30});
+  std::ranges::move(spacing_parameters(), std::back_inserter(parameters));
   return {.field = "minkowski",
           .description = "volume, surface, mean curvature and Euler number of a thresholded volume",
           .stages = {"upload", "binmap", "patterns", "download", "functionals", "binmap_on_cpu",
@@ -114,7 +113,7 @@ Minkowski::Input Minkowski::load(const InputRequest& request) {
   const Parameters& parameters = request.parameters;
   const std::optional<double> level = parameters.number("threshold");
   if (!level && !request.files.empty()) throw InputError("--input volume needs --set threshold=LEVEL");
-  const Spacing spacing{parameters.real("dx"), parameters.real("dy"), parameters.real("dz")};
+  const Spacing spacing = spacing_of(parameters);
   static_cast<void>(Measures(spacing));  // Refuses a bad one before the volume is made.
   Input input =
       request.files.empty() ? generated_input(request) : input_from_file(request.files.at("volume"));

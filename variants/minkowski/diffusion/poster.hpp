@@ -64,7 +64,7 @@ class PosterDiffusion : public DiffusionOnGpu {
     fetch(turn.output, turn.analysis, 1, on);
   }
 
-  cuda::Stream beside_;
+  cuda::Stream beside_{"analysis"};
   std::array<cuda::Event, 2> analysed_;
   cuda::Buffer<std::uint32_t> words_;
 };

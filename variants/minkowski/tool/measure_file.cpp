@@ -1,13 +1,9 @@
 #include "variants/minkowski/tool/measure_file.hpp"
 
-#include <fmt/core.h>
-#include <omp.h>
-
 #include <algorithm>
 #include <cstring>
 
-#include "harness/gpu.hpp"
-#include "support/errors.hpp"
+#include "harness/solver.hpp"
 #include "variants/minkowski/analysis/workload.hpp"
 #include "variants/minkowski/parameters.hpp"
 
@@ -15,12 +11,10 @@ namespace reprise::minkowski {
 namespace {
 
 // The CPU takes one threshold about as fast as the file can be read, so a GPU repays its start only for many.
-bool gpu_would_finish_first(const VolumeReader& reader, const FileRequest& request) {
-  constexpr double gpu_start_s = 1;
-  constexpr double seconds_per_voxel = 4e-10;  // cpu-tuned's, on one core.
-  const double one_core_s = seconds_per_voxel * static_cast<double>(reader.extent.voxels()) *
-                            static_cast<double>(request.thresholds.size() - 1);
-  return one_core_s / omp_get_max_threads() > gpu_start_s && gpu::why_unavailable().empty();
+double one_core_seconds(const VolumeReader& reader, const FileRequest& request) {
+  constexpr double seconds_per_voxel = 4e-10;
+  return seconds_per_voxel * static_cast<double>(reader.extent.voxels()) *
+         static_cast<double>(request.thresholds.size() - 1);
 }
 
 // Slabs are small enough to stay in the cache, if that leaves the plane that they share a small part.
@@ -46,8 +40,7 @@ class SlabStream {
         slab_{.type = reader.type,
               .extent = reader.extent,
               .thresholds = request.thresholds,
-              .bounds = {request.border}},
-        partial_(Minkowski::allocate(slab_)) {
+              .bounds = {request.border}} {
     report_.notes = reader.notes;
     if (std::min({reader.extent.x, reader.extent.y, reader.extent.z}) == 1) {
       report_.notes.emplace_back(
@@ -55,15 +48,13 @@ class SlabStream {
               ? "the volume is one voxel thick"
               : "the volume is one voxel thick, so it has no interior and every figure is 0");
     }
-    report_.variant = !request.variant.empty()
-                          ? request.variant
-                          : (gpu_would_finish_first(reader, request) ? "cuda-tuned" : "cpu-tuned");
-    slab_.extent.z = planes_in_slab(reader, request.slab_bytes);
-    fit_variant();
+    VariantChoice variant(Minkowski::name, request.variant);
+    variant.weigh(one_core_seconds(reader, request), /*gpu_start_s=*/1);
+    variant.run(report_.notes, [&](const std::string& name) { fit_variant(name); });
   }
 
   FileReport measure() {
-    Analyses total(partial_.counts.size());
+    Analyses total(slab_.thresholds.size());
     std::ranges::fill(total.counts, Counts{});
     const std::size_t plane_bytes = slab_.bytes() / slab_.extent.z;
     Stages stages;
@@ -77,9 +68,8 @@ class SlabStream {
       reader_.read(slab_.extent.z - kept, &slab_.voxels[kept * plane_bytes]);
       left -= slab_.extent.z - kept;
       slab_.bounds.is_last = left == 0;
-      variant_->run(slab_, partial_, stages);
-      stages.collect();
-      for (std::size_t k = 0; k < total.counts.size(); ++k) total.counts[k] += partial_.counts[k];
+      const Analyses& partial = solver_->run();
+      for (std::size_t k = 0; k < total.counts.size(); ++k) total.counts[k] += partial.counts[k];
     }
     report_.extent = reader_.extent;
     if (reader_.x_and_z_exchanged) {
@@ -93,28 +83,20 @@ class SlabStream {
 
  private:
   void make() {
-    variant_.reset();
-    const VariantEntry& entry = registry().variant(Minkowski::name, report_.variant);
-    if (uses_gpu(entry.info.needs)) gpu::select(request_.device);
-    variant_ = make_variant<Minkowski>(entry, {slab_, partial_, standard_values(entry.info.parameters)});
+    solver_.reset();
+    solver_ = std::make_unique<Solver<Minkowski>>(slab_, report_.variant, request_.device);
   }
 
   // A GPU that is short of memory gets thinner slabs.
-  void fit_variant() {
-    while (!variant_) {
+  void fit_variant(const std::string& name) {
+    report_.variant = name;
+    for (slab_.extent.z = planes_in_slab(reader_, request_.slab_bytes); !solver_;) {
       slab_.voxels = HostArray<std::byte>(slab_.bytes());
       try {
         make();
-      } catch (const Unavailable& error) {
-        if (slab_.extent.z > 2 && gpu::why_unavailable().empty()) {
-          slab_.extent.z = std::max(2, slab_.extent.z / 2);
-        } else if (request_.variant.empty() && report_.variant != "cpu-tuned") {
-          report_.notes.push_back(fmt::format("using the CPU, as the GPU cannot be used: {}", error.what()));
-          report_.variant = "cpu-tuned";
-          slab_.extent.z = planes_in_slab(reader_, request_.slab_bytes);
-        } else {
-          throw Unavailable(report_.variant + " cannot run: " + error.what());
-        }
+      } catch (const Unavailable&) {
+        if (slab_.extent.z <= 2) throw;
+        slab_.extent.z = std::max(2, slab_.extent.z / 2);
       }
     }
   }
@@ -123,8 +105,7 @@ class SlabStream {
   const FileRequest& request_;
   FileReport report_;
   Minkowski::Input slab_;
-  Minkowski::Output partial_;
-  std::unique_ptr<Variant<Minkowski>> variant_;  // Last, as it may hold pins on the two before.
+  std::unique_ptr<Solver<Minkowski>> solver_;  // Last, as it may hold a pin on the slab.
 };
 
 }  // namespace

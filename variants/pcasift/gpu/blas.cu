@@ -1,24 +1,14 @@
 #include <cublas_v2.h>
-#include <dlfcn.h>
 
 #include <string>
 
 #include "harness/cuda/error.hpp"
+#include "harness/cuda/library.hpp"
 #include "support/errors.hpp"
 #include "variants/pcasift/gpu/blas.hpp"
 
 namespace reprise::pcasift {
 namespace {
-
-void* symbol(const char* name) {
-  static const std::string file = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
-  // It stays loaded, as a linked library would.
-  static void* const library = dlopen(file.c_str(), RTLD_NOW);
-  void* const address = library != nullptr ? dlsym(library, name) : nullptr;
-  if (address == nullptr)
-    throw Unavailable(file + " was not found; add the CUDA toolkit's libraries to LD_LIBRARY_PATH");
-  return address;
-}
 
 void require(cublasStatus_t status, const std::string& call) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw Unavailable("this GPU has too little memory for cuBLAS");
@@ -28,7 +18,7 @@ void require(cublasStatus_t status, const std::string& call) {
 
 }  // namespace
 
-#define REPRISE_CUBLAS(name) reinterpret_cast<decltype(&name)>(symbol(#name))
+#define REPRISE_CUBLAS(name) REPRISE_CUDA_LIBRARY("cublas", CUBLAS_VER_MAJOR, name)
 
 Blas::Blas(cudaStream_t stream)
     : handle_(nullptr, [](cublasContext* handle) { REPRISE_CUBLAS(cublasDestroy_v2)(handle); }) {

@@ -64,6 +64,7 @@ void PaperPipeline::build_pyramid(const Layout& layout) const {
 }
 
 void PaperPipeline::gather_on_cpu(const Layout& layout) {
+  const timeline::Range step("gather_on_cpu");
   const std::size_t count = layout.floats * intervals;
   cuda::clear(marks_.device.data(), count, stream_);
   launch_on(layout, 1, intervals, [&](const Images& images) {
@@ -98,6 +99,7 @@ int PaperPipeline::find_keypoints(const Layout& layout) {
       launch_on(layout, 1, intervals,
                 [&](const Images& images) { gpu_.list_extrema(images, 4, view(layout)); });
     }
+    const timeline::Range step("refine_and_orient");
     list_.finish(view(layout), StoredStacks{gpu_.differences, gpu_.rightward, gpu_.downward}, stream_);
     Tally tally;
     stream_.copy(&tally, view(layout).tally, 1);
@@ -125,6 +127,7 @@ void PaperPipeline::describe(const Layout& layout, int count, Features& features
       const int some = std::min(at_once, count - first);
       gpu_.make_gradients(view(layout), first, some, mean_.data(), vectors.data() + at_once * gradient_length,
                           vectors.data(), found.data());
+      const timeline::Range step("project");
       blas_.multiply(descriptor_length, some, gradient_length, components_.data()->data(), vectors.data(),
                      found.data()[first].descriptor.data(), sizeof(Feature) / sizeof(float));
     }

@@ -126,6 +126,7 @@ class Tuned : public Variant<PcaSift> {
         tasks.push_back(
             {index, samples.subspan(first, std::min(samples_per_task, samples.size() - first)), {}});
     }
+    const timeline::Range step("orient");
     for_each_index(tasks.size(), [&](std::size_t k) {
       const Octave& octave = layout.octaves[tasks[k].octave];
       for (const Sample& sample : tasks[k].samples)

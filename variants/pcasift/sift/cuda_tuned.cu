@@ -53,8 +53,9 @@ std::int64_t pixels_of(const Layout& layout) {
 
 // A stream, and memory for any one of the groups that it takes.
 struct Lane {
-  explicit Lane(const std::vector<Layout>& layouts)
-      : pixels(pixels_of(std::ranges::max(layouts, {}, pixels_of))),
+  Lane(const std::vector<Layout>& layouts, std::size_t number)
+      : stream("lane " + std::to_string(number)),
+        pixels(pixels_of(std::ranges::max(layouts, {}, pixels_of))),
         gaussians(std::ranges::max(layouts, {}, &Layout::floats).floats * gaussian_levels),
         list(layouts, usual_room(pixels.size())),
         descriptors(list.room()) {}
@@ -101,7 +102,7 @@ class Tuned : public Variant<PcaSift> {
     const bool large = pixels_of(std::ranges::max(layouts, {}, pixels_of)) > large_pixels;
     while (lanes_.size() <
            std::min<std::size_t>(layouts.size(), large ? 1 : setup.parameters.integer("streams")))
-      lanes_.emplace_back(layouts);
+      lanes_.emplace_back(layouts, lanes_.size() + 1);
     for (const Layout& layout : layouts) groups_.emplace_back(layout, lanes_[groups_.size() % lanes_.size()]);
     projection_.emplace(setup.input.projection, origin());
     record(setup.input, setup.output);
@@ -141,13 +142,14 @@ class Tuned : public Variant<PcaSift> {
   }
 
   void record(const Input& input, Output& output) {
-    Delivery delivery{.total = totals_.data(),
-                      .is_first = true,
-                      .counts = as_seen_by_gpu(counts_.data()),
-                      .tally = as_seen_by_gpu(tallies_.data()),
-                      .features = as_seen_by_gpu(output.features.data()),
-                      .room = static_cast<std::int64_t>(output_pin_.room())};
-    graph_ = std::make_unique<cuda::Graph>(origin(), [&](cuda::Graph& graph) {
+    const Delivery first{.total = totals_.data(),
+                         .is_first = true,
+                         .counts = as_seen_by_gpu(counts_.data()),
+                         .tally = as_seen_by_gpu(tallies_.data()),
+                         .features = as_seen_by_gpu(output.features.data()),
+                         .room = static_cast<std::int64_t>(output_pin_.room())};
+    graph_ = std::make_unique<cuda::Graph>(origin(), [this, &input, first](cuda::Graph& graph) {
+      Delivery delivery = first;
       for (std::size_t k = 1; k < lanes_.size(); ++k) lanes_[k].stream.follow(origin());
       const cuda::Stream* previous = &origin();
       for (const Group& group : groups_) {

@@ -27,6 +27,7 @@ class Hybrid : public Variant<PcaSift> {
  private:
   void run_split(const Input& input, Output& output, Stages& stages, int gpu_images) {
     auto on_cpu = std::async(std::launch::async, [&, threads = std::max(omp_get_max_threads() - 1, 1)] {
+      timeline::name_thread("CPU's share");
       omp_set_num_threads(threads);
       Stages unreported;
       from_cpu_.clear();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "datasets/photograph.hpp"
+#include "harness/solver.hpp"
 #include "variants/pcasift/sift/workload.hpp"
 
 namespace reprise::pcasift {
@@ -24,15 +25,12 @@ class Extractor {
 
   [[nodiscard]] bool stretches() const { return stretch_; }
   /// The one that ran last.
-  [[nodiscard]] const std::string& variant() const { return variant_; }
+  [[nodiscard]] const std::string& variant() const { return variant_.name(); }
 
   std::vector<std::string> notes;
 
  private:
-  [[nodiscard]] PcaSift::Output run(const PcaSift::Input& input) const;
-
-  std::string variant_;
-  bool chosen_by_user_;
+  VariantChoice variant_;
   int device_;
   bool stretch_;
   Projection projection_;

@@ -20,7 +20,7 @@ class GpuTransform {
     Handle();
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;
-    ~Handle() { cufftDestroy(value); }
+    ~Handle();
 
     cufftHandle value = 0;
   };

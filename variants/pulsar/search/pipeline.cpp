@@ -71,6 +71,7 @@ class Pipeline {
   }
 
   void describe(std::vector<std::vector<Peak>>& by_trial) {
+    const timeline::Range step("find_terms");
     std::vector<TermRequest> requests;
     std::int64_t total = 0;
     for (const Peak& peak : std::views::join(by_trial)) {

@@ -14,22 +14,6 @@
 namespace reprise::pulsar {
 namespace {
 
-SumProblem::Input plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters) {
-  const Detection detection({.algorithm = algorithm,
-                             .shape = shape,
-                             .harmonics = parameters.integer("harmonics"),
-                             .columns_per_bin = algorithm == Algorithm::Plane ? 2 : 1,
-                             .range = {0, shape.columns - 1},
-                             .cells_are_trials = parameters.text("trials") == "cells"});
-  const bool best = parameters.text("output") == "best";
-  // The best sums are held twice, with serial's.
-  require_memory(1.0 * shape.series * shape.rows * shape.columns * (best ? 14 : 5),
-                 "choose fewer bins or series");
-  return {.plan = detection.plan(parameters.real("sigma")),
-          .best = best,
-          .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma"))};
-}
-
 HostArray<float> read_powers(const Path& path, bool with_rows, Shape& shape) {
   const auto reader = open_npy_volume(path, /*allows_a_line=*/true);
   require_memory(20.0 * static_cast<double>(reader->extent.voxels()), "split " + path.string());
@@ -64,6 +48,22 @@ std::vector<ParameterSpec> SumProblem::shared_parameters() {
           choice("trials",
                  "PRESTO's count, or every cell tested, which gives all algorithms one false-alarm rate",
                  {"presto", "cells"})};
+}
+
+SumProblem::Input SumProblem::plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters) {
+  const Detection detection({.algorithm = algorithm,
+                             .shape = shape,
+                             .harmonics = parameters.integer("harmonics"),
+                             .columns_per_bin = algorithm == Algorithm::Plane ? 2 : 1,
+                             .range = {0, shape.columns - 1},
+                             .cells_are_trials = parameters.text("trials") == "cells"});
+  const bool best = parameters.text("output") == "best";
+  // The best sums are held twice, with serial's.
+  require_memory(1.0 * shape.series * shape.rows * shape.columns * (best ? 14 : 5),
+                 "choose fewer bins or series");
+  return {.plan = detection.plan(parameters.real("sigma")),
+          .best = best,
+          .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma"))};
 }
 
 SumProblem::Input SumProblem::load_input(const InputRequest& request, Algorithm algorithm,

@@ -49,6 +49,8 @@ struct SumProblem {
 
   /// harmonics, output, sigma and trials.
   static std::vector<ParameterSpec> shared_parameters();
+  /// All but the powers.
+  static Input plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters);
   /// From the request's .npy file if it has one, whose last axis gives the columns and, for a plane, the one
   /// before it the rows. Otherwise it is generated, in the shape that `shape_of` gives the parameters.
   static Input load_input(const InputRequest& request, Algorithm algorithm,

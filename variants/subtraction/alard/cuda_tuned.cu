@@ -126,7 +126,7 @@ class CudaTuned : public Pipeline {
   }
 
   cuda::Stream stream_;
-  cuda::Stream downloads_;
+  cuda::Stream downloads_{"downloads"};
   DevicePair images_;
   DeviceSearch search_;
   DeviceFit fit_;

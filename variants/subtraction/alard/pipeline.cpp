@@ -20,6 +20,8 @@ struct Pipeline::Stamp {
 
 namespace {
 
+using timeline::step;
+
 template <class Stamps>
 std::vector<Substamp> current_substamps(const Stamps& stamps) {
   std::vector<Substamp> substamps;
@@ -113,7 +115,7 @@ void Pipeline::run(const Input& /*input*/, Output& output, Stages& stages) {
   {
     const auto scope = stages.scope("init", clock(stages));
     basis = make_basis(options.kernel);
-    prepare();
+    step("prepare", [&] { return prepare(); });
     stamps = find_stamps(sides, summary);
   }
   {
@@ -129,9 +131,10 @@ void Pipeline::run(const Input& /*input*/, Output& output, Stages& stages) {
     convolve(summary.convolved(), output);
   }
   const auto scope = stages.scope("output", clock(stages));
-  const std::vector<double> scores = final_scores(current_substamps(stamps[summary.convolved()]), output);
+  const std::vector<double> scores =
+      step("score", [&] { return final_scores(current_substamps(stamps[summary.convolved()]), output); });
   summary.final_scores = clip(scores, options.statistics_sigmas);
-  summary.image = measure(output);
+  summary.image = step("statistics", [&] { return measure(output); });
 }
 
 std::array<Pipeline::Stamps, 2> Pipeline::find_stamps(std::span<const Side> sides, Summary& summary) {
@@ -140,7 +143,7 @@ std::array<Pipeline::Stamps, 2> Pipeline::find_stamps(std::span<const Side> side
   std::array<Stamps, 2> stamps;
   for (int attempt = 0; attempt < 2; ++attempt) {
     if (attempt > 0) rule.threshold *= options.retry_factor;
-    const Finds finds = options.search ? search(sides, rule) : Finds{};
+    const Finds finds = options.search ? step("search", [&] { return search(sides, rule); }) : Finds{};
     bool too_few = false;
     int slot = 0;
     for (const Side side : sides) {
@@ -184,7 +187,7 @@ std::vector<double> Pipeline::fit(Substamps substamps) {
                     geometry.kernel_order, geometry.kernel_terms(),
                     substamps.size() == 1 ? "1 is" : fmt::format("{} are", substamps.size())));
   }
-  auto solution = solve(substamps);
+  auto solution = step("solve", [&] { return solve(substamps); });
   if (!solution) {
     throw InputError(
         "the fit is singular: the stars cannot tell the basis functions apart; use fewer functions, "
@@ -209,17 +212,18 @@ double Pipeline::merit(Substamps substamps, std::span<const double> kernel_sums)
       agreeing.push_back(substamps[k]);
   }
   const std::vector<double> solution = fit(agreeing);
-  return clip(score(agreeing, solution), options.statistics_sigmas).mean / solution.front();
+  return clip(step("score", [&] { return score(agreeing, solution); }), options.statistics_sigmas).mean /
+         solution.front();
 }
 
 Side Pipeline::choose_direction(const std::array<Stamps, 2>& stamps, Summary& summary) {
   std::vector<Substamp> all = current_substamps(stamps[Template]);
   const std::vector<Substamp> of_science = current_substamps(stamps[Science]);
   all.insert(all.end(), of_science.begin(), of_science.end());
-  fill(all);
+  step("fill_substamps", [&] { return fill(all); });
   if (pair.options.convolved) return *pair.options.convolved;
 
-  const std::vector<double> kernel_sums = lone_kernel_sums(all);
+  const std::vector<double> kernel_sums = step("fit_alone", [&] { return lone_kernel_sums(all); });
   std::array<std::exception_ptr, 2> failures;
   for (const Side side : {Template, Science}) {
     const std::size_t first = side == Template ? 0 : stamps[Template].size();
@@ -242,7 +246,7 @@ void Pipeline::clip_substamps(Stamps& stamps, Output& output) {
   for (bool changed = true; changed; ++summary.solves) {
     const std::vector<Substamp> substamps = current_substamps(stamps);
     output.solution = fit(substamps);
-    const std::vector<double> scores = score(substamps, output.solution);
+    const std::vector<double> scores = step("score", [&] { return score(substamps, output.solution); });
     summary.scores = clip(scores, options.statistics_sigmas);
     changed = false;
     std::vector<Substamp> replacements;
@@ -256,7 +260,7 @@ void Pipeline::clip_substamps(Stamps& stamps, Output& output) {
       stamp.substamp.centre = stamp.centres[stamp.tried];
       replacements.push_back(stamp.substamp);
     }
-    if (!replacements.empty()) fill(replacements);
+    if (!replacements.empty()) step("fill_substamps", [&] { return fill(replacements); });
   }
   summary.kernel_sum = output.solution.front();
   output.used = output.rejected = output.spare = {};

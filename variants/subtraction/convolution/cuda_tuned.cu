@@ -87,9 +87,9 @@ class CudaTuned : public Variant<Convolution> {
   }
 
   std::size_t shared_memory_limit_ = cuda::shared_memory_limit();
-  cuda::Stream uploads_;
+  cuda::Stream uploads_{"uploads"};
   cuda::Stream work_;
-  cuda::Stream downloads_;
+  cuda::Stream downloads_{"downloads"};
   DeviceImages images_;
   CollapsedBasis collapsed_;
   Strips<double, double> strips_;

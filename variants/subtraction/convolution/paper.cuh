@@ -102,8 +102,11 @@ class PaperConvolution : public Variant<Convolution> {
     }
     {
       const auto scope = stages.scope("convolve", stream_);
-      make_cell_kernels({geometry, {geometry, images_.basis.data()}, images_.solution.data()}, cell_rows,
-                        kernels_.data(), stream_);
+      timeline::step("cell_kernels", [&] {
+        make_cell_kernels({geometry, {geometry, images_.basis.data()}, images_.solution.data()}, cell_rows,
+                          kernels_.data(), stream_);
+      });
+      const timeline::Range step("pixels");
       cuda::Shape shape = block_per_cell(
           geometry, cell_rows,
           C != Change::GlobalMemory ? geometry.taps() * (sizeof(double) + 4 * sizeof(float)) : 0);

@@ -1,9 +1,8 @@
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <set>
 
-#include "harness/gpu.hpp"
+#include "harness/solver.hpp"
 #include "variants/subtraction/alard/pipeline.hpp"
 #include "variants/subtraction/tool/diagnosis.hpp"
 #include "variants/subtraction/tool/products.hpp"
@@ -12,24 +11,19 @@
 namespace reprise::subtraction {
 namespace {
 
-// For one pair, starting a GPU often takes longer than the CPU needs for the whole job.
-bool gpu_would_finish_first(const Pair& pair) {
-  constexpr double gpu_start_s = 0.5;
-  constexpr double seconds_per_pixel = 5e-8;  // These two are cpu-tuned's, on one core.
+double one_core_seconds(const Pair& pair) {
+  constexpr double seconds_per_pixel = 5e-8;
   constexpr double seconds_per_tap = 8e-11;
   const Geometry geometry = pair.geometry();
-  const double one_core_s =
-      static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
-  return one_core_s / omp_get_max_threads() > gpu_start_s && gpu::why_unavailable().empty();
+  return static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
 }
 
 class Subtractor {
  public:
-  Subtractor(const SubtractRequest& request, LoadedPair loaded)
-      : request_(request), whole_(std::move(loaded.pair)) {
+  Subtractor(const SubtractRequest& request, VariantChoice variant, LoadedPair loaded)
+      : request_(request), variant_(std::move(variant)), whole_(std::move(loaded.pair)) {
     report.notes = std::move(loaded.notes);
-    report.variant = !request.variant.empty() ? request.variant
-                                              : (gpu_would_finish_first(whole_) ? "cuda-tuned" : "cpu-tuned");
+    variant_.weigh(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
   }
 
   Difference subtract() {
@@ -44,12 +38,6 @@ class Subtractor {
         report.warnings.push_back(
             fmt::format("too few stars for a kernel of order {}; trying order {}", order, order - 1));
         --order;
-      } catch (const Unavailable& error) {
-        if (!request_.variant.empty() || report.variant == "cpu-tuned")
-          throw Unavailable(report.variant + " cannot run: " + error.what());
-        report = before;
-        report.notes.push_back(fmt::format("using the CPU, as the GPU cannot be used: {}", error.what()));
-        report.variant = "cpu-tuned";
       }
     }
   }
@@ -98,16 +86,10 @@ class Subtractor {
   }
 
   Difference subtract_one(const PairOnDisk& pair, const Box& box, const std::string& label) {
-    const VariantEntry& entry = registry().variant(Subtraction::name, report.variant);
-    if (uses_gpu(entry.info.needs)) gpu::select(request_.device);
-    Difference output = Subtraction::allocate(pair);
-    {
-      const auto variant =
-          make_variant<Subtraction>(entry, {pair, output, standard_values(entry.info.parameters)});
-      Stages stages;
-      variant->run(pair, output, stages);
-      stages.collect();
-    }
+    Difference output = variant_.run(report.notes, [&](const std::string& name) {
+      return std::move(Solver<Subtraction>(pair, name, request_.device).run());
+    });
+    report.variant = variant_.name();
     const Diagnosis diagnosis = diagnose(pair, output);
     report.poor_fit = report.poor_fit || diagnosis.poor_fit;
     for (const std::string& warning : diagnosis.warnings) report.warnings.push_back(label + warning);
@@ -128,20 +110,20 @@ class Subtractor {
   }
 
   const SubtractRequest& request_;
+  VariantChoice variant_;
   PairOnDisk whole_;
 };
 
 }  // namespace
 
 SubtractReport subtract_files(const SubtractRequest& request) {
-  if (!request.variant.empty())
-    static_cast<void>(registry().variant(Subtraction::name, request.variant));  // Fails early.
+  const VariantChoice variant(Subtraction::name, request.variant);
   require_safe_outputs(request);
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
   LoadedPair loaded = load_pair(request.exposures, options);
   const FitsHeader header = loaded.science_header;
-  Subtractor subtractor(request, std::move(loaded));
+  Subtractor subtractor(request, variant, std::move(loaded));
   const Difference output = subtractor.subtract();
   write_products(request, header, output, subtractor.report);
   return subtractor.report;

@@ -1,17 +1,13 @@
-# scripts/lib/packages.sh names the Debian package of each.
+# What a program that links reprise needs too. scripts/lib/packages.sh and environment.yml name the packages.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(Boost REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(benchmark REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f)
-find_library(FFTW_OPENMP_LIBRARY fftw3f_omp HINTS ${fftw_LIBDIR} REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
@@ -19,8 +15,9 @@ pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# Our vector code keeps arrays of vectors, which the scalable instruction sets do not allow; Arm uses NEON.
-add_library(reprise_simd INTERFACE)
-target_link_libraries(reprise_simd INTERFACE PkgConfig::hwy)
-target_compile_definitions(reprise_simd INTERFACE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+if(NOT TARGET reprise::fftw_openmp)
+  find_library(FFTW_OPENMP_LIBRARY fftw3f_omp HINTS ${fftw_LIBDIR} REQUIRED)
+  add_library(reprise::fftw_openmp UNKNOWN IMPORTED)
+  set_target_properties(reprise::fftw_openmp PROPERTIES IMPORTED_LOCATION ${FFTW_OPENMP_LIBRARY}
+    INTERFACE_LINK_LIBRARIES PkgConfig::fftw)
+endif()

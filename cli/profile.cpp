@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include "cli/common.hpp"
+#include "cli/profiler.hpp"
+#include "cli/results.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise::cli {
+namespace {
+
+class ProfileCommand : public Command {
+ public:
+  Description describe() override {
+    std::vector<Option> options{{"workload", &workload_, "Its name", true},
+                                {"--variant", &variant_, "Its name", true},
+                                {"--runs", Bounded<int>{&request_.runs, 1, 10000}, "Within the capture (1)"},
+                                {"--tool", &profiler_.tool, "Start nsys or ncu on it"},
+                                {"--tool-option", &profiler_.options,
+                                 "Pass one to the tool, as in --tool-option=--set=basic; may be repeated"},
+                                {"--out", &profiler_.out, "The tool's report (WORKLOAD-VARIANT)"},
+                                {"--stage", &request_.stage,
+                                 "Limit the tool to this stage, which then waits for the GPU at both ends"},
+                                {"--trace", &trace_, "Write the timeline here, for Perfetto"}};
+    problem_.add_to(options);
+    problem_.add_inputs_to(options);
+    options.insert(options.end(), {{"--threads", Bounded<int>{&selection_.threads, 1, 4096},
+                                    "For a variant that uses several (all)"},
+                                   {"--device", Bounded<int>{&selection_.device, 0, 255}, "Which GPU (0)"}});
+    return {"profile", "Run one variant for a profiler, and verify it",
+            "reprise profile convolution --variant cuda-shared --size large --tool ncu --stage convolve",
+            options};
+  }
+
+  int execute(const Arguments& command_line) override {
+    request_.key = choose_case();
+    request_.stage = lower_case(request_.stage);
+    request_.traced = !trace_.empty();
+    if (request_.traced) require_replaceable(trace_, {"\"traceEvents\""}, "a trace");
+    profiler_.tool = lower_case(profiler_.tool);
+    if (!profiler_.tool.empty()) return profiler_.run(request_, without_tool(command_line));
+    if (!profiler_.out.empty() || !profiler_.options.empty())
+      throw InputError("--out and --tool-option go with --tool; --trace writes a file without one");
+
+    const Profile outcome = run_here();
+    if (request_.traced) {
+      write_text_file(trace_, to_text(to_trace(outcome.slices, describe_case(request_.key))));
+      say("The trace is " + trace_ + ". Open it with Perfetto.");
+    }
+    if (!outcome.failure.empty()) {
+      say(fmt::format("{} is wrong: {}", request_.key.variant, outcome.failure));
+      return exit_failed_case;
+    }
+    std::vector<std::vector<std::string>> rows{{"stage", "time in the last run"}};
+    for (const auto& [name, seconds] : outcome.stages) rows.push_back({name, format_seconds(seconds)});
+    rows.push_back({"total", format_seconds(outcome.total_s)});
+    fmt::print("{}: passed\n\n{}", describe_case(request_.key), format_table(rows));
+    return exit_ok;
+  }
+
+ private:
+  // Of a size's problems, the last is the largest.
+  CaseKey choose_case() {
+    selection_.workloads = {registry().workload(workload_).name};
+    selection_.variants = {registry().variant(selection_.workloads[0], variant_).info.name};
+    problem_.apply(selection_);
+    for (const auto& [name, values] : selection_.settings) {
+      if (values.size() > 1)
+        throw InputError("--set " + name + ": a profile is of one value; `run` takes a sweep");
+    }
+    return plan_cases(selection_).back();
+  }
+
+  [[nodiscard]] Profile run_here() const {
+    try {
+      return profile(request_);
+    } catch (const Unavailable& cause) {
+      throw InputError(request_.key.variant + " cannot run here: " + cause.what());
+    }
+  }
+
+  static Arguments without_tool(const Arguments& line) {
+    Arguments rest{std::filesystem::read_symlink("/proc/self/exe")};
+    for (std::size_t k = 1; k < line.size(); ++k) {
+      const std::string name = line[k].substr(0, line[k].find('='));
+      if (name != "--tool" && name != "--tool-option" && name != "--out") {
+        rest.push_back(line[k]);
+      } else if (name == line[k]) {
+        ++k;
+      }
+    }
+    return rest;
+  }
+
+  std::string workload_;
+  std::string variant_;
+  std::string trace_;
+  Selection selection_;
+  ProblemOptions problem_;
+  ProfileRequest request_;
+  Profiler profiler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> profile_command() { return std::make_unique<ProfileCommand>(); }
+
+}  // namespace reprise::cli

@@ -1,0 +1,103 @@
+#include "cli/profiler.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "cli/common.hpp"
+#include "harness/measure.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise::cli {
+namespace {
+
+Arguments systems_options(const ProfileRequest& request, bool on_gpu) {
+  Arguments options{on_gpu ? "--trace=cuda,nvtx" : "--trace=nvtx", "--force-overwrite=true",
+                    "--capture-range-end=stop"};
+  if (on_gpu) options.emplace_back("--cuda-graph-trace=node");
+  if (on_gpu && request.stage.empty()) {
+    options.emplace_back("--capture-range=cudaProfilerApi");
+  } else {
+    const std::string range =
+        request.stage.empty() ? range_name(request.key) : timeline::filter_safe(request.stage);
+    options.insert(options.end(), {"--capture-range=nvtx", "--nvtx-capture=" + range + "@reprise"});
+  }
+  return options;
+}
+
+// Clocks and caches are left alone, so that kernels run as they do when timed.
+Arguments compute_options(const ProfileRequest& request) {
+  Arguments options{"--profile-from-start=off",
+                    "--set=full",
+                    "--import-source=yes",
+                    "--clock-control=none",
+                    "--cache-control=none",
+                    "--force-overwrite",
+                    "--nvtx"};
+  if (!request.stage.empty())
+    options.push_back("--nvtx-include=reprise@" + timeline::filter_safe(request.stage) + "/");
+  return options;
+}
+
+int run_to_its_end(Arguments command) {
+  std::vector<char*> argv;
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  pid_t id = 0;
+  if (const int error = posix_spawnp(&id, argv[0], nullptr, nullptr, argv.data(), environ); error != 0) {
+    fmt::print("{}\n", shell_line(command));
+    throw InputError(fmt::format("{} {}; run that command where it is", command[0],
+                                 error == ENOENT
+                                     ? "is not installed, or not on the PATH"
+                                     : std::string("cannot be started: ") + std::strerror(error)));
+  }
+  int status = 0;
+  waitpid(id, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : exit_failed_case;
+}
+
+std::filesystem::file_time_type written_at(const Path& file) {
+  std::error_code missing;
+  return std::filesystem::last_write_time(file, missing);
+}
+
+}  // namespace
+
+int Profiler::run(const ProfileRequest& request, const Arguments& program) const {
+  const CaseKey& key = request.key;
+  const bool on_gpu = uses_gpu(registry().variant(key.workload, key.variant).info.needs);
+  const bool is_compute = tool == "ncu";
+  if (!is_compute && tool != "nsys") throw InputError("--tool is '" + tool + "', but must be nsys or ncu");
+  if (is_compute && !on_gpu)
+    throw InputError("--tool ncu is for kernels, and " + key.variant + " has none; try nsys or --trace");
+  const std::string ending = "." + tool + "-rep";
+  std::string report = out.empty() ? timeline::filter_safe(key.workload + "-" + key.variant) : out;
+  if (!report.ends_with(ending)) report += ending;
+  if (report.find('%') != std::string::npos)
+    throw InputError("--out has a %, which " + tool + " would expand");
+  require_writable(report);
+
+  Arguments command = is_compute ? Arguments{tool} : Arguments{tool, "profile"};
+  const auto name_of = [](const std::string& option) { return option.substr(0, option.find('=')); };
+  for (const std::string& option : is_compute ? compute_options(request) : systems_options(request, on_gpu)) {
+    if (std::ranges::count(options, name_of(option), name_of) == 0) command.push_back(option);
+  }
+  command.push_back((is_compute ? "--export=" : "--output=") + report);
+  command.insert(command.end(), options.begin(), options.end());
+  command.insert(command.end(), program.begin(), program.end());
+  const auto before = written_at(report);
+  const int status = run_to_its_end(command);
+  if (written_at(report) == before) {
+    say(fmt::format("{} wrote no report. --trace needs no profiler. The command was:\n{}", tool,
+                    shell_line(command)));
+    return status == exit_ok ? exit_failed_case : status;
+  }
+  say(fmt::format("The report is {}. Open it with {}-ui.", report, tool));
+  return status;
+}
+
+}  // namespace reprise::cli

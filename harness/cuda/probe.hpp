@@ -1,0 +1,13 @@
+// Whether this build's kernels can run on the selected GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace reprise::cuda {
+
+cudaError_t load_a_kernel();
+
+/// As in 75, for compute capability 7.5.
+int oldest_architecture();
+
+}  // namespace reprise::cuda

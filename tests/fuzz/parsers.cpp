@@ -1,0 +1,73 @@
+// libFuzzer's entry to the parsers that we wrote; REPRISE_FUZZ names one. Each must take its input or throw
+// InputError.
+#include <fstream>
+
+#include "datasets/observation.hpp"
+#include "datasets/photograph.hpp"
+#include "datasets/positions.hpp"
+#include "datasets/volume_file.hpp"
+#include "reports/acceptance.hpp"
+#include "reports/cluster.hpp"
+#include "reports/report.hpp"
+#include "support/errors.hpp"
+#include "variants/pcasift/tool/key_file.hpp"
+
+namespace reprise {
+namespace {
+
+void use_result(const Path& file) {
+  const std::vector<Machine> machines = load_machines({file, file});
+  for (const char* format : {"csv", "latex", "markdown"})
+    static_cast<void>(report_on(machines, {}, {}).render(format));
+  static_cast<void>(report_on_cluster(machines, {}, 0.1).render("markdown"));
+  spec_from(machines[0], 0.1);
+}
+
+void use_paper(const Path& file) {
+  const Paper paper = parse_paper(read_text_file(file), file);
+  const Case timed{.status = Status::Passed, .total = summarise({1, 2, 3}), .launches = {0, 1, 2}};
+  Document document;
+  for (const bool quick : {false, true}) static_cast<void>(paper.recipes(quick));
+  add_reproduction(document, paper, {{"this", "here", [&](const CaseRecipe&) { return &timed; }}}, 1);
+  static_cast<void>(document.render("csv"));
+}
+
+void use_inf(const Path& file) {
+  const Path series = Path(file).replace_extension(".dat");
+  if (!std::filesystem::exists(series))
+    std::ofstream(series) << std::string(512, 'a') << std::string(512, 'b');
+  read_observation(series);
+}
+
+// By the ending of the file that each is given.
+const std::map<std::string, void (*)(const Path&)> parsers{
+    {"fil", [](const Path& file) { read_observation(file); }},
+    {"inf", use_inf},
+    {"key", [](const Path& file) { pcasift::read_key_file(file); }},
+    {"npy", [](const Path& file) { read_volume(*open_npy_volume(file, /*allows_a_line=*/true)); }},
+    {"paper", use_paper},
+    {"pgm", [](const Path& file) { read_netpbm(file); }},
+    {"positions", [](const Path& file) { read_positions(file); }},
+    {"result", use_result},
+    {"spec",
+     [](const Path& file) { hold_to(read_spec(file, {{"w", {{"v"}, {"n"}, {"s"}}}}), {Machine{}}); }}};
+
+}  // namespace
+}  // namespace reprise
+
+// NOLINTNEXTLINE(bugprone-exception-escape): any other exception is a finding.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  using namespace reprise;
+  static const char* const chosen = std::getenv("REPRISE_FUZZ");
+  static const std::string name = chosen != nullptr ? chosen : "result";
+  static const ScratchFolder folder;
+  const Path file = folder.path() / ("input." + name);
+  std::ofstream(file, std::ios::binary)
+      .write(reinterpret_cast<const char*>(bytes), static_cast<std::streamsize>(size));
+  try {
+    parsers.at(name)(file);
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}

@@ -1,0 +1,62 @@
+// The project in examples/, and the libraries that it shows.
+#include <reprise/minkowski.hpp>
+#include <reprise/pcasift.hpp>
+#include <reprise/pulsar.hpp>
+#include <reprise/subtraction.hpp>
+
+#include "tests/support/program.hpp"
+
+namespace reprise::test {
+namespace {
+
+using Examples = InFolder;
+
+constexpr const char* known_answers =
+    "kernel sum 2.0\nvolume 0.5, Euler number 1.0\nvolume 1.5, Euler number 3.0\nseries 1, bin 500.0, power "
+    "56.0\n"
+    "pulsar at 25.0 Hz\nkeypoint at 200, 300\n";
+
+TEST_F(Examples, LibrariesGiveTheKnownAnswers) {
+  EXPECT_EQ(reprise("", {}, "library-calls").out, known_answers);
+}
+
+TEST_F(Examples, LibrariesGiveThemOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_EQ(reprise("gpu", {}, "library-calls").out, known_answers);
+  EXPECT_EQ(
+      reprise("run image-difference --variant cuda-four-pixels --set width=333 --set height=77 --samples 1",
+              {}, "my-reprise")
+          .status,
+      0);
+}
+
+TEST(Libraries, RefuseWhatTheyCannotTake) {
+  EXPECT_INPUT_ERROR(HarmonicSummer(1024, 1, {}, {{"harmonic", "8"}}), "did you mean 'harmonics'?");
+  EXPECT_INPUT_ERROR(HarmonicSummer(-1, 1), "-1 bins");
+  EXPECT_INPUT_ERROR(VolumeAnalyser(0, 1, 1), "the volume");
+  EXPECT_INPUT_ERROR(ImageSubtractor(512, 512, {}, {}), "saturation");
+  EXPECT_INPUT_ERROR(ImageSubtractor(8, 8, {1e4}, {1e4}), "8 x 8");
+  EXPECT_INPUT_ERROR(find_pulsars(std::vector<float>(4096, NAN), 1e-3), "the series");
+  FeatureFinder finder(64, 64);
+  std::ranges::fill(finder.pixels(), 0);
+  finder.pixels()[7] = 255;
+  EXPECT_INPUT_ERROR(finder.run(), "pixel 7 is 255");
+}
+
+TEST_F(Examples, AProgramOfOnesOwnHasEveryCommand) {
+  const auto mine = [&](const std::string& line) {
+    const Outcome outcome = reprise(line, {}, "my-reprise");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.out;
+  };
+  EXPECT_THAT(mine("list convolution"), HasSubstr("two-halves"));
+  EXPECT_THAT(mine("profile convolution --variant two-halves"), HasSubstr("passed"));
+  EXPECT_THAT(mine("run transpose --set tile=7,32 --samples 6"),
+              HasSubstr("Best verified setting: tiled tile="));
+  EXPECT_THAT(mine("reproduce matrices --quick"), HasSubstr("Tiles double the speed."));
+  EXPECT_THAT(mine("report reproduction/result.json --format markdown"),
+              HasSubstr("my-reprise reproduce transpose-table-1"));
+}
+
+}  // namespace
+}  // namespace reprise::test

@@ -1,0 +1,176 @@
+#include <set>
+
+#include "harness/results/result_file.hpp"
+#include "harness/timeline.hpp"
+#include "support/text.hpp"
+#include "tests/support/program.hpp"
+
+namespace reprise::test {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::IsSupersetOf;
+using ::testing::Not;
+
+using Profiling = InFolder;
+
+class Ranges : public InFolder {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(built("libnvtx-log.so"))) SKIP_BECAUSE("needs a build with NVTX's header");
+  }
+
+  // Returns the exit status. Every range must be closed, on its own thread.
+  int watch(const std::string& line) {
+    std::filesystem::remove(file("log"));
+    Arguments command{"NVTX_INJECTION64_PATH=" + built("libnvtx-log.so").string(), "REPRISE_NVTX_LOG=log",
+                      built("reprise-faulty")};
+    std::ranges::move(split(line, " "), std::back_inserter(command));
+    const int status = finish(start(command)).status;
+    lines = split(read_text_file(file("log")), "\n");
+    paths.clear();
+    std::map<std::string, std::vector<std::string>> open;
+    for (const std::string& entry : lines) {
+      const auto words = split(entry, " ");
+      if (words[0] != "push" && words[0] != "pop") continue;
+      auto& stack = open[words[1]];
+      if (words[0] == "pop") {
+        stack.resize(stack.size() - 1);
+        continue;
+      }
+      EXPECT_EQ(words.at(3).find_first_of("/@"), std::string::npos);
+      stack.push_back(stack.empty() ? words[3] : stack.back() + "/" + words[3]);
+      paths.push_back(stack.back());
+      colours[stack.back()] = words[2];
+    }
+    for (const auto& [thread, stack] : open) EXPECT_THAT(stack, ElementsAre());
+    return status;
+  }
+
+  std::vector<std::string> lines;
+  std::vector<std::string> paths;
+  std::map<std::string, std::string> colours;
+};
+
+TEST_F(Ranges, HoldOnlyTheCapturedRuns) {
+  EXPECT_EQ(watch("profile toy --variant z-right --runs 2"), 0);
+  EXPECT_THAT(paths, ElementsAre("toy:z-right", "toy:z-right/double", "toy:z-right/double"));
+  EXPECT_THAT(lines, Contains("domain reprise").Times(1));
+}
+
+TEST_F(Ranges, NestAsCaseStageAndStepWithAColourForEachStage) {
+  EXPECT_EQ(watch("profile subtraction --variant cpu-tuned --threads 2"), 0);
+  const std::string top = "subtraction:cpu-tuned/";
+  EXPECT_THAT(paths, IsSupersetOf({top + "init/search", top + "check/solve", top + "output/statistics"}));
+  std::set<std::string> stage_colours;
+  for (const std::string& stage : registry().workload("subtraction").info.stages)
+    stage_colours.insert(colours.at(top + stage));
+  EXPECT_EQ(stage_colours.size(), 7);
+  EXPECT_EQ(colours[top + "check/solve"], colours[top + "check"]);
+  EXPECT_THAT(lines, IsSupersetOf({"thread main", "thread OpenMP 1"}));
+}
+
+TEST_F(Ranges, BalanceWhenAVariantThrows) {
+  EXPECT_EQ(watch("profile toy --variant declines-later"), 2);
+  EXPECT_THAT(paths, Contains("toy:declines-later/double"));
+  EXPECT_EQ(watch("run toy --variant fails-to-launch"), 1);
+  EXPECT_THAT(paths, Contains("toy:fails-to-launch/double"));
+}
+
+TEST_F(Ranges, NameStreamsAndOpenAGraphForAStage) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_EQ(watch("profile pca-sift --variant cuda-tuned"), 0);
+  EXPECT_THAT(paths, ElementsAre("pca-sift:cuda-tuned", "pca-sift:cuda-tuned/graph"));
+  EXPECT_THAT(lines, Contains("stream lane 1"));
+  EXPECT_EQ(watch("profile pca-sift --variant cuda-tuned --stage pyramid --runs 2"), 0);
+  EXPECT_THAT(paths, Contains("pca-sift:cuda-tuned/pyramid"));
+}
+
+TEST(RangeNames, HaveNothingThatAFilterReads) {
+  EXPECT_EQ(timeline::filter_safe("a/b@c,d[e]"), "a_b_c_d_e_");
+}
+
+TEST_F(Profiling, VerifiesTheCapturedRun) {
+  for (const char* variant : {"edge-pixel-wrong", "writes-only-once", "right-only-at-first"}) {
+    const Outcome outcome = reprise("profile toy --variant", {variant}, "reprise-faulty");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("is wrong"));
+  }
+  EXPECT_EQ(reprise("profile toy --variant serial --set baseline=wrong", {}, "reprise-faulty").status, 1);
+  expect_refusal(reprise("profile convolution --variant serial --stage convovle"),
+                 "did you mean 'convolve'?");
+  expect_refusal(reprise("profile convolution --variant serial --set width=100,200"), "one value");
+}
+
+// By track, then name: when the first such slice starts and ends.
+auto slices_in(const Path& file) {
+  std::map<int, std::string> tracks;
+  std::map<std::string, std::map<std::string, std::pair<double, double>>> slices;
+  const Json trace = Json::parse(read_text_file(file));
+  for (const Json& event : trace["traceEvents"]) {
+    if (event["name"] == "thread_name") tracks[event["tid"]] = event["args"]["name"];
+    if (event["ph"] == "X")
+      slices[tracks.at(event["tid"])].try_emplace(event["name"], event["ts"],
+                                                  event["ts"].get<double>() + event["dur"].get<double>());
+  }
+  return slices;
+}
+
+TEST_F(Profiling, TracesTheHost) {
+  for (int time = 0; time < 2; ++time)
+    ASSERT_EQ(reprise("profile subtraction --variant cpu-tuned --trace t.json").status, 0);
+  const auto main = slices_in(file("t.json")).at("main");
+  EXPECT_LE(main.at("init").first, main.at("search").first);
+  EXPECT_LE(main.at("search").second, main.at("init").second);
+  EXPECT_LE(main.at("write").second, main.at("subtraction:cpu-tuned").second);
+  write_text_file(file("mine.json"), "{}");
+  expect_refusal(reprise("profile convolution --variant serial --trace mine.json"), "left as it is");
+}
+
+TEST_F(Profiling, TracesTheGpuBesideTheHost) {
+  SKIP_WITHOUT_GPU();
+  ASSERT_EQ(reprise("profile convolution --variant hybrid --set split=0.5 --trace t.json").status, 0);
+  const auto slices = slices_in(file("t.json"));
+  const auto& gpu = slices.at("GPU: work");
+  EXPECT_LT(gpu.at("convolve").first, gpu.at("convolve").second);
+  EXPECT_LE(gpu.at("convolve").second, gpu.at("download").first + 1e-6);
+  EXPECT_GE(gpu.at("convolve").first, slices.at("main").at("upload").first);
+  EXPECT_TRUE(slices.at("main").contains("convolve_on_cpu"));
+}
+
+TEST_F(Profiling, PrintsTheCommandOfAToolThatIsMissing) {
+  const auto without_tools = [&](const std::string& line) {
+    Arguments command{"PATH=" + file("").string(), built("reprise"), "profile", "convolution"};
+    std::ranges::move(split(line, " "), std::back_inserter(command));
+    return finish(start(command));
+  };
+  Outcome outcome =
+      without_tools("--variant cuda-shared --tool=ncu --stage convolve --tool-option=--set=basic");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("ncu is not installed"));
+  EXPECT_THAT(split(outcome.out, " "),
+              IsSupersetOf({"--profile-from-start=off", "--nvtx-include=reprise@convolve/", "--set=basic"}));
+  EXPECT_THAT(outcome.out, Not(HasSubstr("--set=full")));
+  EXPECT_THAT(outcome.out,
+              ::testing::EndsWith("profile convolution --variant cuda-shared --stage convolve\n"));
+  EXPECT_THAT(without_tools("--variant cuda-shared --tool nsys").out,
+              HasSubstr("--capture-range=cudaProfilerApi"));
+  expect_refusal(without_tools("--variant serial --tool ncu"), "is for kernels");
+
+  // With a stand-in that runs the program, and makes a report only if told to.
+  write_text_file(file("nsys"),
+                  "#!/bin/sh\nwhile [ \"${1#/}\" = \"$1\" ]; do [ $1 = --make ] && : >mine.nsys-rep; shift; "
+                  "done\nexec \"$@\"\n");
+  std::filesystem::permissions(file("nsys"), std::filesystem::perms::owner_all);
+  outcome = without_tools("--variant openmp --tool nsys --out mine --tool-option=--make");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("passed"));
+  EXPECT_THAT(outcome.err, HasSubstr("The report is mine.nsys-rep"));
+  outcome = without_tools("--variant openmp --tool nsys --out mine");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("wrote no report"));
+}
+
+}  // namespace
+}  // namespace reprise::test
