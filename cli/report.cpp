@@ -48,7 +48,7 @@ class Report : public Command {
       throw InputError("--tolerance is for the nodes of a cluster; add --cluster");
     output_.deliver(is_cluster ? report_on_cluster(machines, expected,
                                                    (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100)
-                               : report_on(machines, std::move(papers), make_catalogue(), settings));
+                               : report_on(machines, papers, make_catalogue(), settings));
     return exit_ok;
   }
 

@@ -29,8 +29,8 @@ class Capture {
     timeline::set_muted(true);
     try {
       if (on_gpu_) gpu::stop_profiler();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the run has reported the GPU's failure.
+    } catch (const std::exception& error) {
+      static_cast<void>(std::fprintf(stderr, "reprise: the capture did not end: %s\n", error.what()));
     }
   }
 

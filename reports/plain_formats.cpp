@@ -7,6 +7,8 @@
 namespace reprise {
 namespace {
 
+bool is_blank(const Json& text) { return text.get_ref<const std::string&>().empty(); }
+
 std::string for_markdown(const Json& value) {
   const std::string text = on_one_line(value);
   const auto is_letter = [&](std::size_t k) {
@@ -35,7 +37,7 @@ std::string markdown_table(const Json& table) {
   };
   add(table["head"]);
   for (const Json& row : table["rows"]) add(row["cells"]);
-  return (table["summary"] == "" ? "" : for_markdown(table["summary"]) + ":\n\n") + format_table(lines);
+  return (is_blank(table["summary"]) ? "" : for_markdown(table["summary"]) + ":\n\n") + format_table(lines);
 }
 
 std::string markdown_block(const std::string& kind, const Json& block) {
@@ -46,7 +48,7 @@ std::string markdown_block(const std::string& kind, const Json& block) {
   if (kind == "command") return "```sh\n" + on_one_line(block["text"]) + "\n```\n";
   std::string text;
   if (kind == "list") {
-    if (block["title"] != "") text = for_markdown(block["title"]) + "\n\n";
+    if (!is_blank(block["title"])) text = for_markdown(block["title"]) + "\n\n";
     for (const Json& item : block["items"]) text += "- " + for_markdown(item) + '\n';
   } else if (kind == "findings") {
     for (const Json& item : block["items"])
@@ -98,13 +100,13 @@ std::string render_csv(const Json& blocks) {
     for (std::size_t line = 0; line < table["rows"].size(); ++line) {
       const Json& cells = table["rows"][line]["cells"];
       const std::string detail = cells[0]["detail"];
-      if (cells[0]["text"] != "")
+      if (!is_blank(cells[0]["text"]))
         label = cells[0]["text"].get<std::string>() + (detail.empty() ? "" : "; " + detail);
       // A second column with no heading goes on with the row's name.
-      const bool has_two_labels = cells.size() > 2 && table["head"][1]["text"] == "";
+      const bool has_two_labels = cells.size() > 2 && is_blank(table["head"][1]["text"]);
       const std::string row = has_two_labels ? label + "; " + cells[1]["text"].get<std::string>() : label;
       for (std::size_t k = has_two_labels ? 2 : 1; k < cells.size(); ++k) {
-        if (cells[k]["text"] == "") continue;
+        if (is_blank(cells[k]["text"])) continue;
         const auto number = [&](const char* key) {
           return cells[k]["number"].contains(key) && std::isfinite(cells[k]["number"][key].get<double>())
                      ? cells[k]["number"][key].dump()

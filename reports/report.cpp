@@ -35,6 +35,7 @@ std::vector<Standing> standings_of(const std::vector<Machine>& machines, std::ve
   std::vector<Standing> standings;
   for (Paper& paper : papers) {
     std::vector<Witness> witnesses;
+    witnesses.reserve(machines.size());
     for (const Machine& machine : machines) witnesses.push_back(witness_of(machine, paper, catalogue));
     const auto has_run = [&](const Witness& witness, const Experiment& experiment) {
       Paper part = paper;
@@ -49,7 +50,7 @@ std::vector<Standing> standings_of(const std::vector<Machine>& machines, std::ve
     std::ranges::copy_if(paper.experiments, std::back_inserter(kept), [&](const Experiment& experiment) {
       return std::ranges::any_of(witnesses, [&](const Witness& witness) {
         return has_run(witness, experiment) ||
-               (experiment.claims.size() > 0 && !experiment.table && !experiment.figure);
+               (!experiment.claims.empty() && !experiment.table && !experiment.figure);
       });
     });
     paper.experiments = std::move(kept);

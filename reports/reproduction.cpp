@@ -155,6 +155,7 @@ void add_standing(Document& document, const Paper& paper, const Witness& witness
 void add_experiment(Document& document, const Paper& paper, const Experiment& experiment,
                     const std::vector<Witness>& witnesses) {
   std::vector<Lookup> lookups;
+  lookups.reserve(witnesses.size());
   for (const Witness& witness : witnesses) lookups.push_back(lookup_in(paper, witness));
   if (experiment.table)
     document.table(witnesses.size() == 1 ? grid_for_one(*experiment.table, witnesses[0].name, lookups[0])

@@ -78,8 +78,9 @@ class Filler {
  private:
   // Null for what is missing, false or empty.
   [[nodiscard]] const Json* find(std::string_view name) const {
-    const auto holder = std::find_if(contexts_.rbegin(), contexts_.rend(),
-                                     [&](const Json* one) { return name == "." || one->contains(name); });
+    const auto holder = std::ranges::find_if(contexts_.rbegin(), contexts_.rend(), [&](const Json* one) {
+      return name == "." || one->contains(name);
+    });
     if (holder == contexts_.rend()) return nullptr;
     const Json& value = name == "." ? **holder : (*holder)->at(name);
     const bool is_blank =

@@ -62,7 +62,7 @@ std::vector<Number> parse_numbers(std::string_view text, const std::string& sour
       word = std::find_if(word, end, [](char c) { return ends_line(c) || c == '['; });
     } else {
       throw InputError(fmt::format("{}: line {}: '{:.30}' is not a finite number", source,
-                                   std::count(text.data(), word, '\n') + 1,
+                                   std::ranges::count(text.substr(0, word - text.data()), '\n') + 1,
                                    std::string_view(word, word_end)));
     }
   }

@@ -8,6 +8,5 @@ void* library_symbol(const char* library, int major, const char* name);
 
 }  // namespace reprise::cuda
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a name is both spelt and used.
 #define REPRISE_CUDA_LIBRARY(library, major, name) \
-  reinterpret_cast<decltype(&name)>(::reprise::cuda::library_symbol(library, major, #name))
+  reinterpret_cast<decltype(&(name))>(::reprise::cuda::library_symbol(library, major, #name))

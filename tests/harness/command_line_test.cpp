@@ -140,6 +140,14 @@ TEST_F(CommandLine, ExportsWhatGoogleBenchmarksOwnToolCompares) {
   EXPECT_THAT(outcome.out, ::testing::ContainsRegex("convolution/serial[^\n]*\\+2\\.0000.*U Test"));
 }
 
+TEST_F(CommandLine, SaysWhenAFitIsTooLooseToVerify) {
+  EXPECT_THAT(reprise("run subtraction --variant cpu-tuned --samples 1 --seed 374217481 --set width=610 "
+                      "--set height=270 --set kernel_order=5 --set kernel_width=9 --set stamps_x=6 --set "
+                      "substamp_width=29 --set background_order=2")
+                  .err,
+              HasSubstr("rounding decides"));
+}
+
 TEST_F(CommandLine, DescribesTheMachine) {
   const Json machine = Json::parse(reprise("machine --json").out);
   EXPECT_GE(machine["cpu"]["cores"], 1);

@@ -11,7 +11,7 @@ namespace {
 // defaults.
 Value draw_value(std::mt19937& random, const ParameterSpec& spec, const Parameters& quick) {
   const bool is_size = quick.values.contains(spec.name);
-  const Value usual = is_size ? quick.values.at(spec.name) : spec.standard;
+  const Value& usual = is_size ? quick.values.at(spec.name) : spec.standard;
   const auto* const number = std::get_if<double>(&usual);
   if (!is_size && draw(random, 0, 1) == 0) return usual;
   if (number == nullptr) return spec.words[draw(random, 0, static_cast<int>(spec.words.size()) - 1)];
@@ -43,7 +43,7 @@ void run_once(Job& job, const VariantEntry& variant, const Parameters& parameter
 
 class Properties : public ::testing::TestWithParam<std::tuple<std::string, bool>> {
  protected:
-  // False if serial refuses the problem.
+  // False if serial refuses the problem, or finds that it has no one answer.
   static bool try_problem(const WorkloadEntry& workload, std::mt19937& random, bool on_gpu) {
     const ScratchFolder folder;
     const InputRequest request{
@@ -60,6 +60,7 @@ class Properties : public ::testing::TestWithParam<std::tuple<std::string, bool>
       return false;
     }
     EXPECT_EQ(first_failure(job->check_alone()), "");
+    if (job->metrics()["ill_posed"] > 0) return false;
     job->save_output(folder.path() / "answer");
     for (const VariantEntry* variant : registry().variants(workload.name)) {
       if (uses_gpu(variant->info.needs) != on_gpu || variant->info.name == baseline_variant) continue;

@@ -71,7 +71,7 @@ TEST(SiftOnGpu, TunedGroupsKeepTheirOrder) {
   SKIP_WITHOUT_GPU();
   std::vector<Image<float>> images;
   for (int k = 0; k < 11; ++k)
-    images.push_back(k == 6 ? crowded(300, 260) : scene(k == 4 ? 2 : 90 + 7 * k, 120 - 5 * k, k));
+    images.emplace_back() = (k == 6 ? crowded(300, 260) : scene(k == 4 ? 2 : 90 + 7 * k, 120 - 5 * k, k));
   const auto input = batch_of(images);
   const auto reference = solve<PcaSift>("serial", input);
   for (const double group : {0.0, 0.03}) {

@@ -132,7 +132,7 @@ TEST_F(Comparing, RefusesATruncatedOrNewerResultByName) {
 
 // Each launch has an offset of its own, which its samples do not show.
 TEST(Ratios, KeepFalseVerdictsRareAndFindTenPercent) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  std::mt19937 random(1);
   std::normal_distribution<double> noise(0, 0.01);
   const auto run = [&](double seconds) {
     Case one{.status = Status::Passed};

@@ -40,7 +40,8 @@ struct Field {
   /// Planes [first, last).
   [[nodiscard]] Field planes(int first, int last) const {
     Field part = *this;
-    part.data = static_cast<const std::byte*>(data) + first * stride_z * std::int64_t(size_of(type));
+    part.data =
+        static_cast<const std::byte*>(data) + first * stride_z * static_cast<std::int64_t>(size_of(type));
     part.extent.z = last - first;
     return part;
   }

@@ -55,8 +55,9 @@ std::optional<double> Homography::repeatability(std::span<const Feature> first,
   int repeated = 0;
   for (const Feature& feature : first) {
     const auto landing = map(feature.keypoint);
-    if (!(landing[0] >= 0 && landing[0] <= width - 1 && landing[1] >= 0 && landing[1] <= height - 1))
-      continue;
+    const bool lands_inside =
+        landing[0] >= 0 && landing[0] <= width - 1 && landing[1] >= 0 && landing[1] <= height - 1;
+    if (!lands_inside) continue;
     ++visible;
     const auto x_of = &std::pair<double, double>::first;
     repeated += static_cast<int>(std::any_of(

@@ -2,6 +2,7 @@
 
 #include "variants/subtraction/alard/workload.hpp"
 #include "variants/subtraction/model/basis.hpp"
+#include "variants/subtraction/tool/diagnosis.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -97,6 +98,10 @@ Checks compare_fits(const Difference& reference, const Difference& output) {
 Checks Subtraction::check(const Input& input, const Output& reference, const Output& output) {
   Checks checks = compare_fits(reference, output);
   for (Check& check : compare_images(input.options, reference, output)) checks.push_back(std::move(check));
+  const auto failed = std::ranges::find_if_not(checks, &Check::passed);
+  if (const std::string wild = failed != checks.end() ? why_kernel_is_wild(input, reference) : "";
+      !wild.empty())
+    failed->where += "; but in serial too " + wild + ", so rounding decides: lower kernel_order";
   return checks;
 }
 

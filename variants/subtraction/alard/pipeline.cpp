@@ -115,7 +115,7 @@ void Pipeline::run(const Input& /*input*/, Output& output, Stages& stages) {
   {
     const auto scope = stages.scope("init", clock(stages));
     basis = make_basis(options.kernel);
-    step("prepare", [&] { return prepare(); });
+    step("prepare", [&] { prepare(); });
     stamps = find_stamps(sides, summary);
   }
   {
@@ -220,7 +220,7 @@ Side Pipeline::choose_direction(const std::array<Stamps, 2>& stamps, Summary& su
   std::vector<Substamp> all = current_substamps(stamps[Template]);
   const std::vector<Substamp> of_science = current_substamps(stamps[Science]);
   all.insert(all.end(), of_science.begin(), of_science.end());
-  step("fill_substamps", [&] { return fill(all); });
+  step("fill_substamps", [&] { fill(all); });
   if (pair.options.convolved) return *pair.options.convolved;
 
   const std::vector<double> kernel_sums = step("fit_alone", [&] { return lone_kernel_sums(all); });
@@ -260,7 +260,7 @@ void Pipeline::clip_substamps(Stamps& stamps, Output& output) {
       stamp.substamp.centre = stamp.centres[stamp.tried];
       replacements.push_back(stamp.substamp);
     }
-    if (!replacements.empty()) step("fill_substamps", [&] { return fill(replacements); });
+    if (!replacements.empty()) step("fill_substamps", [&] { fill(replacements); });
   }
   summary.kernel_sum = output.solution.front();
   output.used = output.rejected = output.spare = {};

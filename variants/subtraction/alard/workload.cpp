@@ -4,6 +4,7 @@
 #include "harness/workload.hpp"
 #include "variants/subtraction/alard/loading.hpp"
 #include "variants/subtraction/parameters.hpp"
+#include "variants/subtraction/tool/diagnosis.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -140,6 +141,7 @@ Metrics Subtraction::metrics(const Input& input, const Output& output) {
           {"kernel_terms", geometry.kernel_terms()},
           {"background_terms", terms_of_order(geometry.background_order)},
           {"clipping_sigmas", input.options.statistics_sigmas},
+          {"ill_posed", why_kernel_is_wild(input, output).empty() ? 0 : 1},
           {"kernel_sum", output.summary.kernel_sum},
           {"substamps_used", static_cast<double>(output.used.size())},
           {"solves", output.summary.solves},

@@ -120,6 +120,10 @@ class FittedKernels {
 
 }  // namespace
 
+std::string why_kernel_is_wild(const Pair& pair, const Difference& output) {
+  return FittedKernels(pair, output).why_wild();
+}
+
 Diagnosis diagnose(const Pair& pair, const Difference& output) {
   const Summary& summary = output.summary;
   Diagnosis diagnosis;

@@ -16,4 +16,7 @@ struct Diagnosis {
 /// the measured scatter, so that a wrong gain cannot hide a poor one.
 Diagnosis diagnose(const Pair& pair, const Difference& output);
 
+/// Where the stars leave the kernel undetermined, so that rounding decides the answer; empty if they do not.
+std::string why_kernel_is_wild(const Pair& pair, const Difference& output);
+
 }  // namespace reprise::subtraction
