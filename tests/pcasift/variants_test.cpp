@@ -69,9 +69,9 @@ INSTANTIATE_TEST_SUITE_P(Variants, Sift, ::testing::ValuesIn(variant_names(PcaSi
 // Several groups on each of several streams.
 TEST(SiftOnGpu, TunedGroupsKeepTheirOrder) {
   SKIP_WITHOUT_GPU();
-  std::vector<Image<float>> images;
+  std::vector<Image<float>> images(11);
   for (int k = 0; k < 11; ++k)
-    images.emplace_back() = (k == 6 ? crowded(300, 260) : scene(k == 4 ? 2 : 90 + 7 * k, 120 - 5 * k, k));
+    images[k] = k == 6 ? crowded(300, 260) : scene(k == 4 ? 2 : 90 + 7 * k, 120 - 5 * k, k);
   const auto input = batch_of(images);
   const auto reference = solve<PcaSift>("serial", input);
   for (const double group : {0.0, 0.03}) {

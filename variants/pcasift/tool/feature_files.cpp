@@ -150,7 +150,7 @@ void write_feature_files(std::span<const FeatureJob> jobs, Extractor& extractor,
   while (!jobs.empty()) {
     Batch batch;
     while (!jobs.empty() && !batch.is_full()) {
-      const std::size_t count =
+      const auto count =
           std::min<std::size_t>({jobs.size(), static_cast<std::size_t>(omp_get_max_threads()), 16});
       batch.read(jobs.first(count), extractor.stretches());
       jobs = jobs.subspan(count);
