@@ -2,8 +2,8 @@
 name: reprise
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gxx=13
-  - gcc=13
+  - c-compiler
+  - cxx-compiler
   - cmake
   - ninja
   - pkg-config
@@ -13,7 +13,7 @@ dependencies:
   - eigen=3
   - fftw
   - fmt
-  - libboost-headers
+  - libboost-devel
   - libhwloc
   - libhwy
   - libjpeg-turbo
@@ -23,6 +23,9 @@ dependencies:
   - vega-cli
   - xxhash
   - zlib
+  # pkg-config asks for these on behalf of hwloc and libtiff.
+  - liblzma-devel
+  - libxml2-devel
   # For the tests.
   - gmock
   - gtest

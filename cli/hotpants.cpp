@@ -1,5 +1,5 @@
 // HOTPANTS's command line, with its defaults. Each flag either works or is refused by name.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cfloat>
 

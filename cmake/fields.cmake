@@ -1,8 +1,8 @@
 # reprise_add_field(NAME WORKLOADS header... SOURCES file...)
 #
-# Makes the archive reprise_NAME, and reprise::NAME, which links all of it, as its variants register themselves at start-up.
-# Without CUDA, the
-# registration that ends each .cu file is copied into a C++ file, so that the variant is still listed.
+# Makes the archive reprise_NAME, and reprise::NAME, which links all of it, as its variants register themselves at
+# start-up. Without CUDA, the registration that ends each .cu file is copied into a C++ file, so that the variant is
+# still listed.
 function(reprise_add_field name)
   cmake_parse_arguments(FIELD "" "" "WORKLOADS;SOURCES" ${ARGN})
   set(sources ${FIELD_SOURCES})

@@ -1,5 +1,6 @@
 // NumPy's .npy, versions 1 to 3: a Python dictionary that describes the array, then its values.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

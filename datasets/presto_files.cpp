@@ -1,5 +1,5 @@
 // PRESTO's .dat and .fft are bare single-precision values. A text file beside them, the .inf, describes them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>

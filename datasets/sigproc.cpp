@@ -1,6 +1,6 @@
 // SIGPROC's files: a header of keys and values, then spectra in order of time. Only its key tells the size of
 // a value, so an unknown key cannot be skipped.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "datasets/tiff_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tiffio.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // A volume from the pages of one TIFF file, or of every TIFF file in a folder.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "harness/solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "reports/acceptance.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

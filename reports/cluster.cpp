@@ -1,6 +1,7 @@
 #include "reports/cluster.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

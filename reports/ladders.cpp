@@ -1,6 +1,7 @@
 #include "reports/ladders.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "reports/machines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <set>

@@ -1,6 +1,6 @@
 #include "reports/prices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reports/typed_file.hpp"
 #include "support/errors.hpp"

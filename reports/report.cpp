@@ -1,6 +1,6 @@
 #include "reports/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reports/case_tables.hpp"
 #include "reports/ladders.hpp"

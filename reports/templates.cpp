@@ -1,5 +1,5 @@
 // Mustache's variables and sections. No template library is in both Debian 12 and conda-forge.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reports/document.hpp"
 

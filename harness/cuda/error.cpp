@@ -1,6 +1,6 @@
 #include "harness/cuda/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

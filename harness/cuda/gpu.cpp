@@ -1,7 +1,7 @@
 #include "harness/gpu.hpp"
 
 #include <cuda_profiler_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #include "harness/cuda/library.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/errors.hpp"
 

@@ -1,6 +1,6 @@
 #include "harness/cuda/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

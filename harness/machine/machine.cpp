@@ -1,6 +1,6 @@
 #include "harness/machine/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <fstream>

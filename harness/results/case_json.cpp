@@ -1,5 +1,6 @@
 // Cases to and from JSON. Reading requires only the fields that results/schema.json requires.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

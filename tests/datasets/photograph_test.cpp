@@ -1,6 +1,6 @@
 #include "datasets/photograph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 #include <tiffio.h>
 

@@ -1,5 +1,6 @@
 // Against MorphoLibJ's answers: counts and Euler numbers exactly, and the rest to 1e-9.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/results/result_file.hpp"
 #include "tests/minkowski/helpers.hpp"

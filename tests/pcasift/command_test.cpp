@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "datasets/photograph.hpp"
 #include "datasets/volume_file.hpp"

@@ -1,7 +1,7 @@
 // Result files made to order.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/results/result_file.hpp"
 #include "tests/support/program.hpp"

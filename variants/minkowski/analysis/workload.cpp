@@ -1,6 +1,6 @@
 #include "variants/minkowski/analysis/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

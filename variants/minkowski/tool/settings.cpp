@@ -1,6 +1,6 @@
 #include "variants/minkowski/tool/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "variants/pcasift/model/projection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/errors.hpp"
 #include "support/numbers.hpp"

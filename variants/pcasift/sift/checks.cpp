@@ -1,6 +1,6 @@
 // Rounding moves borderline extrema, peaks and window sizes, so keypoints are paired before they are
 // compared.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "variants/pcasift/sift/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "datasets/dead_leaves.hpp"
 #include "datasets/photograph.hpp"

@@ -1,6 +1,6 @@
 #include "variants/pcasift/tool/homography.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "variants/pcasift/tool/training.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>

@@ -1,6 +1,6 @@
 #include "variants/pulsar/model/detection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "variants/pulsar/model/dispersion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -51,8 +51,8 @@ Templates::Templates(int last_row, bool unit_gain)
         // The sign moves the origin of time to the middle.
         const Complex weight = std::conj(response.at(2 * offset - half)) * (offset % 2 == 0 ? 1.0 : -1.0) /
                                (unit_gain ? std::sqrt(gain) : 1.0);
-        (half == 0 ? centre[offset].whole : centre[offset].half) = {static_cast<float>(weight.real()),
-                                                                    static_cast<float>(weight.imag())};
+        (half == 0 ? centre[offset].whole : centre[offset].half) =
+            Amplitude{static_cast<float>(weight.real()), static_cast<float>(weight.imag())};
       }
     }
   }

@@ -1,6 +1,6 @@
 #include "variants/pulsar/search/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "variants/pulsar/sum/problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "variants/pulsar/tool/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 

@@ -1,6 +1,6 @@
 #include "variants/subtraction/alard/pipeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "variants/subtraction/model/geometry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/errors.hpp"
 

@@ -1,6 +1,6 @@
 #include "variants/subtraction/tool/diagnosis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
