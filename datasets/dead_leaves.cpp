@@ -54,6 +54,7 @@ void drop_leaf(Image<float>& image, const Layer& layer, double centre_x, double 
 
 Image<float> dead_leaves(int width, int height, double detail, std::uint64_t seed, std::uint32_t picture) {
   const auto item = [&](std::uint64_t number) { return (std::uint64_t{picture} << 40U) + number; };
+  require_memory(1.0 * sizeof(float) * width * height, "choose a smaller width or height");
   Image<float> image(width, height);
   std::ranges::fill(image.pixels, 0.5F);
   const double margin = objects.largest_radius;

@@ -22,6 +22,8 @@ class NetpbmReader {
     const unsigned height = number();
     const unsigned white = number();
     if (white == 0 || white > 65535) fail("its value for white is not from 1 to 65535");
+    require_photograph_limits(path_, width, height);
+    if (std::uintmax_t{width} * height > std::filesystem::file_size(path_)) fail("the file is truncated");
     Photograph photograph(path_, width, height);
     std::vector<unsigned> row(std::size_t{width} * channels);
     std::vector<unsigned char> bytes(row.size() * (white > 255 ? 2 : 1));

@@ -1,6 +1,6 @@
 #include "datasets/photograph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
@@ -12,12 +12,8 @@ namespace reprise {
 namespace {
 
 Image<float> checked_image(const Path& source, double columns, double rows) {
-  if (columns < 1 || rows < 1) throw InputError(source.string() + ": has no pixels");
-  if (std::max(columns, rows) > largest_photograph_side || columns * rows > most_photograph_pixels) {
-    throw InputError(
-        fmt::format("{}: is {:.0f} by {:.0f}; the limits are {} pixels a side and {:.0f} million in all",
-                    source.string(), columns, rows, largest_photograph_side, most_photograph_pixels / 1e6));
-  }
+  require_photograph_limits(source, columns, rows);
+  require_memory(sizeof(float) * columns * rows, "scale " + source.string() + " down");
   return {static_cast<int>(columns), static_cast<int>(rows)};
 }
 
@@ -57,6 +53,15 @@ std::pair<float, float> usual_shades(const Image<float>& image) {
 }
 
 }  // namespace
+
+void require_photograph_limits(const Path& source, double columns, double rows) {
+  if (columns < 1 || rows < 1) throw InputError(source.string() + ": has no pixels");
+  if (std::max(columns, rows) > largest_photograph_side || columns * rows > most_photograph_pixels) {
+    throw InputError(
+        fmt::format("{}: is {:.0f} by {:.0f}; the limits are {} pixels a side and {:.0f} million in all",
+                    source.string(), columns, rows, largest_photograph_side, most_photograph_pixels / 1e6));
+  }
+}
 
 Photograph::Photograph(const Path& source, double columns, double rows)
     : Image(checked_image(source, columns, rows)) {}

@@ -14,6 +14,9 @@ namespace reprise {
 constexpr int largest_photograph_side = 30000;
 constexpr double most_photograph_pixels = 2.5e8;
 
+/// Throws InputError for a size past those.
+void require_photograph_limits(const Path& source, double columns, double rows);
+
 /// Grey values from 0 for black to 1 for white.
 struct Photograph : Image<float> {
   Photograph() = default;

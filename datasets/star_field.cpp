@@ -126,6 +126,7 @@ nlohmann::ordered_json describe(const std::vector<Source>& sources) {
 }  // namespace
 
 StarField make_star_field(const StarFieldSpec& spec) {
+  require_memory(2.0 * sizeof(float) * spec.width * spec.height, "choose a smaller width or height");
   StarField field{.stars = draw_stars(spec), .transients = draw_transients(spec)};
   field.template_image = draw_sky(spec, template_camera, field.stars);
   field.science = draw_sky(spec, science_camera, field.stars);

@@ -1,6 +1,7 @@
 # Result files and statistics: all that reports/ may use.
 add_library(reprise_results STATIC
-  results/case.cpp results/case_json.cpp results/parameters.cpp results/result_file.cpp results/statistics.cpp)
+  results/case.cpp results/case_json.cpp results/json_text.cpp results/parameters.cpp results/result_file.cpp
+  results/statistics.cpp)
 target_link_libraries(reprise_results PUBLIC reprise_support nlohmann_json::nlohmann_json PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_options(reprise_results PRIVATE ${REPRISE_UNTIMED_FLAGS})
 

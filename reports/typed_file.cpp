@@ -2,33 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "support/errors.hpp"
 #include "support/suggestion.hpp"
 
 namespace reprise {
 
 TypedValue TypedValue::read(const Path& file) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
-    if (depth > 16) throw InputError(file.string() + ": nested more than 16 levels deep");
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second)
-      throw InputError(fmt::format("{}: the key {} is given twice", file.string(), parsed.dump()));
-    return true;
-  };
-  const std::string text = read_text_file(file);
-  if (text.find('\0') != std::string::npos)
-    throw InputError(file.string() + ": not plain text; save it as UTF-8");
-  try {
-    return {std::make_shared<const Json>(
-                Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true)),
-            file, ""};
-  } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: not valid JSON: {}", file.string(), plain_cause(error)));
-  }
+  return {std::make_shared<const Json>(parse_json(read_text_file(file), file)), file, ""};
 }
 
 void TypedValue::reject(const std::string& cause) const {

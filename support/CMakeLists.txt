@@ -1,4 +1,4 @@
-add_library(reprise_support STATIC files.cpp host_array.cpp numbers.cpp suggestion.cpp text.cpp text_lines.cpp)
+add_library(reprise_support STATIC files.cpp host_array.cpp memory_limit.cpp numbers.cpp suggestion.cpp text.cpp text_lines.cpp)
 target_link_libraries(reprise_support PUBLIC fmt::fmt)
 
 # Everything links this, so it carries what every variant is compiled with, in this tree or another.

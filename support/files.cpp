@@ -1,6 +1,6 @@
 #include "support/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,8 +32,14 @@ Path resolve(const Path& path) {
 }
 
 Path writable_destination(const Path& path) {
-  require_writable(path);
-  return resolve(path);
+  Path resolved = resolve(path);
+  if (fs::exists(resolved)) {
+    if (!fs::is_regular_file(resolved))
+      throw InputError(path.string() + ": exists and is not a regular file");
+    if (access(resolved.c_str(), W_OK) != 0) fail(path, "be written");
+  }
+  if (access((resolved.parent_path() / ".").c_str(), W_OK | X_OK) != 0) fail(path, "be written");
+  return resolved;
 }
 
 }  // namespace
@@ -52,13 +58,9 @@ void require_readable(const Path& path) {
 }
 
 void require_writable(const Path& path) {
-  const Path resolved = resolve(path);
-  if (fs::exists(resolved)) {
-    if (!fs::is_regular_file(resolved))
-      throw InputError(path.string() + ": exists and is not a regular file");
-    if (access(resolved.c_str(), W_OK) != 0) fail(path, "be written");
-  }
-  if (access((resolved.parent_path() / ".").c_str(), W_OK | X_OK) != 0) fail(path, "be written");
+  // Only a write finds a full disk or a spent quota. This is more than a file system keeps in an inode.
+  const StagedFile trial(path);
+  if (!(std::ofstream(trial.path()) << std::string(4096, ' ')).flush()) fail(path, "be written");
 }
 
 void make_folder(const Path& path) {

@@ -1,6 +1,6 @@
 #include "support/host_array.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,6 +8,7 @@
 
 #include "support/errors.hpp"
 #include "support/host_device.hpp"
+#include "support/memory_limit.hpp"
 
 namespace reprise {
 
@@ -23,10 +24,10 @@ void* allocate_pages(std::size_t bytes) {
 }
 
 void require_memory(double bytes, const std::string& advice) {
-  const auto present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (bytes > present)
-    throw InputError(fmt::format("this needs {:.1f} GB of memory, and the machine has {:.1f}; {}",
-                                 bytes / 1e9, present / 1e9, advice));
+  static const double limit = memory_limit();
+  if (bytes > limit)
+    throw InputError(fmt::format("this needs {:.1f} GB of memory, and {:.1f} is allowed here; {}",
+                                 bytes / 1e9, limit / 1e9, advice));
 }
 
 }  // namespace reprise

@@ -1,9 +1,8 @@
 #include "support/text_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <regex>
-#include <sstream>
+#include <algorithm>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -16,15 +15,19 @@ void TextLine::reject(std::string_view cause) const {
 
 std::vector<TextLine> read_lines(const Path& path) {
   constexpr std::size_t longest_line = 4096;
+  constexpr std::size_t most_lines = 2'000'000;
   std::string text = read_text_file(path);
   if (text.find('\0') != std::string::npos)
     throw InputError(path.string() + ": not plain text; save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::istringstream stream(std::regex_replace(text, std::regex("\r\n?"), "\n"));
   std::vector<TextLine> lines;
-  for (std::string line; std::getline(stream, line);) {
-    lines.push_back({&path, static_cast<int>(lines.size()) + 1, lower_case(line)});
-    if (line.size() > longest_line) lines.back().reject("too long");
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    const TextLine& line = lines.emplace_back(
+        TextLine{&path, static_cast<int>(lines.size()) + 1, lower_case(text.substr(start, end - start))});
+    if (line.text.size() > longest_line) line.reject("too long");
+    if (lines.size() > most_lines) line.reject("a list may have two million lines");
+    start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   return lines;
 }

@@ -1,33 +1,10 @@
 #include "harness/results/result_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/errors.hpp"
 
 namespace reprise {
-
-std::string plain_cause(const std::exception& error) {
-  std::string text = error.what();
-  if (text.starts_with("[json.")) text.erase(0, text.find("] ") + 2);
-  return text.substr(0, text.find("; last read"));
-}
-
-Json parse_json(const std::string& text, const std::string& source) {
-  // Copying a document recurses, so its depth must be bounded.
-  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-    if (depth > 64) throw InputError(source + ": nested more than 64 levels deep");
-    return true;
-  };
-  try {
-    return Json::parse(text, limit_depth);
-  } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: not valid JSON: {}", source, plain_cause(error)));
-  }
-}
-
-std::string to_text(const Json& document) {
-  return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Result read_result(const Path& path) {
   const Json document = parse_json(read_text_file(path), path);

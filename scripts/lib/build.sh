@@ -10,6 +10,9 @@ source "$root/scripts/lib/packages.sh"
 # CUDA's installer does not put nvcc on the PATH.
 PATH=$PATH:/usr/local/cuda/bin
 
+# shellcheck disable=SC2034 # For scripts/sanitize and scripts/fuzz.
+sanitizer_flags='-g1 -w -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+
 # build_targets ON|OFF TARGET...: the first argument says whether the tests are needed. Talks on standard error.
 build_targets() {
   local options

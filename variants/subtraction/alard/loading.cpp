@@ -1,6 +1,6 @@
 #include "variants/subtraction/alard/loading.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -199,7 +199,9 @@ LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Optio
   require_shape(requests[Template].image, reference.file, requests[Science].image, science.file.width(),
                 science.file.height());
   make_geometry(science.file.width(), science.file.height(),
-                options);  // Refuses a small image before it is read.
+                options);                 // Refuses a small image before it is read.
+  constexpr double bytes_per_pixel = 18;  // The pair, the difference, its noise and its mask.
+  require_memory(bytes_per_pixel * science.file.width() * science.file.height(), "cut the images into parts");
 
   LoadedPair loaded{.science_header = science.header};
   loaded.pair.exposures[Science] = science.load();
