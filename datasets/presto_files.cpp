@@ -8,6 +8,7 @@
 #include "datasets/observation.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/text_lines.hpp"
 
 namespace reprise {
 namespace {
@@ -15,11 +16,11 @@ namespace {
 class Description {
  public:
   explicit Description(const Path& path) : name_(path) {
-    for (const std::string& line : split(read_text_file(path), "\r\n")) {
-      if (lower_case(line).find("additional notes") != std::string::npos) break;  // Free text follows.
+    for (const TextLine& line : read_lines(path)) {
+      if (line.text.find("additional notes") != std::string::npos) break;  // Free text follows.
       // The last, since old labels hold "(1=yes, 0=no)".
-      if (const auto equals = line.rfind('='); equals != std::string::npos)
-        lines_.push_back({lower_case(line.substr(0, equals)), boost::trim_copy(line.substr(equals + 1))});
+      if (const auto equals = line.text.rfind('='); equals != std::string::npos)
+        lines_.push_back({line.text.substr(0, equals), boost::trim_copy(line.text.substr(equals + 1))});
     }
   }
 
@@ -27,7 +28,7 @@ class Description {
   // data leave out the seven lines on the observation.
   [[nodiscard]] double required(const std::string& label, std::size_t place) const {
     if (const auto value = labelled(label)) return *value;
-    if (lines_.size() > 1 && lower_case(lines_[1].value).starts_with("none")) place -= 7;
+    if (lines_.size() > 1 && lines_[1].value.starts_with("none")) place -= 7;
     const auto value = place < lines_.size() ? parse_number(lines_[place].value) : std::nullopt;
     if (!value || is_known(lines_[place].label))
       throw InputError(fmt::format("{}: has no line for the {}", name_, label));
@@ -36,8 +37,7 @@ class Description {
 
   [[nodiscard]] double dm() const {
     if (const auto value = labelled("dispersion")) return *value;
-    const auto band =
-        std::ranges::find_if(lines_, [](const Line& line) { return lower_case(line.value) == "radio"; });
+    const auto band = std::ranges::find_if(lines_, [](const Line& line) { return line.value == "radio"; });
     return lines_.end() - band > 2 ? parse_number(band[2].value).value_or(0) : 0;
   }
 

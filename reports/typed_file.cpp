@@ -7,8 +7,8 @@
 
 namespace reprise {
 
-TypedValue TypedValue::read(const Path& file) {
-  return {std::make_shared<const Json>(parse_json(read_text_file(file), file)), file, ""};
+TypedValue TypedValue::parse(const std::string& text, const std::string& source) {
+  return {std::make_shared<const Json>(parse_json(text, source)), source, ""};
 }
 
 void TypedValue::reject(const std::string& cause) const {

@@ -8,13 +8,15 @@ namespace reprise {
 class TypedValue {
  public:
   /// Takes comments and a byte-order mark, and refuses a key that is given twice.
-  static TypedValue read(const Path& file);
+  static TypedValue parse(const std::string& text, const std::string& source);
+  static TypedValue read(const Path& file) { return parse(read_text_file(file), file); }
 
   [[noreturn]] void reject(const std::string& cause) const;
   /// It must be an object with no other keys.
   void allow_keys(const std::vector<std::string>& keys) const;
 
   [[nodiscard]] bool has(const std::string& key) const { return value_->contains(key); }
+  [[nodiscard]] bool is_list() const { return value_->is_array(); }
   [[nodiscard]] TypedValue at(const std::string& key) const;
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::vector<TypedValue> elements() const;

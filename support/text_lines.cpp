@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -16,6 +17,8 @@ void TextLine::reject(std::string_view cause) const {
 std::vector<TextLine> read_lines(const Path& path) {
   constexpr std::size_t longest_line = 4096;
   constexpr std::size_t most_lines = 2'000'000;
+  // They would pass for comments.
+  constexpr std::array spreadsheet_errors{"#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"};
   std::string text = read_text_file(path);
   if (text.find('\0') != std::string::npos)
     throw InputError(path.string() + ": not plain text; save it as UTF-8");
@@ -27,6 +30,10 @@ std::vector<TextLine> read_lines(const Path& path) {
         TextLine{&path, static_cast<int>(lines.size()) + 1, lower_case(text.substr(start, end - start))});
     if (line.text.size() > longest_line) line.reject("too long");
     if (lines.size() > most_lines) line.reject("a list may have two million lines");
+    if (line.text.starts_with('#') && std::ranges::any_of(spreadsheet_errors, [&](const char* error) {
+          return line.text.starts_with(error);
+        }))
+      line.reject("a spreadsheet's error stands in place of a value");
     start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   return lines;

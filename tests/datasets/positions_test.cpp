@@ -32,6 +32,7 @@ TEST_F(Positions, AreRefusedWithTheLineAndTheCause) {
   EXPECT_INPUT_ERROR(read_positions(saved("1 2\nfive six\n")), "'five' is not a number");
   EXPECT_INPUT_ERROR(read_positions(saved("1O1 74\n5 6\n")), "line 1");
   EXPECT_INPUT_ERROR(read_positions(saved("x,y\nnan,74\n5,6\n")), "line 2");
+  EXPECT_INPUT_ERROR(read_positions(saved("1,2\n#N/A,74\n")), "line 2 ('#n/a,74'): a spreadsheet's error");
   EXPECT_INPUT_ERROR(read_positions(saved("1\n")), "expected x and y");
   EXPECT_INPUT_ERROR(read_positions(saved("1,234;567\n")), "decimals or thousands");
   EXPECT_INPUT_ERROR(read_positions(saved("fk5\ncircle(150.1,2.2,1)\n")), "in pixels");

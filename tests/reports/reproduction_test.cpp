@@ -162,7 +162,9 @@ TEST(Papers, WithAMistakeAreRefusedWithItsName) {
     std::string text = paper_text;
     return parse_paper(text.replace(text.find(from), from.size(), to), "p.json");
   };
-  EXPECT_INPUT_ERROR(with("neutral", "nuetral"), "p.json: unknown key 'nuetral'");
+  EXPECT_INPUT_ERROR(with("neutral", "nuetral"),
+                     R"(p.json: experiments[0].claims[0]: unknown key "nuetral")");
+  EXPECT_INPUT_ERROR(with(R"("3.50")", "3.50"), "rows[0].published[0]: is 3.5, but must be text");
   EXPECT_INPUT_ERROR(with("neutral", "at_most"), "at_least above at_most");
   EXPECT_INPUT_ERROR(with("fast@", "quick@"), "no case is named 'quick'");
   EXPECT_INPUT_ERROR(with(R"("3.50", )", ""), "needs 2 values");
