@@ -6,4 +6,12 @@ target_link_libraries(reprise_main PUBLIC reprise_fields reprise::papers reprise
 target_compile_options(reprise_main PRIVATE ${REPRISE_UNTIMED_FLAGS})
 reprise_add_whole(main)
 
+# A user's variant is timed against ours, so it is compiled as ours were, whatever its project's build type but Debug.
+string(TOUPPER ${CMAKE_BUILD_TYPE} config)
+foreach(language CXX CUDA)
+  string(REGEX MATCHALL "-O[0-3]|-DNDEBUG" flags "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${config}}")
+  target_compile_options(reprise_whole_main INTERFACE "$<$<AND:$<COMPILE_LANGUAGE:${language}>,$<NOT:$<CONFIG:Debug>>>:${flags}>")
+endforeach()
+target_compile_options(reprise_whole_main INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${REPRISE_MATHS_FLAGS}>")
+
 reprise_add_program(reprise)

@@ -11,6 +11,23 @@
 
 namespace reprise::cli {
 
+namespace {
+
+// The parameters that tell a case from the others of its variant, each after a space.
+std::string swept_values(const CaseKey& key, const std::vector<CaseKey>& cases) {
+  std::string text;
+  for (const auto& parameter : key.parameters.values) {
+    const bool varies = std::ranges::any_of(cases, [&](const CaseKey& other) {
+      return other.variant == key.variant && other.workload == key.workload &&
+             std::ranges::count(other.parameters.values, parameter) == 0;
+    });
+    if (varies) text += fmt::format(" {}={}", parameter.first, to_string(parameter.second));
+  }
+  return text;
+}
+
+}  // namespace
+
 void say(const std::string& message) { fmt::print(stderr, "{}\n", message); }
 
 std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text) {
@@ -28,7 +45,7 @@ void ProblemOptions::add_to(std::vector<Option>& options) {
       options.end(),
       {{"--size", &size_, "quick, paper or large"},
        {"--set", &settings_,
-        "KEY=VALUE[,VALUE...]: a parameter that `list` shows; several values make a sweep"},
+        "KEY=VALUE[,VALUE...]: a parameter that `list` shows; for `run`, several values make a sweep"},
        {"--seed", Bounded<std::uint64_t>{&seed_, 0, std::uint64_t{1} << 53U}, "Of the generated input (1)"}});
 }
 
@@ -107,8 +124,9 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
       .finished =
           [&](std::size_t done, const Case& latest) {
             say(fmt::format(
-                "{}[{}/{}] {} {}: {}, {}", on_terminal ? "\033[K" : "", done, cases.size(),
-                latest.key.workload, latest.key.variant, to_string(latest.status),
+                "{}[{}/{}] {} {}{}: {}, {}", on_terminal ? "\033[K" : "", done, cases.size(),
+                latest.key.workload, latest.key.variant, swept_values(latest.key, cases),
+                to_string(latest.status),
                 latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason));
           }};
   Result result = run_cases(cases, options, progress);

@@ -8,6 +8,7 @@
 #include "cli/command.hpp"
 #include "harness/build_info.hpp"
 #include "harness/child_process.hpp"
+#include "harness/soundness.hpp"
 #include "harness/worker.hpp"
 #include "support/errors.hpp"
 #include "support/suggestion.hpp"
@@ -67,6 +68,7 @@ int dispatch(const Arguments& line) {
     serve_as_worker(line[2]);
     return exit_ok;
   }
+  require_sound(registry());
   if (Path(line[0]).filename() == "hotpants") return hotpants_main({line.begin() + 1, line.end()}, line);
   if (line.size() > 1 && line[1] == "hotpants") return hotpants_main({line.begin() + 2, line.end()}, line);
 

@@ -34,7 +34,6 @@ class ProfileCommand : public Command {
 
   int execute(const Arguments& command_line) override {
     request_.key = choose_case();
-    request_.stage = lower_case(request_.stage);
     request_.traced = !trace_.empty();
     if (request_.traced) require_replaceable(trace_, {"\"traceEvents\""}, "a trace");
     profiler_.tool = lower_case(profiler_.tool);

@@ -9,6 +9,7 @@
 
 #include "cli/common.hpp"
 #include "harness/measure.hpp"
+#include "harness/signals.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -43,12 +44,15 @@ Arguments compute_options(const ProfileRequest& request) {
   return options;
 }
 
+// Ctrl-C reaches the tool too, which may then still write its report.
 int run_to_its_end(Arguments command) {
+  const HeldSignals signals;
   std::vector<char*> argv;
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
   pid_t id = 0;
-  if (const int error = posix_spawnp(&id, argv[0], nullptr, nullptr, argv.data(), environ); error != 0) {
+  if (const int error = posix_spawnp(&id, argv[0], nullptr, unheld_signals(), argv.data(), environ);
+      error != 0) {
     fmt::print("{}\n", shell_line(command));
     throw InputError(fmt::format("{} {}; run that command where it is", command[0],
                                  error == ENOENT
@@ -56,7 +60,9 @@ int run_to_its_end(Arguments command) {
                                      : std::string("cannot be started: ") + std::strerror(error)));
   }
   int status = 0;
-  waitpid(id, &status, 0);
+  while (waitpid(id, &status, WNOHANG) == 0) {
+    if (const int signal = signals.wait(1); signal == SIGTERM || signal == SIGHUP) kill(id, signal);
+  }
   return WIFEXITED(status) ? WEXITSTATUS(status) : exit_failed_case;
 }
 
@@ -83,6 +89,10 @@ int Profiler::run(const ProfileRequest& request, const Arguments& program) const
 
   Arguments command = is_compute ? Arguments{tool} : Arguments{tool, "profile"};
   const auto name_of = [](const std::string& option) { return option.substr(0, option.find('=')); };
+  for (const char* name : {"-o", is_compute ? "--export" : "--output"}) {
+    if (std::ranges::count(options, name, name_of) > 0)
+      throw InputError(fmt::format("--tool-option {}: name the report with --out", name));
+  }
   for (const std::string& option : is_compute ? compute_options(request) : systems_options(request, on_gpu)) {
     if (std::ranges::count(options, name_of(option), name_of) == 0) command.push_back(option);
   }

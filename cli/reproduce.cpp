@@ -6,6 +6,7 @@
 #include "cli/results.hpp"
 #include "harness/machine/topology.hpp"
 #include "reports/report.hpp"
+#include "support/errors.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -72,8 +73,14 @@ class Reproduce : public Command {
     std::vector<CaseKey> cases;
     for (const Paper& paper : papers) {
       for (const CaseRecipe& recipe : paper.recipes(quick_)) {
-        const CaseKey key = key_of(recipe);
-        if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+        try {
+          const CaseKey key = key_of(recipe);
+          if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+        } catch (const InputError& error) {
+          throw InputError(fmt::format("{}: the case of {} {}: {}",
+                                       paper.file.empty() ? paper.field : paper.file, recipe.workload,
+                                       recipe.variant, error.what()));
+        }
       }
     }
     // Cases of one problem run together, after its baseline, and so share its input and answer.

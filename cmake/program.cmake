@@ -9,8 +9,6 @@ function(reprise_add_program name)
   add_executable(${name} ${PROGRAM_SOURCES})
   reprise_embed_papers(${name} ${PROGRAM_PAPERS})
   target_link_libraries(${name} PRIVATE reprise::main)
-  # With no build type, a new variant would be timed unoptimised against optimised ones.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O3>)
   # An RPATH, unlike a RUNPATH, also serves the libraries' own libraries.
   target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
 endfunction()

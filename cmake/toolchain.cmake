@@ -62,6 +62,9 @@ endif()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
+# The two maths flags change no result. They let loops with square roots and comparisons vectorise.
+set(REPRISE_MATHS_FLAGS -fno-math-errno -fno-trapping-math)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${REPRISE_MATHS_FLAGS}>")
 # Otherwise position-independent code may not inline its own functions.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-semantic-interposition>")

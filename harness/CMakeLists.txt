@@ -35,7 +35,7 @@ endif()
 
 # What verifies, times and profiles them.
 add_library(reprise_runner STATIC
-  child_process.cpp measure.cpp plan.cpp profile.cpp runner.cpp sampler.cpp sustain.cpp worker.cpp
+  child_process.cpp measure.cpp plan.cpp profile.cpp runner.cpp sampler.cpp signals.cpp soundness.cpp sustain.cpp worker.cpp
   machine/counters.cpp machine/energy.cpp
   machine/host_ceilings.cpp machine/machine.cpp machine/nvml.cpp ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp)
 target_link_libraries(reprise_runner PUBLIC reprise_harness

@@ -13,45 +13,16 @@
 #include <list>
 #include <system_error>
 
+#include "harness/signals.hpp"
 #include "harness/stages.hpp"
 
 namespace reprise {
 namespace {
 
-// Holds back the signals that end a wait, so that none can arrive between a test and the wait.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigemptyset(&held_);
-    sigaddset(&held_, SIGCHLD);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      struct sigaction action{};
-      sigaction(signal, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&held_, signal);  // Honours nohup.
-    }
-    pthread_sigmask(SIG_BLOCK, &held_, &before_);
-  }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-  [[nodiscard]] const sigset_t& before() const { return before_; }
-
-  /// The signal that arrived, or -1.
-  [[nodiscard]] int wait(double seconds) const {
-    const timespec limit{0, static_cast<long>(std::clamp(seconds, 0.0, 0.5) * 1e9)};
-    return sigtimedwait(&held_, nullptr, &limit);
-  }
-
- private:
-  sigset_t held_{};
-  sigset_t before_{};
-};
-
 // A running child, killed if it is still there on destruction.
 class Child {
  public:
-  Child(std::vector<std::string> arguments, const sigset_t& signal_mask) {
+  explicit Child(std::vector<std::string> arguments) {
     std::string program = std::filesystem::read_symlink("/proc/self/exe");
     std::vector<char*> argv{program.data()};
     for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -60,13 +31,8 @@ class Child {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &signal_mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     // By way of /proc, the child is this very build even if the file has been replaced since.
-    const int error = posix_spawn(&id_, "/proc/self/exe", &actions, &attributes, argv.data(), environ);
-    posix_spawnattr_destroy(&attributes);
+    const int error = posix_spawn(&id_, "/proc/self/exe", &actions, unheld_signals(), argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
   }
@@ -105,7 +71,7 @@ std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& 
   const HeldSignals signals;
   const Stopwatch watch;
   std::list<Child> children;
-  for (const auto& arguments : commands) children.emplace_back(arguments, signals.before());
+  for (const auto& arguments : commands) children.emplace_back(arguments);
   while (watch.seconds() < timeout_s && !std::ranges::all_of(children, &Child::has_ended)) {
     const int signal = signals.wait(timeout_s - watch.seconds());
     if (signal > 0 && signal != SIGCHLD) throw Interrupted(signal);

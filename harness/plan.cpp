@@ -92,6 +92,10 @@ std::vector<const VariantEntry*> chosen_variants(const WorkloadEntry& workload, 
 
 void add_cases(const WorkloadEntry& workload, const Selection& selection, std::vector<CaseKey>& cases) {
   const int threads = selection.threads > 0 ? selection.threads : omp_get_max_threads();
+  if (!selection.size.empty() && !workload.info.sizes.contains(selection.size)) {
+    if (selection.workloads.empty()) return;
+    throw InputError(fmt::format("{} has no size '{}'", workload.name, selection.size));
+  }
   const auto inputs = input_files(workload, selection);
   for (const Parameters& size :
        selection.size.empty() ? std::vector<Parameters>(1) : workload.info.sizes.at(selection.size)) {
@@ -143,6 +147,7 @@ std::vector<CaseKey> plan_cases(const Selection& selection) {
   }
   std::vector<CaseKey> cases;
   for (const WorkloadEntry* workload : workloads) add_cases(*workload, selection, cases);
+  if (cases.empty()) throw InputError(fmt::format("nothing chosen has the size '{}'", selection.size));
   return cases;
 }
 

@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "harness/checks.hpp"
 #include "harness/gpu.hpp"
 #include "harness/job.hpp"
 #include "harness/measure.hpp"
 #include "harness/plan.hpp"
+#include "harness/signals.hpp"
 #include "support/suggestion.hpp"
 
 namespace reprise {
@@ -51,21 +53,42 @@ void require_stage(const std::string& stage, const std::vector<StageTime>& times
         fmt::format("--stage {}: this variant has no such stage{}", stage, choices(stage, names)));
 }
 
-std::string verify(Job& job, const CaseKey& key, const Path& folder) {
+// Holds the captured run to serial, and then a run on altered input, which a variant that remembers or skips
+// its work gets wrong.
+std::string verify(Job& job, const CaseKey& key, const Path& folder, const std::function<void()>& run_again) {
   if (key.variant == baseline_variant) return first_failure(job.check_alone());
   const CaseKey baseline_key = baseline_of(key);
-  auto baseline = registry().workload(key.workload).load(input_request(baseline_key, folder));
+  const auto baseline = registry().workload(key.workload).load(input_request(baseline_key, folder));
   omp_set_num_threads(1);
   baseline->set_up(registry().variant(key.workload, baseline_variant), baseline_key.parameters);
-  Stages unreported;
-  baseline->poison_output();
-  baseline->run(unreported);
-  if (const std::string failure = first_failure(baseline->check_alone()); !failure.empty())
-    return fmt::format("nothing to verify it against, as {} is wrong: {}", baseline_variant, failure);
-  baseline->save_output(reference_file(folder));
-  baseline.reset();
-  job.load_reference(reference_file(folder));
-  return first_failure(job.check_against_reference());
+  const auto solve = [&] {
+    Stages unreported;
+    omp_set_num_threads(1);
+    baseline->poison_output();
+    baseline->run(unreported);
+    omp_set_num_threads(key.threads);
+  };
+  const auto compare = [&] {
+    if (const std::string failure = first_failure(baseline->check_alone()); !failure.empty())
+      return fmt::format("nothing to verify it against, as {} is wrong: {}", baseline_variant, failure);
+    baseline->save_output(reference_file(folder));
+    job.load_reference(reference_file(folder));
+    return first_failure(job.check_against_reference());
+  };
+  solve();
+  if (std::string failure = compare(); !failure.empty()) return failure;
+  baseline->alter_input();
+  try {
+    solve();
+  } catch (const FileFailure&) {
+    throw;
+  } catch (const InputError&) {
+    return "";  // The altered problem has no answer.
+  }
+  job.alter_input();
+  run_again();
+  const std::string failure = compare();
+  return failure.empty() ? "" : "given another input, " + failure;
 }
 
 }  // namespace
@@ -76,34 +99,47 @@ Profile profile(const ProfileRequest& request) {
   const bool on_gpu = uses_gpu(variant.info.needs);
   timeline::set_muted(true);
   timeline::isolate_stage(request.stage);
+  const InterruptibleFolder folder;
   if (on_gpu) gpu::select(key.device);
-  const ScratchFolder folder;
   const auto job = registry().workload(key.workload).load(input_request(key, folder.path()));
   omp_set_num_threads(key.threads);
   name_threads();
   job->set_up(variant, key.parameters);
 
-  Profile outcome;
   Stages stages;
   const auto run = [&] {
     const Stopwatch watch;
     job->run(stages);
     if (on_gpu) gpu::finish();
-    outcome.total_s = watch.seconds();
-    outcome.stages = stages.collect();
+    const double total_s = watch.seconds();
+    return Profile{total_s, stages.collect()};
   };
-  run();
-  require_stage(request.stage, outcome.stages);
-  job->poison_output();
-  if (on_gpu) gpu::poison_buffers();
-  if (request.traced) timeline::start_recording();
-  {
+  const auto poison = [&] {
+    job->poison_output();
+    if (on_gpu) gpu::poison_buffers();
+  };
+  Profile outcome;
+  try {
+    require_stage(request.stage, run().stages);
+    poison();
+    if (request.traced) timeline::start_recording();
     const Capture capture(on_gpu);
     const timeline::Range range(range_name(key), timeline::Level::Case);
-    for (int k = 0; k < request.runs; ++k) run();
+    for (int k = 0; k < request.runs; ++k) outcome = run();
+  } catch (const InputError&) {
+    throw;
+  } catch (const Unavailable&) {
+    throw;
+  } catch (const std::exception& error) {
+    outcome.failure = std::string("it threw: ") + error.what();
   }
   outcome.slices = timeline::stop_recording();
-  outcome.failure = verify(*job, key, folder.path());
+  if (outcome.failure.empty()) {
+    outcome.failure = verify(*job, key, folder.path(), [&] {
+      poison();
+      run();
+    });
+  }
   return outcome;
 }
 

@@ -17,11 +17,11 @@ struct Profile {
   double total_s = 0;  ///< Of the last run, as are the stages.
   std::vector<StageTime> stages;
   std::vector<timeline::Slice> slices;
-  std::string failure;  ///< Empty if the last run's output is right.
+  std::string failure;  ///< Empty if the variant is right.
 };
 
-/// Generates, sets up and warms up before the capture, and runs the baseline after it. Throws InputError,
-/// Unavailable, and whatever the variant throws.
+/// Generates, sets up and warms up before the capture, and runs the baseline after it. Throws InputError
+/// and Unavailable.
 Profile profile(const ProfileRequest& request);
 
 /// In the Trace Event Format, which Perfetto opens.

@@ -13,16 +13,12 @@ namespace reprise {
 
 void Registry::add(WorkloadEntry workload) {
   const std::string name = workload.name;
-  if (!workloads_.emplace(name, std::move(workload)).second) {
-    throw std::logic_error("two workloads are named " + name);
-  }
+  if (!workloads_.emplace(name, std::move(workload)).second) repeated_.push_back(name);
 }
 
 void Registry::add(VariantEntry variant) {
   const std::pair key{variant.workload, variant.info.name};
-  if (!variants_.emplace(key, std::move(variant)).second) {
-    throw std::logic_error("two variants of " + key.first + " are named " + key.second);
-  }
+  if (!variants_.emplace(key, std::move(variant)).second) repeated_.push_back(key.first + ' ' + key.second);
 }
 
 std::vector<const WorkloadEntry*> Registry::workloads() const {

@@ -64,8 +64,13 @@ struct VariantEntry {
 
 class Registry {
  public:
+  /// The first of a name stands, since two shared libraries in a process may each link one field.
   void add(WorkloadEntry workload);
   void add(VariantEntry variant);
+  /// "WORKLOAD" or "WORKLOAD VARIANT", for each that was added again.
+  [[nodiscard]] const std::vector<std::string>& repeated() const { return repeated_; }
+  /// By workload and name.
+  [[nodiscard]] const auto& all_variants() const { return variants_; }
 
   /// By field, then name.
   [[nodiscard]] std::vector<const WorkloadEntry*> workloads() const;
@@ -79,6 +84,7 @@ class Registry {
  private:
   std::map<std::string, WorkloadEntry> workloads_;
   std::map<std::pair<std::string, std::string>, VariantEntry> variants_;
+  std::vector<std::string> repeated_;
 };
 
 Registry& registry();

@@ -10,6 +10,7 @@
 #include "harness/machine/machine.hpp"
 #include "harness/plan.hpp"
 #include "harness/results/node_metrics.hpp"
+#include "harness/signals.hpp"
 #include "harness/sustain.hpp"
 #include "harness/worker.hpp"
 #include "support/errors.hpp"
@@ -165,6 +166,7 @@ Case unrun_case(const CaseKey& key) {
 }  // namespace
 
 Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress) {
+  const HeldSignals signals;  // The next wait for a child takes them, and all is then tidied away.
   require_writable(options.out);
   const std::optional<Result> earlier = earlier_result(options.out);
   Result result{describe_build(), describe_machine_in_child(options.device), options.command, {}};

@@ -75,7 +75,7 @@ class Stages {
     std::size_t span_;
   };
 
-  /// `name` and `clock` must outlive the next collect().
+  /// `clock` must outlive the next collect().
   [[nodiscard]] Scope scope(const char* name, StageClock& clock) { return {*this, name, clock}; }
   [[nodiscard]] Scope scope(const char* name) { return {*this, name, host_}; }
   /// For a stage that was marked where no scope could be, as in a graph.
@@ -89,7 +89,7 @@ class Stages {
 
  private:
   struct Span {
-    const char* name;
+    std::string name;
     StageClock* clock;
     int first;
     int last;

@@ -1,12 +1,10 @@
 add_library(reprise_support STATIC files.cpp host_array.cpp memory_limit.cpp numbers.cpp suggestion.cpp text.cpp text_lines.cpp)
 target_link_libraries(reprise_support PUBLIC fmt::fmt)
 
-# Everything links this, so it carries what every variant is compiled with, in this tree or another.
+# Everything links this, so it carries what our headers need, in this tree or another.
 target_include_directories(reprise_support PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include;include/reprise>")
 target_compile_features(reprise_support PUBLIC cxx_std_20)
 # A flag, since CMake before 3.25.2 has no cuda_std_20.
 target_compile_options(reprise_support INTERFACE "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>>:-std=c++20>")
-# The two maths flags change no result. They let loops with square roots and comparisons vectorise.
-target_compile_options(reprise_support PUBLIC
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>" "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--expt-relaxed-constexpr>")
+target_compile_options(reprise_support PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--expt-relaxed-constexpr>")

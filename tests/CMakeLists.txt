@@ -12,6 +12,7 @@ add_executable(reprise-tests
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/photograph_test.cpp datasets/positions_test.cpp
   harness/command_line_test.cpp harness/examples_test.cpp harness/faults_test.cpp harness/limits_test.cpp
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
+  harness/soundness_test.cpp
   minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp

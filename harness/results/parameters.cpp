@@ -16,8 +16,20 @@ std::string to_string(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
+const Value& Parameters::at(const std::string& name) const {
+  const auto found = values.find(name);
+  if (found == values.end())
+    throw std::logic_error(fmt::format("no parameter is named '{}' among {}", name, to_string(*this)));
+  return found->second;
+}
+
+double Parameters::real(const std::string& name) const {
+  if (const auto value = number(name)) return *value;
+  throw std::logic_error(fmt::format("the parameter {} is '{}', and was read as a number", name, text(name)));
+}
+
 std::optional<double> Parameters::number(const std::string& name) const {
-  const auto* held = std::get_if<double>(&values.at(name));
+  const auto* held = std::get_if<double>(&at(name));
   return held != nullptr ? std::optional(*held) : std::nullopt;
 }
 

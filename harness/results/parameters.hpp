@@ -17,11 +17,13 @@ std::string to_string(const Value& value);
 struct Parameters {
   std::map<std::string, Value> values;
 
+  /// These throw std::logic_error, naming a parameter that is absent or holds a word.
+  [[nodiscard]] const Value& at(const std::string& name) const;
   [[nodiscard]] int integer(const std::string& name) const { return static_cast<int>(real(name)); }
-  [[nodiscard]] double real(const std::string& name) const { return std::get<double>(values.at(name)); }
+  [[nodiscard]] double real(const std::string& name) const;
   /// Empty when the parameter holds a word.
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
-  [[nodiscard]] std::string text(const std::string& name) const { return to_string(values.at(name)); }
+  [[nodiscard]] std::string text(const std::string& name) const { return to_string(at(name)); }
   bool operator==(const Parameters&) const = default;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "support/errors.hpp"
 
 namespace reprise {
@@ -47,19 +49,24 @@ Json to_google_benchmark(const Result& result) {
     if (one.status != Status::Passed) continue;
     std::string name = one.key.workload + '/' + one.key.variant;
     for (const auto& [key, value] : one.key.parameters.values) name += '/' + key + ':' + to_string(value);
-    for (std::size_t i = 0; i < one.total.samples.size(); ++i) {
-      // compare.py needs a cpu_time. Ours are all wall-clock times.
-      const double milliseconds = one.total.samples[i] * 1e3;
-      rows.push_back({{"name", name},
+    // compare.py needs a cpu_time. Ours are all wall-clock times.
+    const auto add_row = [&](const std::string& suffix, double seconds, const Json& kind) {
+      rows.push_back({{"name", name + suffix},
                       {"run_name", name},
-                      {"run_type", "iteration"},
                       {"repetitions", one.total.samples.size()},
-                      {"repetition_index", i},
                       {"iterations", 1},
-                      {"real_time", milliseconds},
-                      {"cpu_time", milliseconds},
-                      {"time_unit", "ms"}});
-    }
+                      {"real_time", seconds * 1e9},
+                      {"cpu_time", seconds * 1e9},
+                      {"time_unit", "ns"}});
+      rows.back().update(kind);
+    };
+    const std::vector<double>& samples = one.total.samples;
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      add_row("", samples[i], {{"run_type", "iteration"}, {"repetition_index", i}});
+    const double mean = std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
+    for (const auto& [statistic, seconds] : {std::pair{"mean", mean}, {"median", one.total.median}})
+      add_row(std::string("_") + statistic, seconds,
+              {{"run_type", "aggregate"}, {"aggregate_name", statistic}, {"aggregate_unit", "time"}});
   }
   return {{"context", {{"executable", "reprise"}, {"build", result.build}}}, {"benchmarks", rows}};
 }

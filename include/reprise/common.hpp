@@ -1,7 +1,7 @@
 // What the four libraries share. Their failures throw std::runtime_error, with a line that gives the cause.
 //
 // Each class does its one-time work when it is made, and owns its input, which a GPU can then read at full
-// speed. Fill that, run, and repeat. Use an object from one thread at a time.
+// speed. It starts as zeros. Fill it, run, and repeat. Use an object from one thread at a time.
 #pragma once
 
 #include <map>

@@ -63,8 +63,9 @@ TEST_F(CommandLine, SweepsEveryCombinationAndPoolsLaunches) {
   EXPECT_GT(tuned.peak_host_bytes, 0);
   EXPECT_EQ(tuned.speedup->over_serial, result.cases[2].total.median / tuned.total.median);
   const Json rows = Json::parse(read_text_file(file("b.json")))["benchmarks"];
-  ASSERT_EQ(rows.size(), 24);
-  EXPECT_EQ(rows[23]["real_time"], tuned.total.samples.back() * 1e3);
+  ASSERT_EQ(rows.size(), 4 * (6 + 2));
+  EXPECT_EQ(rows[29]["real_time"], tuned.total.samples.back() * 1e9);
+  EXPECT_EQ(rows[31]["real_time"], tuned.total.median * 1e9);
 }
 
 TEST_F(CommandLine, NeverLosesAFileThatItCannotReplaceWithAResult) {
@@ -138,6 +139,7 @@ TEST_F(CommandLine, ExportsWhatGoogleBenchmarksOwnToolCompares) {
       finish(start({"/usr/bin/python3", tool, "--no-color", "benchmarks", "a.json", "b.json"}));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, ::testing::ContainsRegex("convolution/serial[^\n]*\\+2\\.0000.*U Test"));
+  EXPECT_THAT(outcome.out, ::testing::ContainsRegex("_median +\\+2\\.0000"));
 }
 
 TEST_F(CommandLine, SaysWhenAFitIsTooLooseToVerify) {

@@ -38,7 +38,7 @@ TEST(Libraries, RefuseWhatTheyCannotTake) {
   EXPECT_INPUT_ERROR(ImageSubtractor(8, 8, {1e4}, {1e4}), "8 x 8");
   EXPECT_INPUT_ERROR(find_pulsars(std::vector<float>(4096, NAN), 1e-3), "the series");
   FeatureFinder finder(64, 64);
-  std::ranges::fill(finder.pixels(), 0);
+  EXPECT_EQ(std::ranges::count(finder.pixels(), 0), 64 * 64);
   finder.pixels()[7] = 255;
   EXPECT_INPUT_ERROR(finder.run(), "pixel 7 is 255");
 }

@@ -1,4 +1,6 @@
+#include <csignal>
 #include <set>
+#include <thread>
 
 #include "harness/results/result_file.hpp"
 #include "harness/timeline.hpp"
@@ -92,7 +94,8 @@ TEST(RangeNames, HaveNothingThatAFilterReads) {
 }
 
 TEST_F(Profiling, VerifiesTheCapturedRun) {
-  for (const char* variant : {"edge-pixel-wrong", "writes-only-once", "right-only-at-first"}) {
+  for (const char* variant : {"edge-pixel-wrong", "writes-only-once", "right-only-at-first",
+                              "returns-first-output", "remembers-a-part", "fails-to-launch"}) {
     const Outcome outcome = reprise("profile toy --variant", {variant}, "reprise-faulty");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("is wrong"));
@@ -101,6 +104,19 @@ TEST_F(Profiling, VerifiesTheCapturedRun) {
   expect_refusal(reprise("profile convolution --variant serial --stage convovle"),
                  "did you mean 'convolve'?");
   expect_refusal(reprise("profile convolution --variant serial --set width=100,200"), "one value");
+  expect_refusal(reprise("profile toy --variant serial --size large", {}, "reprise-faulty"),
+                 "toy has no size 'large'");
+}
+
+TEST_F(Profiling, LeavesNothingWhenStopped) {
+  make_folder(file("scratch"));
+  const pid_t id = start({"TMPDIR=" + file("scratch").string(), "REPRISE_TEST_GATE=gate",
+                          built("reprise-faulty"), "profile", "toy", "--variant", "waits-at-gate"});
+  while (!std::filesystem::exists(file("gate"))) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_FALSE(std::filesystem::is_empty(file("scratch")));
+  kill(id, SIGTERM);
+  EXPECT_EQ(finish(id).status, 128 + SIGTERM);
+  EXPECT_TRUE(std::filesystem::is_empty(file("scratch")));
 }
 
 // By track, then name: when the first such slice starts and ends.
@@ -157,6 +173,7 @@ TEST_F(Profiling, PrintsTheCommandOfAToolThatIsMissing) {
   EXPECT_THAT(without_tools("--variant cuda-shared --tool nsys").out,
               HasSubstr("--capture-range=cudaProfilerApi"));
   expect_refusal(without_tools("--variant serial --tool ncu"), "is for kernels");
+  expect_refusal(without_tools("--variant serial --tool nsys --tool-option=--output=x"), "with --out");
 
   // With a stand-in that runs the program, and makes a report only if told to.
   write_text_file(file("nsys"),

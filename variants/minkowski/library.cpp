@@ -25,7 +25,7 @@ VolumeAnalyser::VolumeAnalyser(int nx, int ny, int nz, Processor processor, cons
                          .bounds = {border_named(parameters.text("border"))},
                          .spacing = spacing_of(parameters)};
   require_memory(static_cast<double>(input.bytes()), "`reprise minkowski` takes a file in slabs");
-  input.voxels.resize(input.bytes());
+  input.voxels.resize(input.bytes(), {});
   state_ = std::make_unique<State>(std::move(input), processor);
 }
 

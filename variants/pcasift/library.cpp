@@ -21,7 +21,8 @@ FeatureFinder::FeatureFinder(int width, int height, int images, Processor proces
                              const std::string& projection) {
   if (images < 1 || images > PcaSift::most_images)
     throw InputError(fmt::format("a batch has 1 to {} images, not {}", PcaSift::most_images, images));
-  const Photograph blank("the image", width, height);
+  Photograph blank("the image", width, height);
+  std::ranges::fill(blank.pixels, 0);
   require_memory(4.0 * width * height * images, "take fewer images at once");
   PcaSift::Input input{.projection = projection.empty() ? pcasift::trained_projection()
                                                         : pcasift::read_projection(projection)};

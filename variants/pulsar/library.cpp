@@ -29,7 +29,7 @@ HarmonicSummer::HarmonicSummer(int bins, int series, Processor processor, const 
   parameters.values["output"] = "candidates";
   HarmonicSum::Input input =
       HarmonicSum::plan_input(algorithm_named(parameters.text("algorithm")), {series, 1, bins}, parameters);
-  input.powers.resize(input.plan.shape.cells());
+  input.powers.resize(input.plan.shape.cells(), 0);
   state_ = std::make_unique<State>(std::move(input), processor);
 }
 

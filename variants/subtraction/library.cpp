@@ -22,7 +22,9 @@ Exposure blank_exposure(int width, int height, const ImageSubtractor::Detector& 
     throw InputError(
         "a detector needs a finite saturation above its lowest value, a gain above 0, and a read noise of 0 "
         "or more");
-  return {.image = {width, height},
+  Image<float> image(width, height);
+  std::ranges::fill(image.pixels, 0);
+  return {.image = std::move(image),
           .detector = {given.lowest, given.saturation, given.saturation, given.gain, given.read_noise}};
 }
 

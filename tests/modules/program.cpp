@@ -1,0 +1,4 @@
+double first();
+double second();
+
+int main() { return first() == 1 && second() == 1 ? 0 : 1; }
