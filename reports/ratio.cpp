@@ -6,7 +6,8 @@
 namespace reprise {
 namespace {
 
-constexpr double least_margin = 0.03;
+// A steady case moves by up to 4% between runs, whatever its samples say.
+constexpr double least_margin = 0.05;
 constexpr double steady_spread = 0.06;
 constexpr double drift_per_spread = 3;
 
