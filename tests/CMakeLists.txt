@@ -60,3 +60,8 @@ else()
 endif()
 target_link_libraries(reprise-fuzz PRIVATE reprise_datasets reprise_reports)
 target_compile_options(reprise-fuzz PRIVATE ${REPRISE_UNTIMED_FLAGS})
+
+# Compiled here for the warnings and the linter; .ci/installs links them.
+add_library(reprise-modules OBJECT modules/module.cpp modules/program.cpp)
+target_compile_definitions(reprise-modules PRIVATE MODULE_FUNCTION=first)
+target_link_libraries(reprise-modules PRIVATE reprise_support)
