@@ -53,7 +53,9 @@ class Accept : public Command {
       return exit_ok;
     }
     if (!junit_.empty())
-      require_replaceable(junit_, {"<testsuites name=\"reprise accept\">"}, "this command's XML");
+      require_replaceable(junit_, "this command's XML", [](const Path& file) {
+        return starts_like(file, R"(<testsuites name="reprise accept">)");
+      });
     std::ranges::copy(expected_nodes(nodes_, results_), std::back_inserter(spec.nodes));
     const std::vector<NodeTrials> nodes = hold_to(spec, machines);
     for (const std::string& caveat : caveats_of(machines)) fmt::print("{}\n", on_one_line(caveat));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,7 +27,9 @@ struct Bounded {
 
 struct Option {
   std::string name;  ///< "--flag", or a bare word for a positional argument.
-  std::variant<bool*, std::string*, Arguments*, Bounded<int>, Bounded<double>, Bounded<std::uint64_t>> target;
+  std::variant<bool*, std::string*, std::optional<std::string>*, Arguments*, Bounded<int>, Bounded<double>,
+               Bounded<std::uint64_t>>
+      target;
   std::string help;
   bool required = false;
 };

@@ -77,9 +77,9 @@ void Measuring::add_to(std::vector<Option>& list) {
       {{"--samples", Bounded<int>{&options.samples, 1, 100000},
         "For each launch (until the interval is tight or time is up)"},
        {"--launches", Bounded<int>{&options.launches, 1, 100},
-        "Processes whose samples each case pools (run: 1; reproduce: 3)"},
+        "Processes whose samples each case pools (run: 1; reproduce: 3 where a verdict is close)"},
        {"--answers-at-once", Bounded<int>{&options.answers_at_once, 1, 256},
-        "Problems whose untimed serial answers are made together (run: 1; reproduce: up to 8)"},
+        "Problems whose untimed serial answers are made together (run: 1; reproduce: up to 16)"},
        {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
        {"--device", Bounded<int>{&options.device, 0, 255}, "Which GPU (0)"},
        {"--timeout", Bounded<double>{&options.timeout_s, 0.001, 1e7}, "Seconds for each launch (600)"},
@@ -97,17 +97,20 @@ void Measuring::apply(Selection& selection) const {
 
 Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line) {
   if (!benchmark_out_.empty()) {
-    require_writable(benchmark_out_);
     if (same_file(benchmark_out_, out)) throw InputError("--benchmark-out names the result file");
-    if (std::filesystem::exists(benchmark_out_) && !std::filesystem::is_empty(benchmark_out_) &&
-        !Json::parse(read_text_file(benchmark_out_), nullptr, false).contains("benchmarks")) {
-      throw InputError(benchmark_out_ + ": is not a benchmark export, so it is left as it is");
-    }
+    require_replaceable(benchmark_out_, "a benchmark export", [](const Path& file) {
+      return Json::parse(read_text_file(file), nullptr, false).contains("benchmarks");
+    });
   }
   options.out = out;
   options.command = command_line;
   // On a terminal, a bar names the running case. The cursor stays at its start, so the next line replaces it.
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  const auto say_outcome = [&](const std::string& place, const Case& latest) {
+    say(fmt::format("{}[{}] {} {}{}: {}, {}", on_terminal ? "\033[K" : "", place, latest.key.workload,
+                    latest.key.variant, swept_values(latest.key, cases), to_string(latest.status),
+                    latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason));
+  };
   const Progress progress{
       .resumed =
           [&](const Result& kept) {
@@ -121,13 +124,12 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
               fmt::print(stderr, "[{:<{}}] {} {}\r", std::string(width * done / cases.size(), '#'), width,
                          next.workload, next.variant);
           },
-      .finished =
-          [&](std::size_t done, const Case& latest) {
-            say(fmt::format(
-                "{}[{}/{}] {} {}{}: {}, {}", on_terminal ? "\033[K" : "", done, cases.size(),
-                latest.key.workload, latest.key.variant, swept_values(latest.key, cases),
-                to_string(latest.status),
-                latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason));
+      .finished = [&](std::size_t done,
+                      const Case& latest) { say_outcome(fmt::format("{}/{}", done, cases.size()), latest); },
+      .pooled =
+          [&](std::size_t done, std::size_t of, const Case& latest) {
+            if (done == 1) say(fmt::format("A verdict is close, so {} cases get further launches.", of));
+            say_outcome(fmt::format("again {}/{}", done, of), latest);
           }};
   Result result = run_cases(cases, options, progress);
   if (!benchmark_out_.empty()) write_text_file(benchmark_out_, to_text(to_google_benchmark(result)));

@@ -1,9 +1,7 @@
 // The options that `features` and `match` share.
 #pragma once
 
-#include <omp.h>
-
-#include "cli/command.hpp"
+#include "cli/solving.hpp"
 #include "variants/pcasift/tool/extractor.hpp"
 
 namespace reprise::cli {
@@ -14,25 +12,23 @@ constexpr const char* stretch_help =
 class ExtractionOptions {
  public:
   void add_to(std::vector<Option>& options) {
-    options.insert(
-        options.end(),
-        {{"--stretch", &settings_.stretch, stretch_help},
-         {"--projection", &settings_.projection,
-          "A matrix in Ke's format, such as `train` writes (the built-in one)"},
-         {"--variant", &settings_.variant, "As `list pca-sift` shows (the one that finishes first)"},
-         {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
-         {"--device", Bounded<int>{&settings_.device, 0, 255}, "Which GPU (0)"}});
+    options.insert(options.end(), {
+                                      {"--stretch", &settings_.stretch, stretch_help},
+                                      {"--projection", &settings_.projection,
+                                       "A matrix in Ke's format, such as `train` writes (the built-in one)"},
+                                  });
+    solver_.add_to(options, "pca-sift", settings_.variant, settings_.device);
   }
 
   /// Throws InputError.
   [[nodiscard]] pcasift::Extractor start() const {
-    if (threads_ > 0) omp_set_num_threads(threads_);
+    solver_.apply();
     return pcasift::Extractor(settings_);
   }
 
  private:
   pcasift::ExtractorSettings settings_;
-  int threads_ = 0;
+  SolverOptions solver_;
 };
 
 }  // namespace reprise::cli

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <fstream>
-#include <regex>
-
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -26,12 +23,9 @@ void Listing::prepare(const Path& input, const std::string& own_start) {
   }
   if (is_table())
     throw InputError("--out " + out_ + ": end its name in .json or .csv, or give --json or --csv");
-  require_writable(out_);
-  if (!std::filesystem::is_regular_file(out_) || std::filesystem::is_empty(out_)) return;
-  std::string start(32, '\0');
-  std::ifstream(out_, std::ios::binary).read(start.data(), std::ssize(start));
-  if (same_file(out_, input) || !std::regex_search(start, std::regex("^(" + own_start + ")")))
-    throw InputError("--out " + out_ + ": would overwrite a file that is not this command's output");
+  require_replaceable(out_, "this command's output", [&](const Path& out) {
+    return !same_file(out, input) && starts_like(out, "^(" + own_start + ")");
+  });
 }
 
 std::string Listing::tabulate(const Json& example, const Json& rows,

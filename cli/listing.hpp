@@ -17,6 +17,7 @@ class Listing {
   /// would replace a file that does not start with the regular expression `own_start`.
   void prepare(const Path& input, const std::string& own_start);
 
+  [[nodiscard]] bool goes_to(const Path& file) const { return !out_.empty() && same_file(out_, file); }
   [[nodiscard]] bool is_json() const { return json_; }
   [[nodiscard]] bool is_table() const { return !json_ && !csv_; }
   /// False when a program is reading JSON from standard output.

@@ -24,6 +24,11 @@ CLI::Option* add_option(CLI::App& app, const Option& option, std::string* text) 
   return app.add_option(option.name, *text, option.help)->capture_default_str();
 }
 
+CLI::Option* add_option(CLI::App& app, const Option& option, std::optional<std::string>* text) {
+  return app.add_option_function<std::string>(
+      option.name, [text](const std::string& typed) { *text = typed; }, option.help);
+}
+
 CLI::Option* add_option(CLI::App& app, const Option& option, Arguments* list) {
   // Each use of a repeated option takes one value, which may hold brackets and commas.
   return app.add_option(option.name, *list, option.help)->allow_extra_args(!option.name.starts_with('-'));

@@ -91,9 +91,8 @@ class MatchImages : public Command {
         throw InputError("--draw needs both images, and " + side.file + " holds only features");
       if (same_file(picture_, side.file)) throw InputError("--draw " + picture_ + ": is one of the images");
     }
-    require_writable(picture_);
-    if (std::filesystem::exists(picture_) && !std::filesystem::is_empty(picture_) && !is_drawing(picture_))
-      throw InputError("--draw " + picture_ + ": would overwrite a picture that this command did not draw");
+    if (listing_.goes_to(picture_)) throw InputError(picture_ + ": is named for two outputs");
+    require_replaceable(picture_, "a picture that this command drew", is_drawing);
   }
 
   [[nodiscard]] Json row_of(const Match& match, const Link& link) const {

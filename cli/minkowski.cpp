@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "cli/common.hpp"
 #include "cli/listing.hpp"
+#include "cli/solving.hpp"
 #include "support/errors.hpp"
 #include "variants/minkowski/parameters.hpp"
 #include "variants/minkowski/tool/measure_file.hpp"
@@ -16,11 +16,6 @@ namespace reprise::cli {
 namespace {
 
 using namespace minkowski;
-
-std::string word_for(ParameterSpec spec, const std::string& typed) {
-  spec.name = "--" + spec.name;
-  return to_string(spec.parse(typed));
-}
 
 // The columns of a table or a CSV file.
 Json figures_of(const Threshold& threshold, const Functionals& functionals, const Counts& counts) {
@@ -51,14 +46,11 @@ class MeasureVolume : public Command {
          "Of a raw file: bytes before the voxels (0)"},
         {"--big-endian", &big_endian_, "Of a raw file"}};
     listing_.add_to(options, "Give JSON: an array, for a list or range of thresholds");
-    options.insert(
-        options.end(),
-        {{"--histogram", &histogram_, "Add the 256 pattern counts to the JSON or CSV"},
-         {"--variant", &request_.variant, "As `list minkowski` shows (the one that finishes first)"},
-         {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
-         {"--device", Bounded<int>{&request_.device, 0, 255}, "Which GPU (0)"},
-         {"--slab-mib", Bounded<int>{&slab_mib_, 1, 1 << 20},
-          "The most of the volume to hold at once (256)"}});
+    options.insert(options.end(),
+                   {{"--histogram", &histogram_, "Add the 256 pattern counts to the JSON or CSV"},
+                    {"--slab-mib", Bounded<int>{&slab_mib_, 1, 1 << 20},
+                     "The most of the volume to hold at once (256)"}});
+    solver_.add_to(options, "minkowski", request_.variant, request_.device);
     return {"minkowski", "Measure the volume, surface, curvature and Euler number of a thresholded volume",
             "reprise minkowski scan.tif --threshold 60:120:10 --spacing 1.3 --out scan.csv", options};
   }
@@ -67,8 +59,8 @@ class MeasureVolume : public Command {
     listing_.prepare(file_, R"(threshold,volume|\[?\s*\{\s*"threshold")");
     if (histogram_ && listing_.is_table()) throw InputError("--histogram needs --json or --csv");
     complete_request();
+    solver_.apply();
     const auto reader = open();
-    if (threads_ > 0) omp_set_num_threads(threads_);
     const FileReport report = measure_file(*reader, request_);
     listing_.deliver(render(report));
     if (listing_.wants_commentary())
@@ -87,15 +79,13 @@ class MeasureVolume : public Command {
   void complete_request() {
     const std::map<std::string, std::string> symbols{{">=", "ge"}, {">", "gt"},  {"<=", "le"},
                                                      {"<", "lt"},  {"==", "eq"}, {"!=", "ne"}};
-    op_ = word_for(op_parameter(), symbols.contains(op_) ? symbols.at(op_) : op_);
-    border_ = word_for(border_parameter(), border_);
+    op_ = to_string(parse_option(op_parameter(), symbols.contains(op_) ? symbols.at(op_) : op_));
+    border_ = to_string(parse_option(border_parameter(), border_));
     for (const double level : parse_levels(fmt::to_string(fmt::join(levels_, ","))))
       request_.thresholds.push_back({op_named(op_), level});
     request_.border = border_named(border_);
     request_.spacing = parse_spacing(spacing_);
     request_.slab_bytes = static_cast<std::size_t>(slab_mib_) << 20U;
-    if (!request_.variant.empty())
-      request_.variant = registry().variant("minkowski", request_.variant).info.name;
   }
 
   [[nodiscard]] std::unique_ptr<VolumeReader> open() const {
@@ -129,6 +119,7 @@ class MeasureVolume : public Command {
 
   FileRequest request_;
   Listing listing_;
+  SolverOptions solver_;
   std::string file_;
   Arguments levels_;
   std::string op_ = "ge";
@@ -137,7 +128,6 @@ class MeasureVolume : public Command {
   std::string shape_;
   std::string type_;
   std::uint64_t offset_ = 0;
-  int threads_ = 0;
   int slab_mib_ = static_cast<int>(FileRequest{}.slab_bytes >> 20U);
   bool big_endian_ = false;
   bool histogram_ = false;

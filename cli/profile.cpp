@@ -35,7 +35,9 @@ class ProfileCommand : public Command {
   int execute(const Arguments& command_line) override {
     request_.key = choose_case();
     request_.traced = !trace_.empty();
-    if (request_.traced) require_replaceable(trace_, {"\"traceEvents\""}, "a trace");
+    if (request_.traced)
+      require_replaceable(trace_, "a trace",
+                          [](const Path& file) { return starts_like(file, R"("traceEvents")"); });
     profiler_.tool = lower_case(profiler_.tool);
     if (!profiler_.tool.empty()) return profiler_.run(request_, without_tool(command_line));
     if (!profiler_.out.empty() || !profiler_.options.empty())

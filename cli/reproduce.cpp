@@ -16,9 +16,11 @@ class Reproduce : public Command {
   Description describe() override {
     measuring_.options.launches = 0;
     measuring_.options.answers_at_once = 0;
+    measuring_.options.energy = false;
     std::vector<Option> options{
         {"experiment", &patterns_, "Fields, experiments, patterns, or your own paper's .json (all)"},
-        {"--quick", &quick_, "Small sizes and one launch, to see that everything works"},
+        {"--quick", &quick_, "Small sizes and few samples, to see that everything works"},
+        {"--energy", &measuring_.options.energy, "Also measure each case's energy, which no paper gives"},
         {"--out", &folder_, "The folder for result.json, report.html and tables.md"}};
     measuring_.add_to(options);
     return {"reproduce", "Rerun a paper's tables and test its claims", "reprise reproduce subtraction",
@@ -28,13 +30,18 @@ class Reproduce : public Command {
   int execute(const Arguments& command_line) override {
     const std::vector<Paper> papers = select_papers(patterns_);
     const std::vector<CaseKey> cases = plan(papers);
-    // Verdicts need the noise between processes, which takes three.
-    if (measuring_.options.launches == 0) measuring_.options.launches = quick_ ? 1 : 3;
+    // A close verdict needs the noise between processes, which takes three.
+    if (measuring_.options.launches == 0) {
+      measuring_.options.launches = 3;
+      measuring_.options.worth_pooling = [&](const Result& so_far) {
+        return quick_ ? std::vector<CaseKey>() : at_stake(papers, so_far);
+      };
+    }
     if (measuring_.options.answers_at_once == 0) {
       // A paper's problem is small: one for each core and each 4 GiB leaves room to spare.
       const HostTopology& host = host_topology();
       measuring_.options.answers_at_once =
-          std::clamp(std::min(host.cores, static_cast<int>(host.memory_bytes >> 32U)), 1, 8);
+          std::clamp(std::min(host.cores, static_cast<int>(host.memory_bytes >> 32U)), 1, 16);
     }
     measuring_.options.previews = true;
     measuring_.options.replicates = [&](const CaseKey& key) { return replicates_of(key, papers); };
@@ -43,16 +50,12 @@ class Reproduce : public Command {
     require_writable(folder / "tables.md");
     require_replaceable_report(folder / "report.html");
     const Result result = measuring_.run(cases, folder / "result.json", command_line);
-    const CaseFinder find_case = [&](const CaseRecipe& recipe) {
-      const auto found = std::ranges::find(result.cases, key_of(recipe), &Case::key);
-      return found != result.cases.end() ? &*found : nullptr;
-    };
     const std::vector machines{machine_of(folder / "result.json", result)};
     Document tables;
     for (const Paper& paper : papers)
-      add_reproduction(tables, paper,
-                       {{machines[0].name, machines[0].hardware, find_case, quick_, machines[0].program()}},
-                       1);
+      add_reproduction(
+          tables, paper,
+          {{machines[0].name, machines[0].hardware, finder_in(result), quick_, machines[0].program()}}, 1);
     const std::string text = tables.render("markdown");
     write_text_file(folder / "report.html", report_on(machines, papers, make_catalogue()).render("html"));
     fmt::print("{}", text);
@@ -67,6 +70,20 @@ class Reproduce : public Command {
     measuring_.apply(selection);
     for (const auto& [name, value] : recipe.parameters.values) selection.settings[name] = {to_string(value)};
     return plan_cases(selection).front();
+  }
+
+  [[nodiscard]] CaseFinder finder_in(const Result& result) const {
+    return [this, &result](const CaseRecipe& recipe) {
+      const auto found = std::ranges::find(result.cases, key_of(recipe), &Case::key);
+      return found != result.cases.end() ? &*found : nullptr;
+    };
+  }
+
+  [[nodiscard]] std::vector<CaseKey> at_stake(const std::vector<Paper>& papers, const Result& result) const {
+    std::vector<CaseKey> keys;
+    for (const Paper& paper : papers)
+      std::ranges::copy(cases_at_stake(paper, {.find_case = finder_in(result)}), std::back_inserter(keys));
+    return keys;
   }
 
   [[nodiscard]] std::vector<CaseKey> plan(const std::vector<Paper>& papers) const {

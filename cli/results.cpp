@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "cli/common.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -107,21 +105,12 @@ void DocumentOutput::deliver(const Document& document) const {
   say("Written to " + out_);
 }
 
-void require_replaceable(const Path& path, const std::vector<std::string>& own, const std::string& kind) {
-  require_writable(path);
-  if (!std::filesystem::exists(path) || std::filesystem::is_empty(path)) return;
-  std::string start(512, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  if (std::ranges::none_of(own,
-                           [&](const std::string& sign) { return start.find(sign) != std::string::npos; }))
-    throw InputError(fmt::format("{}: is not {}, so it is left as it is", path.string(), kind));
-}
-
 void require_replaceable_report(const Path& path) {
-  require_replaceable(path,
-                      {"<title>reprise report</title>", "<!-- reprise report -->", "% reprise report",
-                       "section,table,line,row,"},
-                      "a report of this program");
+  require_replaceable(path, "a report of this program", [](const Path& file) {
+    return starts_like(
+        file,
+        "<title>reprise report</title>|<!-- reprise report -->|% reprise report|section,table,line,row,");
+  });
 }
 
 }  // namespace reprise::cli

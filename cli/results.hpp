@@ -37,8 +37,7 @@ class DocumentOutput {
   std::string out_;
 };
 
-/// Throws InputError unless `path` can be written, and is new, empty, or has `own` near its start.
-void require_replaceable(const Path& path, const std::vector<std::string>& own, const std::string& kind);
+/// Throws InputError unless `path` can be written, and is new, empty, or an earlier report.
 void require_replaceable_report(const Path& path);
 
 }  // namespace reprise::cli

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <omp.h>
 
 #include "cli/common.hpp"
 #include "cli/listing.hpp"
+#include "cli/solving.hpp"
 #include "support/errors.hpp"
 #include "variants/pulsar/tool/search_file.hpp"
 #include "variants/pulsar/tool/settings.hpp"
@@ -42,34 +42,21 @@ class Search : public Command {
          "For a filterbank: DM, LOW:HIGH or LOW:HIGH:STEP (0:1000, in steps set by the smearing)"},
         {"--ignore", &ignored_,
          "Interference, with its harmonics: a list of HZ or HZ:WIDTH, or a file; may be repeated"}};
-    for (const ParameterSpec& spec : search_parameters()) {
-      std::string help = spec.description;
-      help[0] = static_cast<char>(std::toupper(help[0]));
-      options.push_back({flag_of(spec), &(typed_[spec.name] = to_string(spec.standard)),
-                         help + " (" + spec.accepted() + ")"});
-    }
+    parameter_options_.add_to(options);
     options.push_back(
         {"--unsifted", &unsifted_, "List the best of every Fourier bin and DM, echoes included"});
     listing_.add_to(options, "Give JSON");
-    options.insert(
-        options.end(),
-        {{"--variant", &request_.variant, "As `list pulsar-search` shows (the one that finishes first)"},
-         {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
-         {"--device", Bounded<int>{&request_.device, 0, 255}, "Which GPU (0)"}});
+    solver_.add_to(options, PulsarSearch::name, request_.variant, request_.device);
     return {"search", "Search an observation for pulsars",
             "reprise search beam.fil --dm 0:200 --ignore 50 --out beam.csv", options};
   }
 
-  int execute(const Arguments& command_line) override {
-    const auto gives = [&](const char* flag) {
-      return std::ranges::any_of(command_line,
-                                 [&](const std::string& word) { return word.starts_with(flag); });
-    };
-    if (gives("--sigma") && gives("--false-alarms"))
+  int execute(const Arguments& /*command_line*/) override {
+    if (parameter_options_.was_given("sigma") && parameter_options_.was_given("false_alarms"))
       throw InputError("give --sigma or --false-alarms, not both");
     listing_.prepare(file_, R"(frequency_hz,period_s|\{\s*"candidates")");
     complete_request();
-    if (threads_ > 0) omp_set_num_threads(threads_);
+    solver_.apply();
     const SearchReport report = search_file(request_, [&](const SearchPlan& plan) {
       if (listing_.wants_commentary() && plan.trials() > 1) say(describe_plan(plan));
     });
@@ -87,25 +74,14 @@ class Search : public Command {
   }
 
  private:
-  static std::string flag_of(const ParameterSpec& spec) {
-    std::string flag = "--" + spec.name;
-    std::ranges::replace(flag, '_', '-');
-    return flag;
-  }
-
   void complete_request() {
-    for (ParameterSpec spec : search_parameters()) {
-      const std::string name = std::exchange(spec.name, flag_of(spec));
-      parameters_.values[name] = spec.parse(typed_.at(name));
-    }
+    parameters_ = parameter_options_.parse();
     request_.file = file_;
     SearchSettings& settings = request_.settings = search_settings(parameters_);
     settings.sift = !unsifted_;
     if (!dm_.empty()) settings.dm = parse_dm_range(dm_);
     for (const std::string& list : ignored_)
       std::ranges::copy(parse_ignored(list), std::back_inserter(settings.ignored));
-    if (!request_.variant.empty())
-      request_.variant = registry().variant(PulsarSearch::name, request_.variant).info.name;
   }
 
   [[nodiscard]] std::string render(const SearchReport& report) const {
@@ -135,11 +111,11 @@ class Search : public Command {
   SearchRequest request_;
   Parameters parameters_;
   Listing listing_;
-  std::map<std::string, std::string> typed_;
+  SolverOptions solver_;
+  ParameterOptions parameter_options_{search_parameters()};
   std::string file_;
   std::string dm_;
   Arguments ignored_;
-  int threads_ = 0;
   bool unsifted_ = false;
 };
 

@@ -1,23 +1,15 @@
 #include "cli/subtract.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
-
-#include <algorithm>
 
 #include "cli/common.hpp"
-#include "support/errors.hpp"
+#include "cli/solving.hpp"
 #include "variants/subtraction/parameters.hpp"
 
 namespace reprise::cli {
 namespace {
 
 using namespace subtraction;
-
-std::string option_name(std::string parameter) {
-  std::ranges::replace(parameter, '_', '-');
-  return "--" + parameter;
-}
 
 Json describe_outcome(const SubtractReport& report) {
   const RegionFit& fit = report.regions.front();
@@ -49,28 +41,18 @@ class Subtract : public Command {
         {"--science-mask", &masks_[Science], "Non-zero where a pixel is bad"},
         {"--template-mask", &masks_[Template], "Likewise"},
         {"--centres", &centres_, "Lines of 'x y', from 1: stars to fit, in place of a search"},
-        {"--variant", &request_.variant, "As `list subtraction` shows (the one that finishes first)"},
-        {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
-        {"--device", Bounded<int>{&request_.device, 0, 255}, "Which GPU (0)"},
         {"--json", &json_, "Print the outcome for programs"}};
-    for (const ParameterSpec& spec : detector_parameters()) specs_.push_back(spec);
-    for (const ParameterSpec& spec : specs_) {
-      const std::string choices = spec.numbers == Numbers::None ? ": " + spec.accepted() : "";
-      options.push_back({option_name(spec.name), &given_[spec.name],
-                         fmt::format("{}{} ({})", spec.description, choices, to_string(spec.standard))});
-    }
+    solver_.add_to(options, "subtraction", request_.variant, request_.device);
+    parameters_.add_to(options);
     return {"subtract", "Subtract a template from a science image",
             "reprise subtract new.fits reference.fits --out difference.fits", options};
   }
 
   int execute(const Arguments& command_line) override {
-    Parameters parameters = standard_values(specs_);
-    for (ParameterSpec spec : specs_) {
-      const std::string name = std::exchange(spec.name, option_name(spec.name));
-      if (!given_[name].empty()) parameters.values[name] = spec.parse(given_[name]);
-    }
+    solver_.apply();
+    const Parameters parameters = parameters_.parse();
     request_.options = options_of(parameters);
-    request_.may_lower_kernel_order = given_["kernel_order"].empty();
+    request_.may_lower_kernel_order = !parameters_.was_given("kernel_order");
     for (const Side side : {Template, Science}) {
       request_.exposures[side] = exposure_request(parameters, side, images_[side]);
       request_.exposures[side].noise = noises_[side];
@@ -84,7 +66,6 @@ class Subtract : public Command {
     request_.products = {
         .difference = out_, .noise = noise_out_, .mask = mask_out_, .convolved = convolved_out_};
     request_.command = command_line;
-    if (threads_ > 0) omp_set_num_threads(threads_);
 
     const SubtractReport report = subtract_files(request_);
     say_report(report, json_);
@@ -94,8 +75,8 @@ class Subtract : public Command {
 
  private:
   SubtractRequest request_;
-  std::vector<ParameterSpec> specs_ = fit_parameters();
-  std::map<std::string, std::string> given_;
+  SolverOptions solver_;
+  ParameterOptions parameters_{joined({fit_parameters(), detector_parameters()})};
   std::array<std::string, 2> images_;
   std::array<std::string, 2> noises_;
   std::array<std::string, 2> masks_;
@@ -104,7 +85,6 @@ class Subtract : public Command {
   std::string mask_out_;
   std::string convolved_out_;
   std::string centres_;
-  int threads_ = 0;
   bool json_ = false;
 };
 

@@ -23,7 +23,7 @@ class Train : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    require_replaceable();
+    require_replaceable(out_, "a projection", is_projection);
     const std::vector<Path> files = photographs_in({images_.begin(), images_.end()});
     // A bad file is found before the long part.
     for (const Path& file : files) {
@@ -51,13 +51,13 @@ class Train : public Command {
   }
 
  private:
-  void require_replaceable() const {
-    require_writable(out_);
+  static bool is_projection(const Path& file) {
     try {
-      if (std::filesystem::is_regular_file(out_) && !std::filesystem::is_empty(out_)) read_projection(out_);
+      read_projection(file);
     } catch (const InputError&) {
-      throw InputError("--out " + out_ + ": is not a projection, so it is left as it is");
+      return false;
     }
+    return true;
   }
 
   Arguments images_;

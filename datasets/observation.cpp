@@ -93,8 +93,7 @@ void set_sampling(Observation& observation, double samples, double sample_s, con
 
 Observation read_observation(const Path& path) {
   require_readable(path);
-  std::string start(16, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  const std::string start = read_start(path, 16);
   const std::string ending = lower_case(path.extension());
   Observation observation;
   if (start.ends_with("HEADER_START") || ending == ".fil" || ending == ".tim") {

@@ -27,9 +27,8 @@ bool is_named_as_a_picture(const Path& path) {
 
 Photograph decode(const Path& path) {
   require_readable(path);
-  std::string start(4, ' ');
-  if (std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount() == 0)
-    throw InputError(path.string() + ": the file is empty");
+  const std::string start = read_start(path, 4);
+  if (start.empty()) throw InputError(path.string() + ": the file is empty");
   if (start == "\x89PNG") return read_png(path);
   if (start.starts_with("\xFF\xD8")) return read_jpeg(path);
   if (start.starts_with("II") || start.starts_with("MM")) return read_tiff_photograph(path);

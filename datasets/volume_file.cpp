@@ -124,9 +124,8 @@ std::unique_ptr<VolumeReader> open_volume(const Path& path) {
     return open_tiff_volume(path);
   const Path file = split_file_part(path).file;
   require_readable(file);
-  std::string start(6, '\0');
-  if (std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount() == 0)
-    throw InputError(path.string() + ": the file is empty");
+  std::string start = read_start(file, 6);
+  if (start.empty()) throw InputError(path.string() + ": the file is empty");
   if (start == "\x93NUMPY") return open_npy_volume(path);
   if (start.starts_with("II") || start.starts_with("MM")) return open_tiff_volume(path);
   if (start.starts_with("\x1f\x8b")) {  // Of gzipped files, only FITS is read.

@@ -26,6 +26,13 @@ class ErrorTally {
     if (error > worst_.error) worst_ = {index, expected, actual, error};
   }
 
+  /// Every element of two arrays of one size, with a scale of 1.
+  template <class Array>
+  void add_all(const Array& expected, const Array& actual) {
+    for (std::size_t index = 0; index < expected.size(); ++index)
+      add(index, expected[index], actual[index], 1);
+  }
+
   [[nodiscard]] Check worst(std::string name, double limit, std::string why) const;
   [[nodiscard]] Check rms(std::string name, double limit, std::string why) const;
   /// The number of elements that differ at all.

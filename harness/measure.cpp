@@ -23,6 +23,8 @@ namespace {
 constexpr double slow_run_s = 1;  // From here on, the first run is a sample and not a warm-up.
 constexpr double slow_case_budget_s = 6;
 constexpr double case_budget_s = 1.5;
+// Where launches are pooled, the noise between them sets the interval, and more samples hardly narrow it.
+constexpr double pooled_launch_budget_s = 0.15;
 constexpr int most_samples = 200;
 
 class WrongAnswer : public std::runtime_error {
@@ -47,6 +49,13 @@ class Measurement {
     job_.set_up(variant_, launch_.key.parameters);
     if (on_gpu()) gpu::finish();
     record_.setup_s = setup.seconds();
+    if (launch_.inputs == Inputs::Altered) {
+      job_.alter_input();
+      save_altered_reference();
+      samples_.emplace_back();  // A passed case has a time, though no one reads this one.
+      summarise_samples();
+      return;
+    }
 
     poison();
     const Sample first = timed_run();
@@ -58,8 +67,10 @@ class Measurement {
       sustain(first);
       return;
     }
-    record_.metrics = job_.metrics();
-    record_.series = job_.series();
+    if (launch_.index == 0 && !launch_.answer_only) {
+      record_.metrics = job_.metrics();
+      record_.series = job_.series();
+    }
     if (launch_.previews) record_.previews = job_.previews();
     const bool slow = first.total_s >= slow_run_s;
     if (slow || launch_.answer_only) samples_.push_back(first);
@@ -68,9 +79,9 @@ class Measurement {
       Conditions conditions(on_gpu() ? std::optional(launch_.key.device) : std::nullopt);
       take_samples(sampling_rule(first.total_s), [&] { return sample(conditions); });
       std::ranges::copy(conditions.notes(), std::back_inserter(record_.notes));
-      if (launch_.index == 0) record_.energy = conditions.measure_energy([&] { timed_run(); });
+      if (launch_.energy) record_.energy = conditions.measure_energy([&] { timed_run(); });
     }
-    if (launch_.index == 0) verify_answer_follows_input();
+    if (launch_.inputs == Inputs::Both) verify_answer_follows_input();
     if (!variant_.optimised) record_.notes.emplace_back("built without optimisation");
     summarise_samples();
   }
@@ -79,6 +90,7 @@ class Measurement {
 
  private:
   [[nodiscard]] bool is_baseline() const { return variant_.info.name == baseline_variant; }
+  [[nodiscard]] Path altered_reference_file() const { return launch_.folder / "altered-reference"; }
   [[nodiscard]] bool on_gpu() const { return uses_gpu(variant_.info.needs); }
 
   [[nodiscard]] SamplingRule sampling_rule(double first_run_s) const {
@@ -93,7 +105,7 @@ class Measurement {
     }
     return {.at_least = pieces(samples_for_interval, launch_.of),
             .at_most = most_samples / launch_.of,
-            .budget_s = case_budget_s / launch_.of};
+            .budget_s = launch_.of > 1 ? pooled_launch_budget_s : case_budget_s};
   }
 
   void poison() {
@@ -152,9 +164,9 @@ class Measurement {
 
   // Repeating one input cannot tell a computed answer, or a part of one, from a remembered one.
   void verify_answer_follows_input() {
-    const Path reference = launch_.folder / "altered-reference";
+    const Path reference = altered_reference_file();
     job_.alter_input();
-    if (makes_references_) save_altered_reference(reference);
+    if (makes_references_) save_altered_reference();
     if (!std::filesystem::exists(reference)) {
       record_.notes.emplace_back("verified on one input only, as serial refused the altered one");
     } else if (!makes_references_) {
@@ -165,7 +177,7 @@ class Measurement {
     }
   }
 
-  void save_altered_reference(const Path& reference) {
+  void save_altered_reference() {
     poison();
     try {
       timed_run();
@@ -175,7 +187,7 @@ class Measurement {
       return;
     }
     require(job_.check_alone(), "given another input, ");
-    job_.save_output(reference);
+    job_.save_output(altered_reference_file());
   }
 
   void summarise_samples() {
@@ -209,6 +221,13 @@ class Measurement {
   bool has_run_ = false;
 };
 
+// The two answers of a problem may be made at once, and a workload's files must not meet.
+Path files_folder(const Launch& launch) {
+  if (launch.inputs != Inputs::Altered) return launch.folder;
+  make_folder(launch.folder / "altered");
+  return launch.folder / "altered";
+}
+
 }  // namespace
 
 InputRequest input_request(const CaseKey& key, const Path& folder) {
@@ -232,7 +251,7 @@ Case measure(const Launch& launch) {
   std::unique_ptr<Job> job;
   std::optional<Measurement> measurement;
   try {
-    job = workload.load(input_request(launch.key, launch.folder));
+    job = workload.load(input_request(launch.key, files_folder(launch)));
     record.input_digest = job->input_digest();
     record.work = job->work();
     record.notes = job->input_notes();

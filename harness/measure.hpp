@@ -4,6 +4,9 @@
 
 namespace reprise {
 
+/// What a launch is run on: the problem's input, the altered one that shows a remembered answer, or both.
+enum class Inputs : char { Both, Given, Altered };
+
 /// One launch of one case.
 struct Launch {
   CaseKey key;
@@ -11,7 +14,9 @@ struct Launch {
   int samples = 0;  ///< 0 leaves the number to the sampler.
   int index = 0;
   int of = 1;  ///< How many launches the case gets. They share its time budget.
+  Inputs inputs = Inputs::Both;
   bool previews = false;
+  bool energy = false;
   bool answer_only = false;  ///< The baseline is run for its answer, and is not timed.
   double sustain_s = 0;      ///< Above 0, it is stream `index` of a sustained run, and takes no samples.
 };

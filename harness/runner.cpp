@@ -63,20 +63,25 @@ class Problem {
 
   [[nodiscard]] const Path& folder() const { return folder_.path(); }
 
-  [[nodiscard]] bool lacks_answer() const {
-    return !baseline_failure_ && !std::filesystem::exists(reference_file(folder_.path()));
-  }
-  [[nodiscard]] Launch answer_launch() const {
-    return {.key = baseline_, .folder = folder_.path(), .answer_only = true};
+  /// Launches of the baseline for the answers that no case of it will give. They may run at once.
+  [[nodiscard]] std::vector<Launch> answer_launches(bool baseline_is_timed) const {
+    std::vector<Launch> launches;
+    const auto add = [&](Inputs inputs) {
+      launches.push_back({.key = baseline_, .folder = folder_.path(), .inputs = inputs, .answer_only = true});
+    };
+    if (!baseline_is_timed) add(answers_apart() ? Inputs::Given : Inputs::Both);
+    if (answers_apart()) add(Inputs::Altered);
+    return launches;
   }
   void take_answer(const Case& answer) {
-    if (answer.status != Status::Passed) baseline_failure_ = answer;
+    if (answer.status != Status::Passed && !baseline_failure_) baseline_failure_ = answer;
   }
 
   /// Any case but the baseline's needs the answer first.
   Case run(const CaseKey& key, Case unrun, bool previews) {
     if (key == baseline_) {
-      Case measured = launch_all(key, previews);
+      baseline_reported_ = true;
+      Case measured = baseline_failure_ ? *baseline_failure_ : launch_all(key, previews);
       take_answer(measured);
       return measured;
     }
@@ -88,32 +93,41 @@ class Problem {
     return unrun;
   }
 
+  /// Adds the other launches to a case's first. If one fails, that is the outcome.
+  Case pool(Case pooled) {
+    for (int index = 1; index < options_.launches && pooled.status == Status::Passed; ++index) {
+      Case further = launch(pooled.key, index, /*previews=*/false);
+      if (further.status != Status::Passed) return further;
+      pool_launch(pooled, further);
+    }
+    return pooled;
+  }
+
  private:
+  [[nodiscard]] bool answers_apart() const { return options_.answers_at_once > 1; }
+
   [[nodiscard]] int samples_of(const CaseKey& key, int launch) const {
     const int replicates = options_.replicates(key);
     if (options_.samples > 0 || replicates == 0) return options_.samples;
     return std::max(1, (replicates + launch) / options_.launches);
   }
 
+  Case launch(const CaseKey& key, int index, bool previews) {
+    const Inputs of_first = key == baseline_ && answers_apart() ? Inputs::Given : Inputs::Both;
+    return measure_in_child({.key = key,
+                             .folder = folder_.path(),
+                             .samples = samples_of(key, index),
+                             .index = index,
+                             .of = options_.launches,
+                             .inputs = index == 0 ? of_first : Inputs::Given,
+                             .previews = previews,
+                             .energy = options_.energy && index == 0},
+                            options_.timeout_s);
+  }
+
   Case launch_all(const CaseKey& key, bool previews) {
-    baseline_reported_ = baseline_reported_ || key == baseline_;
-    Case pooled;
-    for (int index = 0; index < options_.launches; ++index) {
-      Case launch = measure_in_child({.key = key,
-                                      .folder = folder_.path(),
-                                      .samples = samples_of(key, index),
-                                      .index = index,
-                                      .of = options_.launches,
-                                      .previews = previews && index == 0},
-                                     options_.timeout_s);
-      if (launch.status != Status::Passed) return launch;
-      if (index == 0) {
-        pooled = std::move(launch);
-      } else {
-        pool_launch(pooled, launch);
-      }
-    }
-    return pooled;
+    Case first = launch(key, 0, previews);
+    return options_.worth_pooling && options_.replicates(key) == 0 ? first : pool(std::move(first));
   }
 
   CaseKey baseline_;
@@ -123,34 +137,38 @@ class Problem {
   bool baseline_reported_ = false;
 };
 
-// The problem in hand, and those after it whose answers were made along with its own.
+// The problems whose folders are still needed.
 class Problems {
  public:
   explicit Problems(const RunOptions& options) : options_(options) {}
 
   // The problem of the first of the cases that are left, ready to run it.
   Problem& ready_for(const std::vector<CaseKey>& left) {
-    if (!open_.empty() && open_.front().baseline() != baseline_of(left.front())) open_.pop_front();
-    if (open_.empty() || open_.front().baseline() != baseline_of(left.front()))
-      open_.emplace_front(baseline_of(left.front()), options_);
-    if (left.front() != open_.front().baseline() && open_.front().lacks_answer()) make_answers(left);
-    return open_.front();
+    const CaseKey baseline = baseline_of(left.front());
+    if (!options_.worth_pooling && !open_.empty() && open_.front().baseline() != baseline) open_.pop_front();
+    if (!is_open(baseline)) open_next(left);
+    return *std::ranges::find(open_, baseline, &Problem::baseline);
   }
 
  private:
-  void make_answers(const std::vector<CaseKey>& left) {
-    std::vector<Problem*> wave{&open_.front()};
+  [[nodiscard]] bool is_open(const CaseKey& baseline) const {
+    return std::ranges::count(open_, baseline, &Problem::baseline) > 0;
+  }
+
+  void open_next(const std::vector<CaseKey>& left) {
+    std::vector<Launch> launches;
+    std::vector<Problem*> owners;
+    int opened = 0;
     for (const CaseKey& key : left) {
-      const CaseKey baseline = baseline_of(key);
-      if (std::ssize(open_) < options_.answers_at_once && std::ranges::count(left, baseline) == 0 &&
-          std::ranges::count(open_, baseline, &Problem::baseline) == 0)
-        wave.push_back(&open_.emplace_back(baseline, options_));
+      if (is_open(baseline_of(key))) continue;
+      Problem& problem = open_.emplace_back(baseline_of(key), options_);
+      std::ranges::copy(problem.answer_launches(key == problem.baseline()), std::back_inserter(launches));
+      owners.resize(launches.size(), &problem);
+      if (++opened == options_.answers_at_once) break;
     }
-    std::vector<Launch> launches(wave.size());
-    std::ranges::transform(wave, launches.begin(), &Problem::answer_launch);
     // A short limit that is meant for a fast variant must not stop the baseline.
     const auto answers = measure_in_children(launches, std::max(options_.timeout_s, RunOptions{}.timeout_s));
-    for (std::size_t k = 0; k < wave.size(); ++k) wave[k]->take_answer(answers[k]);
+    for (std::size_t k = 0; k < owners.size(); ++k) owners[k]->take_answer(answers[k]);
   }
 
   const RunOptions& options_;
@@ -161,6 +179,27 @@ Case unrun_case(const CaseKey& key) {
   return {.key = key,
           .workload_version = registry().workload(key.workload).info.version,
           .needs = registry().variant(key.workload, key.variant).info.needs};
+}
+
+void save(Result& result, const Path& out) {
+  assign_speedups(result.cases);
+  write_result(out, result);
+}
+
+void pool_where_it_counts(Result& result, Problems& problems, const RunOptions& options,
+                          const Progress& progress) {
+  const std::vector<CaseKey> wanted = options.worth_pooling(result);
+  std::vector<CaseKey> left;
+  for (const Case& one : result.cases) {
+    if (std::ranges::count(wanted, one.key) > 0) left.push_back(one.key);
+  }
+  for (const std::size_t all = left.size(); !left.empty(); left.erase(left.begin())) {
+    Case& one = *std::ranges::find(result.cases, left.front(), &Case::key);
+    one = problems.ready_for(left).pool(one);
+    one.floor = floor_of(one, result.machine);
+    save(result, options.out);
+    progress.pooled(all - left.size() + 1, all, one);
+  }
 }
 
 }  // namespace
@@ -208,10 +247,10 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
       outcome.reason = no_gpu;
     }
     result.cases.push_back(std::move(outcome));
-    assign_speedups(result.cases);
-    write_result(options.out, result);
+    save(result, options.out);
     progress.finished(done + 1, result.cases.back());
   }
+  if (options.worth_pooling) pool_where_it_counts(result, problems, options, progress);
   return result;
 }
 

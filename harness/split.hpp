@@ -5,6 +5,7 @@
 
 #include "harness/results/case.hpp"
 #include "harness/stages.hpp"
+#include "harness/variant.hpp"
 
 namespace reprise {
 
@@ -24,5 +25,32 @@ Split choose_split(const Parameters& parameters, int units, const std::function<
 
 /// The time of a run whose stages are not reported, for choose_split.
 double seconds_of(const std::function<void(Stages&)>& run);
+
+/// Makes a hybrid of the variant `Base`.
+template <class Workload, class Base = Variant<Workload>>
+class Hybrid : public Base {
+ public:
+  using Base::Base;
+  using Input = typename Workload::Input;
+  using Output = typename Workload::Output;
+
+  void run(const Input& input, Output& output, Stages& stages) final {
+    run_split(input, output, stages, split_.gpu_units);
+  }
+  [[nodiscard]] Metrics metrics() const final { return split_.metrics(); }
+
+ protected:
+  /// Call it at the end of the constructor.
+  void calibrate(const Setup<Workload>& setup, int units) {
+    split_ = choose_split(setup.parameters, units, [&](int gpu_units) {
+      return seconds_of([&](Stages& stages) { run_split(setup.input, setup.output, stages, gpu_units); });
+    });
+  }
+  /// Does the whole job, with the first `gpu_units` on the GPU.
+  virtual void run_split(const Input& input, Output& output, Stages& stages, int gpu_units) = 0;
+
+ private:
+  Split split_;
+};
 
 }  // namespace reprise

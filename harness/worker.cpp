@@ -24,7 +24,9 @@ Json answer(const Json& request) {
                   .samples = request.at("samples"),
                   .index = request.at("index"),
                   .of = request.at("of"),
+                  .inputs = request.at("inputs"),
                   .previews = request.at("previews"),
+                  .energy = request.at("energy"),
                   .answer_only = request.at("answer_only"),
                   .sustain_s = request.at("sustain_s")});
 }
@@ -61,7 +63,9 @@ Json request_for(const Launch& launch) {
           {"samples", launch.samples},
           {"index", launch.index},
           {"of", launch.of},
+          {"inputs", launch.inputs},
           {"previews", launch.previews},
+          {"energy", launch.energy},
           {"answer_only", launch.answer_only},
           {"sustain_s", launch.sustain_s}};
 }

@@ -36,6 +36,28 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference)
   return exact ? std::optional(Estimate{*exact, *exact - margin, *exact + margin}) : std::nullopt;
 }
 
+// One launch cannot show the noise between launches. docs/method.md says where this allowance comes from.
+constexpr double unpooled_allowance = 1.25;
+
+bool is_unpooled_time(const Case& one, const Reference& reference) {
+  return one.time_of(reference.quantities) && reference.statistic != "stdev" &&
+         one.launches.front() == one.launches.back();
+}
+
+// The claim's measure, with that allowance. `note_unpooled` sees each case that needed it.
+std::optional<Estimate> measure_warily(const Claim& claim, const Paper& paper, const Witness& witness,
+                                       const std::function<void(const Case&)>& note_unpooled = {}) {
+  const Lookup lookup = lookup_in(paper, witness);
+  return measure(claim, [&](const Reference& reference) -> std::optional<Estimate> {
+    const std::optional<Estimate> plain = lookup(reference);
+    const Case* one = witness.find_case(paper.recipe(reference, witness.quick));
+    if (!plain || !is_unpooled_time(*one, reference)) return plain;
+    if (note_unpooled) note_unpooled(*one);
+    return Estimate{plain->value, std::min(plain->low, plain->value / unpooled_allowance),
+                    std::max(plain->high, plain->value * unpooled_allowance)};
+  });
+}
+
 std::string name_of(const Witness& witness) { return witness.name + (witness.quick ? " (quick sizes)" : ""); }
 
 std::string where_is(const Witness& witness, const std::vector<Witness>& all) {
@@ -179,7 +201,8 @@ void add_experiment(Document& document, const Paper& paper, const Experiment& ex
   std::vector<Document::Finding> findings;
   for (const Claim& claim : experiment.claims) {
     for (std::size_t k = 0; k < (claim.not_run.empty() ? witnesses.size() : 1); ++k)
-      findings.push_back(finding_of(claim, measure(claim, lookups[k]), where_is(witnesses[k], witnesses)));
+      findings.push_back(
+          finding_of(claim, measure_warily(claim, paper, witnesses[k]), where_is(witnesses[k], witnesses)));
   }
   document.findings(findings);
   document.list("Errata:", experiment.errata);
@@ -190,10 +213,10 @@ void add_experiment(Document& document, const Paper& paper, const Experiment& ex
 }
 
 std::vector<Verdict> verdicts_of(const Paper& paper, const Witness& witness) {
-  const Lookup lookup = lookup_in(paper, witness);
   std::vector<Verdict> verdicts;
   for (const Experiment& experiment : paper.experiments) {
-    for (const Claim& claim : experiment.claims) verdicts.push_back(judge(claim, measure(claim, lookup)));
+    for (const Claim& claim : experiment.claims)
+      verdicts.push_back(judge(claim, measure_warily(claim, paper, witness)));
   }
   return verdicts;
 }
@@ -236,6 +259,25 @@ Lookup lookup_in(const Paper& paper, const Witness& witness) {
                     "paper and use --resume",
                     reference.case_name, fmt::join(reference.quantities, "+")));
   };
+}
+
+std::vector<CaseKey> cases_at_stake(const Paper& paper, const Witness& witness) {
+  std::vector<CaseKey> at_stake;
+  for (const Experiment& experiment : paper.experiments) {
+    for (const Claim& claim : experiment.claims) {
+      if (!measure(claim, lookup_in(paper, witness))) continue;
+      std::vector<CaseKey> unpooled;
+      const auto measured =
+          measure_warily(claim, paper, witness, [&](const Case& one) { unpooled.push_back(one.key); });
+      const auto agrees = [&](double end) {
+        return judge(claim, Estimate{end, end, end}) == judge(claim, measured);
+      };
+      // The allowance may let a divisor be 0, which leaves no measure.
+      if (!measured || !agrees(measured->low) || !agrees(measured->high))
+        at_stake.insert(at_stake.end(), unpooled.begin(), unpooled.end());
+    }
+  }
+  return at_stake;
 }
 
 void add_reproduction(Document& document, const Paper& paper, const std::vector<Witness>& witnesses,

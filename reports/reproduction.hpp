@@ -39,6 +39,9 @@ struct Witness {
 /// lack.
 Lookup lookup_in(const Paper& paper, const Witness& witness);
 
+/// The cases with one launch whose further launches could change a verdict. A case may be listed twice.
+std::vector<CaseKey> cases_at_stake(const Paper& paper, const Witness& witness);
+
 /// Every table, published beside measured, with the figures, claims and errata, under a heading of `level`.
 void add_reproduction(Document& document, const Paper& paper, const std::vector<Witness>& witnesses,
                       int level);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <memory>
+#include <regex>
 #include <sstream>
 
 #include "support/errors.hpp"
@@ -61,6 +62,23 @@ void require_writable(const Path& path) {
   // Only a write finds a full disk or a spent quota. This is more than a file system keeps in an inode.
   const StagedFile trial(path);
   if (!(std::ofstream(trial.path()) << std::string(4096, ' ')).flush()) fail(path, "be written");
+}
+
+void require_replaceable(const Path& path, const std::string& kind,
+                         const std::function<bool(const Path&)>& is_ours) {
+  require_writable(path);
+  if (std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path) && !is_ours(path))
+    throw InputError(path.string() + ": is not " + kind + ", so it is left as it is; choose another name");
+}
+
+std::string read_start(const Path& path, std::size_t bytes) {
+  std::string start(bytes, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start;
+}
+
+bool starts_like(const Path& path, const std::string& pattern) {
+  return std::regex_search(read_start(path, 512), std::regex(pattern));
 }
 
 void make_folder(const Path& path) {

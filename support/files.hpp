@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,17 @@ void require_readable(const Path& path);
 
 /// Throws InputError unless a file can be created or replaced at `path`.
 void require_writable(const Path& path);
+
+/// The same, and a file that is there must be empty or satisfy `is_ours`. `kind` says what that is, as in "a
+/// trace".
+void require_replaceable(const Path& path, const std::string& kind,
+                         const std::function<bool(const Path&)>& is_ours);
+
+/// The first bytes, or as many as there are. Empty if the file cannot be read.
+std::string read_start(const Path& path, std::size_t bytes);
+
+/// Whether the first 512 bytes hold a match of a regular expression.
+bool starts_like(const Path& path, const std::string& pattern);
 
 /// Creates a folder and its parents. Throws InputError.
 void make_folder(const Path& path);

@@ -49,9 +49,11 @@ double Event::time_s() const {
   return anchor_s + seconds_since(*anchor);
 }
 
-Stream::Stream(std::string name) : name_(std::move(name)) {
+Stream::Stream(std::string name, Priority priority) : name_(std::move(name)) {
   cudaStream_t stream = nullptr;
-  REPRISE_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  // Lower numbers go first.
+  REPRISE_CUDA(
+      cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == Priority::High ? -1 : 0));
   stream_.reset(stream);
   nvtxNameCudaStreamA(stream, name_.c_str());
 }

@@ -34,8 +34,10 @@ class Event {
 /// A queue of GPU work. As a StageClock it marks stages with events, which adds no synchronisation.
 class Stream final : public StageClock {
  public:
-  /// Profilers show `name`.
-  explicit Stream(std::string name = "work");
+  enum class Priority : char { Ordinary, High };
+
+  /// Profilers show `name`. Blocks of a high priority start before others that are waiting.
+  explicit Stream(std::string name = "work", Priority priority = Priority::Ordinary);
 
   [[nodiscard]] const std::string& name() const { return name_; }
 

@@ -115,12 +115,16 @@ void HostCacheFlusher::flush() {
   const bool is_new = filler_.empty();
   if (is_new) filler_.resize(host_topology().cache_bytes * 3 / 2 / sizeof(std::uint64_t));
   std::uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum)
+  const int of_case = omp_get_max_threads();
+  const int team = std::max(of_case, host_topology().cores);
+#pragma omp parallel for reduction(+ : sum) num_threads(team)
   for (std::size_t word = 0; word < filler_.size(); word += words_per_line) {
     if (is_new) filler_[word] = word;
     sum += filler_[word];
   }
   sum_ += sum;
+  // Threads that the case has no use for would spin beside it.
+  if (team > of_case) omp_pause_resource_all(omp_pause_soft);
 }
 
 }  // namespace reprise

@@ -74,6 +74,17 @@ int place_in(const ParameterSpec& spec, const std::string& word) {
   return static_cast<int>(std::ranges::find(spec.words, word) - spec.words.begin());
 }
 
+std::vector<ParameterSpec> joined(const std::vector<std::vector<ParameterSpec>>& lists) {
+  std::vector<ParameterSpec> all;
+  for (const auto& specs : lists) all.insert(all.end(), specs.begin(), specs.end());
+  return all;
+}
+
+std::vector<ParameterSpec> of_generator(std::vector<ParameterSpec> specs) {
+  for (ParameterSpec& spec : specs) spec.generator_only = true;
+  return specs;
+}
+
 Parameters parse_settings(const std::vector<ParameterSpec>& specs,
                           const std::map<std::string, std::string>& settings) {
   Parameters parameters = standard_values(specs);

@@ -54,6 +54,10 @@ ParameterSpec choice(std::string name, std::string description, std::vector<std:
 /// The place of a choice's value among its words.
 int place_in(const ParameterSpec& spec, const std::string& word);
 
+std::vector<ParameterSpec> joined(const std::vector<std::vector<ParameterSpec>>& lists);
+/// The same parameters, marked as shaping a generated input.
+std::vector<ParameterSpec> of_generator(std::vector<ParameterSpec> specs);
+
 /// The defaults, but for `settings`. Throws InputError.
 Parameters parse_settings(const std::vector<ParameterSpec>& specs,
                           const std::map<std::string, std::string>& settings);

@@ -188,6 +188,28 @@ TEST_F(CommandLine, ReproducePrintsAndWritesItsTables) {
   EXPECT_EQ(read_result(file("reproduction/result.json")).cases.at(0).previews.size(), 3);
 }
 
+TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhereAVerdictIsClose) {
+  // A time over itself is 1 on any machine, which is close to the first limit and far from the second.
+  write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
+    "sizes": {"s": {"paper": {"width": 90, "height": 70}, "quick": {}}},
+    "cases": {"close": {"workload": "convolution", "variant": "openmp"},
+              "clear": {"workload": "convolution", "variant": "serial"}},
+    "experiments": [{"name": "e", "title": "t", "claims": [
+      {"text": "a", "meaning": "m", "measure": "close@s[total] / close@s[total]", "at_least": 0.9},
+      {"text": "b", "meaning": "m", "measure": "clear@s[total] / clear@s[total]", "at_least": 0.1}]}]})");
+  const auto launches_after = [&](const std::string& options) {
+    EXPECT_EQ(reprise("reproduce mine.json --samples 1 " + options).status, 0);
+    std::vector<int> launches;
+    for (const Case& one : read_result(file("reproduction/result.json")).cases)
+      launches.push_back(one.launches.back() + 1);
+    return launches;
+  };
+  EXPECT_THAT(launches_after(""), ElementsAre(1, 3));
+  EXPECT_THAT(launches_after("--launches 2"), ElementsAre(2, 2));
+  EXPECT_THAT(launches_after("--launches 1"), ElementsAre(1, 1));
+  EXPECT_THAT(launches_after("--resume"), ElementsAre(1, 3));
+}
+
 TEST_F(CommandLine, ReproduceTellsApartCasesThatDifferInADefault) {
   write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
     "sizes": {"s": {"paper": {"width": 90, "height": 70}, "quick": {}}},

@@ -43,6 +43,12 @@ TEST(Libraries, RefuseWhatTheyCannotTake) {
   EXPECT_INPUT_ERROR(finder.run(), "pixel 7 is 255");
 }
 
+TEST_F(Examples, TheStudyOfTheTunedVariantsRuns) {
+  const Outcome outcome = reprise("reproduce --quick --samples 1", {source_folder() / "examples/tuned.json"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("tuned-ten-times"));
+}
+
 TEST_F(Examples, AProgramOfOnesOwnHasEveryCommand) {
   const auto mine = [&](const std::string& line) {
     const Outcome outcome = reprise(line, {}, "my-reprise");

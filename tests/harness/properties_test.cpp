@@ -95,6 +95,33 @@ TEST_P(Properties, HoldOnDrawnParameters) {
   EXPECT_EQ(solved, wanted);
 }
 
+// Speedups, tables and comparisons pair cases by digest, so it must tell any two problems apart.
+TEST(Digests, ChangeWithEveryParameterThatChangesTheProblem) {
+  for (const WorkloadEntry* workload : registry().workloads()) {
+    Parameters usual = workload->info.sizes.at("quick")[0];
+    usual.values.merge(standard_values(workload->info.parameters).values);
+    // More stamps than fit in the image would all give the one problem.
+    if (workload->name == "subtraction") usual.values["stamps_x"] = usual.values["stamps_y"] = 5.0;
+    const ScratchFolder folder;
+    const auto digest_with = [&](const Parameters& parameters) {
+      return workload->load({parameters, 1, {}, folder.path()})->input_digest();
+    };
+    const std::string usual_digest = digest_with(usual);
+    for (const ParameterSpec& spec : workload->info.parameters) {
+      if (spec.generator_only || spec.name == "batch") continue;  // A batch's size changes no answer.
+      Parameters other = usual;
+      Value& value = other.values.at(spec.name);
+      if (spec.numbers == Numbers::None) {
+        value = value == Value(spec.words.back()) ? spec.words.front() : spec.words.back();
+      } else {
+        const double number = usual.number(spec.name).value_or(1);
+        value = spec.numbers == Numbers::Whole && number >= 8 ? std::floor(number / 4) : number + 2;
+      }
+      EXPECT_NE(digest_with(other), usual_digest) << workload->name << " " << spec.name;
+    }
+  }
+}
+
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
   for (const WorkloadEntry* workload : registry().workloads()) names.push_back(workload->name);

@@ -2,6 +2,7 @@
 #include "harness/cuda/stream.hpp"
 #include "tests/minkowski/helpers.hpp"
 #include "variants/minkowski/device_analysis.hpp"
+#include "variants/minkowski/gpu/overlapped.hpp"
 #include "variants/minkowski/tool/measure_file.hpp"
 
 namespace reprise::test {
@@ -29,6 +30,40 @@ TEST(DeviceAnalysis, TakesAViewOfTheCallersMemoryOnTheCallersStream) {
   cuda::clear(voxels.data(), voxels.size(), stream);
   EXPECT_TRUE(analysis.counts() == counts_by_definition(inner, {Op::Lt, 3}));
   EXPECT_INPUT_ERROR(DeviceAnalysis({4, 4, 4}).queue(without_halo, {}, stream), "larger");
+}
+
+TEST(OverlappedKernels, CountEachCellOnceWhereverTheSlabsEnd) {
+  SKIP_WITHOUT_GPU();
+  const auto value_at = [](int x, int y, int z) {
+    return (x + 3 * y + z) % 23 == 0 ? std::nan("") : (x * y + z * z) % 5;
+  };
+  const cuda::Stream stream;
+  OverlappedKernels kernels(/*least_voxels=*/0);
+  for (const int planes : {1, 32, 33, 97, 131}) {
+    for (const Border border : {Border::Padded, Border::Interior}) {
+      for (const int step : {1, 2}) {  // With 2, every other voxel of a wider array, which goes row by row.
+        auto wanted = volume_of({37, 5, planes}, VoxelType::F32, value_at);
+        wanted.bounds.border = border;
+        const auto stored = volume_of({37 * step, 5, planes}, VoxelType::F32,
+                                      [&](int x, int y, int z) { return value_at(x / step, y, z); });
+        const cuda::Buffer<std::byte> voxels(stored.bytes());
+        const cuda::Buffer<std::uint32_t> words(Bitmap::words_for(wanted.extent));
+        cuda::Mirror<Counts> counts(1);
+        stream.upload(voxels, stored.voxels);
+        Field field = stored.field(voxels.data());
+        field.extent = wanted.extent;
+        field.stride_x = step;
+        cuda::clear(counts.device.data(), 1, stream);
+        const Bitmap bitmap =
+            kernels.pack(field, {Op::Ge, 2}, wanted.bounds, words.data(), counts.device.data(), stream);
+        kernels.count(bitmap, Cells(field.extent, wanted.bounds), counts.device.data(), stream);
+        stream.download(counts, 1);
+        stream.wait();
+        EXPECT_TRUE(counts.host[0] == counts_by_definition(wanted, {Op::Ge, 2}))
+            << planes << ", step " << step;
+      }
+    }
+  }
 }
 
 using SimulationExample = InFolder;

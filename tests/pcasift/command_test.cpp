@@ -93,9 +93,10 @@ TEST_F(SiftCommands, LoseNoFile) {
   expect_refusal(reprise("features missing.png --out m.key"), "missing.png");
   expect_refusal(reprise("features h.txt --out m.key"), "is not PNG");
   expect_refusal(reprise("match a.png b.png --draw a.png"), "one of the images");
-  expect_refusal(reprise("match a.png b.png --json --out b.png"), "would overwrite");
+  expect_refusal(reprise("match a.png b.png --json --out b.png"), "left as it is");
   expect_refusal(reprise("train a.png --out h.txt"), "left as it is");
-  expect_refusal(reprise("match b.png b.png --draw a.png"), "did not draw");
+  expect_refusal(reprise("match b.png b.png --draw a.png"), "not a picture that this command drew");
+  expect_refusal(reprise("match a.png b.png --draw m.png --out m.png --json"), "two outputs");
   expect_refusal(reprise("features a.png --out a.csv"), ".key or .npy");
   write_text_file(file("h.txt"), "0 128\n");
   expect_refusal(reprise("features a.png --out h.txt"), "left as it is");

@@ -107,6 +107,13 @@ TEST(PulsarSumChecks, CatchALostOrChangedAnswer) {
 }
 
 // Cells of one spectrum share powers, so the count's error is taken from the scatter between spectra.
+TEST(PulsarSumChecks, CatchACellThatSerialLeftUnwrittenToo) {
+  const auto input = generated<HarmonicSum>({{"bins", 8192.0}, {"series", 3.0}, {"output", "best"}});
+  auto answer = solve<HarmonicSum>("serial", input);
+  answer.sums[1234] = NAN;
+  EXPECT_THAT(first_failure(HarmonicSum::check(input, answer, answer)), ::testing::HasSubstr("sums_unequal"));
+}
+
 TEST(PulsarNoise, GivesAsManyCandidatesAsTheRatePredicts) {
   constexpr int series = 4000;
   for (const std::string& algorithm : algorithm_words) {

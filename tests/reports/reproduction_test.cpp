@@ -24,13 +24,16 @@ Case timed(const std::string& variant, double n, double total, double a, double 
           .launches = {0, 1}};
 }
 
-std::string render(const std::vector<Case>& cases, const std::string& text = paper_text) {
-  const CaseFinder find_case = [&](const CaseRecipe& recipe) {
+CaseFinder finder_in(const std::vector<Case>& cases) {
+  return [&](const CaseRecipe& recipe) {
     return &*std::ranges::find(cases, CaseKey{recipe.workload, recipe.variant, recipe.parameters},
                                &Case::key);
   };
+}
+
+std::string render(const std::vector<Case>& cases, const std::string& text = paper_text) {
   Document document;
-  add_reproduction(document, parse_paper(text, "p.json"), {{"this", "here", find_case}}, 1);
+  add_reproduction(document, parse_paper(text, "p.json"), {{"this", "here", finder_in(cases)}}, 1);
   return document.render("markdown");
 }
 
@@ -84,6 +87,27 @@ TEST(Reproduction, GivesNoFirmVerdictFromTooFewSamples) {
   cases[1] = timed("cuda", 100, 2, 0.5, 0.5);
   cases[1].total = summarise({2, 2.9});
   EXPECT_THAT(render(cases), HasSubstr("**undecided**"));
+}
+
+TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
+  const Paper paper = parse_paper(paper_text, "p.json");
+  std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 1, 0.5, 0.5)};
+  const auto at_stake = [&] { return cases_at_stake(paper, {.find_case = finder_in(cases)}); };
+  for (Case& one : cases) one.launches = {0, 0};
+  EXPECT_THAT(render(cases), HasSubstr("measured 9 (5.76 to 14.1)"));
+  EXPECT_THAT(at_stake(), ::testing::IsEmpty());
+
+  cases[1].total = summarise({2.8, 2.8});  // 3.2 times as fast, where 3 is claimed.
+  EXPECT_THAT(render(cases), HasSubstr("**holds in direction**"));
+  EXPECT_EQ(at_stake().size(), 2);
+  cases[0].launches = {0, 1};
+  EXPECT_THAT(at_stake(), ::testing::ElementsAre(cases[1].key));
+  cases[1].launches = {0, 1};
+  EXPECT_THAT(render(cases), HasSubstr("**holds**"));
+
+  cases[0].launches = {0, 0};
+  cases[1].status = Status::Skipped;
+  EXPECT_THAT(at_stake(), ::testing::IsEmpty());
 }
 
 TEST(Reproduction, RefusesAMisspeltQuantity) {

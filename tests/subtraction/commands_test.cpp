@@ -146,6 +146,7 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
   std::filesystem::resize_file(file("cut.fits"), 500000);
   std::filesystem::create_symlink("template.fits", file("link.fits"));
   write_text_file(file("d.fits"), "earlier");
+  write_text_file(file("notes.txt"), "mine");
   const auto before = files();
   const std::string template_bytes = read_text_file(file("template.fits"));
   for (const auto& [line, text] : std::vector<std::pair<std::string, std::string>>{
@@ -155,6 +156,7 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
            {"subtract flat.fits template.fits --out d.fits", "no usable stars in the science image"},
            {"subtract science.fits template.fits[0] --out link.fits", "is an input"},
            {subtract + "--noise-out ./d.fits", "two outputs"},
+           {subtract + "--noise-out notes.txt", "is not a FITS file"},
            {subtract + "--mask-out none/m.fits", "none/m.fits"},
            {subtract + "--kernel-width 20", "odd"},
            {subtract + "--variant fastest", "no variant 'fastest'"},

@@ -40,8 +40,9 @@ TEST(Geometry, CellsAndFrameCoverEachPixelOnceInAnyBands) {
                                             KernelModel{.half_width = r, .cell = draw(30)});
     std::vector<int> writes(geometry.pixels());
     const int bands = 1 + draw(5);
+    const double rows_in_wave = draw(40) / 7.0 + 0.1;
     for (int k = 0; k < bands; ++k) {
-      const Range band = geometry.band(k, bands);
+      const Range band = geometry.band_in_waves(k, bands, rows_in_wave);
       const Range rows = geometry.rows_of(band);
       for (int y = rows.first; y < rows.last; ++y) {
         for (int thread = 0; thread < 3; ++thread)

@@ -21,20 +21,27 @@ void log(const std::string& line) {
     std::ofstream(file, std::ios::app) << line + '\n';
 }
 
-void* register_string(void* /*domain*/, const char* text) {
+template <class Handle>
+Handle keep(const char* text) {
   const std::scoped_lock lock(mutex);
-  return &strings.emplace_back(text);
+  return reinterpret_cast<Handle>(&strings.emplace_back(text));
+}
+
+nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, const char* text) {
+  return keep<nvtxStringHandle_t>(text);
 }
 
 // Libraries have domains of their own.
-bool is_ours(void* domain) { return domain != nullptr && *static_cast<std::string*>(domain) == "reprise"; }
-
-void* create_domain(const char* name) {
-  log(std::string("domain ") + name);
-  return register_string(nullptr, name);
+bool is_ours(nvtxDomainHandle_t domain) {
+  return domain != nullptr && *reinterpret_cast<std::string*>(domain) == "reprise";
 }
 
-int push(void* domain, const nvtxEventAttributes_t* range) {
+nvtxDomainHandle_t create_domain(const char* name) {
+  log(std::string("domain ") + name);
+  return keep<nvtxDomainHandle_t>(name);
+}
+
+int push(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* range) {
   if (!is_ours(domain)) return 0;
   const bool is_registered = range->messageType == NVTX_MESSAGE_TYPE_REGISTERED;
   log("push " + std::to_string(gettid()) + ' ' +
@@ -43,7 +50,7 @@ int push(void* domain, const nvtxEventAttributes_t* range) {
   return 0;
 }
 
-int pop(void* domain) {
+int pop(nvtxDomainHandle_t domain) {
   if (is_ours(domain)) log("pop " + std::to_string(gettid()));
   return 0;
 }

@@ -3,7 +3,7 @@ reprise_add_field(minkowski
   SOURCES
     analyses.cpp device_analysis.cu library.cpp parameters.cpp preview.cpp
     model/functionals.cpp cpu/fast.cpp cpu/plain.cpp
-    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/poster_binmap.cu gpu/poster_patterns.cu gpu/step.cu
+    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cu gpu/poster_binmap.cu gpu/poster_patterns.cu gpu/step.cu
     tool/measure_file.cpp tool/settings.cpp
 
     analysis/workload.cpp

@@ -1,7 +1,7 @@
 #include "variants/minkowski/device_analysis.hpp"
 
 #include "support/errors.hpp"
-#include "variants/minkowski/gpu/fast.hpp"
+#include "variants/minkowski/gpu/overlapped.hpp"
 
 namespace reprise::minkowski {
 namespace {
@@ -19,6 +19,7 @@ struct DeviceAnalysis::State {
 
   cuda::Buffer<std::uint32_t> words;
   cuda::Mirror<Counts> counts{1};
+  OverlappedKernels kernels;
   cuda::Event done;
   bool queued = false;
 };
@@ -35,8 +36,8 @@ void DeviceAnalysis::queue(const Field& field, Threshold threshold, cudaStream_t
   Counts* const counts = state_->counts.device.data();
   state_->done.hold_back(stream);  // The call before may have been on another stream.
   cuda::clear(counts, 1, stream);
-  const Bitmap bitmap = pack_fast(field, threshold, bounds, state_->words.data(), counts, stream);
-  count_fast(bitmap, Cells(field.extent, bounds), counts, stream);
+  const Bitmap bitmap = state_->kernels.pack(field, threshold, bounds, state_->words.data(), counts, stream);
+  state_->kernels.count(bitmap, Cells(field.extent, bounds), counts, stream);
   REPRISE_CUDA(
       cudaMemcpyAsync(state_->counts.host.data(), counts, sizeof(Counts), cudaMemcpyDeviceToHost, stream));
   state_->done.record(stream);

@@ -5,11 +5,12 @@ reprise_add_field(subtraction
     model/basis.cpp model/geometry.cpp
     cpu/cholesky.cpp cpu/fast_sky.cpp cpu/linear.cpp cpu/plain_steps.cpp cpu/search.cpp cpu/simd_correlate.cpp
     cpu/simd_fit.cpp
-    gpu/cell_kernels.cu gpu/device_pair.cu gpu/fit.cu gpu/paper_steps.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu
+    gpu/cell_kernels.cu gpu/device_pair.cu gpu/fast_fill.cu gpu/fit.cu gpu/paper_steps.cu gpu/search.cu
+    gpu/statistics.cu gpu/strips.cu
 
-    tool/diagnosis.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
+    tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
 
-    alard/checks.cpp alard/loading.cpp alard/pipeline.cpp alard/workload.cpp
+    alard/checks.cpp alard/diagnosis.cpp alard/loading.cpp alard/pipeline.cpp alard/workload.cpp
     alard/serial.cpp
     alard/openmp.cpp
     alard/cuda.cu

@@ -1,5 +1,5 @@
 #include "variants/minkowski/analysis/on_gpu.hpp"
-#include "variants/minkowski/gpu/fast.hpp"
+#include "variants/minkowski/gpu/overlapped.hpp"
 
 namespace reprise::minkowski {
 namespace {
@@ -11,11 +11,13 @@ class CudaTuned : public OnGpu {
  private:
   Bitmap pack(const Field& field, Threshold threshold, Bounds bounds, std::uint32_t* words,
               Counts* counts) override {
-    return pack_fast(field, threshold, bounds, words, counts, stream);
+    return kernels_.pack(field, threshold, bounds, words, counts, stream);
   }
   void count(const Bitmap& bitmap, const Cells& cells, Counts* counts) override {
-    count_fast(bitmap, cells, counts, stream);
+    kernels_.count(bitmap, cells, counts, stream);
   }
+
+  OverlappedKernels kernels_;
 };
 
 const RegisterVariant<Minkowski, CudaTuned> registration{{

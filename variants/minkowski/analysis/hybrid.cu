@@ -5,23 +5,16 @@
 namespace reprise::minkowski {
 namespace {
 
-class Hybrid : public OnGpu {
+class SplitByPlanes final : public Hybrid<Minkowski, OnGpu> {
  public:
-  explicit Hybrid(const Setup<Minkowski>& setup)
-      : OnGpu(setup), cpu_(setup.input.extent, /*parallel=*/true), cpu_counts_(setup.output.counts.size()) {
-    split_ = choose_split(setup.parameters, setup.input.extent.z, [&](int gpu_planes) {
-      return seconds_of([&](Stages& stages) { run_split(setup.input, setup.output, stages, gpu_planes); });
-    });
+  explicit SplitByPlanes(const Setup<Minkowski>& setup)
+      : Hybrid(setup), cpu_(setup.input.extent, /*parallel=*/true), cpu_counts_(setup.output.counts.size()) {
+    calibrate(setup, setup.input.extent.z);
   }
-
-  void run(const Input& input, Output& output, Stages& stages) override {
-    run_split(input, output, stages, split_.gpu_units);
-  }
-  Metrics metrics() const override { return split_.metrics(); }
 
  private:
   // All the GPU's work is queued before the CPU starts, so the two work at once. Their slabs share a plane.
-  void run_split(const Input& input, Output& output, Stages& stages, int gpu_planes) {
+  void run_split(const Input& input, Output& output, Stages& stages, int gpu_planes) override {
     queue(input, gpu_planes, output, stages);
     const bool has_share = gpu_planes < input.extent.z;
     const Field field = input.field().planes(std::max(gpu_planes - 1, 0), input.extent.z);
@@ -42,10 +35,9 @@ class Hybrid : public OnGpu {
 
   PlainAnalysis cpu_;
   std::vector<Counts> cpu_counts_;
-  Split split_;
 };
 
-const RegisterVariant<Minkowski, Hybrid> registration{{
+const RegisterVariant<Minkowski, SplitByPlanes> registration{{
     .name = "hybrid",
     .description = "cuda-shared on the first planes while openmp takes the rest",
     .needs = Needs::GpuAndThreads,

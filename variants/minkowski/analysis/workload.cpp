@@ -48,10 +48,18 @@ Minkowski::Input input_of(Volume volume) {
   return {.voxels = std::move(volume.bytes), .type = volume.type, .extent = volume.extent};
 }
 
+// A simulated field takes seconds to make, so a problem's launches share it.
+Volume volume_of(const VolumeSpec& spec, const Path& folder) {
+  if (spec.pattern != VolumePattern::Diffusion || folder.empty()) return make_volume(spec);
+  const Path kept = folder / "simulated.npy";
+  if (!std::filesystem::exists(kept)) write_npy(kept, make_volume(spec));
+  return read_volume(*open_npy_volume(kept));
+}
+
 Minkowski::Input generated_input(const InputRequest& request) {
   const int fields = request.parameters.integer("fields");
   const VolumeSpec spec = volume_spec(request, 0);
-  if (fields == 1) return input_of(make_volume(spec));
+  if (fields == 1) return input_of(volume_of(spec, request.folder));
   Minkowski::Input input{.type = spec.type,
                          .extent = spec.extent,
                          .fields = fields,

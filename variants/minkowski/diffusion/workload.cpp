@@ -137,8 +137,7 @@ Work Diffusion::work(const Input& input) {
 Checks Diffusion::check(const Input& input, const Output& reference, const Output& output) {
   Checks checks = compare(reference, output);
   ErrorTally state(input.extent.x);
-  for (std::size_t i = 0; i < reference.state.size(); ++i)
-    state.add(i, reference.state[i], output.state[i], 1);
+  state.add_all(reference.state, output.state);
   checks.push_back(
       state.unequal("state_unequal", 0, "every variant adds in one order, with no fused multiply-add"));
   if (!input.with_moments) return checks;

@@ -14,4 +14,7 @@ Bitmap pack_fast(const Field& field, Threshold threshold, Bounds bounds, std::ui
 /// Of `batch` bitmaps that lie one after another, into as many counts.
 void count_fast(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream, int batch = 1);
 
+/// The same on half of each multiprocessor, which leaves the other half to pack_fast().
+void count_fast_beside(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream);
+
 }  // namespace reprise::minkowski

@@ -55,17 +55,26 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
     atomicAdd(&counts->patterns[0], (blockIdx.x == 0 ? columns.cells.count.voxels() : 0) - total);
 }
 
-}  // namespace
-
-void count_fast(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream, int batch) {
+void launch_columns(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream, int batch,
+                    int blocks_on_each) {
   constexpr std::int64_t most_cells_in_block = std::int64_t{1} << 30;  // Keeps the counters from overflowing.
-  const std::int64_t resident = std::max(1, cuda::multiprocessor_count() * blocks_per_multiprocessor / batch);
+  const std::int64_t resident = std::max(1, cuda::multiprocessor_count() * blocks_on_each / batch);
   const std::int64_t words = Columns{cells}.count();
   // Tall columns repay their start; several for each thread even out the work.
   const Columns columns{cells, int(std::clamp<std::int64_t>(words / (4 * resident * threads), 4, 32))};
   const std::int64_t blocks = std::max(std::min(resident, pieces<std::int64_t>(columns.count(), threads)),
                                        pieces(words * word_bits, most_cells_in_block));
   cuda::launch(count_columns, {dim3(blocks, batch), threads}, stream, bitmap, columns, counts);
+}
+
+}  // namespace
+
+void count_fast(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream, int batch) {
+  launch_columns(bitmap, cells, counts, stream, batch, blocks_per_multiprocessor);
+}
+
+void count_fast_beside(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream) {
+  launch_columns(bitmap, cells, counts, stream, 1, blocks_per_multiprocessor / 2);
 }
 
 }  // namespace reprise::minkowski

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"

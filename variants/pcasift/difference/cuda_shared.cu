@@ -1,5 +1,5 @@
 // Listing 1 with both pixels staged in shared memory. Nothing is read twice, so this shows what staging
-// costs.
+// costs. It is bound by memory, as Listing 1 is.
 #include "harness/cuda/launch.cuh"
 #include "variants/pcasift/difference/on_gpu.hpp"
 

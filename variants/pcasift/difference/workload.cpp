@@ -30,8 +30,7 @@ Work ImageDifference::work(const Input& input) {
 
 Checks ImageDifference::check(const Input& input, const Output& reference, const Output& output) {
   ErrorTally errors(input.first.width);
-  for (std::size_t k = 0; k < input.first.pixels.size(); ++k)
-    errors.add(k, reference.difference.pixels[k], output.difference.pixels[k], 1);
+  errors.add_all(reference.difference.pixels, output.difference.pixels);
   return {errors.worst("pixel", 0, "one subtraction rounds the same everywhere")};
 }
 

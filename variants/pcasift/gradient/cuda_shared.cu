@@ -1,5 +1,5 @@
 // Blocks overlap by two pixels, and their rims only load. As in the listing, the tile is indexed by column
-// first, so a warp's threads collide in the banks of shared memory.
+// first, so a warp's threads collide in the banks of shared memory, which is then the bound.
 #include "harness/cuda/launch.cuh"
 #include "variants/pcasift/gradient/on_gpu.hpp"
 

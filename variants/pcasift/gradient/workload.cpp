@@ -27,10 +27,8 @@ Work ImageGradient::work(const Input& input) {
 
 Checks ImageGradient::check(const Input& input, const Output& reference, const Output& output) {
   ErrorTally errors(input.width);
-  for (std::size_t k = 0; k < input.pixels.size(); ++k) {
-    errors.add(k, reference.dx.pixels[k], output.dx.pixels[k], 1);
-    errors.add(k, reference.dy.pixels[k], output.dy.pixels[k], 1);
-  }
+  errors.add_all(reference.dx.pixels, output.dx.pixels);
+  errors.add_all(reference.dy.pixels, output.dy.pixels);
   return {errors.worst("pixel", 0, "one subtraction rounds the same everywhere")};
 }
 

@@ -10,22 +10,15 @@
 namespace reprise::pcasift {
 namespace {
 
-class Hybrid : public Variant<PcaSift> {
+class SplitByImages final : public Hybrid<PcaSift> {
  public:
-  explicit Hybrid(const Setup<PcaSift>& setup)
+  explicit SplitByImages(const Setup<PcaSift>& setup)
       : gpu_(setup, Rung::Paper), cpu_(setup.input.frames, /*parallel=*/true) {
-    split_ = choose_split(setup.parameters, static_cast<int>(setup.input.frames.size()), [&](int gpu_images) {
-      return seconds_of([&](Stages& stages) { run_split(setup.input, setup.output, stages, gpu_images); });
-    });
+    calibrate(setup, static_cast<int>(setup.input.frames.size()));
   }
-
-  void run(const Input& input, Output& output, Stages& stages) override {
-    run_split(input, output, stages, split_.gpu_units);
-  }
-  Metrics metrics() const override { return split_.metrics(); }
 
  private:
-  void run_split(const Input& input, Output& output, Stages& stages, int gpu_images) {
+  void run_split(const Input& input, Output& output, Stages& stages, int gpu_images) override {
     auto on_cpu = std::async(std::launch::async, [&, threads = std::max(omp_get_max_threads() - 1, 1)] {
       timeline::name_thread("CPU's share");
       omp_set_num_threads(threads);
@@ -44,10 +37,9 @@ class Hybrid : public Variant<PcaSift> {
   PaperPipeline gpu_;
   PlainExtractor cpu_;
   Features from_cpu_;
-  Split split_;
 };
 
-const RegisterVariant<PcaSift, Hybrid> registration{{
+const RegisterVariant<PcaSift, SplitByImages> registration{{
     .name = "hybrid",
     .description = "cuda on the first images while openmp takes the rest",
     .needs = Needs::GpuAndThreads,

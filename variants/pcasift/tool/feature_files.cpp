@@ -18,13 +18,6 @@ constexpr std::size_t batch_images = 256;
 
 bool names_an_array(const Path& path) { return lower_case(path.extension()) == ".npy"; }
 
-void require_replaceable(const Path& path) {
-  require_writable(path);
-  if (fs::is_regular_file(path) && !fs::is_empty(path) && !holds_our_features(path))
-    throw InputError(path.string() +
-                     ": is not a file of PCA-SIFT features, so it is left as it is; choose another --out");
-}
-
 // a.png gives a.key, or a.png.key if there is an a.jpg too.
 std::vector<FeatureJob> jobs_in_folder(const std::vector<Path>& images, const Path& folder,
                                        const std::string& ending) {
@@ -140,7 +133,8 @@ std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const
     jobs = jobs_in_folder(images, out, format == "npy" ? ".npy" : ".key");
     make_folder(out);
   }
-  for (const FeatureJob& job : jobs) require_replaceable(job.out);
+  for (const FeatureJob& job : jobs)
+    require_replaceable(job.out, "a file of PCA-SIFT features", holds_our_features);
   return jobs;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <regex>
 
 #include "datasets/npy.hpp"
 #include "datasets/volume_file.hpp"
@@ -16,12 +15,6 @@ namespace reprise::pcasift {
 namespace {
 
 constexpr std::size_t numbers_per_keypoint = 4 + descriptor_length;
-
-bool starts_like(const Path& path, const char* pattern) {
-  std::string start(128, '\0');
-  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
-  return std::regex_search(start, std::regex(pattern));
-}
 
 // Squared distances must not overflow.
 bool is_usable(float number) { return std::abs(number) <= 1e18F; }

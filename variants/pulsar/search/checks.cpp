@@ -87,20 +87,18 @@ Checks PulsarSearch::check(const Input& input, const Output& reference, const Ou
     cells.add(trial, count, static_cast<double>(output.trials[trial].cells), 2 + count / 500);
   }
   Checks checks = check_alone(input, {output.findings, {}});
-  checks.push_back(levels.worst("noise level of a trial", 1e-3, transforms_differ));
-  checks.push_back(cells.worst("cells over the threshold in a trial, in units of 2 + 0.2%", 1,
-                               "a few are within rounding of it"));
+  checks.push_back(levels.worst("noise_level", 1e-3, transforms_differ));
+  checks.push_back(cells.worst("cells_over_threshold", 1,
+                               "a trial's count, in units of 2 + 0.2%: a few are within rounding of it"));
   if (!checks.front().passed()) return checks;
-  checks.push_back(count_unpaired("candidates missed", input.plan, reference.findings, output.findings));
-  checks.push_back(
-      count_unpaired("candidates that serial lacks", input.plan, output.findings, reference.findings));
+  checks.push_back(count_unpaired("candidates_missed", input.plan, reference.findings, output.findings));
+  checks.push_back(count_unpaired("candidates_added", input.plan, output.findings, reference.findings));
   return checks;
 }
 
 Checks PulsarSearch::check_alone(const Input& input, const Output& output) {
   const SearchPlan& plan = input.plan;
-  Check list{"candidates out of order or at odds with their power", 0, 0,
-             "sigma follows from power and harmonics"};
+  Check list{"candidates_unsound", 0, 0, "they are in order, and sigma follows from power and harmonics"};
   double before = INFINITY;
   for (const Finding& one : output.findings) {
     const bool is_sound =
@@ -115,8 +113,7 @@ Checks PulsarSearch::check_alone(const Input& input, const Output& output) {
   ErrorTally level(1);
   const double expected = direct_level(input, plan.dms.back());
   level.add(0, expected, output.trials.back().level, expected);
-  return {list, level.worst("noise level of the last trial, against a direct transform", 1e-3,
-                            "the FFT is in single precision")};
+  return {list, level.worst("noise_level_against_formula", 1e-3, "the FFT is in single precision")};
 }
 
 }  // namespace reprise::pulsar

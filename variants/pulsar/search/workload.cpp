@@ -27,6 +27,32 @@ ObservationSpec observation_spec(const InputRequest& request) {
           .seed = request.seed};
 }
 
+std::vector<ParameterSpec> generator_parameters() {
+  return of_generator({
+      {"samples", "in time", 1048576.0, Numbers::Whole, fewest_time_samples, most_time_samples},
+      {"sample_us", "the sampling time, in microseconds", 64.0, Numbers::Real, 1e-3, 1e9},
+      {"channels", "1 for a series; more for a filterbank of bytes from 1500 to 1200 MHz", 1.0,
+       Numbers::Whole, 1, most_channels},
+      {"frequency", "the pulsar's, in Hz", 37.3, Numbers::Real, 1e-9, 1e9},
+      duty_parameter(),
+      snr_parameter(),
+      {"z", "the pulsar's acceleration, as the Fourier bins that it drifts", 0.0, Numbers::Real, -1e6, 1e6},
+      {"dm", "the pulsar's dispersion measure in a filterbank", 30.0, Numbers::Real, 0, 1e5},
+      {"red_noise", "the step of a random walk, in deviations of one sample", 0.0, Numbers::Real, 0, 100},
+  });
+}
+
+std::vector<ParameterSpec> dm_parameters() {
+  return {{"dm_low", "the first trial DM of a filterbank", 0.0, Numbers::Real, 0, 1e5},
+          {"dm_high",
+           "the last; auto is 1000, or less in a short observation",
+           "auto",
+           Numbers::Real,
+           0,
+           1e5,
+           {"auto"}}};
+}
+
 Parameters survey(double samples, double channels, double dm_high) {
   return {{{"samples", samples}, {"channels", channels}, {"dm_high", dm_high}}};
 }
@@ -45,46 +71,7 @@ PulsarSearch::Input PulsarSearch::prepare(Observation observation, const SearchS
 }
 
 WorkloadInfo PulsarSearch::info() {
-  std::vector<ParameterSpec> parameters{
-      {"samples", "in time", 1048576.0, Numbers::Whole, fewest_time_samples, most_time_samples, {}, true},
-      {"sample_us", "the sampling time, in microseconds", 64.0, Numbers::Real, 1e-3, 1e9, {}, true},
-      {"channels",
-       "1 for a series; more for a filterbank of bytes from 1500 to 1200 MHz",
-       1.0,
-       Numbers::Whole,
-       1,
-       most_channels,
-       {},
-       true},
-      {"frequency", "the pulsar's, in Hz", 37.3, Numbers::Real, 1e-9, 1e9, {}, true},
-      duty_parameter(),
-      snr_parameter(),
-      {"z",
-       "the pulsar's acceleration, as the Fourier bins that it drifts",
-       0.0,
-       Numbers::Real,
-       -1e6,
-       1e6,
-       {},
-       true},
-      {"dm", "the pulsar's dispersion measure in a filterbank", 30.0, Numbers::Real, 0, 1e5, {}, true},
-      {"red_noise",
-       "the step of a random walk, in deviations of one sample",
-       0.0,
-       Numbers::Real,
-       0,
-       100,
-       {},
-       true},
-      {"dm_low", "the first trial DM of a filterbank", 0.0, Numbers::Real, 0, 1e5},
-      {"dm_high",
-       "the last; auto is 1000, or less in a short observation",
-       "auto",
-       Numbers::Real,
-       0,
-       1e5,
-       {"auto"}}};
-  std::ranges::copy(search_parameters(), std::back_inserter(parameters));
+  const auto parameters = joined({generator_parameters(), dm_parameters(), search_parameters()});
   return {.field = "pulsar",
           .description = "finds pulsars in a filterbank, a series or its spectrum",
           .stages = {"upload", "dedisperse", "fft", "normalise", "plane", "sum", "download", "sift"},
@@ -129,6 +116,11 @@ void PulsarSearch::digest(const Input& input, Digest& digest) {
       .add(observation.channel_mhz)
       .add(observation.sample_s)
       .add(input.plan.dms);
+  const SearchSettings& settings = input.plan.settings;
+  digest
+      .add(std::array{static_cast<int>(settings.algorithm), settings.harmonics, settings.zmax,
+                      static_cast<int>(settings.presto_levels)})
+      .add(std::array{settings.low_hz, settings.high_hz, settings.sigma.value_or(-1), settings.false_alarms});
 }
 
 // Each channel's first eighth changes places with its second: the same kind of noise, and most of the pulses.

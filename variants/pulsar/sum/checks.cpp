@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <numeric>
 
 #include "variants/pulsar/sum/problem.hpp"
@@ -15,10 +14,7 @@ constexpr const char* same_order = "every variant adds the same floats in the sa
 template <class T>
 Check compare_cells(const char* name, const HostArray<T>& expected, const HostArray<T>& actual, int columns) {
   ErrorTally errors(columns);
-  if (std::memcmp(expected.data(), actual.data(), expected.size() * sizeof(T)) != 0) {
-    for (std::size_t index = 0; index < expected.size(); ++index)
-      errors.add(index, expected[index], actual[index], 1);
-  }
+  errors.add_all(expected, actual);
   return errors.unequal(name, 0, same_order);
 }
 
@@ -34,7 +30,7 @@ Check compare_lists(const Candidates& expected, const Candidates& actual) {
         return !(one < other) && !(other < one) && one.power == other.power;
       });
   const auto left = std::max(expected.end() - wanted, actual.end() - found);
-  return {"candidates from the first that differs", static_cast<double>(left), 0, same_order,
+  return {"candidates_from_first_difference", static_cast<double>(left), 0, same_order,
           left == 0
               ? ""
               : fmt::format("expected {}, found {}", describe(expected, wanted), describe(actual, found))};
@@ -89,9 +85,8 @@ class Recomputation {
   }
 
   [[nodiscard]] Checks checks() const {
-    return {errors_.worst("sum against the formula", rounding, "32 roundings in single precision"),
-            {"cells judged otherwise by the formula", misjudged_, 0,
-             "sums within rounding of a tie are left out"}};
+    return {errors_.worst("sum_against_formula", rounding, "32 roundings in single precision"),
+            {"cells_misjudged", misjudged_, 0, "sums within rounding of a tie are left out"}};
   }
 
  private:
@@ -114,9 +109,9 @@ class Recomputation {
 
 Checks SumProblem::check(const Input& input, const Output& reference, const Output& output) {
   if (!input.best) return {compare_lists(reference.candidates, output.candidates)};
-  return {compare_cells("sums that differ", reference.sums, output.sums, input.plan.shape.columns),
-          compare_cells("harmonic counts that differ", reference.harmonics, output.harmonics,
-                        input.plan.shape.columns)};
+  return {
+      compare_cells("sums_unequal", reference.sums, output.sums, input.plan.shape.columns),
+      compare_cells("harmonics_unequal", reference.harmonics, output.harmonics, input.plan.shape.columns)};
 }
 
 // Cells spread over the whole batch, those beside candidates, and the pulsars' own.

@@ -6,21 +6,14 @@
 namespace reprise::pulsar {
 namespace {
 
-class Hybrid : public OnGpu<HarmonicSum> {
+class SplitBySeries final : public Hybrid<HarmonicSum, OnGpu<HarmonicSum>> {
  public:
-  explicit Hybrid(const Setup<HarmonicSum>& setup) : OnGpu(setup) {
-    split_ = choose_split(setup.parameters, setup.input.plan.shape.series, [&](int gpu_series) {
-      return seconds_of([&](Stages& stages) { run_split(setup.input, setup.output, stages, gpu_series); });
-    });
+  explicit SplitBySeries(const Setup<HarmonicSum>& setup) : Hybrid(setup) {
+    calibrate(setup, setup.input.plan.shape.series);
   }
-
-  void run(const Input& input, Output& output, Stages& stages) override {
-    run_split(input, output, stages, split_.gpu_units);
-  }
-  Metrics metrics() const override { return split_.metrics(); }
 
  private:
-  void run_split(const Input& input, Output& output, Stages& stages, int gpu_series) {
+  void run_split(const Input& input, Output& output, Stages& stages, int gpu_series) override {
     const SumPlan rest = input.plan.for_series(input.plan.shape.series - gpu_series);
     const std::int64_t start = input.plan.shape.index({gpu_series, 0, 0});
     Candidates from_cpu;
@@ -37,11 +30,9 @@ class Hybrid : public OnGpu<HarmonicSum> {
     for (Candidate& candidate : from_cpu) candidate.place.series += gpu_series;
     output.candidates.insert(output.candidates.end(), from_cpu.begin(), from_cpu.end());
   }
-
-  Split split_;
 };
 
-const RegisterVariant<HarmonicSum, Hybrid> registration{{
+const RegisterVariant<HarmonicSum, SplitBySeries> registration{{
     .name = "hybrid",
     .description = "cuda-naive on the first series while openmp takes the rest",
     .needs = Needs::GpuAndThreads,

@@ -63,7 +63,8 @@ SumProblem::Input SumProblem::plan_input(Algorithm algorithm, Shape shape, const
                  "choose fewer bins or series");
   return {.plan = detection.plan(parameters.real("sigma")),
           .best = best,
-          .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma"))};
+          .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma")),
+          .threshold_settings = fmt::format("{} {}", parameters.text("sigma"), parameters.text("trials"))};
 }
 
 SumProblem::Input SumProblem::load_input(const InputRequest& request, Algorithm algorithm,
@@ -102,7 +103,8 @@ void SumProblem::digest(const Input& input, Digest& digest) {
   const SumPlan& plan = input.plan;
   digest.add(input.powers)
       .add(std::array{static_cast<int>(plan.algorithm), plan.shape.series, plan.shape.rows, plan.harmonics(),
-                      static_cast<int>(input.best)});
+                      static_cast<int>(input.best)})
+      .add(input.threshold_settings);
 }
 
 // Every sum changes and more cells pass, while the harmonics stay in their places.

@@ -26,8 +26,9 @@ struct SumProblem {
   struct Input {
     HostArray<float> powers;
     SumPlan plan;
-    bool best = false;        ///< Every cell's best sum is wanted, and not the candidates.
-    double false_alarms = 0;  ///< The mean number of candidates in as much pure noise.
+    bool best = false;               ///< Every cell's best sum is wanted, and not the candidates.
+    double false_alarms = 0;         ///< The mean number of candidates in as much pure noise.
+    std::string threshold_settings;  ///< For the digest: the thresholds themselves may round by machine.
     std::vector<Injection> injections;
     Sweep sweep;
   };

@@ -101,16 +101,10 @@ class Generator {
 }  // namespace
 
 std::vector<ParameterSpec> signal_parameters() {
-  return {snr_parameter(),
-          duty_parameter(),
-          {"interference",
-           "lines in every series, of powers from 20 to 100,000",
-           0.0,
-           Numbers::Whole,
-           0,
-           1e5,
-           {},
-           true}};
+  return of_generator(
+      {snr_parameter(),
+       duty_parameter(),
+       {"interference", "lines in every series, of powers from 20 to 100,000", 0.0, Numbers::Whole, 0, 1e5}});
 }
 
 ParameterSpec sweep_parameter() {

@@ -16,12 +16,13 @@ Parameters batch(double bins, double series) { return {{{"bins", bins}, {"series
 }  // namespace
 
 WorkloadInfo HarmonicSum::info() {
-  std::vector<ParameterSpec> parameters{
-      {"bins", "in each power spectrum", 1048576.0, Numbers::Whole, 16, 1 << 29, {}, true},
-      {"series", "the number of spectra", 64.0, Numbers::Whole, 1, 1 << 20, {}, true},
-      algorithm_parameter()};
-  for (const auto& more : {shared_parameters(), signal_parameters(), {sweep_parameter()}})
-    parameters.insert(parameters.end(), more.begin(), more.end());
+  const auto parameters =
+      joined({of_generator({{"bins", "in each power spectrum", 1048576.0, Numbers::Whole, 16, 1 << 29},
+                            {"series", "the number of spectra", 64.0, Numbers::Whole, 1, 1 << 20}}),
+              {algorithm_parameter()},
+              shared_parameters(),
+              signal_parameters(),
+              {sweep_parameter()}});
   return {.field = "pulsar",
           .description = "sums the harmonics of each frequency in a batch of power spectra",
           .stages = {"upload", "transpose", "sum", "download", "sum_on_cpu"},

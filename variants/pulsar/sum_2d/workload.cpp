@@ -14,20 +14,12 @@ Parameters plane(double bins, double zmax) { return {{{"bins", bins}, {"zmax", z
 }  // namespace
 
 WorkloadInfo HarmonicSum2d::info() {
-  std::vector<ParameterSpec> parameters{
-      {"bins",
-       "of the spectrum; a row has two columns for each",
-       262144.0,
-       Numbers::Whole,
-       8,
-       1 << 28,
-       {},
-       true},
-      zmax_parameter(128),
-      {"series", "the number of planes", 1.0, Numbers::Whole, 1, 1 << 13, {}, true}};
-  parameters[1].generator_only = true;
-  for (const auto& more : {shared_parameters(), signal_parameters()})
-    parameters.insert(parameters.end(), more.begin(), more.end());
+  const auto parameters =
+      joined({of_generator({{"bins", "of the spectrum; a row has two columns for each", 262144.0,
+                             Numbers::Whole, 8, 1 << 28},
+                            zmax_parameter(128),
+                            {"series", "the number of planes", 1.0, Numbers::Whole, 1, 1 << 13}}),
+              shared_parameters(), signal_parameters()});
   return {.field = "pulsar",
           .description = "sums harmonics over planes of frequency and acceleration",
           .stages = {"upload", "sum", "download"},

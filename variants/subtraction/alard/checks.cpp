@@ -1,8 +1,8 @@
 #include "harness/checks.hpp"
 
+#include "variants/subtraction/alard/diagnosis.hpp"
 #include "variants/subtraction/alard/workload.hpp"
 #include "variants/subtraction/model/basis.hpp"
-#include "variants/subtraction/tool/diagnosis.hpp"
 
 namespace reprise::subtraction {
 namespace {

@@ -79,14 +79,15 @@ class CudaTuned : public Pipeline {
  private:
   StageClock& clock(Stages& /*stages*/) override { return stream_; }
 
+  void start() override { images_.upload_images(stream_); }
   void prepare() override {
-    images_.upload(basis, stream_);
+    images_.upload_basis(basis, stream_);
     if (pair.options.search) search_.classify(images_.planes());
   }
   Finds search(std::span<const Side> sides, const SearchRule& rule) override {
     return search_.search(images_.planes(), sides, rule);
   }
-  void fill(Substamps substamps) override { fit_.fill(substamps); }
+  void fill(Substamps substamps) override { fit_.fill_fast(substamps); }
   std::vector<double> lone_kernel_sums(Substamps substamps) override {
     return fit_.lone_kernel_sums(substamps);
   }
@@ -114,15 +115,15 @@ class CudaTuned : public Pipeline {
     }
   }
 
+  // The scores come back behind the images, so the statistics are queued first and made in that time.
   std::vector<double> final_scores(Substamps substamps, Output& /*output*/) override {
+    statistics_.queue(images_.outputs(), geometry.pixels(), pair.options.statistics_sigmas, stream_);
     return fit_.final_scores(substamps);
   }
 
   ImageStatistics measure(const Output& /*output*/) override {
-    const ImageStatistics statistics =
-        statistics_.measure(images_.outputs(), geometry.pixels(), pair.options.statistics_sigmas, stream_);
     downloads_.wait();
-    return statistics;
+    return statistics_.fetch(stream_);
   }
 
   cuda::Stream stream_;

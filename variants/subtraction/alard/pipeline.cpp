@@ -114,6 +114,7 @@ void Pipeline::run(const Input& /*input*/, Output& output, Stages& stages) {
   std::array<Stamps, 2> stamps;
   {
     const auto scope = stages.scope("init", clock(stages));
+    start();
     basis = make_basis(options.kernel);
     step("prepare", [&] { prepare(); });
     stamps = find_stamps(sides, summary);

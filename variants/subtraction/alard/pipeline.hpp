@@ -34,6 +34,8 @@ class Pipeline : public Variant<Subtraction> {
  protected:
   virtual StageClock& clock(Stages& stages) { return stages.host_clock(); }
 
+  /// May queue work that needs no basis, which is made meanwhile.
+  virtual void start() {}
   /// Takes in the images and the basis, and classifies the pixels.
   virtual void prepare() = 0;
   virtual Finds search(std::span<const Side> sides, const SearchRule& rule) = 0;

@@ -2,9 +2,9 @@
 
 #include "datasets/positions.hpp"
 #include "harness/workload.hpp"
+#include "variants/subtraction/alard/diagnosis.hpp"
 #include "variants/subtraction/alard/loading.hpp"
 #include "variants/subtraction/parameters.hpp"
-#include "variants/subtraction/tool/diagnosis.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -28,10 +28,7 @@ Preview cut_out(const char* name, const Image<float>& image, Point centre, doubl
 }  // namespace
 
 WorkloadInfo Subtraction::info() {
-  std::vector<ParameterSpec> parameters;
-  for (const auto& specs : {shape_parameters(), fit_parameters(), detector_parameters()}) {
-    parameters.insert(parameters.end(), specs.begin(), specs.end());
-  }
+  const auto parameters = joined({shape_parameters(), fit_parameters(), detector_parameters()});
   return {
       .field = "subtraction",
       .description = "Alard-Lupton subtraction of two FITS images, as HOTPANTS does it",

@@ -38,7 +38,8 @@ class CudaTuned : public Variant<Convolution> {
                    ? std::min(setup.parameters.integer("bands"), setup.input.geometry.cells_y())
                    : strips_.bands(4)),
         on_matrix_units_(setup.parameters.text("multipliers") == "auto" &&
-                         suits_matrix_units(setup.input.geometry)) {}
+                         suits_matrix_units(setup.input.geometry)),
+        rows_in_wave_(on_matrix_units_ ? cell_rows_in_wave(setup.input.geometry) : 1) {}
 
   Metrics metrics() const override { return {{"on_matrix_units", on_matrix_units_}}; }
 
@@ -46,7 +47,7 @@ class CudaTuned : public Variant<Convolution> {
     const Geometry& geometry = input.geometry;
     const double* collapsed = nullptr;
     for (int k = 0; k < bands_; ++k) {
-      const Range band = geometry.band(k, bands_);
+      const Range band = geometry.band_in_waves(k, bands_, rows_in_wave_);
       {
         const auto scope = stages.scope("upload", uploads_);
         if (k == 0) images_.upload_kernel(input, uploads_);
@@ -65,8 +66,8 @@ class CudaTuned : public Variant<Convolution> {
           convolve_on_matrix_units(geometry, band, collapsed, images_.in.data(), images_.out.data(), work_);
         } else if (strips_.shared_bytes() <= shared_memory_limit_) {
           convolve(strips_, band, collapsed);
-        } else {  // Pixels kept as fp64 need converting only once, but for the widest kernels they do not
-                  // fit.
+        } else {
+          // Pixels kept as fp64 need converting only once, but for the widest kernels they do not fit.
           convolve(Strips<double, float>(geometry), band, collapsed);
         }
       }
@@ -95,6 +96,7 @@ class CudaTuned : public Variant<Convolution> {
   Strips<double, double> strips_;
   int bands_;
   bool on_matrix_units_;
+  double rows_in_wave_;
 };
 
 const RegisterVariant<Convolution, CudaTuned> registration{{

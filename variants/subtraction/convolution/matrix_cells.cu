@@ -18,15 +18,6 @@ constexpr int depth = 4;
 constexpr int products_at_once = 4;
 constexpr int runs_at_once = 16 * products_at_once;
 
-// Widens an fp32 pixel by integer operations, as a conversion would be the bound. The exponent is not
-// rebiased, so the result is exactly the pixel over `unbiased`, for zeros and denormals too. The taps make up
-// for it.
-constexpr double unbiased = 0x1p896;
-[[maybe_unused]] __device__ double widen(float pixel) {
-  const int bits = __float_as_int(pixel);
-  return __hiloint2double((bits >> 3) & int(0x8fffffff), int(unsigned(bits) << 29));
-}
-
 struct Layout {
   Geometry geometry;
   int cells = 0;        // In one block, side by side.
@@ -74,8 +65,7 @@ __device__ void make_kernels(const Layout& layout, const double* collapsed, int 
   const Geometry& geometry = layout.geometry;
   const int count = geometry.kernel_terms();
   for (int k = threadIdx.x; k < layout.cells * count; k += threads)
-    terms[k] =
-        unbiased * geometry.kernel_term(k % count, geometry.cell_centre(first_cell + k / count, cell_row));
+    terms[k] = geometry.kernel_term(k % count, geometry.cell_centre(first_cell + k / count, cell_row));
   __syncthreads();
   const int width = geometry.kernel_width();
   for (int k = threadIdx.x; k < layout.kernel_size(); k += threads) {
@@ -102,7 +92,7 @@ __device__ void multiply_add([[maybe_unused]] double (&sums)[4], [[maybe_unused]
 #if __CUDA_ARCH__ >= 900
   asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(widen(upper)), "d"(widen(lower)), "d"(tap));
+      : "d"(double(upper)), "d"(double(lower)), "d"(tap));
 #endif
 }
 
@@ -171,6 +161,14 @@ bool suits_matrix_units(const Geometry& geometry) {
   const double useful = double(geometry.cell) * geometry.cell * geometry.kernel_width();
   return compiled.ptxVersion == 90 && compiled.binaryVersion == 90 && padded < 2 * useful &&
          2 * layout.shared_bytes() < cuda::shared_memory_limit();
+}
+
+double cell_rows_in_wave(const Geometry& geometry) {
+  const Layout layout(geometry);
+  int resident = 0;
+  REPRISE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, convolve_matrix_cells, threads,
+                                                             layout.shared_bytes()));
+  return double(resident) * cuda::multiprocessor_count() / pieces(geometry.cells_x(), layout.cells);
 }
 
 void convolve_on_matrix_units(const Geometry& geometry, Range band, const double* collapsed,

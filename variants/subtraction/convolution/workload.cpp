@@ -54,8 +54,7 @@ class RoundingTally {
 }  // namespace
 
 WorkloadInfo Convolution::info() {
-  std::vector<ParameterSpec> parameters = shape_parameters();
-  for (const ParameterSpec& spec : kernel_parameters()) parameters.push_back(spec);
+  const auto parameters = joined({shape_parameters(), kernel_parameters()});
   return {.field = "subtraction",
           .description = "convolution of one image with a kernel that varies over it, in fp64",
           .stages = {"upload", "convolve", "download", "convolve_on_cpu"},

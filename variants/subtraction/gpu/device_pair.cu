@@ -25,8 +25,7 @@ DevicePair::DevicePair(const Pair& pair, Difference& output)
   pins_.emplace_back(output.convolved.pixels);
 }
 
-void DevicePair::upload(const std::vector<double>& host_basis, const cuda::Stream& stream) const {
-  stream.upload(basis_, host_basis);
+void DevicePair::upload_images(const cuda::Stream& stream) const {
   for (const Side side : {Template, Science}) {
     stream.upload(exposures_[side].pixels, pair_.exposures[side].image.pixels);
     stream.upload(exposures_[side].noise, pair_.exposures[side].noise);

@@ -14,7 +14,10 @@ class DevicePair {
  public:
   DevicePair(const Pair& pair, Difference& output);
 
-  void upload(const std::vector<double>& host_basis, const cuda::Stream& stream) const;
+  void upload_images(const cuda::Stream& stream) const;
+  void upload_basis(const std::vector<double>& host_basis, const cuda::Stream& stream) const {
+    stream.upload(basis_, host_basis);
+  }
   /// Queues the copy of some rows of every output image.
   void download(Range rows, const cuda::Stream& stream) const;
 

@@ -3,6 +3,7 @@
 #include "variants/subtraction/gpu/fit.hpp"
 
 #include "harness/cuda/launch.cuh"
+#include "variants/subtraction/gpu/fast_fill.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -249,6 +250,13 @@ void DeviceFit::fill(std::span<const Substamp> substamps) {
     if (choices_.merge_kernels) return;
     cuda::launch(kernel_b, {dim3(count, rows), cuda::warp_size}, stream_, g, listed, vectors_.data(),
                  products_.data());
+  });
+}
+
+void DeviceFit::fill_fast(std::span<const Substamp> substamps) {
+  with_substamps(substamps, [&](const Substamp* listed) {
+    fill_in_registers(geometry_, images_, listed, count_of(substamps), vectors_.data(), products_.data(),
+                      stream_);
   });
 }
 

@@ -41,6 +41,8 @@ class DeviceFit {
 
   /// Queues the kernels W, Q and B.
   void fill(std::span<const Substamp> substamps);
+  /// Queues our kernels for the same (fast_fill.cu).
+  void fill_fast(std::span<const Substamp> substamps);
   /// Runs M and B2, and returns the system on the host, valid until the next call.
   const double* build_system(std::span<const Substamp> substamps);
   std::vector<double> score(std::span<const Substamp> substamps, const std::vector<double>& solution);

@@ -26,7 +26,10 @@ class PaperSteps : public PlainSteps {
 
   /// The GPU takes the first `gpu_rows` rows of cells while the CPU takes the rest.
   void convolve_split(Side side, Output& output, int gpu_rows);
-  void upload() { images_.upload(basis, stream_); }
+  void upload() {
+    images_.upload_basis(basis, stream_);
+    images_.upload_images(stream_);
+  }
 
  private:
   PaperChoices choices_;

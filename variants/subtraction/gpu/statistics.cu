@@ -43,8 +43,8 @@ __global__ void narrow_bounds(const ImageSums* block_sums, int blocks, double si
 DeviceStatistics::DeviceStatistics()
     : block_sums_(std::size_t{6} * cuda::multiprocessor_count()), statistics_(1) {}
 
-ImageStatistics DeviceStatistics::measure(const OutputPlanes& images, std::size_t pixels, double sigmas,
-                                          const cuda::Stream& stream) {
+void DeviceStatistics::queue(const OutputPlanes& images, std::size_t pixels, double sigmas,
+                             const cuda::Stream& stream) {
   const auto blocks = static_cast<unsigned>(block_sums_.size());
   statistics_.host[0] = {};
   stream.upload(statistics_, 1);
@@ -54,6 +54,9 @@ ImageStatistics DeviceStatistics::measure(const OutputPlanes& images, std::size_
     cuda::launch(narrow_bounds, {1, threads}, stream, block_sums_.data(), blocks, sigmas,
                  statistics_.device.data());
   }
+}
+
+ImageStatistics DeviceStatistics::fetch(const cuda::Stream& stream) {
   stream.download(statistics_, 1);
   stream.wait();
   return statistics_.host[0];

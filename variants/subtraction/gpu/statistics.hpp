@@ -10,9 +10,9 @@ class DeviceStatistics {
  public:
   DeviceStatistics();
 
+  void queue(const OutputPlanes& images, std::size_t pixels, double sigmas, const cuda::Stream& stream);
   /// Waits for the stream.
-  ImageStatistics measure(const OutputPlanes& images, std::size_t pixels, double sigmas,
-                          const cuda::Stream& stream);
+  ImageStatistics fetch(const cuda::Stream& stream);
 
  private:
   cuda::Buffer<ImageSums> block_sums_;

@@ -10,6 +10,7 @@
 
 #include "harness/build_info.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -251,6 +252,14 @@ void require_safe_outputs(const SubtractRequest& request) {
       throw InputError(output.string() + ": exists, and may not be overwritten");
     require_writable(output);
     outputs.push_back(output);
+  }
+  for (const Path& image :
+       {products.difference, products.noise, products.mask, products.convolved, products.significance}) {
+    if (image.empty()) continue;
+    require_replaceable(image, "a FITS file", [](const Path& file) {
+      const std::string start = read_start(file, 6);
+      return matches_glob("*.f*ts", file) || start == "SIMPLE" || start.starts_with("\x1f\x8b");
+    });
   }
 }
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "harness/solver.hpp"
+#include "variants/subtraction/alard/diagnosis.hpp"
 #include "variants/subtraction/alard/pipeline.hpp"
-#include "variants/subtraction/tool/diagnosis.hpp"
 #include "variants/subtraction/tool/products.hpp"
 #include "variants/subtraction/tool/regions.hpp"
 

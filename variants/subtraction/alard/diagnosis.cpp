@@ -1,4 +1,4 @@
-#include "variants/subtraction/tool/diagnosis.hpp"
+#include "variants/subtraction/alard/diagnosis.hpp"
 
 #include <fmt/format.h>
 
