@@ -75,6 +75,9 @@ void screen_fractions(const SumPlan& plan, const Screen& screen, const float* po
   const auto lines = term_lines(plan.shape, bytes, screen.pitch, task.line);
   const int rounding = screen.rounding();
   const int count = plan.count;
+  // Neighbours that pass are summed together: around a bright pulsar, a call for each costs more than its
+  // sums.
+  Task passed{task.line, task.first, task.first};
   for (std::int64_t group = task.first >> screen.shift; group << screen.shift < task.end; group += lanes) {
     auto bound = hn::Zero(tag);
     auto room = hn::Set(tag, 1);
@@ -95,10 +98,15 @@ void screen_fractions(const SumPlan& plan, const Screen& screen, const float* po
     hn::StoreU(room, tag, rooms.data());
     for (int lane = 0; lane < lanes; ++lane) {
       const int cell = static_cast<int>(group + lane) << screen.shift;
-      if (rooms[lane] == 0)
-        sum_plainly(plan, powers, {task.line, cell, std::min(cell + screen.pool(), task.end)}, sink);
+      if (rooms[lane] > 0 || cell >= task.end) continue;
+      if (cell != passed.end) {
+        sum_plainly(plan, powers, passed, sink);
+        passed.first = cell;
+      }
+      passed.end = std::min(cell + screen.pool(), task.end);
     }
   }
+  sum_plainly(plan, powers, passed, sink);
 }
 
 constexpr int groups_at_once = 256;
