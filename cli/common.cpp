@@ -128,7 +128,7 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
                       const Case& latest) { say_outcome(fmt::format("{}/{}", done, cases.size()), latest); },
       .pooled =
           [&](std::size_t done, std::size_t of, const Case& latest) {
-            if (done == 1) say(fmt::format("A verdict is close, so {} cases get further launches.", of));
+            if (done == 1) say("A verdict is close, so its cases get further launches.");
             say_outcome(fmt::format("again {}/{}", done, of), latest);
           }};
   Result result = run_cases(cases, options, progress);

@@ -54,7 +54,8 @@ int run_to_its_end(Arguments command) {
   if (const int error = posix_spawnp(&id, argv[0], nullptr, unheld_signals(), argv.data(), environ);
       error != 0) {
     fmt::print("{}\n", shell_line(command));
-    throw InputError(fmt::format("{} {}; run that command where it is", command[0],
+    std::fflush(stdout);
+    throw InputError(fmt::format("{} {}; run the command above on a host that has it", command[0],
                                  error == ENOENT
                                      ? "is not installed, or not on the PATH"
                                      : std::string("cannot be started: ") + std::strerror(error)));

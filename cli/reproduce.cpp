@@ -47,7 +47,8 @@ class Reproduce : public Command {
     measuring_.options.replicates = [&](const CaseKey& key) { return replicates_of(key, papers); };
     const Path folder = folder_;
     make_folder(folder);
-    require_writable(folder / "tables.md");
+    require_replaceable(folder / "tables.md", "this command's tables",
+                        [](const Path& file) { return starts_like(file, "\n- Published on: "); });
     require_replaceable_report(folder / "report.html");
     const Result result = measuring_.run(cases, folder / "result.json", command_line);
     const std::vector machines{machine_of(folder / "result.json", result)};

@@ -35,7 +35,7 @@ void SolverOptions::apply() const {
 void ParameterOptions::add_to(std::vector<Option>& options) {
   for (const ParameterSpec& spec : specs_) {
     std::string help =
-        fmt::format("{}: {} ({})", spec.description, spec.accepted(), to_string(spec.standard));
+        fmt::format("{}. Takes {} ({})", spec.description, spec.accepted(), to_string(spec.standard));
     help[0] = static_cast<char>(std::toupper(help[0]));
     options.push_back({option_name(spec.name), &typed_[spec.name], help});
   }

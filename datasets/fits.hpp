@@ -23,6 +23,9 @@ struct FitsHeader {
   [[nodiscard]] std::optional<double> number(const std::string& key) const;
 };
 
+/// Whether a file, gzipped or not, opens with FITS's first key.
+bool starts_as_fits(const Path& file);
+
 class FitsHandle;
 
 /// The first two-dimensional image in a file, or the one that "name[2]", "name[SCI]" or "name[SCI,2]" picks.

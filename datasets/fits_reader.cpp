@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
@@ -62,6 +63,12 @@ void read_pixels(const FitsHandle& file, int type, std::span<Real> pixels, std::
 }
 
 }  // namespace
+
+bool starts_as_fits(const Path& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> source(gzopen(file.c_str(), "rb"), gzclose);
+  std::string start(6, '\0');
+  return gzread(source.get(), start.data(), start.size()) > 0 && start == "SIMPLE";
+}
 
 std::optional<std::string> FitsHeader::text(const std::string& key) const {
   const auto found =

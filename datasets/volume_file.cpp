@@ -1,7 +1,6 @@
 #include "datasets/volume_file.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,7 @@
 #include <fstream>
 #include <regex>
 
+#include "datasets/fits.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -124,16 +124,13 @@ std::unique_ptr<VolumeReader> open_volume(const Path& path) {
     return open_tiff_volume(path);
   const Path file = split_file_part(path).file;
   require_readable(file);
-  std::string start = read_start(file, 6);
+  const std::string start = read_start(file, 6);
   if (start.empty()) throw InputError(path.string() + ": the file is empty");
   if (start == "\x93NUMPY") return open_npy_volume(path);
   if (start.starts_with("II") || start.starts_with("MM")) return open_tiff_volume(path);
-  if (start.starts_with("\x1f\x8b")) {  // Of gzipped files, only FITS is read.
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> zipped(gzopen(file.c_str(), "rb"), gzclose);
-    if (gzread(zipped.get(), start.data(), start.size()) < std::ssize(start) || start != "SIMPLE")
-      throw InputError(path.string() + ": is gzipped, and not FITS; expand it first");
-  }
-  if (start == "SIMPLE") return open_fits_volume(path);
+  if (starts_as_fits(file)) return open_fits_volume(path);
+  if (start.starts_with("\x1f\x8b"))
+    throw InputError(path.string() + ": is gzipped, and not FITS; expand it first");
   throw InputError(
       path.string() +
       ": not TIFF, .npy or FITS; `reprise minkowski` reads raw voxels if given their shape and type");

@@ -20,8 +20,8 @@ __global__ void grow_bubbles(float* depth, Extent extent, float radius) {
 
 void simulate(cudaStream_t stream) {
   const Extent extent{128, 80, 80};
-  thrust::device_vector<float> depth(extent.voxels());
   DeviceAnalysis analysis(extent);
+  thrust::device_vector<float> depth(extent.voxels());
   const Measures measures({1, 1, 1});
   for (int radius = 10; radius <= 30; radius += 10) {
     grow_bubbles<<<dim3(extent.y, extent.z), extent.x, 0, stream>>>(depth.data().get(), extent, radius);

@@ -12,6 +12,7 @@
 #include "harness/job.hpp"
 #include "harness/machine/counters.hpp"
 #include "harness/machine/host_ceilings.hpp"
+#include "harness/machine/topology.hpp"
 #include "harness/sampler.hpp"
 #include "harness/sustain.hpp"
 #include "support/errors.hpp"
@@ -103,7 +104,10 @@ class Measurement {
       return exactly(
           std::max(1, std::min(static_cast<int>(slow_case_budget_s / first_run_s), 3) / launch_.of));
     }
-    return {.at_least = pieces(samples_for_interval, launch_.of),
+    const int share = pieces(samples_for_interval, launch_.of);
+    const auto affordable =
+        static_cast<int>(std::min<double>(slow_run_s / first_run_s, samples_for_interval));
+    return {.at_least = launch_.may_stand_alone ? std::max(share, affordable) : share,
             .at_most = most_samples / launch_.of,
             .budget_s = launch_.of > 1 ? pooled_launch_budget_s : case_budget_s};
   }
@@ -124,7 +128,7 @@ class Measurement {
 
   double sample(Conditions& conditions) {
     poison();
-    host_cache_.flush();
+    host_cache_.flush(host_topology().cores);
     if (on_gpu()) gpu::flush_cache();
     samples_.push_back(timed_run());
     conditions.observe();

@@ -13,7 +13,8 @@ struct Launch {
   Path folder;      ///< Shared by all cases of the problem. It holds the baseline's answer once there is one.
   int samples = 0;  ///< 0 leaves the number to the sampler.
   int index = 0;
-  int of = 1;  ///< How many launches the case gets. They share its time budget.
+  int of = 1;                    ///< How many launches the case gets. They share its time budget.
+  bool may_stand_alone = false;  ///< The others may never come.
   Inputs inputs = Inputs::Both;
   bool previews = false;
   bool energy = false;

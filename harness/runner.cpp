@@ -106,6 +106,10 @@ class Problem {
  private:
   [[nodiscard]] bool answers_apart() const { return options_.answers_at_once > 1; }
 
+  [[nodiscard]] bool waits_for_verdicts(const CaseKey& key) const {
+    return options_.worth_pooling && options_.replicates(key) == 0;
+  }
+
   [[nodiscard]] int samples_of(const CaseKey& key, int launch) const {
     const int replicates = options_.replicates(key);
     if (options_.samples > 0 || replicates == 0) return options_.samples;
@@ -119,6 +123,7 @@ class Problem {
                              .samples = samples_of(key, index),
                              .index = index,
                              .of = options_.launches,
+                             .may_stand_alone = index == 0 && waits_for_verdicts(key),
                              .inputs = index == 0 ? of_first : Inputs::Given,
                              .previews = previews,
                              .energy = options_.energy && index == 0},
@@ -127,7 +132,7 @@ class Problem {
 
   Case launch_all(const CaseKey& key, bool previews) {
     Case first = launch(key, 0, previews);
-    return options_.worth_pooling && options_.replicates(key) == 0 ? first : pool(std::move(first));
+    return waits_for_verdicts(key) ? first : pool(std::move(first));
   }
 
   CaseKey baseline_;
@@ -186,20 +191,23 @@ void save(Result& result, const Path& out) {
   write_result(out, result);
 }
 
-void pool_where_it_counts(Result& result, Problems& problems, const RunOptions& options,
+// False if there was nothing to pool.
+bool pool_where_it_counts(Result& result, Problems& problems, const RunOptions& options,
                           const Progress& progress) {
   const std::vector<CaseKey> wanted = options.worth_pooling(result);
   std::vector<CaseKey> left;
   for (const Case& one : result.cases) {
     if (std::ranges::count(wanted, one.key) > 0) left.push_back(one.key);
   }
-  for (const std::size_t all = left.size(); !left.empty(); left.erase(left.begin())) {
+  const std::size_t all = left.size();
+  for (; !left.empty(); left.erase(left.begin())) {
     Case& one = *std::ranges::find(result.cases, left.front(), &Case::key);
     one = problems.ready_for(left).pool(one);
     one.floor = floor_of(one, result.machine);
     save(result, options.out);
     progress.pooled(all - left.size() + 1, all, one);
   }
+  return all > 0;
 }
 
 }  // namespace
@@ -250,7 +258,9 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
     save(result, options.out);
     progress.finished(done + 1, result.cases.back());
   }
-  if (options.worth_pooling) pool_where_it_counts(result, problems, options, progress);
+  // Pooling moves a time, which may bring another verdict close.
+  for (bool again = bool(options.worth_pooling); again;)
+    again = pool_where_it_counts(result, problems, options, progress);
   return result;
 }
 

@@ -128,9 +128,11 @@ Entry entry_of(Verdict verdict) {
   return {to_string(verdict), tones.at(static_cast<std::size_t>(verdict))};
 }
 
-Document::Finding finding_of(const Claim& claim, const std::optional<Estimate>& measured,
+Document::Finding finding_of(const Claim& claim, const Paper& paper, const Witness& witness,
                              const std::string& where) {
   if (!claim.not_run.empty()) return {entry_of(Verdict::NotRun), claim.text, claim.not_run};
+  bool widened = false;
+  const auto measured = measure_warily(claim, paper, witness, [&](const Case& /*one*/) { widened = true; });
   const auto show = [&](double value) { return format_value(value, claim.unit); };
   std::vector<std::string> limits;
   if (claim.at_least) limits.push_back("at least " + show(*claim.at_least));
@@ -140,6 +142,7 @@ Document::Finding finding_of(const Claim& claim, const std::optional<Estimate>& 
     found = fmt::format(
         "; measured {} ({})", show(measured->value),
         measured->bounded ? show(measured->low) + " to " + show(measured->high) : "from a single sample");
+    if (widened) found += ", widened as it rests on one launch";
   }
   return {entry_of(judge(claim, measured)), claim.text,
           fmt::format("Test{}: {} is {}{}.", where, claim.meaning, fmt::join(limits, " and "), found)};
@@ -201,8 +204,7 @@ void add_experiment(Document& document, const Paper& paper, const Experiment& ex
   std::vector<Document::Finding> findings;
   for (const Claim& claim : experiment.claims) {
     for (std::size_t k = 0; k < (claim.not_run.empty() ? witnesses.size() : 1); ++k)
-      findings.push_back(
-          finding_of(claim, measure_warily(claim, paper, witnesses[k]), where_is(witnesses[k], witnesses)));
+      findings.push_back(finding_of(claim, paper, witnesses[k], where_is(witnesses[k], witnesses)));
   }
   document.findings(findings);
   document.list("Errata:", experiment.errata);
@@ -269,11 +271,12 @@ std::vector<CaseKey> cases_at_stake(const Paper& paper, const Witness& witness) 
       std::vector<CaseKey> unpooled;
       const auto measured =
           measure_warily(claim, paper, witness, [&](const Case& one) { unpooled.push_back(one.key); });
-      const auto agrees = [&](double end) {
-        return judge(claim, Estimate{end, end, end}) == judge(claim, measured);
+      const auto is_within = [&](const std::optional<double>& bound) {
+        return bound && measured->low <= *bound && *bound <= measured->high;
       };
       // The allowance may let a divisor be 0, which leaves no measure.
-      if (!measured || !agrees(measured->low) || !agrees(measured->high))
+      if (!measured ||
+          std::ranges::any_of(std::array{claim.at_least, claim.at_most, claim.neutral}, is_within))
         at_stake.insert(at_stake.end(), unpooled.begin(), unpooled.end());
     }
   }

@@ -22,21 +22,26 @@ inline Shape cover(std::size_t count, unsigned block = 256) {
   return {static_cast<unsigned>(pieces<std::size_t>(count, block)), block};
 }
 
+/// Throws Unavailable if this GPU lacks the shared memory.
+template <class Kernel>
+void grant_shared_memory(Kernel kernel, std::size_t bytes) {
+  constexpr std::size_t granted_without_asking = 32 << 10;  // 48 KiB, less room for static shared memory.
+  if (bytes <= granted_without_asking) return;
+  if (bytes > shared_memory_limit()) {
+    throw Unavailable("it needs " + std::to_string(bytes >> 10) +
+                      " KiB of shared memory for these parameters, more than this GPU has");
+  }
+  REPRISE_CUDA(
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)));
+}
+
 /// Queues a kernel and checks that it started. An empty grid does nothing. Throws Unavailable if this GPU
 /// lacks the shared memory.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Shape& shape, cudaStream_t stream,
             Arguments&&... arguments) {
-  constexpr std::size_t granted_without_asking = 32 << 10;  // 48 KiB, less room for static shared memory.
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
-  if (shape.shared_bytes > granted_without_asking) {
-    if (shape.shared_bytes > shared_memory_limit()) {
-      throw Unavailable("it needs " + std::to_string(shape.shared_bytes >> 10) +
-                        " KiB of shared memory for these parameters, more than this GPU has");
-    }
-    REPRISE_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      static_cast<int>(shape.shared_bytes)));
-  }
+  grant_shared_memory(kernel, shape.shared_bytes);
   kernel<<<shape.grid, shape.block, shape.shared_bytes, stream>>>(arguments...);
   const cudaError_t kernel_launch = cudaGetLastError();
   REPRISE_CUDA(kernel_launch);

@@ -110,21 +110,26 @@ HostCeilings measure_host_ceilings() {
   return ceilings;
 }
 
-void HostCacheFlusher::flush() {
+void HostCacheFlusher::flush(int cores) {
   constexpr std::size_t words_per_line = 8;
   const bool is_new = filler_.empty();
   if (is_new) filler_.resize(host_topology().cache_bytes * 3 / 2 / sizeof(std::uint64_t));
   std::uint64_t sum = 0;
   const int of_case = omp_get_max_threads();
-  const int team = std::max(of_case, host_topology().cores);
+  const int team = std::max(of_case, cores);
 #pragma omp parallel for reduction(+ : sum) num_threads(team)
   for (std::size_t word = 0; word < filler_.size(); word += words_per_line) {
     if (is_new) filler_[word] = word;
     sum += filler_[word];
   }
   sum_ += sum;
-  // Threads that the case has no use for would spin beside it.
-  if (team > of_case) omp_pause_resource_all(omp_pause_soft);
+  if (team == of_case) return;
+  // Threads that the case has no use for would spin beside it. Its own must not be made on its clock.
+  omp_pause_resource_all(omp_pause_soft);
+#pragma omp parallel
+  {
+#pragma omp barrier
+  }
 }
 
 }  // namespace reprise

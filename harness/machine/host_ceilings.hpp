@@ -23,7 +23,8 @@ HostCeilings measure_host_ceilings();
 /// Pushes a run's data out of the CPU's caches, by reading more than they hold.
 class HostCacheFlusher {
  public:
-  void flush();
+  /// Uses this many cores, however few threads the case has.
+  void flush(int cores);
 
  private:
   HostArray<std::uint64_t> filler_;

@@ -208,6 +208,8 @@ TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhereAVerdictIsClose) {
   EXPECT_THAT(launches_after("--launches 2"), ElementsAre(2, 2));
   EXPECT_THAT(launches_after("--launches 1"), ElementsAre(1, 1));
   EXPECT_THAT(launches_after("--resume"), ElementsAre(1, 3));
+  write_text_file(file("reproduction/tables.md"), "My own tables");
+  expect_refusal(reprise("reproduce mine.json"), "left as it is");
 }
 
 TEST_F(CommandLine, ReproduceTellsApartCasesThatDifferInADefault) {

@@ -1,5 +1,11 @@
-// Energy, and the sustained load of a whole node.
+// The cache flush, energy, and the sustained load of a whole node.
+#include <omp.h>
+#include <unistd.h>
+
+#include <set>
+
 #include "harness/machine/energy.hpp"
+#include "harness/machine/host_ceilings.hpp"
 #include "harness/results/node_metrics.hpp"
 #include "harness/sustain.hpp"
 #include "tests/support/program.hpp"
@@ -8,6 +14,16 @@ namespace reprise::test {
 namespace {
 
 using Node = InFolder;
+
+TEST(CacheFlush, LeavesTheCaseItsThreads) {
+  const int usual = omp_get_max_threads();
+  omp_set_num_threads(2);
+  HostCacheFlusher().flush(4);
+  const std::set<Path> ready(std::filesystem::directory_iterator("/proc/self/task"), {});
+#pragma omp parallel
+  EXPECT_TRUE(ready.contains(Path("/proc/self/task") / std::to_string(gettid())));
+  omp_set_num_threads(usual);
+}
 
 TEST(PowerGauge, CountsWholeStepsThroughAWrap) {
   PowerGauge gauge(100);

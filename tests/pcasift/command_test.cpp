@@ -173,6 +173,11 @@ TEST_F(SiftCommands, LoadAProjectionInKesFormat) {
     text += fmt::format(" {}", trained_projection().components[k % gradient_length][k / gradient_length]);
   write_text_file(file("p.txt"), text);
   EXPECT_INPUT_ERROR(read_projection(file("p.txt")), "transposed");
+  text.clear();
+  for (const Descriptor& row : trained_projection().components)
+    text += fmt::format("{}\n", fmt::join(row, " "));
+  write_text_file(file("p.txt"), fmt::format("{}{}", text, fmt::join(trained_projection().mean, " ")));
+  EXPECT_INPUT_ERROR(read_projection(file("p.txt")), "means last");
   write_png(file("few.png"), scene(40, 40));
   expect_refusal(reprise("train few.png --out q.txt --json"), "training needs");
 }

@@ -94,8 +94,12 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 1, 0.5, 0.5)};
   const auto at_stake = [&] { return cases_at_stake(paper, {.find_case = finder_in(cases)}); };
   for (Case& one : cases) one.launches = {0, 0};
-  EXPECT_THAT(render(cases), HasSubstr("measured 9 (5.76 to 14.1)"));
+  EXPECT_THAT(render(cases), HasSubstr("measured 9 (5.76 to 14.1), widened as it rests on one launch"));
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
+  Paper narrow = paper;  // Its whole range lies inside that interval.
+  narrow.experiments[0].claims[0].at_least = 8;
+  narrow.experiments[0].claims[0].at_most = 10;
+  EXPECT_EQ(cases_at_stake(narrow, {.find_case = finder_in(cases)}).size(), 2);
 
   cases[1].total = summarise({2.8, 2.8});  // 3.2 times as fast, where 3 is claimed.
   EXPECT_THAT(render(cases), HasSubstr("**holds in direction**"));

@@ -147,6 +147,8 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
   std::filesystem::create_symlink("template.fits", file("link.fits"));
   write_text_file(file("d.fits"), "earlier");
   write_text_file(file("notes.txt"), "mine");
+  write_text_file(file("notes.facts"), "mine");
+  write_text_file(file("backup.gz"), "\x1f\x8b and no image");
   const auto before = files();
   const std::string template_bytes = read_text_file(file("template.fits"));
   for (const auto& [line, text] : std::vector<std::pair<std::string, std::string>>{
@@ -157,6 +159,10 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
            {"subtract science.fits template.fits[0] --out link.fits", "is an input"},
            {subtract + "--noise-out ./d.fits", "two outputs"},
            {subtract + "--noise-out notes.txt", "is not a FITS file"},
+           {subtract + "--noise-out notes.facts", "is not a FITS file"},
+           {subtract + "--noise-out backup.gz", "is not a FITS file"},
+           {hotpants + "-oki notes.txt", "is not a FITS file"},
+           {hotpants + "-savexy notes.txt", "is not a list of substamps"},
            {subtract + "--mask-out none/m.fits", "none/m.fits"},
            {subtract + "--kernel-width 20", "odd"},
            {subtract + "--variant fastest", "no variant 'fastest'"},

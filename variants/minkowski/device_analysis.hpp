@@ -27,7 +27,9 @@ class DeviceAnalysis {
   ~DeviceAnalysis();
 
   /// Runs after the work that `stream` holds, and returns at once, having allocated nothing. Later work on
-  /// that stream may overwrite the field. The result replaces that of the call before.
+  /// that stream may overwrite the field. The result replaces that of the call before. From 2^28 voxels of
+  /// four bytes or more, a part of the counting goes to a stream of its own with high priority, which
+  /// `stream` waits for.
   void queue(const Field& field, Threshold threshold, cudaStream_t stream, Bounds bounds = {});
 
   /// Waits for the last queue(), but not for work that was queued after it.

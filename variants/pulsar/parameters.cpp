@@ -18,7 +18,7 @@ Algorithm algorithm_named(const std::string& word) {
 }
 
 ParameterSpec harmonics_parameter() {
-  return {"harmonics", "the most that are summed; sums are tested at 1, 2, 4 and so on, and at this",
+  return {"harmonics", "the most that are summed; sums are tested at 1, 2, 4 and so on up to that",
           16.0,        Numbers::Whole,
           1,           most_harmonics};
 }

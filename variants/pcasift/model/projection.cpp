@@ -45,6 +45,8 @@ Projection parse_projection(std::string_view text, const std::string& source) {
   if (!has_unit_columns(matrix, descriptor_length, 1) && has_unit_columns(matrix, 1, gradient_length))
     throw InputError(source +
                      ": is transposed; after the means, give each gradient's 36 components together");
+  if (!has_unit_columns(matrix, descriptor_length, 1) && has_unit_columns(numbers, descriptor_length, 1))
+    throw InputError(source + ": has its means last; give them before the matrix");
   return projection;
 }
 

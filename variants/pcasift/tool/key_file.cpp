@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 #include "datasets/npy.hpp"
 #include "datasets/volume_file.hpp"

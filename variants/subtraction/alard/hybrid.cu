@@ -4,9 +4,9 @@
 namespace reprise::subtraction {
 namespace {
 
-class Hybrid : public PaperSteps {
+class PHotpants : public PaperSteps {
  public:
-  explicit Hybrid(const Setup<Subtraction>& setup) : PaperSteps(setup, {}, /*parallel=*/true) {
+  explicit PHotpants(const Setup<Subtraction>& setup) : PaperSteps(setup, {}, /*parallel=*/true) {
     // The convolution takes as long with any solution, so calibration needs no fit.
     basis = make_basis(pair.options.kernel);
     upload();
@@ -26,7 +26,7 @@ class Hybrid : public PaperSteps {
   Split split_;
 };
 
-const RegisterVariant<Subtraction, Hybrid> registration{{
+const RegisterVariant<Subtraction, PHotpants> registration{{
     .name = "hybrid",
     .description = "cuda with OpenMP for the CPU's steps, and the convolution split between both",
     .needs = Needs::GpuAndThreads,

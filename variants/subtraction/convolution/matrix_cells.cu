@@ -165,6 +165,7 @@ bool suits_matrix_units(const Geometry& geometry) {
 
 double cell_rows_in_wave(const Geometry& geometry) {
   const Layout layout(geometry);
+  cuda::grant_shared_memory(convolve_matrix_cells, layout.shared_bytes());
   int resident = 0;
   REPRISE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, convolve_matrix_cells, threads,
                                                              layout.shared_bytes()));

@@ -97,9 +97,10 @@ struct Geometry {
   /// The same, for a GPU that holds `rows_in_wave` cell rows at once. Bands that would just spill into one
   /// more wave are cut short of it, and the last takes the rest.
   [[nodiscard]] Range band_in_waves(int i, int count, double rows_in_wave) const {
+    if (rows_in_wave <= 1) return band(i, count);
     const double equal = static_cast<double>(cells_y()) / count;
     const int rows = static_cast<int>(static_cast<int>(equal / rows_in_wave) * rows_in_wave);
-    if (rows_in_wave <= 1 || rows < 0.9 * equal) return band(i, count);
+    if (rows < 0.9 * equal) return band(i, count);
     return {i * rows, i + 1 < count ? (i + 1) * rows : cells_y()};
   }
 

@@ -19,6 +19,11 @@ Path with_suffix(const Path& path, const char* suffix) {
   return path.empty() ? path : Path(path.string() + suffix);
 }
 
+bool is_fits(const Path& file) {
+  static const std::regex name(R"(\.(fits?|fts)(\.gz|\.fz)?$)", std::regex::icase);
+  return std::regex_search(file.filename().string(), name) || starts_as_fits(file);
+}
+
 Image<float> significance_of(const Difference& output, float fill) {
   Image<float> ratio(output.mask.width, output.mask.height);
   std::ranges::transform(output.difference.pixels, output.noise.pixels, ratio.pixels.begin(),
@@ -253,13 +258,14 @@ void require_safe_outputs(const SubtractRequest& request) {
     require_writable(output);
     outputs.push_back(output);
   }
-  for (const Path& image :
-       {products.difference, products.noise, products.mask, products.convolved, products.significance}) {
-    if (image.empty()) continue;
-    require_replaceable(image, "a FITS file", [](const Path& file) {
-      const std::string start = read_start(file, 6);
-      return matches_glob("*.f*ts", file) || start == "SIMPLE" || start.starts_with("\x1f\x8b");
-    });
+  for (const Path& image : {products.difference, products.noise, products.mask, products.convolved,
+                            products.significance, products.solution}) {
+    if (!image.empty()) require_replaceable(image, "a FITS file", is_fits);
+  }
+  if (products.substamps.empty()) return;
+  for (const char* suffix : {"", ".all", ".skipped"}) {
+    require_replaceable(with_suffix(products.substamps, suffix), "a list of substamps",
+                        [](const Path& file) { return starts_like(file, "^# +X +Y\\s"); });
   }
 }
 
