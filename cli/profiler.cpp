@@ -54,7 +54,7 @@ int run_to_its_end(Arguments command) {
   if (const int error = posix_spawnp(&id, argv[0], nullptr, unheld_signals(), argv.data(), environ);
       error != 0) {
     fmt::print("{}\n", shell_line(command));
-    std::fflush(stdout);
+    static_cast<void>(std::fflush(stdout));
     throw InputError(fmt::format("{} {}; run the command above on a host that has it", command[0],
                                  error == ENOENT
                                      ? "is not installed, or not on the PATH"

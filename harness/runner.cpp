@@ -259,7 +259,7 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
     progress.finished(done + 1, result.cases.back());
   }
   // Pooling moves a time, which may bring another verdict close.
-  for (bool again = bool(options.worth_pooling); again;)
+  for (bool again = options.worth_pooling != nullptr; again;)
     again = pool_where_it_counts(result, problems, options, progress);
   return result;
 }
