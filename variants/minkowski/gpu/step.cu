@@ -7,8 +7,9 @@
 namespace reprise::minkowski {
 namespace {
 
-constexpr int block_x = 128;
-constexpr int block_y = 2;
+// A wider block idles more of its warps where a row is not a whole number of blocks.
+constexpr int block_x = 64;
+constexpr int block_y = 4;
 constexpr int pillar = 8;
 
 // The warps' sums meet in shared memory, so that each block makes four global additions.
