@@ -25,7 +25,7 @@ class Report : public Command {
          {"--tolerance", Bounded<double>{&tolerance_percent_, 0, 10000},
           "Percent over the median node's time at which a node is slow (10)"}});
     return {"report", "Make a page, or tables, from result files",
-            "reprise report results/papers/h200-pcasift.json --out report.html", options};
+            "reprise report results/papers/h200.json --out report.html", options};
   }
 
   int execute(const Arguments& /*command_line*/) override {

@@ -124,7 +124,7 @@ TEST_F(Formats, CsvTellsPublishedFromMeasured) {
 }
 
 TEST_F(Formats, AResultThatLacksAFigureStillGivesTheRest) {
-  Result result = read_result(source_folder() / "results/papers/h200-minkowski.json");
+  Result result = read_result(source_folder() / "results/papers/h200.json");
   for (Case& one : result.cases) {
     one.stages.clear();
     one.series.clear();
