@@ -20,6 +20,7 @@ struct Launch {
   bool energy = false;
   bool answer_only = false;  ///< The baseline is run for its answer, and is not timed.
   double sustain_s = 0;      ///< Above 0, it is stream `index` of a sustained run, and takes no samples.
+  bool operator==(const Launch&) const = default;
 };
 
 InputRequest input_request(const CaseKey& key, const Path& folder);

@@ -1,5 +1,7 @@
 #include "harness/worker.hpp"
 
+#include <tuple>
+
 #include "harness/child_process.hpp"
 #include "harness/machine/machine.hpp"
 #include "harness/registry.hpp"
@@ -17,18 +19,17 @@ void send(const Path& file, const Json& message) {
 
 Json receive(const Path& file) { return Json::from_cbor(read_text_file(file)); }
 
+// The binding stops compiling when Launch gains a field, so none can fail to reach the child.
+auto fields_of(auto& launch) {
+  auto& [key, folder, samples, index, of, may_stand_alone, inputs, previews, energy, answer_only, sustain_s] =
+      launch;
+  return std::tie(key, folder, samples, index, of, may_stand_alone, inputs, previews, energy, answer_only,
+                  sustain_s);
+}
+
 Json answer(const Json& request) {
-  if (!request.contains("key")) return describe_machine(request.at("device"), request.at("with_gpu"));
-  return measure({.key = request.at("key"),
-                  .folder = request.at("folder").get<std::string>(),
-                  .samples = request.at("samples"),
-                  .index = request.at("index"),
-                  .of = request.at("of"),
-                  .inputs = request.at("inputs"),
-                  .previews = request.at("previews"),
-                  .energy = request.at("energy"),
-                  .answer_only = request.at("answer_only"),
-                  .sustain_s = request.at("sustain_s")});
+  if (!request.contains("launch")) return describe_machine(request.at("device"), request.at("with_gpu"));
+  return measure(launch_in(request));
 }
 
 struct Reply {
@@ -57,19 +58,6 @@ std::vector<Reply> ask_children(const std::vector<Json>& requests, double timeou
   return replies;
 }
 
-Json request_for(const Launch& launch) {
-  return {{"key", launch.key},
-          {"folder", launch.folder.string()},
-          {"samples", launch.samples},
-          {"index", launch.index},
-          {"of", launch.of},
-          {"inputs", launch.inputs},
-          {"previews", launch.previews},
-          {"energy", launch.energy},
-          {"answer_only", launch.answer_only},
-          {"sustain_s", launch.sustain_s}};
-}
-
 Case case_in(const Reply& reply, const CaseKey& key) {
   if (reply.message) return *reply.message;
   return {.key = key,
@@ -80,6 +68,15 @@ Case case_in(const Reply& reply, const CaseKey& key) {
 }
 
 }  // namespace
+
+Json request_for(const Launch& launch) { return {{"launch", fields_of(launch)}}; }
+
+Launch launch_in(const Json& request) {
+  Launch launch;
+  auto value = request.at("launch").begin();
+  std::apply([&](auto&... field) { (value++->get_to(field), ...); }, fields_of(launch));
+  return launch;
+}
 
 void serve_as_worker(const Path& exchange) {
   end_with_parent();

@@ -13,6 +13,10 @@ constexpr const char* worker_flag = "--worker";
 
 void serve_as_worker(const Path& exchange);
 
+/// A launch as it travels to a child, and as the child reads it.
+Json request_for(const Launch& launch);
+Launch launch_in(const Json& request);
+
 /// measure() in a child. Throws InputError and Interrupted.
 Case measure_in_child(const Launch& launch, double timeout_s);
 /// The same for several at once, which suits only launches whose times are not kept.

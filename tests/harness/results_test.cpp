@@ -6,6 +6,7 @@
 #include "harness/machine/machine.hpp"
 #include "harness/split.hpp"
 #include "harness/stages.hpp"
+#include "harness/worker.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -25,6 +26,21 @@ Case passed(const std::string& variant, Needs needs, double seconds) {
           .total = summarise({seconds}),
           .stages = {{"s", summarise({seconds / 2})}},
           .launches = {0}};
+}
+
+TEST(Launches, ReachTheChildWhole) {
+  const Launch launch{.key = {"w", "v"},
+                      .folder = "/not UTF-8 \xe9",
+                      .samples = 4,
+                      .index = 2,
+                      .of = 3,
+                      .may_stand_alone = true,
+                      .inputs = Inputs::Altered,
+                      .previews = true,
+                      .energy = true,
+                      .answer_only = true,
+                      .sustain_s = 0.5};
+  EXPECT_EQ(launch_in(Json::from_cbor(Json::to_cbor(request_for(launch)))), launch);
 }
 
 TEST(Statistics, IntervalsAreThoseOfTheSignTest) {
