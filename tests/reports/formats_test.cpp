@@ -116,6 +116,15 @@ TEST_F(Formats, TablesGainAColumnForEachMachine) {
   EXPECT_THAT(text, ContainsRegex("\\| Published +\\| H100 +\\| H200 +\\|\n"));
 }
 
+TEST_F(Formats, AStepsShareNeverPassesTheWhole) {
+  const std::string all =
+      reprise("report --format markdown", {source_folder() / "results/papers/h200.json"}).out;
+  const std::size_t first = all.rfind("Table I: time breakdown");
+  const std::string tables = all.substr(first, all.find("Table IV: ", first) - first);
+  EXPECT_THAT(tables, ContainsRegex("% to [0-9.]+%"));
+  EXPECT_THAT(tables, Not(ContainsRegex("% to 1(0[1-9]|[1-9][0-9])")));
+}
+
 TEST_F(Formats, CsvTellsPublishedFromMeasured) {
   const std::string text =
       reprise("report --format csv", {source_folder() / "results/papers/h100-pcasift.json"}).out;
