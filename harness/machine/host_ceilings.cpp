@@ -76,6 +76,8 @@ double flops(bool fp64) {
 
 void measure_bandwidths(HostCeilings& ceilings) {
   const std::size_t bytes = std::max(2 * host_topology().cache_bytes, std::size_t{64} << 20U);
+  require_memory(2.0 * static_cast<double>(bytes),
+                 "measuring this machine's bandwidth takes four times its CPU's caches, so raise the limit");
   HostArray<char> from(bytes);
   HostArray<char> to(bytes);
   const auto each_share = [&](auto action) {

@@ -15,6 +15,14 @@ class Limits : public InFolder {
     return finish(start({"bash", "-c", shell_command + R"( && exec "$0" )" + line, built("reprise")}));
   }
 
+  // hwloc reports these caches, as the host's own would decide whether a run fits under the cap.
+  [[nodiscard]] Outcome under_cap(const std::string& line, int cache_mb = 8) const {
+    return after(fmt::format("ulimit -d 500000 && export OMP_NUM_THREADS=2 CUDA_VISIBLE_DEVICES= "
+                             "HWLOC_SYNTHETIC='pack:1 l3:1(size={}MB) core:2 pu:1'",
+                             cache_mb),
+                 line);
+  }
+
   void save(const std::string& name, const std::string& text) const {
     make_folder(file(name).parent_path());
     write_text_file(file(name), text);
@@ -71,9 +79,20 @@ TEST_F(Limits, AHugeInputIsRefusedByNameUnderAMemoryCap) {
            {"search large.dat", "0.5 is allowed"},
            {"generate subtraction --set width=30000 --set height=30000 --out made", "0.5 is allowed"},
            {"generate image-gradient --set width=30000 --set height=30000 --out made", "0.5 is allowed"}}) {
-    const Outcome outcome = after("ulimit -d 500000 && export OMP_NUM_THREADS=2 CUDA_VISIBLE_DEVICES=", line);
+    const Outcome outcome = under_cap(line);
     EXPECT_EQ(outcome.status, 2) << line;
     EXPECT_THAT(outcome.err, HasSubstr(cause)) << line;
+  }
+}
+
+TEST_F(Limits, ACapTooLowToMeasureTheMachineIsNotBlamedOnTheInput) {
+#ifdef __SANITIZE_ADDRESS__
+  SKIP_BECAUSE("needs a memory cap, under which AddressSanitizer cannot start");
+#endif
+  for (const char* line : {"machine", "run minkowski --variant serial"}) {
+    const Outcome outcome = under_cap(line, 300);
+    expect_refusal(outcome, "four times its CPU's caches");
+    EXPECT_THAT(outcome.err, HasSubstr("0.5 is allowed")) << line;
   }
 }
 
