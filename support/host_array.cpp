@@ -26,7 +26,7 @@ void* allocate_pages(std::size_t bytes) {
 void require_memory(double bytes, const std::string& advice) {
   static const double limit = memory_limit();
   if (bytes > limit)
-    throw InputError(fmt::format("this needs {:.1f} GB of memory, and {:.1f} is allowed here; {}",
+    throw InputError(fmt::format("this needs {:.2f} GB of memory, and {:.2f} is allowed here; {}",
                                  bytes / 1e9, limit / 1e9, advice));
 }
 

@@ -1,5 +1,6 @@
 #include "harness/machine/host_ceilings.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "harness/machine/topology.hpp"
 #include "harness/stages.hpp"
+#include "support/errors.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "harness/machine/host_ceilings.cpp"
@@ -76,10 +78,19 @@ double flops(bool fp64) {
 
 void measure_bandwidths(HostCeilings& ceilings) {
   const std::size_t bytes = std::max(2 * host_topology().cache_bytes, std::size_t{64} << 20U);
-  require_memory(2.0 * static_cast<double>(bytes),
-                 "measuring this machine's bandwidth takes four times its CPU's caches, so raise the limit");
-  HostArray<char> from(bytes);
-  HostArray<char> to(bytes);
+  const std::string advice =
+      "it is for measuring this machine's bandwidth, not for an input, so raise the limit";
+  const double both = 2.0 * static_cast<double>(bytes);
+  require_memory(both, advice);
+  HostArray<char> from;
+  HostArray<char> to;
+  try {
+    from.resize(bytes);
+    to.resize(bytes);
+  } catch (const std::bad_alloc&) {
+    throw InputError(
+        fmt::format("this needs {:.2f} GB of memory beside what the process holds; {}", both / 1e9, advice));
+  }
   const auto each_share = [&](auto action) {
 #pragma omp parallel
     {

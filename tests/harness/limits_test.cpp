@@ -73,12 +73,12 @@ TEST_F(Limits, AHugeInputIsRefusedByNameUnderAMemoryCap) {
            {"features claims.pgm --out k.key", "truncated"},
            {"match claims.key claims.key", "promises"},
            {"search claims.dat", "truncated"},
-           {"subtract large.fits large.fits --out d.fits", "0.5 is allowed"},
-           {"run minkowski --input volume=large.npy --set threshold=1", "0.5 is allowed"},
-           {"features large.pgm --out k.key", "0.5 is allowed"},
-           {"search large.dat", "0.5 is allowed"},
-           {"generate subtraction --set width=30000 --set height=30000 --out made", "0.5 is allowed"},
-           {"generate image-gradient --set width=30000 --set height=30000 --out made", "0.5 is allowed"}}) {
+           {"subtract large.fits large.fits --out d.fits", "0.51 is allowed"},
+           {"run minkowski --input volume=large.npy --set threshold=1", "0.51 is allowed"},
+           {"features large.pgm --out k.key", "0.51 is allowed"},
+           {"search large.dat", "0.51 is allowed"},
+           {"generate subtraction --set width=30000 --set height=30000 --out made", "0.51 is allowed"},
+           {"generate image-gradient --set width=30000 --set height=30000 --out made", "0.51 is allowed"}}) {
     const Outcome outcome = under_cap(line);
     EXPECT_EQ(outcome.status, 2) << line;
     EXPECT_THAT(outcome.err, HasSubstr(cause)) << line;
@@ -90,9 +90,9 @@ TEST_F(Limits, ACapTooLowToMeasureTheMachineIsNotBlamedOnTheInput) {
   SKIP_BECAUSE("needs a memory cap, under which AddressSanitizer cannot start");
 #endif
   for (const char* line : {"machine", "run minkowski --variant serial"}) {
-    const Outcome outcome = under_cap(line, 300);
-    expect_refusal(outcome, "four times its CPU's caches");
-    EXPECT_THAT(outcome.err, HasSubstr("0.5 is allowed")) << line;
+    // With the smaller cache, the buffers alone would just fit.
+    for (const int cache_mb : {300, 127})
+      expect_refusal(under_cap(line, cache_mb), "measuring this machine's bandwidth");
   }
 }
 
