@@ -72,7 +72,7 @@ class Accept : public Command {
       failed_nodes += misses > before ? 1 : 0;
     }
     if (misses == 0) {
-      fmt::print("Accepted. Nodes: {}. Limits for each: {}.\n", nodes.size(), nodes.at(0).trials.size());
+      fmt::print("Accepted. Nodes: {}. Checks of each: {}.\n", nodes.size(), nodes.at(0).trials.size());
       return exit_ok;
     }
     fmt::print("Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses, failed_nodes, nodes.size());

@@ -122,11 +122,7 @@ void add_cases(Document& document, const Json& comparison) {
       grid.back()[1].detail =
           fmt::format("threads: {}, against {}", one["threads"][1].dump(), one["threads"][0].dump());
   }
-  if (grid.size() > 1) {
-    document.table(grid);
-  } else {
-    document.paragraph("No case did the same work on two machines.");
-  }
+  if (grid.size() > 1) document.table(grid);
   Json all = comparison["cases"];
   all.insert(all.end(), comparison["left_out"].begin(), comparison["left_out"].end());
   Grid left_out{{"Case", "For", "Why"}};
@@ -139,6 +135,8 @@ void add_cases(Document& document, const Json& comparison) {
 }  // namespace
 
 void add_comparison(Document& document, const Json& comparison, int level) {
+  if (comparison["cases"].empty())
+    document.paragraph("No case did the same work on two machines. Run the same command on each.");
   add_scores(document, comparison);
   document.heading(level, "Best verified times");
   add_best_times(document, comparison);

@@ -92,6 +92,8 @@ void add_ladder(Document& document, const Ladder& ladder, const Machine& machine
       grid.back().insert(grid.back().end(),
                          {Entry::of(floor->seconds, "s"), gain(floor->measured_s / floor->seconds)});
       grid.back()[5].text += ", " + floor->bound;
+      if (floor->measured_s < floor->seconds)
+        grid.back()[6].detail = "under it: the ceiling was measured low, or a cache held some of the input";
       point("The floor's stages", floor->measured_s);
       point("Floor", floor->seconds);
     }

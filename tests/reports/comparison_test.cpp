@@ -118,6 +118,15 @@ TEST_F(Comparing, NamesTheKeyOfAMistakeInThePrices) {
   }
 }
 
+TEST_F(Comparing, SaysBeforeAnyTableThatNothingIsComparable) {
+  save("a.json", {timed_case("w", "v", 1)});
+  save("b.json", {timed_case("other", "v", 1)});
+  save("c.json", {timed_case("w", "v", 2)});
+  const std::string text = reprise("compare a.json b.json").out;
+  EXPECT_THAT(text.substr(0, text.find('|')), HasSubstr("No case did the same work"));
+  EXPECT_THAT(reprise("compare a.json c.json").out, ::testing::Not(HasSubstr("No case did")));
+}
+
 TEST_F(Comparing, RefusesATruncatedOrNewerResultByName) {
   save("a.json", {timed_case("w", "v", 1)});
   const std::string text = read_text_file(file("a.json"));

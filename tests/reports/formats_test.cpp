@@ -125,6 +125,17 @@ TEST_F(Formats, AStepsShareNeverPassesTheWhole) {
   EXPECT_THAT(tables, Not(ContainsRegex("% to 1(0[1-9]|[1-9][0-9])")));
 }
 
+TEST_F(Formats, ACaseUnderItsFloorIsMarked) {
+  const auto report_with = [&](double measured_s) {
+    Case one = timed_case("w", "v", 1);
+    one.floor = Floor{0.5, "memory", measured_s};
+    save("c.json", {one});
+    return reprise("report c.json --format markdown").out;
+  };
+  EXPECT_THAT(report_with(0.4), HasSubstr("the ceiling was measured low"));
+  EXPECT_THAT(report_with(0.6), Not(HasSubstr("the ceiling was measured low")));
+}
+
 TEST_F(Formats, CsvTellsPublishedFromMeasured) {
   const std::string text =
       reprise("report --format csv", {source_folder() / "results/papers/h100-pcasift.json"}).out;
