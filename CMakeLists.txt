@@ -8,6 +8,7 @@ option(REPRISE_WERROR "Treat warnings as errors" OFF)
 include(cmake/toolchain.cmake)
 include(cmake/linked_libraries.cmake)
 include(cmake/build_dependencies.cmake)
+include(cmake/unity.cmake)
 include(cmake/fields.cmake)
 include(cmake/program.cmake)
 

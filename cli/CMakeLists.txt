@@ -15,3 +15,8 @@ endforeach()
 target_compile_options(reprise_whole_main INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${REPRISE_MATHS_FLAGS}>")
 
 reprise_add_program(reprise)
+
+reprise_unity(reprise_main benchmark accept.cpp common.cpp compare.cpp generate.cpp list.cpp machine.cpp profile.cpp
+  profiler.cpp report.cpp reproduce.cpp results.cpp run.cpp)
+reprise_unity(reprise_main science features.cpp hotpants.cpp listing.cpp match.cpp minkowski.cpp search.cpp solving.cpp
+  subtract.cpp train.cpp)

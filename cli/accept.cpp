@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/common.hpp"
-#include "cli/results.hpp"
-#include "reports/acceptance.hpp"
-#include "support/errors.hpp"
+#include "reports/accept/node_list.hpp"
+#include "reports/common/one_line.hpp"
+#include "reports/render/data_formats.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -11,7 +14,7 @@ namespace {
 Vocabulary registered_names() {
   Vocabulary vocabulary;
   for (const WorkloadEntry* workload : registry().workloads()) {
-    Names& names = vocabulary[workload->name];
+    WorkloadNames& names = vocabulary[workload->name];
     names.stages = {workload->info.stages.begin(), workload->info.stages.end()};
     for (const ParameterSpec& spec : workload->info.parameters) names.parameters.insert(spec.name);
     for (const VariantEntry* variant : registry().variants(workload->name)) {
@@ -57,14 +60,14 @@ class Accept : public Command {
         return starts_like(file, R"(<testsuites name="reprise accept">)");
       });
     std::ranges::copy(expected_nodes(nodes_, results_), std::back_inserter(spec.nodes));
-    const std::vector<NodeTrials> nodes = hold_to(spec, machines);
+    const std::vector<NodeTests> nodes = test_nodes(spec, machines);
     for (const std::string& caveat : caveats_of(machines)) fmt::print("{}\n", on_one_line(caveat));
     if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
     int misses = 0;
     int failed_nodes = 0;
-    for (const auto& [node, trials] : nodes) {
+    for (const auto& [node, tests] : nodes) {
       const int before = misses;
-      for (const auto& [name, miss] : trials) {
+      for (const auto& [name, miss] : tests) {
         if (miss.empty()) continue;
         fmt::print("{}\n", on_one_line(fmt::format("{}: {}: {}", node, name, miss)));
         ++misses;
@@ -72,7 +75,7 @@ class Accept : public Command {
       failed_nodes += misses > before ? 1 : 0;
     }
     if (misses == 0) {
-      fmt::print("Accepted. Nodes: {}. Checks of each: {}.\n", nodes.size(), nodes.at(0).trials.size());
+      fmt::print("Accepted. Nodes: {}. Checks of each: {}.\n", nodes.size(), nodes.at(0).tests.size());
       return exit_ok;
     }
     fmt::print("Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses, failed_nodes, nodes.size());
@@ -88,9 +91,9 @@ class Accept : public Command {
     const std::vector<Machine> machines = load_machines(results_);
     if (machines.size() != 1) throw InputError("--write takes one reference result");
     const double percent = tolerance_percent_ >= 0 ? tolerance_percent_ : 10;
-    const Json spec = spec_from(machines[0], percent / 100);
-    write_text_file(spec_, to_text(spec));
-    say(fmt::format("Limits for {} cases, with a tolerance of {:g}%, written to {}", spec["limits"].size(),
+    const Spec spec = spec_from(machines[0], percent / 100);
+    write_text_file(spec_, render_json(spec));
+    say(fmt::format("Limits for {} cases, with a tolerance of {:g}%, written to {}", spec.limits.size(),
                     percent, spec_));
     return exit_ok;
   }

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <limits>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
 
 namespace {
 
-// The parameters that tell a case from the others of its variant, each after a space.
+// Lists the parameters that tell a case from the other cases of its variant. Each is preceded by a space.
 std::string swept_values(const CaseKey& key, const std::vector<CaseKey>& cases) {
   std::string text;
   for (const auto& parameter : key.parameters.values) {
@@ -76,7 +76,7 @@ void Measuring::add_to(std::vector<Option>& list) {
       list.end(),
       {{"--samples", Bounded<int>{&options.samples, 1, 100000},
         "For each launch (until the interval is tight or time is up)"},
-       {"--launches", Bounded<int>{&options.launches, 1, 100},
+       {"--launches", Bounded<int>{&options.processes, 1, 100},
         "Processes whose samples each case pools (run: 1; reproduce: 3 where a verdict is close)"},
        {"--answers-at-once", Bounded<int>{&options.answers_at_once, 1, 256},
         "Problems whose untimed serial answers are made together (run: 1; reproduce: up to 16)"},
@@ -98,9 +98,7 @@ void Measuring::apply(Selection& selection) const {
 Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line) {
   if (!benchmark_out_.empty()) {
     if (same_file(benchmark_out_, out)) throw InputError("--benchmark-out names the result file");
-    require_replaceable(benchmark_out_, "a benchmark export", [](const Path& file) {
-      return Json::parse(read_text_file(file), nullptr, false).contains("benchmarks");
-    });
+    require_replaceable(benchmark_out_, "a benchmark export", is_google_benchmark_file);
   }
   options.out = out;
   options.command = command_line;
@@ -132,7 +130,7 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
             say_outcome(fmt::format("again {}/{}", done, of), latest);
           }};
   Result result = run_cases(cases, options, progress);
-  if (!benchmark_out_.empty()) write_text_file(benchmark_out_, to_text(to_google_benchmark(result)));
+  if (!benchmark_out_.empty()) write_google_benchmark(benchmark_out_, result);
   return result;
 }
 

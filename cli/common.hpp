@@ -2,18 +2,18 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "harness/plan.hpp"
-#include "harness/runner.hpp"
+#include "harness/run/plan.hpp"
+#include "harness/run/runner.hpp"
 
 namespace reprise::cli {
 
-/// A line on standard error.
+/// Prints a line on standard error.
 void say(const std::string& message);
 
 /// Splits "KEY=VALUE". Throws InputError, naming `option`.
 std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text);
 
-/// --size, --set, --seed and --input, which choose the problems.
+/// The options --size, --set, --seed and --input, which choose the problems.
 class ProblemOptions {
  public:
   void add_to(std::vector<Option>& options);

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/results.hpp"
-#include "support/errors.hpp"
+#include "reports/render/data_formats.hpp"
+#include "reports/render/report.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -29,9 +31,9 @@ class Compare : public Command {
     if (machines.size() > most_machines)
       throw InputError(fmt::format(
           "compare takes up to {} results; `reprise report` shows the spread of more", most_machines));
-    const Json comparison = compare_machines(machines, make_catalogue(), settings);
+    const Comparison comparison = compare_machines(machines, make_catalogue(), settings);
     if (json_) {
-      fmt::print("{}", to_text(comparison));
+      fmt::print("{}", render_json(comparison));
       return exit_ok;
     }
     Document document;

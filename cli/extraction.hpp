@@ -17,18 +17,18 @@ class ExtractionOptions {
                                       {"--projection", &settings_.projection,
                                        "A matrix in Ke's format, such as `train` writes (the built-in one)"},
                                   });
-    solver_.add_to(options, "pca-sift", settings_.variant, settings_.device);
+    backend_.add_to(options, pcasift::PcaSift::name);
   }
 
   /// Throws InputError.
-  [[nodiscard]] pcasift::Extractor start() const {
-    solver_.apply();
+  [[nodiscard]] pcasift::Extractor start() {
+    settings_.backend = backend_.apply<pcasift::PcaSift>();
     return pcasift::Extractor(settings_);
   }
 
  private:
   pcasift::ExtractorSettings settings_;
-  SolverOptions solver_;
+  BackendOptions backend_;
 };
 
 }  // namespace reprise::cli

@@ -2,6 +2,7 @@
 
 #include "cli/common.hpp"
 #include "cli/extraction.hpp"
+#include "harness/results/json.hpp"
 #include "support/text.hpp"
 #include "variants/pcasift/tool/feature_files.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "cli/common.hpp"
 #include "harness/digest.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -36,7 +36,8 @@ class Generate : public Command {
   }
 
  private:
-  // The names are plain ones, such as science.fits, that a user's own data may have.
+  // Moves the files into the folder. Their names are plain ones, such as science.fits, that a user's own data
+  // may have too, so a different file of the same name is not replaced without --overwrite.
   void deliver(const std::vector<Path>& files, const Path& folder) const {
     for (const Path& file : files) {
       const Path destination = folder / file.filename();

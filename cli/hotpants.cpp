@@ -4,8 +4,10 @@
 #include <cfloat>
 
 #include "cli/command.hpp"
+#include "cli/solving.hpp"
 #include "cli/subtract.hpp"
-#include "support/errors.hpp"
+#include "harness/run/build_info.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -17,12 +19,12 @@ class HotpantsLine {
  public:
   explicit HotpantsLine(Arguments words) : words_(std::move(words)) {
     for (ExposureRequest& exposure : request_.exposures) {
-      const Detector standard;
-      exposure = {.lower = standard.lower,
-                  .upper = standard.upper,
-                  .search_upper = standard.search_upper,
-                  .gain = standard.gain,
-                  .read_noise = standard.read_noise};
+      const Detector defaults;
+      exposure = {.lower = defaults.lower,
+                  .upper = defaults.upper,
+                  .search_upper = defaults.search_upper,
+                  .gain = defaults.gain,
+                  .read_noise = defaults.read_noise};
     }
     add_input_flags(Science, "i");
     add_input_flags(Template, "t");
@@ -198,8 +200,8 @@ class HotpantsLine {
     add("-nc", "refuse to overwrite a file", [&] { products.overwrite = false; });
     add_whole("-v", "0 for warnings alone (1)", verbosity, 0, 2);
     add("--variant NAME", "reprise's own: as `reprise list subtraction` shows",
-        [this] { request_.variant = word(); });
-    add_whole("--device", "reprise's own: which GPU (0)", request_.device, 0, 255);
+        [this] { variant_ = word(); });
+    add_whole("--device", "reprise's own: which GPU (0)", device_, 0, 255);
   }
 
   void add_refused_flags() {
@@ -237,6 +239,7 @@ class HotpantsLine {
     };
     request_.products.short_images = scaling(short_images_, image_scaling_, "-obs and -obz need -sht");
     request_.products.short_noise = scaling(short_noise_, noise_scaling_, "-nbs and -nbz need -nsht");
+    request_.backend = backend_for<Subtraction>(variant_, device_);
     return request_;
   }
 
@@ -245,6 +248,8 @@ class HotpantsLine {
   std::string current_;
   std::vector<Flag> flags_;
   SubtractRequest request_;
+  std::string variant_;
+  int device_ = 0;
   int substamp_half_width_ = 0;
   int top_up_ = 1;
   bool short_images_ = false;
@@ -262,6 +267,7 @@ int hotpants_main(const Arguments& flags, const Arguments& command_line) {
     return flags.empty() ? exit_bad_input : exit_ok;
   }
   SubtractRequest request = line.parse();
+  request.version = revision().version;
   request.command = command_line;
   say_report(subtract_files(request), line.verbosity == 0);
   return exit_ok;

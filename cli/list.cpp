@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "harness/gpu.hpp"
+#include "harness/device/gpu.hpp"
 #include "harness/registry.hpp"
-#include "harness/results/result_file.hpp"
-#include "reports/paper.hpp"
-#include "support/errors.hpp"
+#include "harness/results/json.hpp"
+#include "reports/claims/paper.hpp"
+#include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
 #include "support/text.hpp"
 
@@ -19,7 +19,7 @@ Json describe_parameters(const std::vector<ParameterSpec>& specs) {
   for (const ParameterSpec& spec : specs) {
     list.push_back({{"name", spec.name},
                     {"description", spec.description},
-                    {"default", to_json(spec.standard)},
+                    {"default", to_json(spec.default_value)},
                     {"accepts", spec.accepted()}});
   }
   return list;
@@ -48,14 +48,14 @@ class List : public Command {
     }
     add_experiments();
     if (text_.empty())
-      throw InputError("nothing matches '" + pattern_ + "'" + suggestion(pattern_, passed_over_));
+      throw InputError("nothing matches '" + pattern_ + "'" + suggestion(pattern_, known_names_));
     fmt::print("{}", json_ ? to_text(document_) : text_);
     return exit_ok;
   }
 
  private:
   bool matches(std::initializer_list<std::string> names) {
-    passed_over_.insert(passed_over_.end(), names);
+    known_names_.insert(known_names_.end(), names);
     return std::ranges::any_of(names, [&](const std::string& name) { return matches_glob(pattern_, name); });
   }
 
@@ -67,7 +67,7 @@ class List : public Command {
     std::vector<std::vector<std::string>> ladder{{"variant", "needs", "here", "what it is"}};
     std::vector<std::vector<std::string>> parameters{{"parameter", "default", "meaning"}};
     for (const ParameterSpec& spec : workload.info.parameters)
-      parameters.push_back({spec.name, to_string(spec.standard), spec.description});
+      parameters.push_back({spec.name, to_string(spec.default_value), spec.description});
     bool any_skipped = false;
     for (const VariantEntry* variant : variants) {
       const VariantInfo& info = variant->info;
@@ -76,7 +76,7 @@ class List : public Command {
           {info.name, to_string(info.needs), why_skipped(info).empty() ? "runs" : "skipped",
            info.follows.empty() ? info.description : fmt::format("{} ({})", info.description, info.follows)});
       for (const ParameterSpec& spec : info.parameters)
-        parameters.push_back({spec.name, to_string(spec.standard), info.name + ": " + spec.description});
+        parameters.push_back({spec.name, to_string(spec.default_value), info.name + ": " + spec.description});
     }
     text_ += fmt::format("## {}: {}\n\n{}\n", workload.name, workload.info.description, format_table(ladder));
     if (any_skipped) text_ += fmt::format("Skipped because {}.\n\n", no_gpu_);
@@ -129,7 +129,7 @@ class List : public Command {
   std::string pattern_ = "*";
   bool json_ = false;
   std::string no_gpu_;
-  std::vector<std::string> passed_over_;
+  std::vector<std::string> known_names_;
   std::string text_;
   Json document_ = {{"workloads", Json::array()}, {"experiments", Json::array()}};
 };

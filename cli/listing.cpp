@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "support/errors.hpp"
+#include "harness/results/json.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {

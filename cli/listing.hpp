@@ -4,7 +4,8 @@
 #include <map>
 
 #include "cli/command.hpp"
-#include "harness/results/result_file.hpp"
+#include "harness/results/json.hpp"
+#include "support/files.hpp"
 
 namespace reprise::cli {
 

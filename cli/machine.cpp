@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
 #include "cli/common.hpp"
-#include "harness/worker.hpp"
-#include "reports/case_tables.hpp"
+#include "harness/run/worker.hpp"
+#include "reports/render/case_tables.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
 namespace {
 
-class Machine : public Command {
+class MachineCommand : public Command {
  public:
   Description describe() override {
     return {"machine",
@@ -19,10 +19,10 @@ class Machine : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    const Json machine = describe_machine_in_child(device_);
-    fmt::print("{}", json_ ? to_text(machine) : format_table(machine_facts(machine)));
-    if (!machine.contains("gpu_probe_failure")) return exit_ok;
-    say("the probe of the GPU failed: " + machine.at("gpu_probe_failure").get<std::string>());
+    const MachineRecord machine = describe_machine_in_child(device_);
+    fmt::print("{}", json_ ? to_json_text(machine) : format_table(machine_facts(machine)));
+    if (!machine.gpu_probe_failure) return exit_ok;
+    say("the probe of the GPU failed: " + *machine.gpu_probe_failure);
     return exit_failed_case;
   }
 
@@ -33,6 +33,6 @@ class Machine : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> machine_command() { return std::make_unique<Machine>(); }
+std::unique_ptr<Command> machine_command() { return std::make_unique<MachineCommand>(); }
 
 }  // namespace reprise::cli

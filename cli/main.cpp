@@ -6,11 +6,11 @@
 #include <list>
 
 #include "cli/command.hpp"
-#include "harness/build_info.hpp"
-#include "harness/child_process.hpp"
-#include "harness/soundness.hpp"
-#include "harness/worker.hpp"
-#include "support/errors.hpp"
+#include "harness/registry_checks.hpp"
+#include "harness/run/build_info.hpp"
+#include "harness/run/child_process.hpp"
+#include "harness/run/worker.hpp"
+#include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
 
 namespace reprise::cli {
@@ -73,7 +73,7 @@ int dispatch(const Arguments& line) {
     serve_as_worker(line[2]);
     return exit_ok;
   }
-  require_sound(registry());
+  check_registrations(registry());
   if (Path(line[0]).filename() == "hotpants") return hotpants_main({line.begin() + 1, line.end()}, line);
   if (line.size() > 1 && line[1] == "hotpants") return hotpants_main({line.begin() + 2, line.end()}, line);
 

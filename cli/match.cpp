@@ -3,7 +3,8 @@
 #include "cli/common.hpp"
 #include "cli/extraction.hpp"
 #include "cli/listing.hpp"
-#include "support/errors.hpp"
+#include "harness/results/json.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 #include "variants/pcasift/tool/drawing.hpp"
 #include "variants/pcasift/tool/homography.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 using namespace pcasift;
 
-struct Side {
+struct Picture {
   std::string file;
   Photograph photograph;  // Without pixels, for a key file.
   Features features;
@@ -48,9 +49,9 @@ class MatchImages : public Command {
     listing_.prepare(sides_[0].file, R"(x1,y1,x2|\{\s*"matches")");
     if (!homography_file_.empty()) homography_.emplace(homography_file_);
     Extractor extractor = extraction_.start();
-    for (Side& side : sides_) read(side, extractor.stretches());
+    for (Picture& side : sides_) read(side, extractor.stretches());
     if (!picture_.empty()) require_drawable();
-    for (Side& side : sides_) {
+    for (Picture& side : sides_) {
       if (side.is_image()) side.features = extractor.extract({&side.photograph, 1}, 2).features;
     }
     for (const std::string& note : extractor.notes) say("note: " + note);
@@ -69,7 +70,7 @@ class MatchImages : public Command {
   }
 
  private:
-  static void read(Side& side, bool stretch) {
+  static void read(Picture& side, bool stretch) {
     require_readable(side.file);
     if (lower_case(Path(side.file).extension()) == ".npy") {
       side.features = read_feature_array(side.file);
@@ -86,7 +87,7 @@ class MatchImages : public Command {
   void require_drawable() const {
     if (lower_case(Path(picture_).extension()) != ".png")
       throw InputError("--draw " + picture_ + ": end its name in .png");
-    for (const Side& side : sides_) {
+    for (const Picture& side : sides_) {
       if (!side.is_image())
         throw InputError("--draw needs both images, and " + side.file + " holds only features");
       if (same_file(picture_, side.file)) throw InputError("--draw " + picture_ + ": is one of the images");
@@ -145,7 +146,7 @@ class MatchImages : public Command {
     if (listing_.wants_commentary()) say(words);
   }
 
-  std::array<Side, 2> sides_;
+  std::array<Picture, 2> sides_;
   double ratio_ = 0.8;
   double tolerance_ = 3;
   std::string homography_file_;

@@ -7,8 +7,9 @@
 #include "cli/common.hpp"
 #include "cli/listing.hpp"
 #include "cli/solving.hpp"
-#include "support/errors.hpp"
-#include "variants/minkowski/parameters.hpp"
+#include "harness/results/json.hpp"
+#include "reprise/errors.hpp"
+#include "variants/minkowski/engine/settings.hpp"
 #include "variants/minkowski/tool/measure_file.hpp"
 #include "variants/minkowski/tool/settings.hpp"
 
@@ -50,7 +51,7 @@ class MeasureVolume : public Command {
                    {{"--histogram", &histogram_, "Add the 256 pattern counts to the JSON or CSV"},
                     {"--slab-mib", Bounded<int>{&slab_mib_, 1, 1 << 20},
                      "The most of the volume to hold at once (256)"}});
-    solver_.add_to(options, "minkowski", request_.variant, request_.device);
+    backend_.add_to(options, Minkowski::name);
     return {"minkowski", "Measure the volume, surface, curvature and Euler number of a thresholded volume",
             "reprise minkowski scan.tif --threshold 60:120:10 --spacing 1.3 --out scan.csv", options};
   }
@@ -59,7 +60,7 @@ class MeasureVolume : public Command {
     listing_.prepare(file_, R"(threshold,volume|\[?\s*\{\s*"threshold")");
     if (histogram_ && listing_.is_table()) throw InputError("--histogram needs --json or --csv");
     complete_request();
-    solver_.apply();
+    request_.backend = backend_.apply<Minkowski>();
     const auto reader = open();
     const FileReport report = measure_file(*reader, request_);
     listing_.deliver(render(report));
@@ -119,7 +120,7 @@ class MeasureVolume : public Command {
 
   FileRequest request_;
   Listing listing_;
-  SolverOptions solver_;
+  BackendOptions backend_;
   std::string file_;
   Arguments levels_;
   std::string op_ = "ge";

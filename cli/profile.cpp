@@ -2,8 +2,8 @@
 
 #include "cli/common.hpp"
 #include "cli/profiler.hpp"
-#include "cli/results.hpp"
-#include "support/errors.hpp"
+#include "reports/common/machines.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -45,7 +45,7 @@ class ProfileCommand : public Command {
 
     const Profile outcome = run_here();
     if (request_.traced) {
-      write_text_file(trace_, to_text(to_trace(outcome.slices, describe_case(request_.key))));
+      write_text_file(trace_, to_trace(outcome.slices, describe_case(request_.key)));
       say("The trace is " + trace_ + ". Open it with Perfetto.");
     }
     if (!outcome.failure.empty()) {
@@ -60,7 +60,7 @@ class ProfileCommand : public Command {
   }
 
  private:
-  // Of a size's problems, the last is the largest.
+  // A size may have several problems. This takes the last, which is the largest.
   CaseKey choose_case() {
     selection_.workloads = {registry().workload(workload_).name};
     selection_.variants = {registry().variant(selection_.workloads[0], variant_).info.name};
@@ -80,6 +80,7 @@ class ProfileCommand : public Command {
     }
   }
 
+  // The command line that the tool is to start: this one, without the options that are about the tool.
   static Arguments without_tool(const Arguments& line) {
     Arguments rest{std::filesystem::read_symlink("/proc/self/exe")};
     for (std::size_t k = 1; k < line.size(); ++k) {

@@ -5,12 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "cli/common.hpp"
-#include "harness/measure.hpp"
-#include "harness/signals.hpp"
-#include "support/errors.hpp"
+#include "harness/run/measure.hpp"
+#include "harness/run/signals.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -44,14 +45,15 @@ Arguments compute_options(const ProfileRequest& request) {
   return options;
 }
 
-// Ctrl-C reaches the tool too, which may then still write its report.
+// Waits for the tool even after Ctrl-C. The signal reaches the tool too, which may then still write its
+// report.
 int run_to_its_end(Arguments command) {
-  const HeldSignals signals;
+  const BlockedSignals signals;
   std::vector<char*> argv;
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
   pid_t id = 0;
-  if (const int error = posix_spawnp(&id, argv[0], nullptr, unheld_signals(), argv.data(), environ);
+  if (const int error = posix_spawnp(&id, argv[0], nullptr, unblocked_signals(), argv.data(), environ);
       error != 0) {
     fmt::print("{}\n", shell_line(command));
     static_cast<void>(std::fflush(stdout));

@@ -1,10 +1,10 @@
-#include "reports/report.hpp"
+#include "reports/render/report.hpp"
 
 #include <unistd.h>
 
 #include "cli/results.hpp"
-#include "reports/cluster.hpp"
-#include "support/errors.hpp"
+#include "reports/accept/node_list.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -29,7 +29,7 @@ class Report : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    // A page is no use on a terminal.
+    // HTML is of no use on a terminal.
     output_.prepare(isatty(STDOUT_FILENO) != 0 && !output_.is_chosen() ? "markdown" : "html");
     const ComparisonSettings settings = comparison_.settings();
     std::vector<Paper> papers = select_papers({});
@@ -46,9 +46,12 @@ class Report : public Command {
           "--weight and --prices are for two to six machines side by side; see `reprise compare`");
     if (!is_cluster && tolerance_percent_ >= 0)
       throw InputError("--tolerance is for the nodes of a cluster; add --cluster");
-    output_.deliver(is_cluster ? report_on_cluster(machines, expected,
-                                                   (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100)
-                               : report_on(machines, papers, make_catalogue(), settings));
+    if (is_cluster) {
+      const double tolerance = (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100;
+      output_.deliver(report_on_cluster(machines, examine_cluster(machines, expected, tolerance)));
+    } else {
+      output_.deliver(report_on(machines, papers, make_catalogue(), settings));
+    }
     return exit_ok;
   }
 

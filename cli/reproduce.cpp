@@ -5,8 +5,8 @@
 #include "cli/common.hpp"
 #include "cli/results.hpp"
 #include "harness/machine/topology.hpp"
-#include "reports/report.hpp"
-#include "support/errors.hpp"
+#include "reports/render/report.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 class Reproduce : public Command {
  public:
   Description describe() override {
-    measuring_.options.launches = 0;
+    measuring_.options.processes = 0;
     measuring_.options.answers_at_once = 0;
     measuring_.options.energy = false;
     std::vector<Option> options{
@@ -30,15 +30,15 @@ class Reproduce : public Command {
   int execute(const Arguments& command_line) override {
     const std::vector<Paper> papers = select_papers(patterns_);
     const std::vector<CaseKey> cases = plan(papers);
-    // A close verdict needs the noise between processes, which takes three.
-    if (measuring_.options.launches == 0) {
-      measuring_.options.launches = 3;
+    // A close verdict needs an estimate of the noise between processes, and that takes three of them.
+    if (measuring_.options.processes == 0) {
+      measuring_.options.processes = 3;
       measuring_.options.worth_pooling = [&](const Result& so_far) {
         return quick_ ? std::vector<CaseKey>() : at_stake(papers, so_far);
       };
     }
     if (measuring_.options.answers_at_once == 0) {
-      // A paper's problem is small: one for each core and each 4 GiB leaves room to spare.
+      // A paper's problems are small, so there is room for one on each core and in each 4 GiB of memory.
       const HostTopology& host = host_topology();
       measuring_.options.answers_at_once =
           std::clamp(std::min(host.cores, static_cast<int>(host.memory_bytes >> 32U)), 1, 16);
@@ -53,12 +53,12 @@ class Reproduce : public Command {
     const Result result = measuring_.run(cases, folder / "result.json", command_line);
     const std::vector machines{machine_of(folder / "result.json", result)};
     Document tables;
+    const Evidence evidence{.find_case = finder_in(result), .quick = quick_};
     for (const Paper& paper : papers)
-      add_reproduction(
-          tables, paper,
-          {{machines[0].name, machines[0].hardware, finder_in(result), quick_, machines[0].program()}}, 1);
-    const std::string text = tables.render("markdown");
-    write_text_file(folder / "report.html", report_on(machines, papers, make_catalogue()).render("html"));
+      add_reproduction(tables, {.paper = paper, .outcomes = {evaluate_paper(paper, machines[0], evidence)}},
+                       1);
+    const std::string text = render_markdown(tables);
+    write_text_file(folder / "report.html", render_html(report_on(machines, papers, make_catalogue())));
     fmt::print("{}", text);
     write_text_file(folder / "tables.md", text);
     return conclude(result, folder);
@@ -66,7 +66,8 @@ class Reproduce : public Command {
 
  private:
   [[nodiscard]] CaseKey key_of(const CaseRecipe& recipe) const {
-    static_cast<void>(registry().variant(recipe.workload, recipe.variant));  // A pattern will not do here.
+    // A paper must give exact names. This throws for a pattern, which plan_cases() would accept.
+    static_cast<void>(registry().variant(recipe.workload, recipe.variant));
     Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}, .size = ""};
     measuring_.apply(selection);
     for (const auto& [name, value] : recipe.parameters.values) selection.settings[name] = {to_string(value)};

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/common.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -44,7 +46,7 @@ Catalogue make_catalogue() {
                   specs.insert(specs.end(), entry->info.parameters.begin(), entry->info.parameters.end());
                 Parameters parameters = key.parameters;
                 for (const ParameterSpec& spec : specs) {
-                  const auto [given, is_new] = parameters.values.emplace(spec.name, spec.standard);
+                  const auto [given, is_new] = parameters.values.emplace(spec.name, spec.default_value);
                   if (!is_new) given->second = spec.parse(to_string(given->second));
                 }
                 return parameters;
@@ -81,27 +83,27 @@ void DocumentOutput::add_to(std::vector<Option>& options, const std::string& out
                   {"--out", &out_, out_help}});
 }
 
-void DocumentOutput::prepare(const std::string& usual) {
-  static const std::map<std::string, std::string> formats{
-      {"html", "html"}, {"htm", "html"},    {"markdown", "markdown"}, {"md", "markdown"},
-      {"csv", "csv"},   {"latex", "latex"}, {"tex", "latex"}};
+void DocumentOutput::prepare(const std::string& default_format) {
+  static const std::map<std::string, std::string (*)(const Document&)> formats{
+      {"html", render_html}, {"htm", render_html},    {"markdown", render_markdown}, {"md", render_markdown},
+      {"csv", render_csv},   {"latex", render_latex}, {"tex", render_latex}};
   const std::string ending = lower_case(Path(out_).extension()).erase(0, 1);
   if (format_.empty() && !formats.contains(ending) && !ending.empty() && ending != "txt")
     throw InputError("--out " + out_ + ": end it in .html, .md, .csv or .tex, or give --format");
-  if (format_.empty()) format_ = formats.contains(ending) ? ending : usual;
+  if (format_.empty()) format_ = formats.contains(ending) ? ending : default_format;
   if (!formats.contains(lower_case(format_)))
     throw InputError("--format is '" + format_ + "', but must be html, markdown, csv or latex");
-  format_ = formats.at(lower_case(format_));
+  render_ = formats.at(lower_case(format_));
   if (!out_.empty()) require_replaceable_report(out_);
 }
 
 void DocumentOutput::deliver(const Document& document) const {
-  const std::string text = document.render(format_);
+  const std::string text = render_(document);
   if (out_.empty()) {
     fmt::print("{}", text);
     return;
   }
-  write_text_file(out_, format_ == "markdown" ? "<!-- reprise report -->\n\n" + text : text);
+  write_text_file(out_, render_ == render_markdown ? "<!-- reprise report -->\n\n" + text : text);
   say("Written to " + out_);
 }
 

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "reports/comparison.hpp"
+#include "reports/compare/scores.hpp"
+#include "reports/render/document.hpp"
 
 namespace reprise::cli {
 
-/// From the registry.
+/// Returns a catalogue of the workloads in this program's registry.
 Catalogue make_catalogue();
 
-/// --weight and --prices.
+/// The options --weight and --prices.
 class ComparisonOptions {
  public:
   void add_to(std::vector<Option>& options);
@@ -21,20 +22,21 @@ class ComparisonOptions {
   std::string prices_;
 };
 
-/// --format and --out, for a Document.
+/// The options --format and --out, which say how a Document is written.
 class DocumentOutput {
  public:
   void add_to(std::vector<Option>& options, const std::string& out_help);
   [[nodiscard]] bool is_chosen() const { return !format_.empty() || !out_.empty(); }
 
-  /// Call it before the work. `usual` is the format if neither option gives one. Throws InputError if --out
-  /// would replace a file that is no report.
-  void prepare(const std::string& usual);
+  /// Checks the options, so call it before the work. `default_format` applies if neither option gives one.
+  /// Throws InputError if --out would replace a file that is not a report.
+  void prepare(const std::string& default_format);
   void deliver(const Document& document) const;
 
  private:
   std::string format_;
   std::string out_;
+  std::string (*render_)(const Document&) = nullptr;
 };
 
 /// Throws InputError unless `path` can be written, and is new, empty, or an earlier report.

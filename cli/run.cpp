@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "cli/common.hpp"
-#include "reports/case_tables.hpp"
-#include "reports/machines.hpp"
+#include "reports/common/machines.hpp"
+#include "reports/render/case_tables.hpp"
 
 namespace reprise::cli {
 namespace {

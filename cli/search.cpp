@@ -3,7 +3,9 @@
 #include "cli/common.hpp"
 #include "cli/listing.hpp"
 #include "cli/solving.hpp"
-#include "support/errors.hpp"
+#include "harness/results/json.hpp"
+#include "reprise/errors.hpp"
+#include "variants/pulsar/engine/settings.hpp"
 #include "variants/pulsar/tool/search_file.hpp"
 #include "variants/pulsar/tool/settings.hpp"
 
@@ -46,7 +48,7 @@ class Search : public Command {
     options.push_back(
         {"--unsifted", &unsifted_, "List the best of every Fourier bin and DM, echoes included"});
     listing_.add_to(options, "Give JSON");
-    solver_.add_to(options, PulsarSearch::name, request_.variant, request_.device);
+    backend_.add_to(options, PulsarSearch::name);
     return {"search", "Search an observation for pulsars",
             "reprise search beam.fil --dm 0:200 --ignore 50 --out beam.csv", options};
   }
@@ -56,7 +58,7 @@ class Search : public Command {
       throw InputError("give --sigma or --false-alarms, not both");
     listing_.prepare(file_, R"(frequency_hz,period_s|\{\s*"candidates")");
     complete_request();
-    solver_.apply();
+    request_.backend = backend_.apply<PulsarSearch>();
     const SearchReport report = search_file(request_, [&](const SearchPlan& plan) {
       if (listing_.wants_commentary() && plan.trials() > 1) say(describe_plan(plan));
     });
@@ -111,7 +113,7 @@ class Search : public Command {
   SearchRequest request_;
   Parameters parameters_;
   Listing listing_;
-  SolverOptions solver_;
+  BackendOptions backend_;
   ParameterOptions parameter_options_{search_parameters()};
   std::string file_;
   std::string dm_;

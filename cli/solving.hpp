@@ -4,23 +4,44 @@
 #include <map>
 
 #include "cli/command.hpp"
-#include "harness/results/parameters.hpp"
+#include "harness/device/backend_choice.hpp"
+#include "harness/registry.hpp"
 
 namespace reprise::cli {
 
+/// Throws InputError if the workload has no such variant, or if it needs a GPU and none can be used.
+const VariantEntry& runnable_variant(const std::string& workload, const std::string& name);
+
+/// The registered variant that the user named. With no name, the engine chooses between the CPU and GPU
+/// `device`. Throws InputError, so call it before any file is read.
+template <class Job>
+BackendChoice<Job> backend_for(const std::string& variant, int device) {
+  if (variant.empty()) return BackendChoice<Job>(device);
+  const VariantEntry& entry = runnable_variant(Job::name, variant);
+  return BackendChoice<Job>(
+      Backend<Job>{.name = entry.info.name,
+                   .gpu = uses_gpu(entry.info.needs) ? std::optional(device) : std::nullopt,
+                   .make = [&entry](const typename Job::Input& input, typename Job::Output& output) {
+                     return make_variant<Job>(entry, {input, output, default_values(entry.info.parameters)});
+                   }});
+}
+
 /// --variant, --threads and --device.
-class SolverOptions {
+class BackendOptions {
  public:
-  /// `variant` and `device` receive their options.
-  void add_to(std::vector<Option>& options, const std::string& workload, std::string& variant, int& device);
-  /// Sets the number of threads. Throws InputError for a variant that does not exist, so call it before any
-  /// file is read.
-  void apply() const;
+  void add_to(std::vector<Option>& options, const std::string& workload);
+
+  /// Sets the number of threads, and returns what backend_for() does.
+  template <class Job>
+  [[nodiscard]] BackendChoice<Job> apply() const {
+    if (threads_ > 0) omp_set_num_threads(threads_);
+    return backend_for<Job>(variant_, device_);
+  }
 
  private:
-  std::string workload_;
-  std::string* variant_ = nullptr;
+  std::string variant_;
   int threads_ = 0;
+  int device_ = 0;
 };
 
 /// A workload's parameters as options: `kernel_order` is --kernel-order.

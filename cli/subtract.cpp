@@ -4,7 +4,9 @@
 
 #include "cli/common.hpp"
 #include "cli/solving.hpp"
-#include "variants/subtraction/parameters.hpp"
+#include "harness/results/json.hpp"
+#include "harness/run/build_info.hpp"
+#include "variants/subtraction/engine/settings.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -42,14 +44,14 @@ class Subtract : public Command {
         {"--template-mask", &masks_[Template], "Likewise"},
         {"--centres", &centres_, "Lines of 'x y', from 1: stars to fit, in place of a search"},
         {"--json", &json_, "Print the outcome for programs"}};
-    solver_.add_to(options, "subtraction", request_.variant, request_.device);
+    backend_.add_to(options, Subtraction::name);
     parameters_.add_to(options);
     return {"subtract", "Subtract a template from a science image",
             "reprise subtract new.fits reference.fits --out difference.fits", options};
   }
 
   int execute(const Arguments& command_line) override {
-    solver_.apply();
+    request_.backend = backend_.apply<Subtraction>();
     const Parameters parameters = parameters_.parse();
     request_.options = options_of(parameters);
     request_.may_lower_kernel_order = !parameters_.was_given("kernel_order");
@@ -65,6 +67,7 @@ class Subtract : public Command {
     }
     request_.products = {
         .difference = out_, .noise = noise_out_, .mask = mask_out_, .convolved = convolved_out_};
+    request_.version = revision().version;
     request_.command = command_line;
 
     const SubtractReport report = subtract_files(request_);
@@ -75,8 +78,8 @@ class Subtract : public Command {
 
  private:
   SubtractRequest request_;
-  SolverOptions solver_;
-  ParameterOptions parameters_{joined({fit_parameters(), detector_parameters()})};
+  BackendOptions backend_;
+  ParameterOptions parameters_{concatenate({fit_parameters(), detector_parameters()})};
   std::array<std::string, 2> images_;
   std::array<std::string, 2> noises_;
   std::array<std::string, 2> masks_;

@@ -2,7 +2,7 @@
 
 #include "cli/common.hpp"
 #include "cli/extraction.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "variants/pcasift/tool/training.hpp"
 
 namespace reprise::cli {

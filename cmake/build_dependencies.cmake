@@ -2,7 +2,8 @@
 find_package(Boost REQUIRED NO_MODULE)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} /usr/local/cuda/include)
+# It is not cached, because a later run may find a toolkit, and must then take that toolkit's header.
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} /usr/local/cuda/include NO_CACHE)
 if(NOT NVTX_INCLUDE_DIR)
   message(STATUS "Building without NVTX: Nsight will see no ranges, but `profile --trace` works")
 endif()

@@ -1,52 +1,50 @@
-# reprise_add_field(NAME WORKLOADS header... SOURCES file...)
+# reprise_add_field(NAME [LIBRARY file...] [LIBRARY_CUDA file...] [TOOL file...] WORKLOADS file... [WORKLOADS_CUDA file...])
 #
-# Makes the archive reprise_NAME, and reprise::NAME, which links all of it, as its variants register themselves at
-# start-up. Without CUDA, the registration that ends each .cu file is copied into a C++ file, so that the variant is
-# still listed.
+# Makes up to three archives, each standing on the one before. The two _CUDA lists are built only with CUDA.
+#
+#   reprise::NAME            The engine and its public classes. It needs nothing of the benchmark.
+#   reprise_NAME_tool        What the scientist's commands add to that: files, and the choice of a processor.
+#   reprise_NAME_workloads   The workloads and their variants. A program links all of it, since these register
+#                            themselves at start-up and nothing calls them by name.
 function(reprise_add_field name)
-  cmake_parse_arguments(FIELD "" "" "WORKLOADS;SOURCES" ${ARGN})
-  set(sources ${FIELD_SOURCES})
-  if(NOT REPRISE_HAVE_CUDA)
-    list(FILTER sources EXCLUDE REGEX "\\.cu$")
-    list(FILTER FIELD_SOURCES INCLUDE REGEX "\\.cu$")
-    set(text "")
-    foreach(header IN LISTS FIELD_WORKLOADS)
-      string(APPEND text "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
-    endforeach()
-    string(APPEND text "#include \"harness/split.hpp\"\nnamespace reprise::${name} {\n")
-    set(count 0)
-    # Stand-ins, as a semicolon in a description would end the statement and split CMake's list.
-    string(ASCII 1 end)
-    string(ASCII 2 semicolon)
-    foreach(source IN LISTS FIELD_SOURCES)
-      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
-      file(READ ${source} code)
-      string(REPLACE "}};" "}}${end}" code "${code}")
-      string(REPLACE ";" "${semicolon}" code "${code}")
-      string(REGEX MATCHALL "RegisterVariant<[^${end}]*" registrations "${code}")
-      foreach(registration IN LISTS registrations)
-        math(EXPR count "${count} + 1")
-        string(REGEX MATCH "^RegisterVariant<([A-Za-z0-9_:]+),[^{]*(.*)$" _ "${registration}")
-        string(APPEND text "const RegisterUnbuiltVariant<${CMAKE_MATCH_1}> unbuilt_${count}${CMAKE_MATCH_2};\n")
-      endforeach()
-    endforeach()
-    string(APPEND text "}\n")
-    string(REPLACE "${semicolon}" ";" text "${text}")
-    file(CONFIGURE OUTPUT unbuilt_variants.cpp CONTENT "@text@" @ONLY)
-    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/unbuilt_variants.cpp)
+  cmake_parse_arguments(FIELD "" "" "LIBRARY;LIBRARY_CUDA;TOOL;WORKLOADS;WORKLOADS_CUDA" ${ARGN})
+  if(REPRISE_HAVE_CUDA)
+    list(APPEND FIELD_LIBRARY ${FIELD_LIBRARY_CUDA})
+    list(APPEND FIELD_WORKLOADS ${FIELD_WORKLOADS_CUDA})
   endif()
-  add_library(reprise_${name} STATIC ${sources})
-  target_link_libraries(reprise_${name} PUBLIC reprise_harness reprise_datasets)
-  reprise_add_whole(${name})
-  target_link_libraries(reprise_fields INTERFACE reprise::${name})
+
+  set(below "")
+  if(FIELD_LIBRARY)
+    add_library(reprise_${name} STATIC ${FIELD_LIBRARY})
+    add_library(reprise::${name} ALIAS reprise_${name})
+    set_target_properties(reprise_${name} PROPERTIES EXPORT_NAME ${name})
+    target_link_libraries(reprise_${name} PUBLIC reprise_datasets reprise_device)
+    target_compile_options(reprise_${name} PRIVATE ${REPRISE_EARLY_KERNELS_FLAG})
+    list(APPEND below reprise_${name})
+  endif()
+  if(FIELD_TOOL)
+    add_library(reprise_${name}_tool STATIC ${FIELD_TOOL})
+    target_link_libraries(reprise_${name}_tool PUBLIC ${below} reprise_formats)
+    list(APPEND below reprise_${name}_tool)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY REPRISE_INSTALLED_TARGETS ${below})
+
+  add_library(reprise_${name}_workloads STATIC ${FIELD_WORKLOADS})
+  target_link_libraries(reprise_${name}_workloads PUBLIC ${below} reprise_harness reprise_formats reprise_generators)
+  reprise_add_whole(${name}_workloads)
+  target_link_libraries(reprise_fields INTERFACE reprise::${name}_workloads)
 endfunction()
 
+# Makes reprise::NAME, which links every object of the archive reprise_NAME.
 function(reprise_add_whole name)
   add_library(reprise_whole_${name} INTERFACE)
   add_library(reprise::${name} ALIAS reprise_whole_${name})
   set_target_properties(reprise_whole_${name} PROPERTIES EXPORT_NAME ${name})
   target_link_libraries(reprise_whole_${name} INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,$<TARGET_NAME:reprise_${name}>>")
-  set_property(GLOBAL APPEND PROPERTY REPRISE_WHOLE_LIBRARIES reprise_${name} reprise_whole_${name})
+  set_property(GLOBAL APPEND PROPERTY REPRISE_INSTALLED_TARGETS reprise_${name} reprise_whole_${name})
 endfunction()
+
+# Lets a user's global object start our kernels from its constructor. The header says how.
+set(REPRISE_EARLY_KERNELS_FLAG "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-include,harness/cuda/early_registration.hpp>")
 
 add_library(reprise_fields INTERFACE)

@@ -2,14 +2,18 @@
 # `cuda-libraries` and `tests`.
 install(TARGETS reprise DESTINATION bin COMPONENT program)
 install(PROGRAMS scripts/slurm DESTINATION bin RENAME reprise-slurm COMPONENT program)
-install(FILES README.md LICENSE DESTINATION share/doc/reprise COMPONENT program)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/reprise COMPONENT program)
 install(DIRECTORY docs results DESTINATION share/doc/reprise COMPONENT program)
 
-get_property(whole GLOBAL PROPERTY REPRISE_WHOLE_LIBRARIES)
-install(TARGETS ${whole} reprise_datasets reprise_fields reprise_harness reprise_reports reprise_results reprise_runner
+get_property(whole GLOBAL PROPERTY REPRISE_INSTALLED_TARGETS)
+install(TARGETS ${whole} reprise_datasets reprise_device reprise_fields reprise_formats reprise_generators reprise_harness reprise_reports reprise_results reprise_runner
   reprise_simd reprise_support EXPORT reprise DESTINATION lib COMPONENT development)
-install(DIRECTORY include/reprise/ datasets harness support variants DESTINATION include/reprise COMPONENT development
-  FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
+install(DIRECTORY include/reprise DESTINATION include COMPONENT development)
+include(cmake/installed_headers.cmake)
+foreach(header IN LISTS REPRISE_INSTALLED_HEADERS)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION include/reprise/${folder} COMPONENT development)
+endforeach()
 install(DIRECTORY examples DESTINATION share/doc/reprise COMPONENT development)
 install(EXPORT reprise NAMESPACE reprise:: FILE targets.cmake DESTINATION lib/cmake/reprise COMPONENT development)
 include(CMakePackageConfigHelpers)

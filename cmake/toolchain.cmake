@@ -22,42 +22,7 @@ if(CCACHE)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-set(REPRISE_HAVE_CUDA OFF)
-if(REPRISE_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    set(REPRISE_HAVE_CUDA ON)
-  endif()
-endif()
-
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set(REPRISE_HAVE_CUDA ${REPRISE_HAVE_CUDA} CACHE INTERNAL "For the project that fetched this one")
-endif()
-
-if(REPRISE_HAVE_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # The GPUs of this host; on a host with none, such as a login node, Hopper.
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-    list(TRANSFORM capabilities REPLACE "\\." "")
-    list(REMOVE_DUPLICATES capabilities)
-    if(NOT capabilities)
-      set(capabilities 90)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "GPU architectures to compile for")
-  endif()
-  enable_language(CUDA)
-  # CMake before 3.25.2 does not know nvcc's flag for C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA_STANDARD 20)
-  set(CMAKE_CUDA_STANDARD_REQUIRED ON)
-  find_package(CUDAToolkit 12 REQUIRED)
-else()
-  message(STATUS "Building without CUDA: the GPU variants will be listed as skipped")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/cuda.cmake)
 
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"

@@ -7,6 +7,6 @@ if(changes)
   set(dirty true)
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[
-#include "harness/build_info.hpp"
+#include "harness/run/build_info.hpp"
 reprise::Revision reprise::revision() { return {"@VERSION@", "@commit@", @dirty@}; }
 ]])

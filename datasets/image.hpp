@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "support/host_array.hpp"
 
@@ -8,6 +9,12 @@ namespace reprise {
 
 /// The longest side that an image may have.
 constexpr int largest_side = 32768;
+
+constexpr int largest_photograph_side = 30000;
+constexpr double most_photograph_pixels = 2.5e8;
+
+/// Throws InputError, which starts with `source`, for a size past those limits.
+void require_photograph_limits(const std::string& source, double columns, double rows);
 
 /// A pixel, counted from 0, with x along a row.
 struct Point {

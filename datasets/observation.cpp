@@ -6,8 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "support/errors.hpp"
-#include "support/text.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise {
 namespace {
@@ -88,25 +87,6 @@ void set_sampling(Observation& observation, double samples, double sample_s, con
     throw InputError(fmt::format("{}: its sampling time of {} s is not usable", source, sample_s));
   observation.samples = static_cast<int>(samples);
   observation.sample_s = sample_s;
-}
-
-Observation read_observation(const Path& path) {
-  require_readable(path);
-  const std::string start = read_start(path, 16);
-  const std::string ending = lower_case(path.extension());
-  Observation observation;
-  if (start.ends_with("HEADER_START") || ending == ".fil" || ending == ".tim") {
-    observation = read_sigproc(path);
-  } else if (ending == ".dat" || ending == ".fft") {
-    observation =
-        read_presto(path, ending == ".dat" ? Observation::Kind::Series : Observation::Kind::Spectrum);
-  } else {
-    throw InputError(path.string() + (ending == ".inf"
-                                          ? ": only describes the data; name its .dat or .fft"
-                                          : ": is not a PRESTO .dat or .fft, nor a SIGPROC .tim or .fil"));
-  }
-  centre(observation, path);
-  return observation;
 }
 
 }  // namespace reprise

@@ -1,12 +1,10 @@
-// A radio or X-ray observation in which to look for pulsars, and its files: PRESTO's .dat and .fft with their
-// .inf, and SIGPROC's .tim and .fil. Every failure is an InputError that names the file.
+// A radio or X-ray observation in which to look for pulsars, in memory.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
 #include "support/host_array.hpp"
 
 namespace reprise {
@@ -23,10 +21,10 @@ struct Observation {
   };
 
   Kind kind = Kind::Series;
-  int samples = 0;  ///< In time.
+  int samples = 0;  ///< The number of samples in time.
   double sample_s = 0;
   double dm = 0;                    ///< The dispersion that has been taken out of a series.
-  std::vector<double> channel_mhz;  ///< Of a filterbank.
+  std::vector<double> channel_mhz;  ///< The frequency of each channel of a filterbank.
   HostArray<std::uint8_t> bytes;    ///< A filterbank of up to 8 bits.
   HostArray<float> values;          ///< Anything else.
 
@@ -35,12 +33,11 @@ struct Observation {
   }
 };
 
-/// Knows a SIGPROC file by its first bytes, and PRESTO's by their endings. The result is centred.
-Observation read_observation(const Path& path);
-
-/// These give the values as they are stored.
-Observation read_sigproc(const Path& path);
-Observation read_presto(const Path& path, Observation::Kind kind);
+/// Seconds by which a dispersion measure of 1 pc/cm^3 delays one frequency behind another, with PRESTO's
+/// constant.
+inline double dispersion_delay(double mhz, double reference_mhz) {
+  return (1 / (mhz * mhz) - 1 / (reference_mhz * reference_mhz)) / 0.000241;
+}
 
 /// Takes each channel's mean out of real values, and scales them by a power of two so that their Fourier
 /// powers fit in single precision. Refuses values that are not finite, or all equal.
@@ -48,10 +45,5 @@ void centre(Observation& observation, const std::string& source);
 
 /// Refuses a length or a sampling time that is out of range.
 void set_sampling(Observation& observation, double samples, double sample_s, const std::string& source);
-
-/// A series of real values, or a filterbank of bytes with evenly spaced channels.
-void write_sigproc(const Path& path, const Observation& observation);
-/// A series, as `path` and the .inf beside it.
-void write_presto(const Path& path, const Observation& observation);
 
 }  // namespace reprise

@@ -1,9 +1,31 @@
+# The device layer: stages, NVTX ranges and CUDA's resources. It is all that the libraries use of harness/.
+add_library(reprise_device STATIC device/nvml.cpp device/nvtx.cpp device/stages.cpp device/timeline.cpp)
+target_link_libraries(reprise_device PUBLIC reprise_support OpenMP::OpenMP_CXX PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(reprise_device PUBLIC REPRISE_HAVE_CUDA=$<IF:$<BOOL:${REPRISE_HAVE_CUDA}>,true,false>)
+if(NVTX_INCLUDE_DIR)
+  set_source_files_properties(device/nvtx.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_HAVE_NVTX)
+  target_include_directories(reprise_device SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+endif()
+if(REPRISE_HAVE_CUDA)
+  target_sources(reprise_device PRIVATE cuda/ceilings.cu cuda/context.cpp cuda/error.cpp cuda/gpu.cpp cuda/graph.cpp
+    cuda/library.cpp cuda/memory.cpp cuda/probe.cu cuda/stream.cpp)
+  set_source_files_properties(cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+  target_compile_options(reprise_device PRIVATE ${REPRISE_EARLY_KERNELS_FLAG})
+  target_link_libraries(reprise_device PUBLIC CUDA::cudart_static)
+else()
+  target_sources(reprise_device PRIVATE device/no_gpu.cpp)
+endif()
+
 # Result files and statistics: all that reports/ may use.
 add_library(reprise_results STATIC
-  results/case.cpp results/case_json.cpp results/json_text.cpp results/parameters.cpp results/result_file.cpp
-  results/statistics.cpp)
+  results/case.cpp results/json.cpp results/machine_record.cpp results/result_file.cpp results/statistics.cpp
+  results/stored_names.cpp)
 target_link_libraries(reprise_results PUBLIC reprise_support nlohmann_json::nlohmann_json PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_options(reprise_results PRIVATE ${REPRISE_UNTIMED_FLAGS})
+
+# The variant API: all that a workload or a variant needs.
+add_library(reprise_harness STATIC checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
+target_link_libraries(reprise_harness PUBLIC reprise_device reprise_results PRIVATE PkgConfig::xxhash)
 
 set(revision ${CMAKE_CURRENT_BINARY_DIR}/revision.cpp)
 add_custom_target(reprise_revision BYPRODUCTS ${revision} COMMENT "Reading the commit"
@@ -12,33 +34,24 @@ add_custom_target(reprise_revision BYPRODUCTS ${revision} COMMENT "Reading the c
 string(TOUPPER ${CMAKE_BUILD_TYPE} config)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} -fno-math-errno -fno-trapping-math" cxx_flags)
 string(STRIP "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${config}} -lineinfo" cuda_flags)
-configure_file(toolchain.cpp.in toolchain.cpp @ONLY)
+configure_file(run/toolchain.cpp.in toolchain.cpp @ONLY)
 
-# All that a variant needs.
-add_library(reprise_harness STATIC
-  checks.cpp digest.cpp nvtx.cpp registry.cpp solver.cpp split.cpp stages.cpp timeline.cpp
-  machine/topology.cpp ${revision})
-add_dependencies(reprise_harness reprise_revision)
-target_link_libraries(reprise_harness PUBLIC reprise_results OpenMP::OpenMP_CXX PRIVATE PkgConfig::hwloc PkgConfig::xxhash ${CMAKE_DL_LIBS})
-if(NVTX_INCLUDE_DIR)
-  set_source_files_properties(nvtx.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_HAVE_NVTX)
-  target_include_directories(reprise_harness SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
-endif()
-if(REPRISE_HAVE_CUDA)
-  target_sources(reprise_harness PRIVATE cuda/ceilings.cu cuda/error.cpp cuda/gpu.cpp cuda/graph.cpp cuda/library.cpp
-    cuda/memory.cpp cuda/probe.cu cuda/stream.cpp)
-  set_source_files_properties(cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
-  target_link_libraries(reprise_harness PUBLIC CUDA::cudart_static)
-else()
-  target_sources(reprise_harness PRIVATE no_gpu.cpp)
-endif()
-
-# What verifies, times and profiles them.
+# What verifies, times and profiles the variants, and describes the machine.
 add_library(reprise_runner STATIC
-  child_process.cpp measure.cpp plan.cpp profile.cpp runner.cpp sampler.cpp signals.cpp soundness.cpp sustain.cpp worker.cpp
-  machine/counters.cpp machine/energy.cpp
-  machine/host_ceilings.cpp machine/machine.cpp machine/nvml.cpp ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp)
-target_link_libraries(reprise_runner PUBLIC reprise_harness
-  PRIVATE benchmark::benchmark reprise_simd ${CMAKE_DL_LIBS})
-set_source_files_properties(profile.cpp runner.cpp sustain.cpp worker.cpp machine/machine.cpp
-  PROPERTIES COMPILE_OPTIONS "${REPRISE_UNTIMED_FLAGS}")
+  machine/counters.cpp machine/energy.cpp machine/host_ceilings.cpp machine/machine.cpp machine/topology.cpp
+  profile/profile.cpp
+  run/child_process.cpp run/measure.cpp run/plan.cpp run/runner.cpp run/sampler.cpp run/signals.cpp run/sustain.cpp
+  run/worker.cpp ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp ${revision})
+add_dependencies(reprise_runner reprise_revision)
+target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::benchmark PkgConfig::hwloc reprise_simd)
+
+reprise_unity(reprise_device device device/nvml.cpp device/stages.cpp device/timeline.cpp cuda/context.cpp
+  cuda/error.cpp cuda/gpu.cpp cuda/graph.cpp cuda/memory.cpp cuda/stream.cpp)
+reprise_unity(reprise_results results results/case.cpp results/json.cpp results/machine_record.cpp
+  results/result_file.cpp results/stored_names.cpp)
+reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
+reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/topology.cpp run/measure.cpp
+  run/sampler.cpp)
+reprise_unity(reprise_runner runner machine/machine.cpp profile/profile.cpp run/child_process.cpp run/plan.cpp
+  run/runner.cpp run/signals.cpp run/sustain.cpp run/worker.cpp)
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/unity_runner.cpp APPEND PROPERTY COMPILE_OPTIONS "${REPRISE_UNTIMED_FLAGS}")

@@ -5,7 +5,7 @@
 #include <limits>
 #include <string>
 
-#include "harness/results/case.hpp"
+#include "harness/results/values.hpp"
 
 namespace reprise {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
 #include "support/text.hpp"
 
@@ -37,7 +37,7 @@ std::vector<const VariantEntry*> Registry::variants(const std::string& workload)
   }
   std::ranges::sort(ladder, {}, [](const VariantEntry* entry) {
     const VariantInfo& info = entry->info;
-    return std::tuple(info.name != baseline_variant, info.name.ends_with("-tuned"), info.needs, info.name);
+    return std::tuple(info.name != baseline_variant, info.tuned, info.needs, info.name);
   });
   return ladder;
 }
@@ -57,6 +57,8 @@ const VariantEntry& Registry::variant(const std::string& workload, const std::st
   for (const VariantEntry* entry : variants(workload)) names.push_back(entry->info.name);
   throw InputError(fmt::format("{} has no variant '{}'{}", workload, name, choices(name, names)));
 }
+
+void add_to_registry(VariantEntry variant) { registry().add(std::move(variant)); }
 
 Registry& registry() {
   static Registry instance;

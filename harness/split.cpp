@@ -5,13 +5,15 @@
 #include <map>
 #include <numeric>
 
+#include "harness/results/statistics.hpp"
+
 namespace reprise {
 
 ParameterSpec split_parameter() {
   return {.name = "split",
           .description =
               "the GPU's share: given, estimated as CPU time / (CPU time + GPU time), or the best of a sweep",
-          .standard = "estimate",
+          .default_value = "estimate",
           .numbers = Numbers::Real,
           .low = 0,
           .high = 1,

@@ -3,8 +3,7 @@
 
 #include <functional>
 
-#include "harness/results/case.hpp"
-#include "harness/stages.hpp"
+#include "harness/device/stages.hpp"
 #include "harness/variant.hpp"
 
 namespace reprise {
@@ -26,7 +25,7 @@ Split choose_split(const Parameters& parameters, int units, const std::function<
 /// The time of a run whose stages are not reported, for choose_split.
 double seconds_of(const std::function<void(Stages&)>& run);
 
-/// Makes a hybrid of the variant `Base`.
+/// Makes a hybrid of the variant `Base`. It finds the split during set-up, and reports it as a metric.
 template <class Workload, class Base = Variant<Workload>>
 class Hybrid : public Base {
  public:
@@ -51,6 +50,23 @@ class Hybrid : public Base {
 
  private:
   Split split_;
+};
+
+/// A hybrid of a job with an engine. `SplitSteps` are that job's steps, constructed from the Setup, and their
+/// member `split(gpu_units)` sets the GPU's part of the next run.
+template <class Job, class SplitSteps>
+class HybridPipeline final : public Hybrid<Job> {
+ public:
+  HybridPipeline(const Setup<Job>& setup, int units) : steps_(setup) { this->calibrate(setup, units); }
+
+ private:
+  void run_split(const typename Job::Input& input, typename Job::Output& output, Stages& stages,
+                 int gpu_units) override {
+    steps_.split(gpu_units);
+    Job::run(steps_, input, output, stages);
+  }
+
+  SplitSteps steps_;
 };
 
 }  // namespace reprise

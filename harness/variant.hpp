@@ -1,73 +1,83 @@
 // All that a variant's file needs of the harness.
 #pragma once
 
+#include <any>
 #include <memory>
 #include <string>
 
-#include "harness/registry.hpp"
-#include "harness/stages.hpp"
+#include "harness/device/solver.hpp"
+#include "harness/results/values.hpp"
+#include "reprise/errors.hpp"
+#include "support/parameters.hpp"
 
 namespace reprise {
 
 /// What a variant's constructor is given. `input` and `output` are the objects that every run gets, and they
 /// outlive the variant, so it may pin them. The input's values may change between runs; its shape does not.
-template <class Workload>
+template <class Job>
 struct Setup {
-  const typename Workload::Input& input;
-  typename Workload::Output& output;
+  const typename Job::Input& input;
+  typename Job::Output& output;
   const Parameters& parameters;
 };
 
-/// One way to solve a workload. The constructor takes a Setup and does the one-time work; it throws
-/// Unavailable for a problem that it cannot take.
-template <class Workload>
-class Variant {
- public:
-  using Input = typename Workload::Input;
-  using Output = typename Workload::Output;
+/// A solver that the benchmark verifies and times. Its constructor takes a Setup and does the one-time work;
+/// it throws Unavailable for a problem that it cannot take.
+template <class Job>
+class Variant : public Solver<Job> {};
 
-  Variant() = default;
-  Variant(const Variant&) = delete;
-  Variant& operator=(const Variant&) = delete;
-  virtual ~Variant() = default;
-
-  /// Writes all of `output`, inside stage scopes, and returns once it is on the host.
-  virtual void run(const Input& input, Output& output, Stages& stages) = 0;
-  [[nodiscard]] virtual Metrics metrics() const { return {}; }
+struct VariantInfo {
+  std::string name;
+  std::string description;
+  Needs needs = Needs::OneThread;
+  std::string follows;  ///< The part of the paper that it implements, if any.
+  /// The variant's own parameters, which may change the speed but not the answer.
+  std::vector<ParameterSpec> parameters;
+  bool tuned = false;  ///< It is the best that we can do, and so ends the ladder.
 };
 
-template <class Workload>
-using VariantFactory = std::unique_ptr<Variant<Workload>> (*)(const Setup<Workload>&);
+template <class Job>
+using VariantFactory = std::unique_ptr<Solver<Job>> (*)(const Setup<Job>&);
 
-/// Defining one of these at namespace scope adds the variant to every command. In a .cu file, end the
-/// statement with `}};` and keep it free of names that need CUDA: a build without CUDA copies it.
-template <class Workload, class Implementation>
+struct VariantEntry {
+  std::string workload;
+  VariantInfo info;
+  std::any factory;  ///< A VariantFactory of its job. It is empty for a CUDA variant in a build without CUDA.
+  bool optimised = true;
+};
+
+void add_to_registry(VariantEntry variant);
+
+/// Takes either kind of implementation: a whole solver, or a set of steps for the job's pipeline.
+template <class Job, class Implementation>
+std::unique_ptr<Solver<Job>> as_solver(std::unique_ptr<Implementation> made) {
+  if constexpr (std::is_base_of_v<BasicSteps, Implementation>) {
+    return std::make_unique<Pipeline<Job>>(std::move(made));
+  } else {
+    return made;
+  }
+}
+
+/// Defining one of these at namespace scope adds the variant to every command. `Implementation` derives from
+/// Variant<Job> or from the job's Steps, and is constructed from a Setup<Job>.
+template <class Job, class Implementation>
 struct RegisterVariant {
   explicit RegisterVariant(VariantInfo info) {
-    const VariantFactory<Workload> make =
-        [](const Setup<Workload>& setup) -> std::unique_ptr<Variant<Workload>> {
-      return std::make_unique<Implementation>(setup);
+    const VariantFactory<Job> make = [](const Setup<Job>& setup) {
+      return as_solver<Job>(std::make_unique<Implementation>(setup));
     };
-    VariantEntry entry{Workload::name, std::move(info), make};
+    VariantEntry entry{Job::name, std::move(info), make};
 #ifndef __OPTIMIZE__
     entry.optimised = false;
 #endif
-    registry().add(std::move(entry));
+    add_to_registry(std::move(entry));
   }
 };
 
-/// Lists a CUDA variant in a build without CUDA. CMake generates its uses.
-template <class Workload>
-struct RegisterUnbuiltVariant {
-  explicit RegisterUnbuiltVariant(VariantInfo info) {
-    registry().add(VariantEntry{Workload::name, std::move(info), {}});
-  }
-};
-
-/// The caller selects the GPU first, if the variant needs one.
-template <class Workload>
-std::unique_ptr<Variant<Workload>> make_variant(const VariantEntry& entry, const Setup<Workload>& setup) {
-  return std::any_cast<VariantFactory<Workload>>(entry.factory)(setup);
+/// The caller makes the GPU current first, if the variant needs one.
+template <class Job>
+std::unique_ptr<Solver<Job>> make_variant(const VariantEntry& entry, const Setup<Job>& setup) {
+  return std::any_cast<VariantFactory<Job>>(entry.factory)(setup);
 }
 
 }  // namespace reprise

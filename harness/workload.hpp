@@ -8,18 +8,15 @@
 #include <span>
 
 #include "harness/digest.hpp"
-#include "harness/job.hpp"
+#include "harness/fixture.hpp"
 #include "harness/variant.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise {
 
-/// A typed problem. `Output::fields(visit)` passes each member to `visit`: a plain value, or a vector of
-/// them, with no padding. That lets the harness poison, fingerprint and store an output.
-///
-/// Optional members: `read(input)` and `write(input, output)`, which are timed as stages around every run,
-/// for a paper whose times include its files, with `remove_written(input)`, which is not; `metrics`, `series`
-/// and `previews`, each of `(input, output)`. An input's `notes` go into each case's.
+/// A job with all that the benchmark needs to measure it: inputs, checks, and a count of the least work.
+/// `Output::fields(visit)` passes each member to `visit`: a plain value, or a vector of them, with no
+/// padding. That lets the harness poison, fingerprint and store an output.
 template <class W>
 concept WorkloadType = requires(const InputRequest& request, typename W::Input& input,
                                 typename W::Output& output, Digest& digest) {
@@ -33,6 +30,26 @@ concept WorkloadType = requires(const InputRequest& request, typename W::Input& 
   { W::check_alone(input, output) } -> std::same_as<Checks>;
   W::digest(input, digest);
   W::alter(input);
+};
+
+/// What a workload may have beyond the concept. It passes these to RegisterWorkload by name, so the compiler
+/// catches a misspelt name or a wrong signature.
+template <class W>
+struct Hooks {
+  using Input = typename W::Input;
+  using Output = typename W::Output;
+
+  /// What was assumed in reading the input. It goes into the notes of each case.
+  std::vector<std::string> (*notes)(const Input&) = nullptr;
+  /// For a paper whose times include its files. `read` and `write` are timed as stages around every run.
+  /// `remove_written` runs before each, and is not timed.
+  void (*read)(Input&) = nullptr;
+  void (*write)(const Input&, const Output&) = nullptr;
+  void (*remove_written)(const Input&) = nullptr;
+  /// Figures, curves and pictures of a verified output, for the report.
+  Metrics (*metrics)(const Input&, const Output&) = nullptr;
+  std::vector<Series> (*series)(const Input&, const Output&) = nullptr;
+  std::vector<Preview> (*previews)(const Input&, const Output&) = nullptr;
 };
 
 template <class Field>
@@ -53,10 +70,11 @@ void poison(Output& output) {
   });
 }
 
-template <WorkloadType W>
-class TypedJob final : public Job {
+template <WorkloadType W, class Job = W>
+class TypedFixture final : public Fixture {
  public:
-  explicit TypedJob(const InputRequest& request) : input_(W::load(request)) {}
+  TypedFixture(const InputRequest& request, const Hooks<W>& hooks)
+      : hooks_(hooks), input_(W::load(request)) {}
 
   [[nodiscard]] std::string input_digest() const override {
     Digest digest;
@@ -65,27 +83,25 @@ class TypedJob final : public Job {
   }
   [[nodiscard]] Work work() const override { return W::work(input_); }
   [[nodiscard]] std::vector<std::string> input_notes() const override {
-    if constexpr (requires { input_.notes; }) return input_.notes;
-    return {};
+    return hooks_.notes ? hooks_.notes(input_) : std::vector<std::string>{};
   }
   void alter_input() override { W::alter(input_); }
 
   void set_up(const VariantEntry& variant, const Parameters& parameters) override {
     variant_.reset();
     output_ = W::allocate(input_);
-    variant_ = make_variant<W>(variant, {input_, output_, parameters});
+    variant_ = make_variant<Job>(variant, {input_, output_, parameters});
   }
 
   void run(Stages& stages) override {
-    if constexpr (requires { W::read(input_); }) file_stage(stages, "read", [&] { W::read(input_); });
+    if (hooks_.read) file_stage(stages, "read", [&] { hooks_.read(input_); });
     variant_->run(input_, output_, stages);
-    if constexpr (requires { W::write(input_, output_); })
-      file_stage(stages, "write", [&] { W::write(input_, output_); });
+    if (hooks_.write) file_stage(stages, "write", [&] { hooks_.write(input_, output_); });
   }
 
   void poison_output() override {
     poison(output_);
-    if constexpr (requires { W::remove_written(input_); }) W::remove_written(input_);
+    if (hooks_.remove_written) hooks_.remove_written(input_);
   }
 
   [[nodiscard]] std::string output_digest() override {
@@ -128,18 +144,16 @@ class TypedJob final : public Job {
 
   [[nodiscard]] Metrics metrics() const override {
     Metrics metrics = variant_->metrics();
-    if constexpr (requires { W::metrics(input_, output_); }) metrics.merge(W::metrics(input_, output_));
+    if (hooks_.metrics) metrics.merge(hooks_.metrics(input_, output_));
     return metrics;
   }
 
   [[nodiscard]] std::vector<Series> series() const override {
-    if constexpr (requires { W::series(input_, output_); }) return W::series(input_, output_);
-    return {};
+    return hooks_.series ? hooks_.series(input_, output_) : std::vector<Series>{};
   }
 
   [[nodiscard]] std::vector<Preview> previews() const override {
-    if constexpr (requires { W::previews(input_, output_); }) return W::previews(input_, output_);
-    return {};
+    return hooks_.previews ? hooks_.previews(input_, output_) : std::vector<Preview>{};
   }
 
  private:
@@ -153,18 +167,31 @@ class TypedJob final : public Job {
     }
   }
 
+  Hooks<W> hooks_;
   typename W::Input input_;
   typename W::Output output_;
   typename W::Output reference_;
-  std::unique_ptr<Variant<W>> variant_;  // Last, as it may hold pins on the input and output.
+  std::unique_ptr<Solver<Job>> variant_;  // Last, as it may hold pins on the input and output.
 };
 
-/// Defining one of these at namespace scope adds the workload to every command.
-template <WorkloadType W>
+template <class W>
+concept HasMemberNamedAsHook = requires { &W::Input::notes; } || requires { &W::read; } || requires {
+  &W::write;
+} || requires { &W::metrics; } || requires { &W::series; } || requires { &W::previews; };
+
+/// Defining one of these at namespace scope adds the workload to every command. `Job` is the type for which
+/// its variants are registered: the workload itself, or the job of an engine, from which the workload
+/// derives.
+template <WorkloadType W, class Job = W>
 struct RegisterWorkload {
-  RegisterWorkload() {
-    const auto load = [](const InputRequest& request) -> std::unique_ptr<Job> {
-      return std::make_unique<TypedJob<W>>(request);
+  RegisterWorkload() : RegisterWorkload(Hooks<W>{}) {
+    static_assert(!HasMemberNamedAsHook<W>,
+                  "pass the workload's hooks to RegisterWorkload, as in {{.metrics = W::metrics}}");
+  }
+
+  explicit RegisterWorkload(const Hooks<W>& hooks) {
+    const auto load = [hooks](const InputRequest& request) -> std::unique_ptr<Fixture> {
+      return std::make_unique<TypedFixture<W, Job>>(request, hooks);
     };
     registry().add(WorkloadEntry{W::name, W::info(), load, W::generate});
   }

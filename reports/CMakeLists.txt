@@ -1,12 +1,19 @@
-include(page/embed.cmake)
+include(render/page/embed.cmake)
 
-add_library(reprise_reports STATIC
-  acceptance.cpp case_tables.cpp cluster.cpp comparison.cpp comparison_pages.cpp document.cpp expression.cpp figures.cpp
-  ladders.cpp machines.cpp paper.cpp paper_file.cpp plain_formats.cpp prices.cpp ratio.cpp replicates.cpp report.cpp
-  reproduction.cpp scores.cpp templates.cpp typed_file.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp)
-target_link_libraries(reprise_reports PUBLIC reprise_results PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenMP::OpenMP_CXX)
+set(analysis
+  common/checked_json.cpp common/machines.cpp
+  claims/expression.cpp claims/paper.cpp claims/paper_file.cpp claims/reproduction.cpp claims/verdicts.cpp
+  compare/comparison.cpp compare/ladder.cpp compare/prices.cpp compare/ratio.cpp compare/scores.cpp
+  accept/acceptance.cpp accept/cluster.cpp accept/node_list.cpp accept/spec.cpp)
+set(rendering
+  render/case_tables.cpp render/cluster_pages.cpp render/comparison_pages.cpp render/data_formats.cpp
+  render/document.cpp render/figures.cpp render/ladder_pages.cpp render/markup_formats.cpp render/paper_pages.cpp
+  render/plain_formats.cpp render/report.cpp render/templates.cpp)
+add_library(reprise_reports STATIC ${analysis} ${rendering} ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp)
+target_link_libraries(reprise_reports PUBLIC reprise_results PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(reprise_reports PRIVATE ${REPRISE_UNTIMED_FLAGS} -Wno-overlength-strings)
+reprise_unity(reprise_reports analysis ${analysis})
+reprise_unity(reprise_reports rendering ${rendering})
 
 file(GLOB papers CONFIGURE_DEPENDS papers/*.json)
 add_library(reprise_papers STATIC)

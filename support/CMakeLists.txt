@@ -1,4 +1,5 @@
-add_library(reprise_support STATIC files.cpp host_array.cpp memory_limit.cpp numbers.cpp suggestion.cpp text.cpp text_lines.cpp)
+add_library(reprise_support STATIC files.cpp host_array.cpp memory_limit.cpp numbers.cpp parameters.cpp
+  suggestion.cpp text.cpp text_lines.cpp)
 target_link_libraries(reprise_support PUBLIC fmt::fmt)
 
 # Everything links this, so it carries what our headers need, in this tree or another.
@@ -8,3 +9,6 @@ target_compile_features(reprise_support PUBLIC cxx_std_20)
 # A flag, since CMake before 3.25.2 has no cuda_std_20.
 target_compile_options(reprise_support INTERFACE "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>>:-std=c++20>")
 target_compile_options(reprise_support PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--expt-relaxed-constexpr>")
+
+reprise_unity(reprise_support support files.cpp host_array.cpp memory_limit.cpp numbers.cpp parameters.cpp
+  suggestion.cpp text.cpp text_lines.cpp)

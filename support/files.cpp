@@ -11,7 +11,7 @@
 #include <regex>
 #include <sstream>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise {
 namespace {
@@ -59,7 +59,8 @@ void require_readable(const Path& path) {
 }
 
 void require_writable(const Path& path) {
-  // Only a write finds a full disk or a spent quota. This is more than a file system keeps in an inode.
+  // Only a write finds a full disk or a spent quota. The trial is too large for a file system to keep in an
+  // inode.
   const StagedFile trial(path);
   if (!(std::ofstream(trial.path()) << std::string(4096, ' ')).flush()) fail(path, "be written");
 }

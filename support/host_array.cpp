@@ -6,7 +6,7 @@
 
 #include <new>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/host_device.hpp"
 #include "support/memory_limit.hpp"
 
@@ -18,7 +18,7 @@ void* allocate_pages(std::size_t bytes) {
   const std::size_t size = round_up(bytes, page);
   void* data = std::aligned_alloc(page, size);
   if (data == nullptr) throw std::bad_alloc();
-  // Only advice: where it is refused, small pages serve.
+  // This is only advice. If the kernel refuses it, the array gets small pages.
   if (page == huge_page) madvise(data, size, MADV_HUGEPAGE);
   return data;
 }

@@ -18,7 +18,7 @@
 
 namespace reprise {
 
-/// The number of pieces of `size` that cover `count`.
+/// Ceiling division: the number of pieces of `size` that cover `count`.
 template <class T>
 REPRISE_HOST_DEVICE constexpr T pieces(T count, T size) {
   return (count + size - 1) / size;

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise {

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "harness/cuda/launch.cuh"
-#include "harness/gpu.hpp"
+#include "harness/device/gpu.hpp"
 
 namespace reprise::gpu {
 namespace {

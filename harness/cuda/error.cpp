@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::cuda {
 
@@ -23,6 +23,8 @@ void fail(cudaError_t status, const char* call, const char* file, int line) {
 void report(cudaError_t status, const char* call) noexcept {
   // While an error unwinds the stack, each release would only repeat it.
   if (status == cudaSuccess || std::uncaught_exceptions() > 0) return;
+  // A global object may be destroyed after the runtime has shut down and released everything itself.
+  if (status == cudaErrorCudartUnloading) return;
   static_cast<void>(std::fprintf(stderr, "reprise: %s: %s\n", call, cudaGetErrorString(status)));
 }
 

@@ -1,4 +1,4 @@
-#include "harness/gpu.hpp"
+#include "harness/device/gpu.hpp"
 
 #include <cuda_profiler_api.h>
 #include <fmt/format.h>
@@ -6,31 +6,11 @@
 #include <array>
 
 #include "harness/cuda/error.hpp"
-#include "harness/cuda/probe.hpp"
-#include "support/errors.hpp"
 
 namespace reprise::gpu {
 namespace {
 
 std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
-
-void require_code_for(int device) {
-  const cudaError_t status = cuda::load_a_kernel();
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  cudaDeviceProp properties{};
-  REPRISE_CUDA(cudaGetDeviceProperties(&properties, device));
-  const int oldest = cuda::oldest_architecture();
-  const std::string gpu = fmt::format("GPU {}, {}, has compute capability {}.{}", device, properties.name,
-                                      properties.major, properties.minor);
-  if (10 * properties.major + properties.minor < oldest)
-    throw Unavailable(fmt::format("{}, and is too old for this build, which starts at {}.{}", gpu,
-                                  oldest / 10, oldest % 10));
-  throw Unavailable(
-      fmt::format("{}, and cannot load this build's code ({}); update the driver, or build with "
-                  "CMAKE_CUDA_ARCHITECTURES={}{}",
-                  gpu, cudaGetErrorString(status), properties.major, properties.minor));
-}
 
 }  // namespace
 
@@ -69,20 +49,6 @@ std::vector<Description> describe_all() {
                    .ecc = properties.ECCEnabled != 0});
   }
   return all;
-}
-
-void select(int device) {
-  if (const std::string reason = why_unavailable(); !reason.empty()) throw Unavailable(reason);
-  // Since CUDA 12, this also creates the context.
-  const cudaError_t status = cudaSetDevice(device);
-  if (status == cudaSuccess) {
-    require_code_for(device);
-    return;
-  }
-  cudaGetLastError();
-  throw Unavailable(fmt::format(
-      "GPU {} cannot be used: {}", device,
-      status == cudaErrorMemoryAllocation ? "too little GPU memory is free" : cudaGetErrorString(status)));
 }
 
 void finish() {

@@ -9,7 +9,7 @@ namespace reprise::cuda {
 /// Work that is recorded once and then started with one call. Its stages are timed by event nodes.
 class Graph final : public StageClock {
  public:
-  /// Records what `queue` puts on `stream`, and on any stream that follows it and that it follows in the end.
+  /// Records what `queue` puts on `stream`, and on any stream that forks from it and joins it again.
   /// While a profiler isolates a stage, each launch calls `queue` instead, so what it refers to must last.
   Graph(const Stream& stream, std::function<void(Graph&)> queue);
 

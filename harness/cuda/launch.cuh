@@ -3,7 +3,7 @@
 #include <string>
 
 #include "harness/cuda/stream.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/host_device.hpp"
 
 namespace reprise::cuda {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::cuda {
 

@@ -1,9 +1,10 @@
-// cuFFT and cuBLAS are loaded on first use. They are large and slow to load, and few variants need them.
+// NVIDIA's shared libraries are loaded on first use. A host may lack the driver, and cuFFT and cuBLAS are
+// large, slow to load, and needed by few variants.
 #pragma once
 
 namespace reprise::cuda {
 
-/// From lib`library`.so.`major`, which then stays loaded. Throws Unavailable.
+/// Finds a function in lib`library`.so.`major`, which then stays loaded. Throws Unavailable.
 void* library_symbol(const char* library, int major, const char* name);
 
 }  // namespace reprise::cuda

@@ -6,8 +6,8 @@
 #include <map>
 #include <mutex>
 
-#include "harness/gpu.hpp"
-#include "support/errors.hpp"
+#include "harness/device/gpu.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise {
 namespace {
@@ -24,9 +24,10 @@ struct Ledger {
   std::size_t peak = 0;
 };
 
+// It is never destroyed, because a user's global object may release its buffers after our statics are gone.
 Ledger& ledger() {
-  static Ledger instance;
-  return instance;
+  static auto* const instance = new Ledger;
+  return *instance;
 }
 
 [[noreturn]] void refuse(std::size_t bytes, std::size_t held) {

@@ -9,7 +9,8 @@
 
 namespace reprise::cuda {
 
-/// Scratch memory is poisoned before every run. Constant memory, filled during set-up, is not.
+/// The benchmark overwrites (poisons) scratch memory before every run, so that no run can use what an earlier
+/// one left. Constant memory is filled during set-up, and is left alone.
 enum class Contents : char { Scratch, Constant };
 
 /// Throws Unavailable, with the sizes, when the GPU has too little memory.

@@ -7,7 +7,7 @@ namespace reprise::cuda {
 
 cudaError_t load_a_kernel();
 
-/// As in 75, for compute capability 7.5.
+/// The oldest compute capability that this build has code for, such as 75 for 7.5.
 int oldest_architecture();
 
 }  // namespace reprise::cuda

@@ -58,9 +58,9 @@ Stream::Stream(std::string name, Priority priority) : name_(std::move(name)) {
   nvtxNameCudaStreamA(stream, name_.c_str());
 }
 
-void Stream::follow(const Stream& other) const {
+void Stream::wait_for(const Stream& other) const {
   handover_.record(other);
-  handover_.hold_back(get());
+  stream_wait_event(get(), handover_);
 }
 
 int Stream::mark() {

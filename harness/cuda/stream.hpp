@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/cuda/memory.hpp"
-#include "harness/stages.hpp"
+#include "harness/device/stages.hpp"
 
 namespace reprise::cuda {
 
@@ -15,12 +15,12 @@ class Event {
 
   [[nodiscard]] cudaEvent_t get() const { return event_.get(); }
   void record(cudaStream_t stream) const { REPRISE_CUDA(cudaEventRecord(get(), stream)); }
-  /// Later work on `stream` starts only after this point. The host does not wait.
-  void hold_back(cudaStream_t stream) const { REPRISE_CUDA(cudaStreamWaitEvent(stream, get())); }
+  /// Blocks the host until the stream has reached this point.
   void wait() const { REPRISE_CUDA(cudaEventSynchronize(get())); }
-  /// These two need events that keep time, and wait for this one.
+  /// Waits for this event. Both events must have been made with timing enabled.
   [[nodiscard]] double seconds_since(const Event& earlier) const;
-  /// By timeline::now_s(), to some microseconds.
+  /// Waits for this event, and returns when it happened on the clock of timeline::now_s(). That is accurate
+  /// to a few microseconds.
   [[nodiscard]] double time_s() const;
 
  private:
@@ -30,6 +30,11 @@ class Event {
 
   std::unique_ptr<CUevent_st, Release> event_;
 };
+
+/// Makes later work on `stream` start only after `event` is reached. The host does not wait.
+inline void stream_wait_event(cudaStream_t stream, const Event& event) {
+  REPRISE_CUDA(cudaStreamWaitEvent(stream, event.get()));
+}
 
 /// A queue of GPU work. As a StageClock it marks stages with events, which adds no synchronisation.
 class Stream final : public StageClock {
@@ -43,9 +48,11 @@ class Stream final : public StageClock {
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
   operator cudaStream_t() const { return get(); }
+  /// Blocks the host until the stream's work is done.
   void wait() const { REPRISE_CUDA(cudaStreamSynchronize(get())); }
-  /// Later work on this stream starts only after what `other` holds now. The host does not wait.
-  void follow(const Stream& other) const;
+  /// Makes later work on this stream start only after the work that is now queued on `other`. The host does
+  /// not wait.
+  void wait_for(const Stream& other) const;
 
   /// Queues a copy of `count` elements, in whichever direction the pointers imply.
   template <class T>

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "harness/gpu.hpp"
+#include "harness/device/gpu.hpp"
 #include "harness/machine/energy.hpp"
 
 namespace reprise {

@@ -6,34 +6,35 @@
 #include <memory>
 #include <optional>
 
-#include "harness/machine/nvml.hpp"
+#include "harness/device/nvml.hpp"
+#include "harness/device/stages.hpp"
 #include "harness/results/case.hpp"
-#include "harness/stages.hpp"
 
 namespace reprise {
 
 void reset_peak_host_memory();
 
-/// This process's largest resident size since the reset, in bytes.
+/// Returns this process's largest resident size since the reset, in bytes.
 std::uint64_t peak_host_memory();
 
-/// Watches, from construction on, for things that make timings untypical.
+/// Watches for throttling and for other load, which make timings untypical. It starts when it is constructed.
 class Conditions {
  public:
   explicit Conditions(std::optional<int> gpu_device);
 
   /// Call right after each sample.
   void observe();
+  /// Returns a note for each processor that was throttled.
   [[nodiscard]] std::vector<std::string> throttling() const;
-  /// That, and other load.
+  /// Returns the notes of throttling(), and one more if other work loaded the machine.
   [[nodiscard]] std::vector<std::string> notes() const;
 
-  /// Now: the GPU's if there is one, or else that of the core which runs this thread.
+  /// The current clock of the GPU if there is one, or else of the core that runs this thread.
   [[nodiscard]] std::optional<double> clock_mhz() const;
   [[nodiscard]] const Nvml* gpu() const { return gpu_.get(); }
 
-  /// Repeats `run` back to back, long enough for the counters. Empty, and `run` not called, if there are
-  /// none.
+  /// Repeats `run` back to back for as long as the energy counters need. If there are no counters, the result
+  /// is empty and `run` is not called.
   [[nodiscard]] std::optional<Energy> measure_energy(const std::function<void()>& run) const;
 
  private:

@@ -16,7 +16,7 @@ std::optional<double> read_joules(const Path& file) {
 void PowerGauge::add(double seconds, double joules) {
   const double rise = joules - std::exchange(latest_j_, joules).value_or(joules);
   if (rise == 0) return;
-  if (rise < 0 && wrap_j_ == 0) steps_ = 0;  // It was reset.
+  if (rise < 0 && wrap_j_ == 0) steps_ = 0;  // The counter was reset, so start again.
   if (steps_++ == 0) {
     first_step_s_ = seconds;
     used_j_ = 0;
@@ -32,15 +32,16 @@ std::optional<double> PowerGauge::watts() const {
 
 EnergyMeter::EnergyMeter(const Nvml* gpu, const Path& powercap) {
   if (gpu != nullptr && gpu->energy_j())
-    counters_.push_back({true, [gpu] { return gpu->energy_j(); }, PowerGauge()});
+    counters_.push_back({.is_gpu = true, .read_j = [gpu] { return gpu->energy_j(); }, .gauge = PowerGauge()});
   for (int zone = 0;; ++zone) {
     const Path folder = powercap / ("intel-rapl:" + std::to_string(zone));
     if (!read_joules(folder / "energy_uj")) break;
     std::string name;
     std::ifstream(folder / "name") >> name;
     if (!name.starts_with("package")) continue;
-    counters_.push_back({false, [folder] { return read_joules(folder / "energy_uj"); },
-                         PowerGauge(read_joules(folder / "max_energy_range_uj").value_or(0))});
+    counters_.push_back({.is_gpu = false,
+                         .read_j = [folder] { return read_joules(folder / "energy_uj"); },
+                         .gauge = PowerGauge(read_joules(folder / "max_energy_range_uj").value_or(0))});
   }
   watch_ = {};
   if (!has_counters()) return;
@@ -59,10 +60,10 @@ std::optional<Energy> EnergyMeter::finish(double jobs) {
   reader_ = {};
   bool has_every_package = true;
   for (const Counter& counter : counters_) {
-    std::optional<double>& joules = counter.of_gpu ? energy.gpu_j : energy.cpu_j;
+    std::optional<double>& joules = counter.is_gpu ? energy.gpu_j : energy.cpu_j;
     if (const auto watts = counter.gauge.watts()) {
       joules = joules.value_or(0) + *watts * energy.window_s / jobs;
-    } else if (!counter.of_gpu) {
+    } else if (!counter.is_gpu) {
       has_every_package = false;
     }
   }

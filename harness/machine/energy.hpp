@@ -1,4 +1,4 @@
-// Mean power, from energy counters that move in steps and may wrap round.
+// Measures mean power from energy counters that move in steps and may wrap round.
 #pragma once
 
 #include <functional>
@@ -6,21 +6,22 @@
 #include <thread>
 #include <vector>
 
-#include "harness/machine/nvml.hpp"
+#include "harness/device/nvml.hpp"
+#include "harness/device/stages.hpp"
 #include "harness/results/case.hpp"
-#include "harness/stages.hpp"
 #include "support/files.hpp"
 
 namespace reprise {
 
-/// Counts only from the counter's first step to its last, as a window's ends fall anywhere within a step.
+/// Turns the readings of one counter into power. It uses only the time from the counter's first step to its
+/// last, because the ends of a measuring window fall anywhere within a step.
 class PowerGauge {
  public:
-  /// `wrap_j` is where the counter starts again from 0; 0 if it never does.
+  /// `wrap_j` is the reading at which the counter wraps round, or 0 if it never does.
   explicit PowerGauge(double wrap_j = 0) : wrap_j_(wrap_j) {}
 
   void add(double seconds, double joules);
-  /// Empty until it has seen three whole steps.
+  /// The result is empty until the gauge has seen three whole steps.
   [[nodiscard]] std::optional<double> watts() const;
 
  private:
@@ -32,7 +33,7 @@ class PowerGauge {
   double used_j_ = 0;
 };
 
-/// Reads a GPU's counter and those of the CPU's packages, on a thread of its own, from construction on.
+/// Reads the energy counters of a GPU and of the CPU's packages, on a thread that starts at construction.
 class EnergyMeter {
  public:
   /// `gpu` may be null, and must otherwise outlive the meter.
@@ -40,12 +41,12 @@ class EnergyMeter {
 
   [[nodiscard]] bool has_counters() const { return !counters_.empty(); }
   [[nodiscard]] double seconds() const { return watch_.seconds(); }
-  /// Stops, and shares the energy between `jobs`. Empty if no counter gave a figure.
+  /// Stops reading, and divides the energy by `jobs`. The result is empty if no counter gave a figure.
   std::optional<Energy> finish(double jobs);
 
  private:
   struct Counter {
-    bool of_gpu;
+    bool is_gpu;
     std::function<std::optional<double>()> read_j;
     PowerGauge gauge;
   };

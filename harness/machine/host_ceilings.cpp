@@ -7,9 +7,9 @@
 #include <cstring>
 #include <limits>
 
+#include "harness/device/stages.hpp"
 #include "harness/machine/topology.hpp"
-#include "harness/stages.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "harness/machine/host_ceilings.cpp"
@@ -20,7 +20,7 @@ HWY_BEFORE_NAMESPACE();
 namespace reprise::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Independent chains of multiply-adds, enough to fill the pipelines. Returns the operations done.
+// Runs enough independent chains of multiply-adds to fill the pipelines. Returns the number of operations.
 template <class Real>
 double multiply_add(int rounds) {
   constexpr int chains = 12;
@@ -55,7 +55,7 @@ namespace {
 HWY_EXPORT(multiply_add_either);
 HWY_EXPORT(instruction_set);
 
-// `work` returns the amount that it did.
+// The highest rate of five tries. `work` returns the amount that it did, in bytes or operations.
 template <class Work>
 double best_rate(Work work) {
   double best = 0;
@@ -104,7 +104,7 @@ void measure_bandwidths(HostCeilings& ceilings) {
     return 2 * static_cast<double>(bytes);
   });
   ceilings.read_bytes_per_s = best_rate([&] {
-    // Searches for a byte that is not there.
+    // Searching for a byte that is not there reads the whole array.
     each_share([&](std::size_t first, std::size_t count) {
       [[maybe_unused]] const void* volatile found = std::memchr(&from[first], 2, count);
     });
@@ -115,29 +115,30 @@ void measure_bandwidths(HostCeilings& ceilings) {
 }  // namespace
 
 HostCeilings measure_host_ceilings() {
-  HostCeilings ceilings{.threads = omp_get_max_threads(),
-                        .fp32_flops = flops(false),
-                        .fp64_flops = flops(true),
-                        .instruction_set = HWY_DYNAMIC_DISPATCH(instruction_set)()};
+  HostCeilings ceilings{
+      .threads = omp_get_max_threads(), .fp32_flops = flops(false), .fp64_flops = flops(true)};
   measure_bandwidths(ceilings);
   return ceilings;
 }
+
+std::string host_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
 void HostCacheFlusher::flush(int cores) {
   constexpr std::size_t words_per_line = 8;
   const bool is_new = filler_.empty();
   if (is_new) filler_.resize(host_topology().cache_bytes * 3 / 2 / sizeof(std::uint64_t));
   std::uint64_t sum = 0;
-  const int of_case = omp_get_max_threads();
-  const int team = std::max(of_case, cores);
+  const int case_threads = omp_get_max_threads();
+  const int team = std::max(case_threads, cores);
 #pragma omp parallel for reduction(+ : sum) num_threads(team)
   for (std::size_t word = 0; word < filler_.size(); word += words_per_line) {
     if (is_new) filler_[word] = word;
     sum += filler_[word];
   }
   sum_ += sum;
-  if (team == of_case) return;
-  // Threads that the case has no use for would spin beside it. Its own must not be made on its clock.
+  if (team == case_threads) return;
+  // The extra threads would spin beside the case, so the whole team is ended. The case's own threads are then
+  // started again here, so that starting them is not timed.
   omp_pause_resource_all(omp_pause_soft);
 #pragma omp parallel
   {

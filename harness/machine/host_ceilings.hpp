@@ -4,26 +4,21 @@
 #include <cstdint>
 #include <string>
 
+#include "harness/results/machine_record.hpp"
 #include "support/host_array.hpp"
 
 namespace reprise {
 
-/// The best of several tries, on all of OpenMP's threads.
-struct HostCeilings {
-  int threads = 0;
-  double copy_bytes_per_s = 0;  ///< Counting bytes read and bytes written.
-  double read_bytes_per_s = 0;
-  double fp32_flops = 0;
-  double fp64_flops = 0;
-  std::string instruction_set;
-};
-
+/// Each rate is the best of several tries, on all of OpenMP's threads.
 HostCeilings measure_host_ceilings();
+
+/// Names the vector instructions that measure_host_ceilings() uses on this CPU, such as "AVX2".
+std::string host_instruction_set();
 
 /// Pushes a run's data out of the CPU's caches, by reading more than they hold.
 class HostCacheFlusher {
  public:
-  /// Uses this many cores, however few threads the case has.
+  /// Reads on `cores` threads, however few the case uses, because each core has caches of its own.
   void flush(int cores);
 
  private:

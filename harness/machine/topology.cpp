@@ -28,7 +28,8 @@ HostTopology discover() {
   for (const auto type : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L4CACHE}) {
     if (first(type) == nullptr) continue;
     const auto& cache = first(type)->attr->cache;
-    topology.caches.push_back({static_cast<int>(cache.depth), cache.size, count(type)});
+    topology.caches.push_back(
+        {.level = static_cast<int>(cache.depth), .bytes = cache.size, .instances = count(type)});
     topology.cache_bytes += cache.size * count(type);
   }
   return topology;

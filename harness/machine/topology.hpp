@@ -4,13 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace reprise {
+#include "harness/results/machine_record.hpp"
 
-struct CacheLevel {
-  int level = 0;
-  std::size_t bytes = 0;  ///< Of one instance.
-  int instances = 0;
-};
+namespace reprise {
 
 /// The part of the machine that this process may use.
 struct HostTopology {
@@ -21,7 +17,7 @@ struct HostTopology {
   int numa_nodes = 0;
   std::size_t memory_bytes = 0;
   std::vector<CacheLevel> caches;  ///< Data and unified caches.
-  std::size_t cache_bytes = 0;     ///< Of all of those together.
+  std::size_t cache_bytes = 0;     ///< The size of all those caches together.
 };
 
 const HostTopology& host_topology();

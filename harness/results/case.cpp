@@ -25,6 +25,8 @@ std::string to_string(Needs needs) {
   return names.at(static_cast<std::size_t>(needs));
 }
 
+bool Case::is_timed() const { return status == Status::Passed && std::ranges::min(total.samples) > 0; }
+
 std::optional<Timing> Case::time_of(const std::vector<std::string>& names) const {
   if (status != Status::Passed || names.empty()) return std::nullopt;
   std::vector<double> sums(total.samples.size());
@@ -34,39 +36,39 @@ std::optional<Timing> Case::time_of(const std::vector<std::string>& names) const
     if (names.size() == 1) return *timing;
     std::ranges::transform(sums, timing->samples, sums.begin(), std::plus{});
   }
-  return summarise(sums, launches);
+  return summarise(sums, processes);
 }
 
-void pool_launch(Case& pooled, const Case& launch) {
-  pooled.launches.insert(pooled.launches.end(), launch.total.samples.size(), pooled.launches.back() + 1);
+void pool_samples(Case& pooled, const Case& further) {
+  pooled.processes.insert(pooled.processes.end(), further.total.samples.size(), pooled.processes.back() + 1);
   const auto pool = [&](Timing& timing, const std::string& name) {
-    const Timing* more = find_timing(launch, name);
+    const Timing* more = find_timing(further, name);
     if (more != nullptr)
       timing.samples.insert(timing.samples.end(), more->samples.begin(), more->samples.end());
-    timing.samples.resize(pooled.launches.size());
-    timing = summarise(std::move(timing.samples), pooled.launches);
+    timing.samples.resize(pooled.processes.size());
+    timing = summarise(std::move(timing.samples), pooled.processes);
   };
   pool(pooled.total, "total");
   for (StageTiming& stage : pooled.stages) pool(stage.timing, stage.name);
-  pooled.peak_host_bytes = std::max(pooled.peak_host_bytes, launch.peak_host_bytes);
-  pooled.peak_device_bytes = std::max(pooled.peak_device_bytes, launch.peak_device_bytes);
-  for (const std::string& note : launch.notes) {
+  pooled.peak_host_bytes = std::max(pooled.peak_host_bytes, further.peak_host_bytes);
+  pooled.peak_device_bytes = std::max(pooled.peak_device_bytes, further.peak_device_bytes);
+  for (const std::string& note : further.notes) {
     if (std::ranges::count(pooled.notes, note) == 0) pooled.notes.push_back(note);
   }
 }
 
 void assign_speedups(std::vector<Case>& cases) {
-  struct Rivals {
+  struct Baselines {
     const Case* serial = nullptr;
     const Case* best_cpu = nullptr;
   };
-  std::map<std::pair<std::string, std::string>, Rivals> by_input;
+  std::map<std::pair<std::string, std::string>, Baselines> by_input;
   for (const Case& one : cases) {
     if (one.status != Status::Passed || uses_gpu(one.needs)) continue;
-    Rivals& rivals = by_input[{one.key.workload, one.input_digest}];
-    if (one.key.variant == baseline_variant) rivals.serial = &one;
-    if (rivals.best_cpu == nullptr || one.total.median < rivals.best_cpu->total.median)
-      rivals.best_cpu = &one;
+    Baselines& baselines = by_input[{one.key.workload, one.input_digest}];
+    if (one.key.variant == baseline_variant) baselines.serial = &one;
+    if (baselines.best_cpu == nullptr || one.total.median < baselines.best_cpu->total.median)
+      baselines.best_cpu = &one;
   }
   for (Case& one : cases) {
     one.speedup.reset();

@@ -1,12 +1,246 @@
+// Reading requires only the fields that results/schema.json requires.
 #include "harness/results/result_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
-#include "support/errors.hpp"
+#include "harness/results/json.hpp"
+#include "harness/results/stored_names.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise {
+namespace {
+
+[[noreturn]] void reject(const Json& in, const std::string& message) {
+  throw Json::other_error::create(501, message, &in);
+}
+
+template <class T>
+void put(Json& out, const char* key, const std::optional<T>& value) {
+  if (value) out[key] = *value;
+}
+
+template <class T>
+void get(const Json& in, const char* key, T& value) {
+  if (in.contains(key)) in.at(key).get_to(value);
+}
+
+template <class T>
+void get(const Json& in, const char* key, std::optional<T>& value) {
+  if (in.contains(key)) value = in.at(key).get<T>();
+}
+
+template <class Enum>
+Enum parse_enum(const Json& in, Enum last) {
+  for (int i = 0; i <= static_cast<int>(last); ++i) {
+    if (in == to_string(static_cast<Enum>(i))) return static_cast<Enum>(i);
+  }
+  reject(in, "unknown value " + in.dump());
+}
+
+// Strict JSON has no NaN or infinity. The largest double stands for them, as it too fails every check.
+double finite(double value) { return std::isfinite(value) ? value : std::numeric_limits<double>::max(); }
+
+}  // namespace
+
+// The JSON library finds these by argument-dependent lookup, so they cannot be in the unnamed namespace.
+
+static void to_json(Json& out, const InputFile& input) {
+  out = {{"file", input.file}, {"digest", input.digest}};
+}
+static void from_json(const Json& in, InputFile& input) {
+  input = {.file = in.at("file"), .digest = in.at("digest")};
+}
+
+static void to_json(Json& out, const Check& check) {
+  out = {{"name", check.name}, {"value", finite(check.value)}, {"limit", check.limit}, {"why", check.why}};
+  if (!check.passed() && !check.where.empty()) out["where"] = check.where;
+}
+static void from_json(const Json& in, Check& check) {
+  check = {.name = in.at("name"),
+           .value = in.at("value"),
+           .limit = in.at("limit"),
+           .why = in.value("why", ""),
+           .where = in.value("where", "")};
+}
+
+static void to_json(Json& out, const Timing& timing) {
+  out = {{"median", timing.median},
+         {"low", timing.low},
+         {"high", timing.high},
+         {"interval", timing.extremes ? "extremes" : "95%"},
+         {"samples", timing.samples}};
+}
+static void from_json(const Json& in, Timing& timing) {
+  timing = {.median = in.at("median"),
+            .low = in.at("low"),
+            .high = in.at("high"),
+            .extremes = in.value("interval", "") == "extremes",
+            .samples = in.at("samples")};
+  if (timing.samples.empty()) reject(in, "a timing has no samples");
+}
+
+static void to_json(Json& out, const Work& work) {
+  out = {{"bytes", work.bytes},
+         {"operations", work.operations},
+         {"precision", work.fp64 ? "fp64" : "fp32"},
+         {"transfer_bytes", work.transfer_bytes},
+         {"stages", work.stages}};
+}
+static void from_json(const Json& in, Work& work) {
+  work = {.bytes = in.at("bytes"),
+          .operations = in.at("operations"),
+          .fp64 = in.at("precision") == "fp64",
+          .transfer_bytes = in.at("transfer_bytes"),
+          .stages = in.at("stages")};
+}
+
+static void to_json(Json& out, const Floor& floor) {
+  out = {{"seconds", floor.seconds}, {"bound", floor.bound}, {"measured_s", floor.measured_s}};
+}
+static void from_json(const Json& in, Floor& floor) {
+  floor = {.seconds = in.at("seconds"), .bound = in.at("bound"), .measured_s = in.at("measured_s")};
+}
+
+static void to_json(Json& out, const Speedup& speedup) {
+  out = {{"clock", "total_s"}, {"best_cpu", speedup.best_cpu}};
+  put(out, "over_serial", speedup.over_serial);
+  put(out, "over_best_cpu", speedup.over_best_cpu);
+}
+static void from_json(const Json& in, Speedup& speedup) {
+  get(in, "best_cpu", speedup.best_cpu);
+  get(in, "over_serial", speedup.over_serial);
+  get(in, "over_best_cpu", speedup.over_best_cpu);
+}
+
+static void to_json(Json& out, const Energy& energy) {
+  out = {{"window_s", energy.window_s}};
+  put(out, "gpu_j", energy.gpu_j);
+  put(out, "cpu_j", energy.cpu_j);
+}
+static void from_json(const Json& in, Energy& energy) {
+  energy.window_s = in.at("window_s");
+  get(in, "gpu_j", energy.gpu_j);
+  get(in, "cpu_j", energy.cpu_j);
+}
+
+static void to_json(Json& out, const Series& series) {
+  const auto points = [](std::vector<double> values) {
+    values.resize(std::min(values.size(), Series::most_points));
+    std::ranges::transform(values, values.begin(), finite);
+    return values;
+  };
+  out = {
+      {"name", series.name}, {"x_label", series.x_label}, {"x", points(series.x)}, {"y", points(series.y)}};
+  if (!series.error.empty()) out["error"] = points(series.error);
+}
+static void from_json(const Json& in, Series& series) {
+  series = {.name = in.at("name"),
+            .x_label = in.at("x_label"),
+            .x = in.at("x"),
+            .y = in.at("y"),
+            .error = in.value("error", std::vector<double>{})};
+  if (series.x.size() != series.y.size()) reject(in, "a series has unequal numbers of x and y");
+}
+
+static void to_json(Json& out, const Preview& preview) {
+  out = {{"name", preview.name},
+         {"width", preview.width},
+         {"height", preview.height},
+         {"grey_hex", fmt::format("{:02x}", fmt::join(preview.pixels, ""))}};
+}
+static void from_json(const Json& in, Preview& preview) {
+  preview = {.name = in.at("name"), .width = in.at("width"), .height = in.at("height")};
+  const std::string hex = in.at("grey_hex");
+  preview.pixels.resize(hex.size() / 2);
+  const char* digits = hex.data();
+  for (std::uint8_t& pixel : preview.pixels) {
+    if (std::from_chars(digits, digits + 2, pixel, 16).ptr != digits + 2)
+      reject(in, "grey_hex is not hexadecimal");
+    digits += 2;
+  }
+}
+
+void to_json(Json& out, const CaseKey& key) {
+  out = {{"workload", key.workload}, {"variant", key.variant}, {"parameters", key.parameters},
+         {"seed", key.seed},         {"threads", key.threads}, {"device", key.device}};
+  if (!key.inputs.empty()) out["inputs"] = key.inputs;
+}
+
+void from_json(const Json& in, CaseKey& key) {
+  key.workload = in.at("workload");
+  key.variant = in.at("variant");
+  key.parameters = in.at("parameters");
+  get(in, "seed", key.seed);
+  get(in, "threads", key.threads);
+  get(in, "device", key.device);
+  get(in, "inputs", key.inputs);
+}
+
+void to_json(Json& out, const Case& one) {
+  to_json(out, one.key);
+  out["workload_version"] = one.workload_version;
+  out["needs"] = to_string(one.needs);
+  out["tuned"] = one.tuned;
+  out["input_digest"] = one.input_digest;
+  out["status"] = to_string(one.status);
+  out["reason"] = one.reason;
+  out["checks"] = one.checks;
+  out["notes"] = one.notes;
+  if (one.status != Status::Passed) return;
+  out["setup_s"] = one.setup_s;
+  out["total_s"] = one.total;
+  out["stages"] = Json::object();
+  for (const StageTiming& stage : one.stages) out["stages"][stage.name] = stage.timing;
+  out["launches"] = one.processes;
+  out["peak_host_bytes"] = one.peak_host_bytes;
+  out["peak_device_bytes"] = one.peak_device_bytes;
+  out["work"] = one.work;
+  const StoredFigures figures = to_stored_figures(one);
+  out["metrics"] = Json::object();
+  for (const auto& [name, value] : figures.metrics) out["metrics"][name] = finite(value);
+  put(out, "energy", one.energy);
+  put(out, "floor", one.floor);
+  put(out, "speedup", one.speedup);
+  if (!figures.series.empty()) out["series"] = figures.series;
+  if (!one.previews.empty()) out["previews"] = one.previews;
+}
+
+void from_json(const Json& in, Case& one) {
+  from_json(in, one.key);
+  get(in, "workload_version", one.workload_version);
+  if (in.contains("needs")) one.needs = parse_enum(in.at("needs"), Needs::GpuAndThreads);
+  one.tuned = in.value("tuned", is_named_as_tuned(one.key.variant));
+  one.input_digest = in.at("input_digest");
+  one.status = parse_enum(in.at("status"), Status::Skipped);
+  one.reason = in.at("reason");
+  one.checks = in.at("checks");
+  get(in, "notes", one.notes);
+  if (one.status != Status::Passed) return;
+  one.setup_s = in.at("setup_s");
+  one.total = in.at("total_s");
+  for (const auto& [name, timing] : in.at("stages").items())
+    one.stages.push_back({.name = name, .timing = timing, .sweep_point = sweep_point_of(name)});
+  get(in, "launches", one.processes);
+  one.processes.resize(one.total.samples.size());
+  get(in, "peak_host_bytes", one.peak_host_bytes);
+  get(in, "peak_device_bytes", one.peak_device_bytes);
+  get(in, "work", one.work);
+  StoredFigures figures;
+  get(in, "metrics", figures.metrics);
+  get(in, "series", figures.series);
+  from_stored_figures(std::move(figures), one);
+  get(in, "energy", one.energy);
+  get(in, "floor", one.floor);
+  get(in, "speedup", one.speedup);
+  get(in, "previews", one.previews);
+}
 
 Result read_result(const Path& path) {
   const Json document = parse_json(read_text_file(path), path);
@@ -16,7 +250,11 @@ Result read_result(const Path& path) {
       throw InputError(fmt::format("{}: has schema {}, and this release reads up to {}: use a newer reprise",
                                    path.string(), schema, result_schema));
     }
-    return {document.at("build"), document.at("machine"), document.at("command"), document.at("cases")};
+    if (!document.at("machine").is_object()) reject(document, "its machine is not an object");
+    return {.build = document.at("build"),
+            .machine = document.at("machine"),
+            .command = document.at("command"),
+            .cases = document.at("cases")};
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{}: not a reprise result: {}", path.string(), plain_cause(error)));
   }
@@ -30,26 +268,13 @@ void write_result(const Path& path, const Result& result) {
                                  {"cases", result.cases}}));
 }
 
-std::string describe_hardware(const Json& machine) {
-  const Json cpu = machine.value("cpu", Json::object());
-  std::string line = cpu.value("name", "unknown CPU");
-  if (cpu.contains("hardware_threads"))
-    line += fmt::format(", {} threads", cpu.at("hardware_threads").dump());
-  const Json gpus = machine.value("gpus", Json::array());
-  std::map<std::string, int> counts;
-  for (const Json& gpu : gpus) ++counts[gpu.value("name", "unknown GPU")];
-  for (const auto& [name, count] : counts)
-    line += count > 1 ? fmt::format("; {} x {}", count, name) : "; " + name;
-  return gpus.empty() ? line + "; no GPU" : line;
-}
-
-Json to_google_benchmark(const Result& result) {
+void write_google_benchmark(const Path& path, const Result& result) {
   Json rows = Json::array();
   for (const Case& one : result.cases) {
     if (one.status != Status::Passed) continue;
     std::string name = one.key.workload + '/' + one.key.variant;
     for (const auto& [key, value] : one.key.parameters.values) name += '/' + key + ':' + to_string(value);
-    // compare.py needs a cpu_time. Ours are all wall-clock times.
+    // compare.py needs a cpu_time, so it gets the wall-clock time again.
     const auto add_row = [&](const std::string& suffix, double seconds, const Json& kind) {
       rows.push_back({{"name", name + suffix},
                       {"run_name", name},
@@ -68,7 +293,12 @@ Json to_google_benchmark(const Result& result) {
       add_row(std::string("_") + statistic, seconds,
               {{"run_type", "aggregate"}, {"aggregate_name", statistic}, {"aggregate_unit", "time"}});
   }
-  return {{"context", {{"executable", "reprise"}, {"build", result.build}}}, {"benchmarks", rows}};
+  write_text_file(path, to_text({{"context", {{"executable", "reprise"}, {"build", result.build}}},
+                                 {"benchmarks", rows}}));
+}
+
+bool is_google_benchmark_file(const Path& path) {
+  return Json::parse(read_text_file(path), nullptr, /*allow_exceptions=*/false).contains("benchmarks");
 }
 
 }  // namespace reprise

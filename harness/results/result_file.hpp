@@ -1,23 +1,21 @@
+// Reading and writing result files. docs/results.md and results/schema.json describe the format.
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
 #include "harness/results/case.hpp"
+#include "harness/results/machine_record.hpp"
 #include "support/files.hpp"
 
 namespace reprise {
 
-using Json = nlohmann::ordered_json;
-
-/// Raised only for a change that an older reader would misread. Added fields need none.
+/// Raised only for a change that an older reader would misread. Adding a field does not raise it.
 constexpr int result_schema = 1;
 
-// NOLINTNEXTLINE(bugprone-exception-escape): the check misreads nlohmann's noexcept constructor.
 struct Result {
-  Json build;
-  Json machine;
+  BuildRecord build;
+  MachineRecord machine;
   std::vector<std::string> command;
   std::vector<Case> cases;
 };
@@ -28,24 +26,11 @@ Result read_result(const Path& path);
 /// Replaces the file in one step, so it is valid at every moment.
 void write_result(const Path& path, const Result& result);
 
-/// The processors of a `machine` object in one line, such as "Xeon 8488C, 16 threads; NVIDIA H200".
-std::string describe_hardware(const Json& machine);
+/// Writes the samples of the passed cases in Google Benchmark's JSON format, which its compare.py reads.
+void write_google_benchmark(const Path& path, const Result& result);
+bool is_google_benchmark_file(const Path& path);
 
-/// An error's message, less the JSON library's code and its echo of the input.
-std::string plain_cause(const std::exception& error);
-
-/// The passed cases' samples as Google Benchmark's JSON, which its compare.py reads.
-Json to_google_benchmark(const Result& result);
-
-/// Throws InputError with the file's name and the place of a syntax error.
-Json parse_json(const std::string& text, const std::string& source);
-
-/// Indented, with a final newline. Bytes that are not UTF-8, as a file name may have, are replaced.
-std::string to_text(const Json& document);
-
-Json to_json(const Value& value);
-void to_json(Json& out, const Parameters& parameters);
-void from_json(const Json& in, Parameters& parameters);
+// A case is also sent in its stored form from the process that measured it.
 void to_json(Json& out, const CaseKey& key);
 void from_json(const Json& in, CaseKey& key);
 void to_json(Json& out, const Case& one);

@@ -1,14 +1,19 @@
-// What the four libraries share. Their failures throw std::runtime_error, with a line that gives the cause.
+// What the four libraries share. They report failures with the exceptions of errors.hpp.
 //
-// Each class does its one-time work when it is made, and owns its input, which a GPU can then read at full
-// speed. It starts as zeros. Fill it, run, and repeat. Use an object from one thread at a time.
+// Each class does its one-time work when it is constructed. It owns its input, so that a GPU can read that
+// memory at full speed. The input starts as zeros: fill it, call run(), and repeat.
+//
+// Use each object from one thread at a time. Different objects may be used on different threads at once. No
+// call changes the thread's current CUDA device.
 #pragma once
 
 #include <map>
+#include <reprise/errors.hpp>
 #include <string>
 
 namespace reprise {
 
+/// Where a job runs.
 struct Processor {
   /// On all of OpenMP's threads.
   static Processor cpu() { return {}; }

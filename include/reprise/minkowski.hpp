@@ -13,7 +13,7 @@ class VolumeAnalyser {
   struct Result {
     double volume = 0;
     double surface = 0;
-    double mean_curvature = 0;  ///< Its integral over the surface.
+    double mean_curvature = 0;  ///< The integral of the mean curvature over the surface.
     double euler_6 = 0;
     double euler_26 = 0;
   };

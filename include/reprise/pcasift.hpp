@@ -19,8 +19,8 @@ class FeatureFinder {
     std::array<float, 36> descriptor{};
   };
 
-  /// For batches of `images` of one size. `projection` is a file from `reprise train`, or in Ke's format; if
-  /// it is empty, the built-in one serves.
+  /// Takes batches of `images` images of one size. `projection` is a file from `reprise train`, or in Ke's
+  /// format; if it is empty, the built-in one serves.
   FeatureFinder(int width, int height, int images = 1, Processor processor = {},
                 const std::string& projection = "");
   FeatureFinder(FeatureFinder&&) noexcept;

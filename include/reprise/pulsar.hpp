@@ -12,7 +12,7 @@ class HarmonicSummer {
  public:
   struct Candidate {
     int series = 0;
-    double bin = 0;  ///< Of the fundamental.
+    double bin = 0;  ///< The Fourier bin of the fundamental.
     int harmonics = 0;
     float power = 0;
   };

@@ -17,7 +17,7 @@ class ImageSubtractor {
     float read_noise = 0;  ///< In electrons.
   };
 
-  /// It lasts until the next run.
+  /// The spans stay valid until the next run.
   struct Result {
     std::span<const float> difference;  ///< Science minus template; 1e-30 where it is unusable.
     std::span<const float> noise;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sets `root` and `build`, and defines build_targets. REPRISE_BUILD_DIR moves the build; REPRISE_CMAKE_ARGS adds
+# Sets `root` and `build`, and defines the functions below. REPRISE_BUILD_DIR moves the build; REPRISE_CMAKE_ARGS adds
 # options for CMake, such as -DREPRISE_CUDA=OFF.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -13,8 +13,9 @@ PATH=$PATH:/usr/local/cuda/bin
 # shellcheck disable=SC2034 # For scripts/sanitize and scripts/fuzz.
 sanitizer_flags='-g1 -w -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 
-# build_targets ON|OFF TARGET...: the first argument says whether the tests are needed. Talks on standard error.
-build_targets() {
+# configure_build ON|OFF: the argument says whether the tests are needed. CMake runs every time, so that it finds a CUDA
+# toolkit that was missing before. Talks on standard error.
+configure_build() {
   local options
   read -ra options <<<"${REPRISE_CMAKE_ARGS:-}"
   if [[ ! -f $build/CMakeCache.txt ]]; then
@@ -23,7 +24,11 @@ build_targets() {
   elif [[ $1 == ON ]]; then
     options+=(-DREPRISE_TESTS=ON)
   fi
-  shift
   cmake -S "$root" -B "$build" --log-level=NOTICE "${options[@]}"
-  cmake --build "$build" --parallel "$(nproc)" --target "$@"
+} >&2
+
+# build_targets ON|OFF TARGET...: configures as above, and builds.
+build_targets() {
+  configure_build "$1"
+  cmake --build "$build" --parallel "$(nproc)" --target "${@:2}"
 } >&2

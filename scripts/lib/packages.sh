@@ -10,9 +10,10 @@
   # For the tests of the formats that other programs read, which are skipped without them.
   format_packages=(chromium fonts-dejavu-core libbenchmark-tools libxml2-utils python3-scipy texlive-latex-base)
   ci_packages=(iproute2 jq munge qemu-user slurm-wlm)
+  arm64_packages=(g++-aarch64-linux-gnu qemu-user)
   package_packages=(dpkg-dev file)
   fuzz_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
-  lint_packages=(clang-format-19 clang-tidy-22 eslint libomp-22-dev shellcheck)
+  lint_packages=(clang-format-19 clang-tidy-22 eslint libomp-22-dev python3-venv shellcheck)
 }
 
 # Installs those of the named packages that are missing. Where it cannot, it names them and carries on, since they
@@ -25,7 +26,8 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
   if command -v apt-get >/dev/null && { "${as_root[@]}" apt-get update -qq || true; } &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; then
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+      -o DPkg::Lock::Timeout=900 "${missing[@]}"; then
     return 0
   fi
   echo "Could not install with apt. If the build stops, install these or their equivalents: ${missing[*]}"

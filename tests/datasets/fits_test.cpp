@@ -1,4 +1,4 @@
-#include "datasets/fits.hpp"
+#include "datasets/formats/fits.hpp"
 
 #include <fitsio.h>
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "datasets/generators/star_field.hpp"
 #include "datasets/random.hpp"
-#include "datasets/star_field.hpp"
 #include "harness/digest.hpp"
 #include "tests/support/program.hpp"
 

@@ -1,4 +1,4 @@
-#include "datasets/photograph.hpp"
+#include "datasets/formats/photograph.hpp"
 
 #include <fmt/format.h>
 #include <png.h>
@@ -9,7 +9,7 @@
 #include <jpeglib.h>
 // clang-format on
 
-#include "datasets/dead_leaves.hpp"
+#include "datasets/generators/dead_leaves.hpp"
 #include "harness/digest.hpp"
 #include "tests/support/program.hpp"
 

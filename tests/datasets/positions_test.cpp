@@ -1,4 +1,4 @@
-#include "datasets/positions.hpp"
+#include "datasets/formats/positions.hpp"
 
 #include "tests/support/program.hpp"
 

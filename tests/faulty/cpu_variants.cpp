@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "tests/faulty/toy.hpp"
 
 namespace reprise::test {

@@ -4,6 +4,7 @@
 
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
+#include "harness/workload_info.hpp"
 
 namespace reprise::test {
 

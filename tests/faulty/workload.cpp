@@ -18,12 +18,15 @@ Checks compare(const std::vector<float>& expected, double factor, const std::vec
 }  // namespace
 
 WorkloadInfo Toy::info() {
-  return {
-      .field = "test",
-      .description = "doubles each pixel",
-      .stages = {"double"},
-      .parameters = {{"baseline", "whether serial works", "right", Numbers::None, 0, 0, {"right", "wrong"}}},
-      .sizes = {{"quick", {Parameters{}}}}};
+  return {.field = "test",
+          .description = "doubles each pixel",
+          .stages = {"double"},
+          .parameters = {{.name = "baseline",
+                          .description = "whether serial works",
+                          .default_value = "right",
+                          .numbers = Numbers::None,
+                          .words = {"right", "wrong"}}},
+          .sizes = {{"quick", {Parameters{}}}}};
 }
 
 Toy::Input Toy::load(const InputRequest& request) {

@@ -2,14 +2,13 @@
 // InputError.
 #include <fstream>
 
-#include "datasets/observation.hpp"
-#include "datasets/photograph.hpp"
-#include "datasets/positions.hpp"
-#include "datasets/volume_file.hpp"
-#include "reports/acceptance.hpp"
-#include "reports/cluster.hpp"
-#include "reports/report.hpp"
-#include "support/errors.hpp"
+#include "datasets/formats/observation_file.hpp"
+#include "datasets/formats/photograph.hpp"
+#include "datasets/formats/positions.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "reports/render/data_formats.hpp"
+#include "reports/render/report.hpp"
+#include "reprise/errors.hpp"
 #include "variants/pcasift/tool/key_file.hpp"
 
 namespace reprise {
@@ -17,19 +16,21 @@ namespace {
 
 void use_result(const Path& file) {
   const std::vector<Machine> machines = load_machines({file, file});
-  for (const char* format : {"csv", "latex", "markdown"})
-    static_cast<void>(report_on(machines, {}, {}).render(format));
-  static_cast<void>(report_on_cluster(machines, {}, 0.1).render("markdown"));
-  spec_from(machines[0], 0.1);
+  const Document report = report_on(machines, {}, {});
+  for (const auto render : {render_csv, render_latex, render_markdown}) render(report);
+  render_markdown(report_on_cluster(machines, examine_cluster(machines, {}, 0.1)));
+  render_json(spec_from(machines[0], 0.1));
 }
 
 void use_paper(const Path& file) {
   const Paper paper = parse_paper(read_text_file(file), file);
-  const Case timed{.status = Status::Passed, .total = summarise({1, 2, 3}), .launches = {0, 1, 2}};
+  const Case timed{.status = Status::Passed, .total = summarise({1, 2, 3}), .processes = {0, 1, 2}};
   Document document;
   for (const bool quick : {false, true}) static_cast<void>(paper.recipes(quick));
-  add_reproduction(document, paper, {{"this", "here", [&](const CaseRecipe&) { return &timed; }}}, 1);
-  static_cast<void>(document.render("csv"));
+  const Evidence evidence{.find_case = [&](const CaseRecipe&) { return &timed; }};
+  add_reproduction(document,
+                   {.paper = paper, .outcomes = {evaluate_paper(paper, {.sources = {{}}}, evidence)}}, 1);
+  render_csv(document);
 }
 
 void use_inf(const Path& file) {
@@ -39,7 +40,7 @@ void use_inf(const Path& file) {
   read_observation(series);
 }
 
-// By the ending of the file that each is given.
+// The key is the name of the parser, and also the ending of the file that it is given.
 const std::map<std::string, void (*)(const Path&)> parsers{
     {"fil", [](const Path& file) { read_observation(file); }},
     {"inf", use_inf},
@@ -50,7 +51,7 @@ const std::map<std::string, void (*)(const Path&)> parsers{
     {"positions", [](const Path& file) { read_positions(file); }},
     {"result", use_result},
     {"spec",
-     [](const Path& file) { hold_to(read_spec(file, {{"w", {{"v"}, {"n"}, {"s"}}}}), {Machine{}}); }}};
+     [](const Path& file) { test_nodes(read_spec(file, {{"w", {{"v"}, {"n"}, {"s"}}}}), {Machine{}}); }}};
 
 }  // namespace
 }  // namespace reprise

@@ -1,3 +1,4 @@
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "support/text.hpp"
 #include "tests/support/program.hpp"
@@ -56,7 +57,9 @@ TEST_F(CommandLine, SweepsEveryCombinationAndPoolsLaunches) {
   EXPECT_NE(result.cases[0].input_digest, result.cases[2].input_digest);
   const Case& tuned = result.cases[3];
   EXPECT_EQ(tuned.key.parameters.integer("kernel_width"), 5);
-  EXPECT_THAT(tuned.launches, ElementsAre(0, 0, 0, 1, 1, 1));
+  EXPECT_TRUE(tuned.tuned);
+  EXPECT_FALSE(result.cases[2].tuned);
+  EXPECT_THAT(tuned.processes, ElementsAre(0, 0, 0, 1, 1, 1));
   EXPECT_EQ(tuned.stages.at(0).timing.samples.size(), 6);
   EXPECT_EQ(tuned.work.operations, 2 * 86 * 66 * 25);
   EXPECT_GT(tuned.floor->seconds, 0);
@@ -88,10 +91,10 @@ TEST_F(CommandLine, NeverLosesAFileThatItCannotReplaceWithAResult) {
 TEST_F(CommandLine, ResumesOnlyOnTheSameBuildAndHardware) {
   ASSERT_EQ(reprise(small + "--variant serial --samples 1").status, 0);
   Result result = read_result(file("result.json"));
-  result.machine["cpu"]["name"] = "another";
+  result.machine.cpu.name = "another";
   write_result(file("result.json"), result);
   expect_refusal(reprise(small + "--resume"), "other hardware");
-  result.build["commit"] = "another";
+  result.build.commit = "another";
   write_result(file("result.json"), result);
   expect_refusal(reprise(small + "--resume"), "another build");
 }
@@ -201,7 +204,7 @@ TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhereAVerdictIsClose) {
     EXPECT_EQ(reprise("reproduce mine.json --samples 1 " + options).status, 0);
     std::vector<int> launches;
     for (const Case& one : read_result(file("reproduction/result.json")).cases)
-      launches.push_back(one.launches.back() + 1);
+      launches.push_back(one.processes.back() + 1);
     return launches;
   };
   EXPECT_THAT(launches_after(""), ElementsAre(1, 3));

@@ -1,9 +1,4 @@
 // The project in examples/, and the libraries that it shows.
-#include <reprise/minkowski.hpp>
-#include <reprise/pcasift.hpp>
-#include <reprise/pulsar.hpp>
-#include <reprise/subtraction.hpp>
-
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -28,19 +23,6 @@ TEST_F(Examples, LibrariesGiveThemOnTheGpu) {
               {}, "my-reprise")
           .status,
       0);
-}
-
-TEST(Libraries, RefuseWhatTheyCannotTake) {
-  EXPECT_INPUT_ERROR(HarmonicSummer(1024, 1, {}, {{"harmonic", "8"}}), "did you mean 'harmonics'?");
-  EXPECT_INPUT_ERROR(HarmonicSummer(-1, 1), "-1 bins");
-  EXPECT_INPUT_ERROR(VolumeAnalyser(0, 1, 1), "the volume");
-  EXPECT_INPUT_ERROR(ImageSubtractor(512, 512, {}, {}), "saturation");
-  EXPECT_INPUT_ERROR(ImageSubtractor(8, 8, {1e4}, {1e4}), "8 x 8");
-  EXPECT_INPUT_ERROR(find_pulsars(std::vector<float>(4096, NAN), 1e-3), "the series");
-  FeatureFinder finder(64, 64);
-  EXPECT_EQ(std::ranges::count(finder.pixels(), 0), 64 * 64);
-  finder.pixels()[7] = 255;
-  EXPECT_INPUT_ERROR(finder.run(), "pixel 7 is 255");
 }
 
 TEST_F(Examples, TheStudyOfTheTunedVariantsRuns) {

@@ -1,8 +1,9 @@
-// The checker is tested: each broken variant must be caught, and must cost only its own case.
+// Tests the verification itself: each broken variant must be caught, and must cost only its own case.
 #include <csignal>
 #include <fstream>
 #include <thread>
 
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/support/program.hpp"
 

@@ -1,4 +1,4 @@
-// The cache flush, energy, and the sustained load of a whole node.
+// Tests the cache flush, the energy counters, and the sustained load of a whole node.
 #include <omp.h>
 #include <unistd.h>
 
@@ -6,8 +6,8 @@
 
 #include "harness/machine/energy.hpp"
 #include "harness/machine/host_ceilings.hpp"
-#include "harness/results/node_metrics.hpp"
-#include "harness/sustain.hpp"
+#include "harness/results/result_file.hpp"
+#include "harness/run/sustain.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -59,12 +59,12 @@ TEST_F(Node, ReadsEachPackageAndNoCounterThatStandsStill) {
 
 Case stream_of(int device, double first_rate, double last_rate, double joules) {
   Case stream{.key = {.device = device}, .status = Status::Passed, .energy = Energy{.gpu_j = joules}};
-  Series& speed = stream.series.emplace_back(Series{node::jobs_per_s, "seconds"});
+  TimeSeries speed;
   for (int k = 0; k < 20; ++k) {
-    speed.x.push_back(k + 1);
-    speed.y.push_back(k < 10 ? first_rate : last_rate);
+    speed.seconds.push_back(k + 1);
+    speed.values.push_back(k < 10 ? first_rate : last_rate);
   }
-  stream.metrics[node::jobs_per_s] = (first_rate + last_rate) / 2;
+  stream.sustained = {.jobs_per_s = (first_rate + last_rate) / 2, .speed = speed};
   return stream;
 }
 
@@ -72,10 +72,12 @@ TEST(Streams, AddUpAndShowTheWorstFall) {
   Case node{.needs = Needs::Gpu, .status = Status::Passed};
   std::vector streams{stream_of(0, 30, 30, 2), stream_of(1, 12, 8, 6)};
   add_streams(node, streams);
-  EXPECT_DOUBLE_EQ(node.metrics.at(node::jobs_per_s), 40);
-  EXPECT_DOUBLE_EQ(node.metrics.at(node::gpu_j), 3);
-  EXPECT_DOUBLE_EQ(node.metrics.at(node::speed_fall), 1.0 / 3);
-  EXPECT_FALSE(node.metrics.contains(node::cpu_j));
+  const SustainedRun run = node.sustained.value_or(SustainedRun{});
+  EXPECT_DOUBLE_EQ(run.jobs_per_s, 40);
+  EXPECT_DOUBLE_EQ(run.gpu_j.value_or(0), 3);
+  EXPECT_DOUBLE_EQ(run.speed_fall.value_or(0), 1.0 / 3);
+  EXPECT_EQ(run.slowest_gpu, 1);
+  EXPECT_FALSE(run.cpu_j);
   EXPECT_THAT(node.notes,
               ::testing::ElementsAre(HasSubstr("GPU 1 ran at 33%"), HasSubstr("speed fell by 33%")));
 
@@ -92,12 +94,12 @@ TEST_F(Node, HoldsAStreamOnEachCoreAndVerifiesItAfterwards) {
                 .status,
             1);
   const Result result = read_result(file("result.json"));
-  EXPECT_EQ(result.machine["name"], "n7");
+  EXPECT_EQ(result.machine.name, "n7");
   EXPECT_THAT(result.cases.at(0).reason, HasSubstr("under sustained load"));
-  const Metrics& metrics = result.cases.at(1).metrics;
-  EXPECT_EQ(metrics.at(node::streams), result.machine["ceilings"]["host_threads"]);
-  EXPECT_DOUBLE_EQ(metrics.at(node::seconds), 1);
-  EXPECT_GT(metrics.at(node::jobs_per_s), 0);
+  const SustainedRun run = result.cases.at(1).sustained.value_or(SustainedRun{});
+  EXPECT_EQ(run.streams, result.machine.ceilings.host.threads);
+  EXPECT_DOUBLE_EQ(run.seconds.value_or(0), 1);
+  EXPECT_GT(run.jobs_per_s, 0);
   expect_refusal(reprise("run toy --variant z-right --sustain 2 --resume", {}, "reprise-faulty"),
                  "another --sustain");
 }

@@ -2,8 +2,8 @@
 #include <set>
 #include <thread>
 
-#include "harness/results/result_file.hpp"
-#include "harness/timeline.hpp"
+#include "harness/device/timeline.hpp"
+#include "harness/results/json.hpp"
 #include "support/text.hpp"
 #include "tests/support/program.hpp"
 

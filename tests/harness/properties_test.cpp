@@ -1,6 +1,6 @@
 // Every variant of every workload against serial, on parameters drawn from what `reprise list` shows. A new
 // workload or parameter is covered with no edit here. REPRISE_TEST_DRAWS sets the number of problems.
-#include "harness/job.hpp"
+#include "harness/fixture.hpp"
 #include "support/text.hpp"
 #include "tests/support/variants.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 // defaults.
 Value draw_value(std::mt19937& random, const ParameterSpec& spec, const Parameters& quick) {
   const bool is_size = quick.values.contains(spec.name);
-  const Value& usual = is_size ? quick.values.at(spec.name) : spec.standard;
+  const Value& usual = is_size ? quick.values.at(spec.name) : spec.default_value;
   const auto* const number = std::get_if<double>(&usual);
   if (!is_size && draw(random, 0, 1) == 0) return usual;
   if (number == nullptr) return spec.words[draw(random, 0, static_cast<int>(spec.words.size()) - 1)];
@@ -31,13 +31,13 @@ Parameters draw_parameters(std::mt19937& random, const std::vector<ParameterSpec
   return parameters;
 }
 
-void run_once(Job& job, const VariantEntry& variant, const Parameters& parameters) {
+void run_once(Fixture& fixture, const VariantEntry& variant, const Parameters& parameters) {
   if (uses_gpu(variant.info.needs)) gpu::select(0);
-  job.set_up(variant, parameters);
-  job.poison_output();
+  fixture.set_up(variant, parameters);
+  fixture.poison_output();
   if (uses_gpu(variant.info.needs) && std::getenv("REPRISE_TEST_NO_POISON") == nullptr) gpu::poison_buffers();
   Stages stages;
-  job.run(stages);
+  fixture.run(stages);
   stages.collect();
 }
 
@@ -52,31 +52,31 @@ class Properties : public ::testing::TestWithParam<std::tuple<std::string, bool>
         {},
         folder.path()};
     SCOPED_TRACE(to_string(request.parameters) + " seed " + std::to_string(request.seed));
-    std::unique_ptr<Job> job;
+    std::unique_ptr<Fixture> fixture;
     try {
-      job = workload.load(request);
-      run_once(*job, registry().variant(workload.name, baseline_variant), request.parameters);
+      fixture = workload.load(request);
+      run_once(*fixture, registry().variant(workload.name, baseline_variant), request.parameters);
     } catch (const InputError&) {
       return false;
     }
-    EXPECT_EQ(first_failure(job->check_alone()), "");
-    if (job->metrics()["ill_posed"] > 0) return false;
-    job->save_output(folder.path() / "answer");
+    EXPECT_EQ(first_failure(fixture->check_alone()), "");
+    if (fixture->metrics()["ill_posed"].value > 0) return false;
+    fixture->save_output(folder.path() / "answer");
     for (const VariantEntry* variant : registry().variants(workload.name)) {
       if (uses_gpu(variant->info.needs) != on_gpu || variant->info.name == baseline_variant) continue;
       Parameters parameters = draw_parameters(random, variant->info.parameters, {});
       if (parameters.values.contains("split")) parameters.values["split"] = draw(random, 0, 10) / 10.0;
       SCOPED_TRACE(variant->info.name + " " + to_string(parameters));
       parameters.values.insert(request.parameters.values.begin(), request.parameters.values.end());
-      job = workload.load(request);
+      fixture = workload.load(request);
       try {
-        run_once(*job, *variant, parameters);
+        run_once(*fixture, *variant, parameters);
       } catch (const Unavailable& cause) {
-        EXPECT_FALSE(variant->info.name.ends_with("-tuned")) << cause.what();
+        EXPECT_FALSE(variant->info.tuned) << cause.what();
         continue;
       }
-      job->load_reference(folder.path() / "answer");
-      EXPECT_EQ(first_failure(job->check_against_reference()), "");
+      fixture->load_reference(folder.path() / "answer");
+      EXPECT_EQ(first_failure(fixture->check_against_reference()), "");
     }
     return true;
   }
@@ -99,7 +99,7 @@ TEST_P(Properties, HoldOnDrawnParameters) {
 TEST(Digests, ChangeWithEveryParameterThatChangesTheProblem) {
   for (const WorkloadEntry* workload : registry().workloads()) {
     Parameters usual = workload->info.sizes.at("quick")[0];
-    usual.values.merge(standard_values(workload->info.parameters).values);
+    usual.values.merge(default_values(workload->info.parameters).values);
     // More stamps than fit in the image would all give the one problem.
     if (workload->name == "subtraction") usual.values["stamps_x"] = usual.values["stamps_y"] = 5.0;
     const ScratchFolder folder;

@@ -3,10 +3,11 @@
 #include <random>
 
 #include "harness/checks.hpp"
+#include "harness/device/stages.hpp"
 #include "harness/machine/machine.hpp"
+#include "harness/results/result_file.hpp"
+#include "harness/run/worker.hpp"
 #include "harness/split.hpp"
-#include "harness/stages.hpp"
-#include "harness/worker.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -25,22 +26,21 @@ Case passed(const std::string& variant, Needs needs, double seconds) {
           .status = Status::Passed,
           .total = summarise({seconds}),
           .stages = {{"s", summarise({seconds / 2})}},
-          .launches = {0}};
+          .processes = {0}};
 }
 
-TEST(Launches, ReachTheChildWhole) {
-  const Launch launch{.key = {"w", "v"},
-                      .folder = "/not UTF-8 \xe9",
-                      .samples = 4,
-                      .index = 2,
-                      .of = 3,
-                      .may_stand_alone = true,
-                      .inputs = Inputs::Altered,
-                      .previews = true,
-                      .energy = true,
-                      .answer_only = true,
-                      .sustain_s = 0.5};
-  EXPECT_EQ(launch_in(Json::from_cbor(Json::to_cbor(request_for(launch)))), launch);
+TEST(ProcessTasks, ReachTheChildWhole) {
+  const FirstProcess first{
+      .may_be_the_only = true, .checks_altered_input = true, .previews = true, .energy = true};
+  for (const auto& mode :
+       std::vector<decltype(ProcessTask::mode)>{TimedSampling{.samples = 4, .processes = 3, .first = first},
+                                                TimedSampling{.first = FirstProcess{}}, TimedSampling{},
+                                                BaselineAnswer{.inputs = BaselineAnswer::Inputs::Altered},
+                                                SustainedStream{.index = 2, .streams = 3, .seconds = 0.5}}) {
+    const ProcessTask task{
+        .key = {.workload = "w", .variant = "v"}, .folder = "/not UTF-8 \xe9", .mode = mode};
+    EXPECT_EQ(decode_task(encode_task(task)), task);
+  }
 }
 
 TEST(Statistics, IntervalsAreThoseOfTheSignTest) {
@@ -89,11 +89,18 @@ TEST(Speedups, AreOverSerialAndTheBestPassedCpuCase) {
 }
 
 TEST(Floors, AreTheSlowestResource) {
-  const Json machine =
-      Json::parse(R"({"ceilings": {"device": 0, "device_copy_bytes_per_s": 100, "device_read_bytes_per_s": 90,
-      "device_fp32_flops": 40, "device_fp64_flops": 20, "upload_bytes_per_s": 2, "download_bytes_per_s": 2, "launch_s": 0.01,
-      "host_threads": 4, "host_copy_bytes_per_s": 100, "host_read_bytes_per_s": 90,
-      "host_fp32_flops": 8, "host_fp64_flops": 4}})");
+  const MachineRecord machine{.ceilings = {.host = {.threads = 4,
+                                                    .copy_bytes_per_s = 100,
+                                                    .read_bytes_per_s = 90,
+                                                    .fp32_flops = 8,
+                                                    .fp64_flops = 4},
+                                           .gpu = GpuCeilings{.copy_bytes_per_s = 100,
+                                                              .read_bytes_per_s = 90,
+                                                              .fp32_flops = 40,
+                                                              .fp64_flops = 20,
+                                                              .upload_bytes_per_s = 2,
+                                                              .download_bytes_per_s = 2,
+                                                              .kernel_launch_s = 0.01}}};
   Case one = passed("cuda", Needs::Gpu, 10);
   one.work = {.bytes = 100, .operations = 40, .fp64 = true, .stages = {"s"}};
   EXPECT_EQ(floor_of(one, machine)->seconds, 2);
@@ -153,7 +160,7 @@ TEST_F(ResultFiles, KeepEveryFieldAndStayStrictJson) {
   one.energy = Energy{.gpu_j = 2, .window_s = 1};
   one.floor = Floor{1, "memory", 2};
   one.previews = {{"p", 2, 1, {0, 255}}};
-  write_result(file("a.json"), {Json::object(), Json::object(), {"reprise", "\xff"}, {one}});
+  write_result(file("a.json"), {.command = {"reprise", "\xff"}, .cases = {one}});
   const Result read = read_result(file("a.json"));
   EXPECT_EQ(read.cases.at(0).key, one.key);
   EXPECT_EQ(read.cases[0].previews.at(0).pixels, one.previews[0].pixels);

@@ -5,6 +5,7 @@
 
 #include <fstream>
 
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/minkowski/helpers.hpp"
 
@@ -13,16 +14,18 @@ namespace {
 
 using namespace minkowski;
 
-constexpr Extent extent{37, 21, 12};
+constexpr Extent sample_extent{37, 21, 12};
 
 int value_at(int x, int y, int z) { return (x * x + 31 * y * z + 7 * x * y + z) % 200; }
 
 template <class T>
 std::string bytes_as(bool big_endian = false, bool fortran = false) {
   std::string bytes;
-  for (int n = 0; n < extent.voxels(); ++n) {
-    const int value = fortran ? value_at(n / extent.z / extent.y, n / extent.z % extent.y, n % extent.z)
-                              : value_at(n % extent.x, n / extent.x % extent.y, n / extent.x / extent.y);
+  for (int n = 0; n < sample_extent.voxels(); ++n) {
+    const int value = fortran ? value_at(n / sample_extent.z / sample_extent.y,
+                                         n / sample_extent.z % sample_extent.y, n % sample_extent.z)
+                              : value_at(n % sample_extent.x, n / sample_extent.x % sample_extent.y,
+                                         n / sample_extent.x / sample_extent.y);
     auto own = std::bit_cast<std::array<char, sizeof(T)>>(static_cast<T>(value));
     if (big_endian) std::ranges::reverse(own);
     bytes.append(own.data(), own.size());
@@ -43,8 +46,8 @@ struct TiffForm {
   bool tiled = false;
   int samples = 1;
   int first = 0;
-  int last = extent.z;
-  int width = extent.x;
+  int last = sample_extent.z;
+  int width = sample_extent.x;
   std::string description;
 };
 
@@ -56,7 +59,7 @@ void write_tiff(const Path& path, const TiffForm& form) {
     const int height = form.tiled ? 16 : 5;
     std::map<int, int> tags{
         {TIFFTAG_IMAGEWIDTH, form.width},
-        {TIFFTAG_IMAGELENGTH, extent.y},
+        {TIFFTAG_IMAGELENGTH, sample_extent.y},
         {TIFFTAG_BITSPERSAMPLE, 8 * sizeof(T)},
         {TIFFTAG_SAMPLESPERPIXEL, form.samples},
         {TIFFTAG_COMPRESSION, form.compression},
@@ -68,10 +71,10 @@ void write_tiff(const Path& path, const TiffForm& form) {
     for (const auto& [tag, value] : tags) TIFFSetField(file.get(), tag, value);
     if (z == form.first && !form.description.empty())
       TIFFSetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, form.description.c_str());
-    for (int top = 0, piece = 0; top < extent.y; top += height) {
+    for (int top = 0, piece = 0; top < sample_extent.y; top += height) {
       for (int left = 0; left < form.width; left += width) {
         std::vector<T> values(width * form.samples *
-                              (form.tiled ? height : std::min(height, extent.y - top)));
+                              (form.tiled ? height : std::min(height, sample_extent.y - top)));
         for (int n = 0; n < std::ssize(values); ++n)
           values[n] = static_cast<T>(value_at(left + n % width, top + n / width, z));
         (form.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip)(file.get(), piece++, values.data(),
@@ -85,11 +88,11 @@ void write_tiff(const Path& path, const TiffForm& form) {
 void write_cube(const std::string& path, int bitpix) {
   fitsfile* file = nullptr;
   int status = 0;
-  std::array<long, 4> sides{extent.x, extent.y, extent.z, 1};
+  std::array<long, 4> sides{sample_extent.x, sample_extent.y, sample_extent.z, 1};
   std::string bytes = bytes_as<float>();
   fits_create_file(&file, path.c_str(), &status);
   fits_create_img(file, bitpix, sides.size(), sides.data(), &status);
-  fits_write_img(file, TFLOAT, 1, extent.voxels(), bytes.data(), &status);
+  fits_write_img(file, TFLOAT, 1, sample_extent.voxels(), bytes.data(), &status);
   fits_close_file(file, &status);
   ASSERT_EQ(status, 0);
 }
@@ -103,8 +106,9 @@ class MinkowskiCommand : public InFolder {
   }
   void expect_the_volume(const std::string& name, const std::string& options = "") const {
     const Json found = measure(name, "--threshold 90 " + options);
-    EXPECT_EQ(found.at("histogram"),
-              Json(counts_by_definition(volume_of(extent, VoxelType::U8, value_at), {Op::Ge, 90}).patterns))
+    EXPECT_EQ(
+        found.at("histogram"),
+        Json(counts_by_definition(volume_of(sample_extent, VoxelType::U8, value_at), {Op::Ge, 90}).patterns))
         << name;
     EXPECT_EQ(found.at("shape"), Json({37, 21, 12})) << name;
   }
@@ -113,7 +117,7 @@ class MinkowskiCommand : public InFolder {
   }
   void write_slices(const std::string& folder) const {
     make_folder(file(folder));
-    for (int z = 0; z < extent.z; ++z)
+    for (int z = 0; z < sample_extent.z; ++z)
       write_tiff<std::uint16_t>(file(folder) / fmt::format("slice {}.TIF", z), {.first = z, .last = z + 1});
   }
   void cut_short(const std::string& name, int bytes) const {
@@ -277,7 +281,7 @@ TEST_F(MinkowskiCommand, AgreesWithRunAndGenerate) {
   ASSERT_EQ(
       reprise("run minkowski --input volume=scan --set threshold=90 --variant cpu-tuned --samples 1").status,
       0);
-  EXPECT_EQ(read_result(file("result.json")).cases.at(0).metrics.at("surface"),
+  EXPECT_EQ(read_result(file("result.json")).cases.at(0).metrics.at("surface").value,
             measure("scan", "--threshold 90")["surface"]);
   expect_refusal(reprise("run minkowski --input volume=scan"), "threshold");
   expect_refusal(reprise("run minkowski --set nx=1e6 --set ny=1e5"), "GB of memory");
@@ -295,7 +299,7 @@ TEST_F(MinkowskiCommand, ReproduceTakesTheReplicatesAndStoresTheCurves) {
   const Case one = read_result(file("reproduction/result.json")).cases.at(0);
   EXPECT_EQ(one.key.parameters.real("nx"), 256)
       << "what a paper leaves out has its default, not the quick size's value";
-  EXPECT_THAT(one.launches, ::testing::ElementsAre(0, 1, 1, 2, 2));
+  EXPECT_THAT(one.processes, ::testing::ElementsAre(0, 1, 1, 2, 2));
   EXPECT_THAT(one.series.at(0).y,
               ::testing::ElementsAre(7, 25, 63, 129, 231));  // The centred octahedral numbers.
 }

@@ -85,7 +85,8 @@ TEST(Slabs, GetThinnerOnAGpuThatIsShortOfMemory) {
   gpu::select(0);
   Ones reader;
   reader.extent = {4096, 2048, 40};
-  const FileRequest request{.thresholds = {{Op::Gt, 0}}, .variant = "cuda-tuned"};
+  const FileRequest request{.thresholds = {{Op::Gt, 0}},
+                            .backend = BackendChoice(tuned_backend<Minkowski>(Processor::gpu()))};
   std::size_t free = 0;
   std::size_t total = 0;
   REPRISE_CUDA(cudaMemGetInfo(&free, &total));

@@ -25,7 +25,7 @@ minkowski::Minkowski::Input volume_of(Extent extent, VoxelType type, ValueAt val
 /// The workload's input at its defaults, but for `settings`.
 template <class Workload>
 typename Workload::Input generated(Parameters settings, std::uint64_t seed = 1) {
-  settings.values.merge(standard_values(Workload::info().parameters).values);
+  settings.values.merge(default_values(Workload::info().parameters).values);
   return Workload::load({.parameters = settings, .seed = seed});
 }
 

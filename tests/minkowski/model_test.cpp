@@ -2,7 +2,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "datasets/volume_fields.hpp"
+#include "datasets/generators/volume_fields.hpp"
 #include "tests/minkowski/helpers.hpp"
 #include "variants/minkowski/model/faces.hpp"
 #include "variants/minkowski/model/strands.hpp"
@@ -46,7 +46,7 @@ TEST(Functionals, OfGeneratedShapesApproachTheirClosedForms) {
                                        {"torus", VolumePattern::Torus}}) {
     const ExactShape expected = *exact_shape({pattern, {96, 97, 99}});
     const Functionals found =
-        measure(generated<Minkowski>({{{"field", shape}, {"nx", 96.0}, {"ny", 97.0}, {"nz", 99.0}}}));
+        measure(generated<MinkowskiWorkload>({{{"field", shape}, {"nx", 96.0}, {"ny", 97.0}, {"nz", 99.0}}}));
     EXPECT_NEAR(found.volume / expected.volume, 1, 0.005) << shape;
     EXPECT_NEAR(found.surface / expected.surface, 1, 0.008) << shape;
     EXPECT_NEAR(found.mean_curvature / expected.mean_curvature, 1, 0.025) << shape;
@@ -188,8 +188,8 @@ TEST(MinkowskiChecks, CatchOneCellInTheWrongBin) {
   auto wrong = solve<Minkowski>("serial", input);
   --*std::ranges::max_element(wrong.counts[0].patterns);
   ++wrong.counts[0].patterns[105];
-  EXPECT_THAT(first_failure(Minkowski::check(input, right, wrong)), HasSubstr("counts_unequal"));
-  EXPECT_THAT(first_failure(Minkowski::check_alone(input, wrong)), HasSubstr("corners_unequal"));
+  EXPECT_THAT(first_failure(MinkowskiWorkload::check(input, right, wrong)), HasSubstr("counts_unequal"));
+  EXPECT_THAT(first_failure(MinkowskiWorkload::check_alone(input, wrong)), HasSubstr("corners_unequal"));
 }
 
 TEST(MinkowskiChecks, CatchOneVoxelOrMomentOff) {

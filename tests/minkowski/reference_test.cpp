@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/minkowski/helpers.hpp"
 
@@ -58,17 +59,17 @@ Json as_json(const Analyses& analyses, int k) {
   return found;
 }
 
-using ReferenceAnalysis = EachVariant<Minkowski>;
+using ReferenceAnalysis = EachVariant<MinkowskiWorkload, Minkowski>;
 
 TEST_P(ReferenceAnalysis, AgreesOnEveryVolume) {
   SKIP_WITHOUT_REFERENCE();
   const Json volumes = expectations().at("volumes");
   for (const Json& volume : volumes) {
     SCOPED_TRACE(volume.at("file").dump());
-    Parameters parameters = standard_values(Minkowski::info().parameters);
+    Parameters parameters = default_values(MinkowskiWorkload::info().parameters);
     parameters.values["threshold"] = volume.at("threshold").get<double>();
     parameters.values["op"] = op_words.at(volume.at("operator"));
-    auto input = Minkowski::load(
+    auto input = MinkowskiWorkload::load(
         {.parameters = parameters,
          .files = {{"volume", reference_folder() / "minkowski" / volume.at("file").get<std::string>()}}});
     input.spacing = volume.at("spacing");

@@ -8,7 +8,7 @@ namespace {
 
 using namespace minkowski;
 
-class EachAnalysis : public EachVariant<Minkowski> {
+class EachAnalysis : public EachVariant<MinkowskiWorkload, Minkowski> {
  protected:
   static void expect_definition(const Minkowski::Input& input, double split = 0.6) {
     expect_like_serial(input, split);
@@ -74,7 +74,7 @@ TEST_P(EachAnalysis, TakesFullEmptyThinAndLongVolumes) {
 
 TEST_P(EachAnalysis, MatchesSerialOnGeneratedFields) {
   for (const auto& [field, type] : {std::pair{"smooth", "u16"}, {"noise", "f32"}, {"diffusion", "f64"}})
-    expect_like_serial(generated<Minkowski>(
+    expect_like_serial(generated<MinkowskiWorkload>(
         {{{"field", field}, {"type", type}, {"nx", 131.0}, {"ny", 70.0}, {"nz", 50.0}}}));
 }
 

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "datasets/photograph.hpp"
-#include "datasets/volume_file.hpp"
+#include "datasets/formats/photograph.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "support/text.hpp"
 #include "tests/pcasift/helpers.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/dead_leaves.hpp"
+#include "datasets/generators/dead_leaves.hpp"
 #include "tests/support/variants.hpp"
 #include "variants/pcasift/sift/workload.hpp"
 

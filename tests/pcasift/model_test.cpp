@@ -129,14 +129,10 @@ TEST(SiftModel, GradientsOfARampAreInterleavedAndNormalised) {
   const Image<float> ramp = painted(100, 100, [](int x, int y) { return 0.006 * x + 0.002 * y; });
   const Frame frame{0, 100, 100};
   PlainExtractor extractor({&frame, 1}, false);
-  Stages stages;
+  extractor.build(ramp.pixels.data(), frame, Layout({&frame, 1}).octaves[0]);
   std::vector<Gradients> found;
-  extractor.for_each_octave(
-      ramp.pixels.data(), frame, stages, [&](const std::vector<Keypoint>& /*keypoints*/) {
-        for (const float angle : {0.0F, pi / 2}) {
-          if (found.size() < 2) found.push_back(extractor.gradients({50, 50, 1.5, angle, {0, 2, 100, 100}}));
-        }
-      });
+  for (const float angle : {0.0F, pi / 2})
+    found.push_back(extractor.gradients({50, 50, 1.5, angle, {0, 2, 100, 100}}));
   for (int k = 0; k < gradient_length; ++k) {
     EXPECT_NEAR(found[0][k], k % 2 == 0 ? 150 : 50, 0.05);
     EXPECT_NEAR(found[1][k], k % 2 == 0 ? -50 : 150, 0.05);

@@ -1,4 +1,5 @@
-#include "datasets/photograph.hpp"
+#include "datasets/formats/photograph.hpp"
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/pcasift/helpers.hpp"
 
@@ -39,7 +40,7 @@ TEST_P(SiftReference, MatchesAsWellAsAFaithfulPcaSift) {
 INSTANTIATE_TEST_SUITE_P(Real, SiftReference, ::testing::Values("serial", "cpu-tuned", "cuda-tuned"),
                          [](const auto& test) { return test_name(test.param); });
 
-using SiftOnPhotographs = EachVariant<PcaSift>;
+using SiftOnPhotographs = EachVariant<PcaSiftWorkload, PcaSift>;
 
 TEST_P(SiftOnPhotographs, EqualsSerial) {
   SKIP_WITHOUT_REFERENCE();

@@ -8,7 +8,7 @@ namespace {
 
 const auto named = [](const auto& test) { return test_name(test.param); };
 
-using Sift = EachVariant<PcaSift>;
+using Sift = EachVariant<PcaSiftWorkload, PcaSift>;
 
 TEST_P(Sift, EqualsSerialOnDrawnBatches) {
   std::mt19937 random(5);
@@ -81,11 +81,11 @@ TEST(SiftOnGpu, TunedGroupsKeepTheirOrder) {
                                                {input, output, {{{"group", group}, {"streams", 3.0}}}});
     variant->run(input, output, stages);
     EXPECT_EQ(stages.collect().size(), 5);
-    EXPECT_EQ(first_failure(PcaSift::check(input, reference, output)), "");
+    EXPECT_EQ(first_failure(PcaSiftWorkload::check(input, reference, output)), "");
   }
 }
 
-using SiftAtFullSize = EachVariant<PcaSift>;
+using SiftAtFullSize = EachVariant<PcaSiftWorkload, PcaSift>;
 
 // Its pyramid passes 2^31 bytes. openmp stands in for serial. By default the CPU gets a smaller, crowded
 // image.
@@ -94,13 +94,13 @@ TEST_P(SiftAtFullSize, TakesTwentyMillionPixelsAndEveryKeypoint) {
     const auto input = batch_of({crowded(1800, 1500)});
     const auto output = solve<PcaSift>(GetParam(), input);
     EXPECT_GT(output.counts[0], 100000);
-    EXPECT_EQ(first_failure(PcaSift::check_alone(input, output)), "");
+    EXPECT_EQ(first_failure(PcaSiftWorkload::check_alone(input, output)), "");
     return;
   }
   const auto input = batch_of({scene(5456, 3632)});
   const auto output = solve<PcaSift>(GetParam(), input);
   EXPECT_GT(output.counts[0], 150000);
-  EXPECT_EQ(first_failure(PcaSift::check(input, solve<PcaSift>("openmp", input), output)), "");
+  EXPECT_EQ(first_failure(PcaSiftWorkload::check(input, solve<PcaSift>("openmp", input), output)), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Large, SiftAtFullSize,
@@ -113,7 +113,7 @@ class SiftChecks : public ::testing::Test {
     PcaSift::Output output = reference;
     damage(output.features);
     output.counts[0] = static_cast<int>(output.features.size());
-    return first_failure(PcaSift::check(input, reference, output));
+    return first_failure(PcaSiftWorkload::check(input, reference, output));
   }
 
   template <class Damage>
@@ -160,8 +160,9 @@ TEST_F(SiftChecks, CatchWrongDescriptors) {
     transposed.projection.components[k] = input.projection.components[other];
     transposed.projection.mean[k] = input.projection.mean[other];
   }
-  EXPECT_THAT(first_failure(PcaSift::check(input, reference, solve<PcaSift>("cpu-tuned", transposed))),
-              HasSubstr("descriptor"));
+  EXPECT_THAT(
+      first_failure(PcaSiftWorkload::check(input, reference, solve<PcaSift>("cpu-tuned", transposed))),
+      HasSubstr("descriptor"));
   EXPECT_THAT(failure_with_each([](Feature& feature) { feature.descriptor[35] = 0; }),
               HasSubstr("descriptor_rms"));
   EXPECT_THAT(failure_after([](Features& features) { features[50].descriptor = features[900].descriptor; }),
@@ -169,21 +170,22 @@ TEST_F(SiftChecks, CatchWrongDescriptors) {
 }
 
 TEST_F(SiftChecks, HoldSerialToTheImage) {
-  EXPECT_EQ(first_failure(PcaSift::check_alone(input, reference)), "");
-  PcaSift::alter(input);
-  EXPECT_THAT(first_failure(PcaSift::check_alone(input, reference)), HasSubstr("contrast"));
+  EXPECT_EQ(first_failure(PcaSiftWorkload::check_alone(input, reference)), "");
+  PcaSiftWorkload::alter(input);
+  EXPECT_THAT(first_failure(PcaSiftWorkload::check_alone(input, reference)), HasSubstr("contrast"));
 }
 
 TEST(SiftInput, HasThePapersMeanSizeAndDensity) {
-  Parameters parameters = standard_values(PcaSift::info().parameters);
+  Parameters parameters = default_values(PcaSiftWorkload::info().parameters);
   parameters.values["images"] = 16.0;
-  const auto input = PcaSift::load({.parameters = parameters, .seed = 1});
+  const auto input = PcaSiftWorkload::load({.parameters = parameters, .seed = 1});
   int widths = 0;
   for (const Frame& frame : input.frames) widths += frame.width;
   EXPECT_EQ(widths, 16 * 515);
   EXPECT_NE(input.frames[0].width, input.frames[2].width);
-  EXPECT_NEAR(PcaSift::metrics(input, solve<PcaSift>("cpu-tuned", input)).at("keypoints_per_image"), 1400,
-              100);
+  EXPECT_NEAR(
+      PcaSiftWorkload::metrics(input, solve<PcaSift>("cpu-tuned", input)).at("keypoints_per_image").value,
+      1400, 100);
 }
 
 constexpr std::array<std::pair<int, int>, 6> odd_shapes{

@@ -1,3 +1,4 @@
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "support/text.hpp"
 #include "tests/pulsar/helpers.hpp"

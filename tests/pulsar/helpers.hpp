@@ -1,5 +1,6 @@
 #pragma once
 
+#include "datasets/formats/observation_file.hpp"
 #include "tests/support/variants.hpp"
 #include "variants/pulsar/search/workload.hpp"
 
@@ -14,7 +15,7 @@ inline Path pulsar_reference(const std::string& name) { return reference_folder(
 /// A generated input, with the defaults but for `changes`.
 template <class Workload>
 typename Workload::Input generated(const std::map<std::string, Value>& changes, std::uint64_t seed = 1) {
-  Parameters parameters = standard_values(Workload::info().parameters);
+  Parameters parameters = default_values(Workload::info().parameters);
   for (const auto& [name, value] : changes) parameters.values.at(name) = value;
   return Workload::load({.parameters = parameters, .seed = seed});
 }

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "support/text.hpp"
 #include "tests/pulsar/helpers.hpp"
@@ -36,9 +37,9 @@ template <class Workload>
 Candidates all_sums(Algorithm algorithm, int rows, const std::vector<float>& powers) {
   const int columns = static_cast<int>(powers.size()) / rows;
   SumProblem::Input input{
-      .powers = {powers.begin(), powers.end()},
-      .plan = Detection({.algorithm = algorithm, .shape = {1, rows, columns}, .range = {0, columns - 1}})
-                  .plan(1)};
+      {.powers = {powers.begin(), powers.end()},
+       .plan = Detection({.algorithm = algorithm, .shape = {1, rows, columns}, .range = {0, columns - 1}})
+                   .plan(1)}};
   for (Stage& stage : input.plan.stages) {
     stage.threshold = -1;
     stage.first = 0;

@@ -1,10 +1,10 @@
 #include "tests/pulsar/helpers.hpp"
-#include "variants/pulsar/parameters.hpp"
+#include "variants/pulsar/common/parameters.hpp"
 
 namespace reprise::test {
 namespace {
 
-using PulsarPipeline = EachVariant<PulsarSearch>;
+using PulsarPipeline = EachVariant<PulsarSearchWorkload, PulsarSearch>;
 
 TEST_P(PulsarPipeline, EqualsSerialOnDrawnProblems) {
   std::mt19937 random(6);  // NOLINT(cert-msc*): the same problems on every run.
@@ -26,7 +26,7 @@ TEST_P(PulsarPipeline, EqualsSerialOnDrawnProblems) {
         {"snr", round % 6 == 2 ? "bright" : "faint"},
         {"false_alarms", 3.0}};
     SCOPED_TRACE(to_string(Parameters{settings}));
-    expect_like_serial(generated<PulsarSearch>(settings, round));
+    expect_like_serial(generated<PulsarSearchWorkload>(settings, round));
   }
 }
 
@@ -47,12 +47,12 @@ TEST_P(PulsarPipeline, EqualsSerialOnRealValuesAndIgnoredLines) {
 }
 
 TEST_P(PulsarPipeline, EqualsSerialOnALongFilterbank) {
-  expect_like_serial(
-      generated<PulsarSearch>({{"samples", 262144.0}, {"channels", 2.0}, {"dm", 0.0}, {"dm_high", 1.0}}));
+  expect_like_serial(generated<PulsarSearchWorkload>(
+      {{"samples", 262144.0}, {"channels", 2.0}, {"dm", 0.0}, {"dm_high", 1.0}}));
 }
 
 TEST_P(PulsarPipeline, GivesTheSameListOnEveryRun) {
-  const auto input = generated<PulsarSearch>(
+  const auto input = generated<PulsarSearchWorkload>(
       {{"samples", 8192.0}, {"channels", 4.0}, {"dm_high", 40.0}, {"false_alarms", 50.0}});
   const auto digest = [&] { return Digest().add(solve<PulsarSearch>(GetParam(), input).findings).hex(); };
   EXPECT_EQ(digest(), digest());
@@ -62,7 +62,8 @@ INSTANTIATE_TEST_SUITE_P(Variants, PulsarPipeline, ::testing::ValuesIn(variant_n
                          [](const auto& test) { return test_name(test.param); });
 
 TEST(PulsarSearchChecks, CatchALostOrChangedAnswer) {
-  const auto input = generated<PulsarSearch>({{"samples", 16384.0}, {"channels", 4.0}, {"dm_high", 40.0}});
+  const auto input =
+      generated<PulsarSearchWorkload>({{"samples", 16384.0}, {"channels", 4.0}, {"dm_high", 40.0}});
   const auto right = solve<PulsarSearch>("serial", input);
   ASSERT_FALSE(right.findings.empty());
   std::vector wrong(6, right);
@@ -73,7 +74,7 @@ TEST(PulsarSearchChecks, CatchALostOrChangedAnswer) {
   wrong[4].trials.back().cells += 50;
   wrong[5].findings[0].dm = input.plan.dms.front();
   for (const auto& answer : wrong)
-    EXPECT_NE(first_failure(PulsarSearch::check(input, right, answer)), "") << &answer - wrong.data();
+    EXPECT_NE(first_failure(PulsarSearchWorkload::check(input, right, answer)), "") << &answer - wrong.data();
 }
 
 constexpr int samples = 1 << 17;

@@ -1,4 +1,4 @@
-#include "harness/results/node_metrics.hpp"
+
 #include "tests/reports/helpers.hpp"
 
 namespace reprise::test {
@@ -10,7 +10,7 @@ using ::testing::Not;
 
 Case full_case(double seconds, double jobs_per_s, std::optional<double> joules) {
   Case one = timed_case("w", "v", seconds);
-  one.metrics[node::jobs_per_s] = jobs_per_s;
+  one.sustained = {.jobs_per_s = jobs_per_s};
   one.energy = {.gpu_j = joules};
   return one;
 }
@@ -42,17 +42,14 @@ TEST_F(Accepting, WritesASpecFromAReferenceAndNamesEachMiss) {
 
 TEST_F(Accepting, HoldsANodeToTheSameWorkAndTheSameLoad) {
   Case one = full_case(1, 1, 10);
-  one.metrics.insert({{node::seconds, 60}, {node::speed_fall, -0.01}});
+  one.sustained = {.jobs_per_s = 1, .seconds = 60, .speed_fall = -0.01};
   save("a.json", {one});
   ASSERT_EQ(reprise("accept spec.json a.json --write").status, 0);
   write_text_file(file("fall.json"),
                   R"({"limits": [{"workload": "w", "variant": "v", "max_speed_fall_percent": 5}]})");
   EXPECT_EQ(reprise("accept fall.json a.json").status, 0);
-  one.metrics = {{node::jobs_per_s, 1},
-                 {node::seconds, 59},
-                 {node::speed_fall, 0.3},
-                 {node::slowest_gpu, 2},
-                 {node::slowest_gpu_share, 0.5}};
+  one.sustained = {
+      .jobs_per_s = 1, .seconds = 59, .speed_fall = 0.3, .slowest_gpu = 2, .slowest_gpu_share = 0.5};
   Case skipped{.key = {"w", "on-gpu"}, .reason = "no driver"};
   save("b.json", {one, skipped});
   EXPECT_THAT(reprise("accept spec.json b.json").out,

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "harness/results/node_metrics.hpp"
-#include "reports/ratio.hpp"
+#include "harness/results/json.hpp"
+#include "reports/compare/ratio.hpp"
 #include "tests/reports/helpers.hpp"
 
 namespace reprise::test {
@@ -21,7 +21,7 @@ TEST_F(Comparing, GivesEachCaseARatioAndAVerdict) {
   save("b.json",
        {timed_case("w", "slow", 3), timed_case("w", "same", 1.01), timed_case("w", "fast", 0.9),
         timed_case("w", "once", 5)},
-       "", {{"commit", "def"}});
+       "", "def");
   const Json comparison = compared("a.json b.json");
   std::vector<std::string> verdicts;
   for (const Json& one : comparison["cases"]) verdicts.push_back(one["verdict"]);
@@ -86,7 +86,7 @@ TEST_F(Comparing, NeverRaisesAScoreForAFailedOrMissingCase) {
 
 TEST_F(Comparing, PricesJobsAndNeverCountsAnUnreadCounterAsZero) {
   Case whole_node = timed_case("w", "v", 1);
-  whole_node.metrics = {{node::jobs_per_s, 10}, {node::gpu_j, 36}};
+  whole_node.sustained = {.jobs_per_s = 10, .gpu_j = 36};
   save("a.json", {whole_node});
   save("b.json", {timed_case("w", "v", 2)});
   // 8766 hours are a year, so each machine costs 1 an hour.
@@ -139,28 +139,28 @@ TEST_F(Comparing, RefusesATruncatedOrNewerResultByName) {
   }
 }
 
-// Each launch has an offset of its own, which its samples do not show.
+// Each process has an offset of its own, which its samples do not show.
 TEST(Ratios, KeepFalseVerdictsRareAndFindTenPercent) {
   std::mt19937 random(1);
   std::normal_distribution<double> noise(0, 0.01);
   const auto run = [&](double seconds) {
     Case one{.status = Status::Passed};
-    for (int launch = 0; launch < 3; ++launch) {
+    for (int process = 0; process < 3; ++process) {
       const double offset = noise(random);
       for (int k = 0; k < 10; ++k) {
         one.total.samples.push_back(seconds * std::exp(offset + noise(random) / 3));
-        one.launches.push_back(launch);
+        one.processes.push_back(process);
       }
     }
     return one;
   };
-  const Unsteadiness quiet({});
+  const TimingNoise quiet({});
   int false_verdicts = 0;
   int found = 0;
   for (int trial = 0; trial < 400; ++trial) {
     const Case first = run(1);
-    false_verdicts += verdict_on(time_ratio(first, quiet, run(1), quiet)) != "undecided" ? 1 : 0;
-    found += verdict_on(time_ratio(first, quiet, run(1.1), quiet)) == "slower" ? 1 : 0;
+    false_verdicts += verdict_on(time_ratio(first, quiet, run(1), quiet)) != SpeedVerdict::Undecided ? 1 : 0;
+    found += verdict_on(time_ratio(first, quiet, run(1.1), quiet)) == SpeedVerdict::Slower ? 1 : 0;
   }
   EXPECT_LE(false_verdicts, 20);
   EXPECT_GE(found, 380);

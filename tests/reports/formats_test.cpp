@@ -1,4 +1,5 @@
-// The report in each format, held to the programs that will read it.
+// Checks each format of the report with the programs that will read it.
+#include "harness/results/json.hpp"
 #include "tests/reports/helpers.hpp"
 
 namespace reprise::test {
@@ -22,7 +23,7 @@ class Formats : public WithResults {
     one.previews = {{hostile, 2, 1, {0, 255}}};
     Case wrong = failed_case("w", hostile);
     wrong.reason = hostile;
-    save("<a>.json", {one, wrong}, hostile, {{"commit", hostile}});
+    save("<a>.json", {one, wrong}, hostile, hostile);
     save("b.json", {one});
   }
 
@@ -134,6 +135,14 @@ TEST_F(Formats, ACaseUnderItsFloorIsMarked) {
   };
   EXPECT_THAT(report_with(0.4), HasSubstr("the ceiling was measured low"));
   EXPECT_THAT(report_with(0.6), Not(HasSubstr("the ceiling was measured low")));
+}
+
+TEST_F(Formats, ALadderEndsWithTheTunedVariantWhateverItsName) {
+  std::vector cases{timed_case("w", "best", 3), timed_case("w", "not-tuned", 2), timed_case("w", "quick", 1)};
+  cases[0].tuned = true;
+  save("c.json", cases);
+  EXPECT_THAT(reprise("report c.json --format markdown").out,
+              HasSubstr("--variant not-tuned --variant quick --variant best"));
 }
 
 TEST_F(Formats, CsvTellsPublishedFromMeasured) {

@@ -1,14 +1,15 @@
-// Result files made to order.
+// Makes result files with chosen times, for the tests of the reports.
 #pragma once
 
 #include <fmt/format.h>
 
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
 
-/// Seven samples within 0.3% of `seconds`, which is their median.
+/// A passed case with seven samples within 0.3% of `seconds`, which is their median.
 inline Case timed_case(const std::string& workload, const std::string& variant, double seconds) {
   std::vector<double> samples;
   for (int k = -3; k <= 3; ++k) samples.push_back(seconds * (1 + 0.001 * k));
@@ -17,7 +18,7 @@ inline Case timed_case(const std::string& workload, const std::string& variant, 
           .status = Status::Passed,
           .total = summarise(samples),
           .stages = {{"part", summarise(std::vector(samples.size(), seconds / 2))}},
-          .launches = std::vector<int>(samples.size())};
+          .processes = std::vector<int>(samples.size())};
 }
 
 inline Case failed_case(const std::string& workload, const std::string& variant) {
@@ -30,9 +31,11 @@ inline Case failed_case(const std::string& workload, const std::string& variant)
 class WithResults : public InFolder {
  protected:
   void save(const std::string& name, const std::vector<Case>& cases, const std::string& host = "",
-            const Json& build = {{"commit", "abc"}}) const {
-    write_result(file(name),
-                 {build, {{"name", host}, {"cpu", {{"name", "a CPU"}}}}, {"reprise", "run", host}, cases});
+            const std::string& commit = "abc") const {
+    write_result(file(name), {.build = {.commit = commit},
+                              .machine = {.name = host, .cpu = {.name = "a CPU"}},
+                              .command = {"reprise", "run", host},
+                              .cases = cases});
   }
 
   [[nodiscard]] Json compared(const std::string& arguments) const {

@@ -1,7 +1,7 @@
-#include "reports/reproduction.hpp"
+#include "reports/claims/reproduction.hpp"
 
-#include "harness/plan.hpp"
-#include "reports/replicates.hpp"
+#include "harness/run/plan.hpp"
+#include "reports/render/report.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -21,7 +21,7 @@ Case timed(const std::string& variant, double n, double total, double a, double 
           .status = Status::Passed,
           .total = summarise({total, total}),
           .stages = {{"a", summarise({a, a})}, {"b", summarise({b, b})}},
-          .launches = {0, 1}};
+          .processes = {0, 1}};
 }
 
 CaseFinder finder_in(const std::vector<Case>& cases) {
@@ -33,8 +33,12 @@ CaseFinder finder_in(const std::vector<Case>& cases) {
 
 std::string render(const std::vector<Case>& cases, const std::string& text = paper_text) {
   Document document;
-  add_reproduction(document, parse_paper(text, "p.json"), {{"this", "here", finder_in(cases)}}, 1);
-  return document.render("markdown");
+  const Paper paper = parse_paper(text, "p.json");
+  const Machine machine{.name = "this", .hardware = "here", .sources = {{}}};
+  add_reproduction(
+      document,
+      {.paper = paper, .outcomes = {evaluate_paper(paper, machine, {.find_case = finder_in(cases)})}}, 1);
+  return render_markdown(document);
 }
 
 TEST(Expressions, FollowPrecedenceAndCarryBounds) {
@@ -93,7 +97,7 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   const Paper paper = parse_paper(paper_text, "p.json");
   std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 1, 0.5, 0.5)};
   const auto at_stake = [&] { return cases_at_stake(paper, {.find_case = finder_in(cases)}); };
-  for (Case& one : cases) one.launches = {0, 0};
+  for (Case& one : cases) one.processes = {0, 0};
   EXPECT_THAT(render(cases), HasSubstr("measured 9 (5.76 to 14.1), widened as it rests on one launch"));
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
   Paper narrow = paper;  // Its whole range lies inside that interval.
@@ -104,14 +108,38 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   cases[1].total = summarise({2.8, 2.8});  // 3.2 times as fast, where 3 is claimed.
   EXPECT_THAT(render(cases), HasSubstr("**holds in direction**"));
   EXPECT_EQ(at_stake().size(), 2);
-  cases[0].launches = {0, 1};
+  cases[0].processes = {0, 1};
   EXPECT_THAT(at_stake(), ::testing::ElementsAre(cases[1].key));
-  cases[1].launches = {0, 1};
+  cases[1].processes = {0, 1};
   EXPECT_THAT(render(cases), HasSubstr("**holds**"));
 
-  cases[0].launches = {0, 0};
+  cases[0].processes = {0, 0};
   cases[1].status = Status::Skipped;
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
+}
+
+TEST(Reproduction, FindsErrorsSustainedRunsAndSweepsByTheirStoredNames) {
+  Paper paper = parse_paper(paper_text, "p.json");
+  std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)};
+  cases[0].metrics["x"] = {10, 0.5};
+  cases[0].sustained = {.jobs_per_s = 7};
+  cases[0].stages.push_back(
+      {.name = "any", .timing = summarise({2, 2}), .sweep_point = SweepPoint{.series = "block", .x = 8}});
+  const Evidence evidence{.find_case = finder_in(cases)};
+  const auto value_of = [&](const std::string& name) {
+    return evaluate("slow@big[" + name + "]", lookup_in(paper, evidence)).value_or(Estimate{});
+  };
+  EXPECT_DOUBLE_EQ(value_of("x").high, 10.98);
+  EXPECT_EQ(value_of("x_error").value, 0.5);
+  EXPECT_EQ(value_of("node_jobs_per_s").value, 7);
+
+  paper.experiments[0].figure = {.kind = Figure::Kind::Curves,
+                                 .items = {{.source = parse_reference("slow@big[block]")}}};
+  const PaperOutcome outcome = evaluate_paper(paper, {.sources = {{}}}, evidence);
+  const auto& sweep = std::get<SweepTimes>(outcome.experiments.at(0).figure.at(0));
+  EXPECT_THAT(sweep.x, ::testing::ElementsAre(8));
+  EXPECT_THAT(sweep.seconds, ::testing::ElementsAre(2));
+  EXPECT_EQ(outcome.count(Verdict::Holds), 1);
 }
 
 TEST(Reproduction, RefusesAMisspeltQuantity) {

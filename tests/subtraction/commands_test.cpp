@@ -1,6 +1,7 @@
 // `reprise subtract` and `reprise hotpants`, as a scientist or a pipeline uses them.
-#include "datasets/fits.hpp"
-#include "datasets/positions.hpp"
+#include "datasets/formats/fits.hpp"
+#include "datasets/formats/positions.hpp"
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/subtraction/helpers.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "datasets/star_field.hpp"
 #include "tests/support/variants.hpp"
 #include "variants/subtraction/alard/workload.hpp"
+#include "variants/subtraction/common/star_field_files.hpp"
 
 namespace reprise::test {
 

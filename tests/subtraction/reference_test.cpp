@@ -2,11 +2,12 @@
 #include <fstream>
 #include <iterator>
 
-#include "datasets/positions.hpp"
+#include "datasets/formats/positions.hpp"
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "tests/subtraction/helpers.hpp"
-#include "variants/subtraction/alard/loading.hpp"
 #include "variants/subtraction/convolution/workload.hpp"
+#include "variants/subtraction/io/loading.hpp"
 
 namespace reprise::test {
 namespace {
@@ -112,7 +113,7 @@ class ReferenceSteps : public Reference {
     };
     Options options{.units = simulated ? Science : Template};
     if (name == "decam") options.kernel.order = options.background_order = 0;
-    return load_pair({exposure("template", 4), exposure("science", 1)}, options).pair;
+    return {load_pair({exposure("template", 4), exposure("science", 1)}, options).pair};
   }
 };
 

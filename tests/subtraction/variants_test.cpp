@@ -86,7 +86,7 @@ TEST_P(Convolutions, TurnAPointIntoTheKernel) {
   }
 }
 
-using Subtractions = EachVariant<Subtraction>;
+using Subtractions = EachVariant<SubtractionWorkload, Subtraction>;
 
 TEST_P(Subtractions, MatchSerialOnAwkwardPairs) {
   for (int seed = 1; seed <= 8; ++seed) {
@@ -145,7 +145,7 @@ TEST(SubtractionChecks, CatchEachKindOfMistake) {
   const auto failure = [&](auto spoil) {
     Difference wrong = right;
     spoil(wrong);
-    return first_failure(Subtraction::check(pair, right, wrong));
+    return first_failure(SubtractionWorkload::check(pair, right, wrong));
   };
   EXPECT_THAT(failure([&](Difference& d) { d.difference.at(r, r) += 3; }), HasSubstr("difference_worst"));
   EXPECT_THAT(failure([&](Difference& d) { d.difference.at(0, 0) = 0; }), HasSubstr("fill_values_wrong"));
@@ -158,7 +158,7 @@ TEST(SubtractionChecks, CatchEachKindOfMistake) {
               HasSubstr("statistics"));
   Difference shifted = right;
   for (float& pixel : shifted.difference.pixels) pixel += 0.01F;
-  EXPECT_THAT(first_failure(Subtraction::check_alone(pair, shifted)), HasSubstr("by_definition"));
+  EXPECT_THAT(first_failure(SubtractionWorkload::check_alone(pair, shifted)), HasSubstr("by_definition"));
 }
 
 TEST(ConvolutionChecks, CatchAnErrorOfThreeSteps) {

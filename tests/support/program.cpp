@@ -16,7 +16,10 @@ Path reference_folder() {
   return root == nullptr ? Path() : std::filesystem::absolute(root);
 }
 
-Path source_folder() { return REPRISE_SOURCE_FOLDER; }
+Path source_folder() {
+  const Path in_bundle = built("../share/reprise-tests").lexically_normal();
+  return std::filesystem::exists(in_bundle) ? in_bundle : REPRISE_SOURCE_FOLDER;
+}
 
 Path built(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;

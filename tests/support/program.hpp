@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/gpu.hpp"
+#include "harness/device/gpu.hpp"
 #include "harness/registry.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/files.hpp"
 
 /// Skips with a line that scripts/test gathers into its summary.
@@ -45,7 +45,7 @@ struct Outcome {
 /// A program that was built beside the tests.
 Path built(const std::string& name);
 
-/// The checkout that the tests were built from.
+/// The checkout that the tests were built from, or a bundle's copy of the files that they read from it.
 Path source_folder();
 
 /// Empty if REPRISE_REFERENCE_DIR is not set.

@@ -20,15 +20,14 @@ inline bool needs_gpu(const std::string& workload, const std::string& variant) {
 }
 
 /// Runs a variant in this process, on poisoned memory. A hybrid gives the GPU `split` of the work.
-template <class Workload>
-typename Workload::Output solve(const std::string& name, const typename Workload::Input& input,
-                                double split = 0.6) {
-  const VariantEntry& entry = registry().variant(Workload::name, name);
+template <class Job>
+typename Job::Output solve(const std::string& name, const typename Job::Input& input, double split = 0.6) {
+  const VariantEntry& entry = registry().variant(Job::name, name);
   if (uses_gpu(entry.info.needs)) gpu::select(0);
-  Parameters parameters = standard_values(entry.info.parameters);
+  Parameters parameters = default_values(entry.info.parameters);
   parameters.values["split"] = split;
-  typename Workload::Output output = Workload::allocate(input);
-  const auto variant = make_variant<Workload>(entry, {input, output, parameters});
+  typename Job::Output output = Job::allocate(input);
+  const auto variant = make_variant<Job>(entry, {input, output, parameters});
   poison(output);
   // compute-sanitizer's initcheck can see a read of unwritten memory only if nothing has written it.
   if (uses_gpu(entry.info.needs) && std::getenv("REPRISE_TEST_NO_POISON") == nullptr) gpu::poison_buffers();
@@ -38,7 +37,8 @@ typename Workload::Output solve(const std::string& name, const typename Workload
   return output;
 }
 
-template <class Workload>
+/// `Job` is the type for which the variants are registered, as in RegisterWorkload.
+template <class Workload, class Job = Workload>
 class EachVariant : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
@@ -46,7 +46,7 @@ class EachVariant : public ::testing::TestWithParam<std::string> {
   }
 
   static void expect_like_serial(const typename Workload::Input& input, double split = 0.6) {
-    const auto reference = solve<Workload>("serial", input);
+    const auto reference = solve<Job>("serial", input);
     if (GetParam() == "serial") {
       EXPECT_EQ(first_failure(Workload::check_alone(input, reference)), "");
       return;
@@ -55,8 +55,7 @@ class EachVariant : public ::testing::TestWithParam<std::string> {
     for (const auto target :
          GetParam() == "cpu-tuned" ? hwy::SupportedAndGeneratedTargets() : std::vector<std::int64_t>{0}) {
       hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(first_failure(Workload::check(input, reference, solve<Workload>(GetParam(), input, split))),
-                "")
+      EXPECT_EQ(first_failure(Workload::check(input, reference, solve<Job>(GetParam(), input, split))), "")
           << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);

@@ -1,34 +1,30 @@
 reprise_add_field(minkowski
-  WORKLOADS analysis/workload.hpp diffusion/workload.hpp
-  SOURCES
-    analyses.cpp device_analysis.cu library.cpp parameters.cpp preview.cpp
-    model/functionals.cpp cpu/fast.cpp cpu/plain.cpp
-    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cu gpu/poster_binmap.cu gpu/poster_patterns.cu gpu/step.cu
+  LIBRARY
+    model/functionals.cpp cpu/fast.cpp engine/cpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
+    library/volume_analyser.cpp
+  LIBRARY_CUDA
+    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cpp gpu/steps.cpp engine/gpu_steps.cpp
+    library/device_analysis.cpp
+  TOOL
     tool/measure_file.cpp tool/settings.cpp
-
-    analysis/workload.cpp
-    analysis/serial.cpp
-    analysis/openmp.cpp
-    analysis/cuda_naive.cu
-    analysis/cuda_shared.cu
-    analysis/cuda_large_blocks.cu
-    analysis/cuda_shared_2d.cu
-    analysis/cuda_loop_swap.cu
-    analysis/hybrid.cu
-    analysis/cpu_tuned.cpp
-    analysis/cuda_tuned.cu
-
-    diffusion/workload.cpp
-    diffusion/serial.cpp
-    diffusion/openmp.cpp
-    diffusion/cuda_hfht.cu
-    diffusion/cuda_cfht.cu
-    diffusion/cuda_streams.cu
-    diffusion/cuda_fused.cu
-    diffusion/cuda_fused_moments.cu
-    diffusion/cpu_tuned.cpp
-    diffusion/cuda_tuned.cu
+  WORKLOADS
+    common/checks.cpp common/parameters.cpp common/preview.cpp published/plain.cpp
+    analysis/variants.cpp analysis/workload.cpp
+    diffusion/cpu_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp
+  WORKLOADS_CUDA
+    published/naive_patterns.cu published/poster_binmap.cu published/poster_patterns.cu
+    analysis/poster_steps.cpp
+    diffusion/cuda_cfht.cpp diffusion/cuda_hfht.cpp diffusion/cuda_tuned.cpp diffusion/step.cu
 )
 target_link_libraries(reprise_minkowski PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)
 # A fused multiply-add rounds differently, and a voxel near the threshold could then change sides.
-set_source_files_properties(gpu/step.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+set_source_files_properties(diffusion/step.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+
+reprise_unity(reprise_minkowski engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
+  gpu/overlapped.cpp gpu/steps.cpp library/volume_analyser.cpp)
+reprise_unity(reprise_minkowski_tool tool tool/measure_file.cpp tool/settings.cpp)
+reprise_unity(reprise_minkowski_workloads workloads common/checks.cpp common/parameters.cpp common/preview.cpp
+  analysis/poster_steps.cpp analysis/variants.cpp analysis/workload.cpp diffusion/cuda_cfht.cpp diffusion/cuda_hfht.cpp
+  diffusion/cuda_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp)
+reprise_unity(reprise_minkowski_workloads published published/naive_patterns.cu published/poster_binmap.cu
+  published/poster_patterns.cu)

@@ -11,39 +11,39 @@ set(embedded ${CMAKE_CURRENT_BINARY_DIR}/trained_projection.cpp)
 set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 reprise_add_field(pcasift
-  WORKLOADS sift/workload.hpp sift/parameters.hpp difference/workload.hpp gradient/workload.hpp launch/workload.hpp
-  SOURCES
-    ${embedded} library.cpp model/projection.cpp model/scale_space.cpp
-    cpu/fast_descriptors.cpp cpu/fast_keypoints.cpp cpu/fast_pyramid.cpp cpu/plain.cpp
-    gpu/blas.cu gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_pyramid.cu gpu/keypoint_list.cu
-    gpu/paper_extrema.cu gpu/paper_patches.cu gpu/paper_pyramid.cu
+  LIBRARY
+    ${embedded} model/job.cpp model/projection.cpp model/scale_space.cpp
+    cpu/fast_descriptors.cpp cpu/fast_keypoints.cpp cpu/fast_pyramid.cpp
+    engine/cpu_steps.cpp engine/pipeline.cpp library/feature_finder.cpp
+  LIBRARY_CUDA
+    gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_pyramid.cu gpu/keypoint_list.cu engine/gpu_steps.cu
+  TOOL
+    cpu/plain.cpp
     tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp tool/key_file.cpp
     tool/matching.cpp tool/training.cpp
-
-    sift/as_published.cu sift/checks.cpp sift/workload.cpp
-    sift/serial.cpp
-    sift/openmp.cpp
-    sift/cuda_naive.cu
-    sift/cuda.cu
-    sift/cuda_four_pixels.cu
-    sift/cuda_together.cu
-    sift/cuda_gpu_keypoints.cu
-    sift/hybrid.cu
-    sift/cpu_tuned.cpp
-    sift/cuda_tuned.cu
-
-    difference/workload.cpp
-    difference/loops.cpp
-    difference/cuda_naive.cu
-    difference/cuda_shared.cu
-
-    gradient/workload.cpp
-    gradient/loops.cpp
-    gradient/cuda_naive.cu
-    gradient/cuda_shared.cu
-
-    launch/workload.cpp
-    launch/serial.cpp
+  WORKLOADS
+    sift/checks.cpp sift/variants.cpp sift/workload.cpp
+    difference/variants.cpp difference/workload.cpp
+    gradient/variants.cpp gradient/workload.cpp
+    launch/variants.cpp launch/workload.cpp
+  WORKLOADS_CUDA
+    published/blas.cpp published/paper_extrema.cu published/paper_patches.cu published/paper_pyramid.cu
+    sift/hybrid.cpp sift/paper_steps.cpp
+    difference/cuda_naive.cu difference/cuda_shared.cu
+    gradient/cuda_naive.cu gradient/cuda_shared.cu
     launch/cuda.cu
 )
-target_link_libraries(reprise_pcasift PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(reprise_pcasift PRIVATE reprise_simd)
+target_link_libraries(reprise_pcasift_tool PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)
+
+reprise_unity(reprise_pcasift engine model/job.cpp model/projection.cpp model/scale_space.cpp engine/pipeline.cpp
+  library/feature_finder.cpp)
+reprise_unity(reprise_pcasift_tool tool tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp
+  tool/key_file.cpp)
+reprise_unity(reprise_pcasift_workloads workloads published/blas.cpp sift/checks.cpp sift/hybrid.cpp
+  sift/paper_steps.cpp sift/variants.cpp sift/workload.cpp difference/workload.cpp gradient/workload.cpp
+  launch/workload.cpp)
+reprise_unity(reprise_pcasift_workloads published published/paper_extrema.cu published/paper_patches.cu
+  published/paper_pyramid.cu)
+reprise_unity(reprise_pcasift_workloads listings difference/cuda_naive.cu difference/cuda_shared.cu
+  gradient/cuda_naive.cu gradient/cuda_shared.cu launch/cuda.cu)

@@ -4,17 +4,21 @@
 
 #include <algorithm>
 
-#include "datasets/volume_fields.hpp"
-#include "datasets/volume_file.hpp"
-#include "harness/results/result_file.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "datasets/generators/volume_fields.hpp"
+#include "harness/results/json.hpp"
 #include "harness/workload.hpp"
-#include "variants/minkowski/parameters.hpp"
-#include "variants/minkowski/preview.hpp"
+#include "variants/minkowski/common/parameters.hpp"
+#include "variants/minkowski/common/preview.hpp"
 
 namespace reprise::minkowski {
 namespace {
 
-const RegisterWorkload<Minkowski> registration;
+const RegisterWorkload<MinkowskiWorkload, Minkowski> analysis_workload{{
+    .notes = [](const Minkowski::Input& input) { return input.notes; },
+    .metrics = MinkowskiWorkload::metrics,
+    .previews = MinkowskiWorkload::previews,
+}};
 
 // The words of these two are in the order of their enumerations.
 ParameterSpec pattern_parameter() {
@@ -24,16 +28,16 @@ ParameterSpec pattern_parameter() {
 
 ParameterSpec type_parameter() {
   ParameterSpec spec = choice("type", "of a voxel", {"u8", "u16", "f32", "f64"}, true);
-  spec.standard = "f32";
+  spec.default_value = "f32";
   return spec;
 }
 
 VolumeSpec volume_spec(const InputRequest& request, int number) {
   const Parameters& parameters = request.parameters;
   const VolumeSpec spec{
-      .pattern = static_cast<VolumePattern>(place_in(pattern_parameter(), parameters.text("field"))),
+      .pattern = static_cast<VolumePattern>(word_index(pattern_parameter(), parameters.text("field"))),
       .extent = extent_of(parameters),
-      .type = static_cast<VoxelType>(place_in(type_parameter(), parameters.text("type"))),
+      .type = static_cast<VoxelType>(word_index(type_parameter(), parameters.text("type"))),
       .scale = parameters.integer("scale"),
       .seed = request.seed,
       .number = number};
@@ -93,18 +97,29 @@ Parameters with(Parameters parameters, const char* field, const char* type) {
 
 }  // namespace
 
-WorkloadInfo Minkowski::info() {
+WorkloadInfo MinkowskiWorkload::info() {
   std::vector<ParameterSpec> parameters = extent_parameters(largest_volume_side);
-  parameters.insert(
-      parameters.end(),
-      {pattern_parameter(),
-       type_parameter(),
-       {"scale", "voxels between a smooth field's random values", 16.0, Numbers::Whole, 2, 4096, {}, true},
-       {"fields", "how many are summed before the comparison", 1.0, Numbers::Whole, 1, most_fields, {}, true},
-       choice("layout", "of several fields in memory", {"planar", "interleaved"}, true),
-       threshold_parameter(),
-       op_parameter(),
-       border_parameter()});
+  parameters.insert(parameters.end(),
+                    {pattern_parameter(),
+                     type_parameter(),
+                     {.name = "scale",
+                      .description = "voxels between a smooth field's random values",
+                      .default_value = 16.0,
+                      .numbers = Numbers::Whole,
+                      .low = 2,
+                      .high = 4096,
+                      .generator_only = true},
+                     {.name = "fields",
+                      .description = "how many are summed before the comparison",
+                      .default_value = 1.0,
+                      .numbers = Numbers::Whole,
+                      .low = 1,
+                      .high = most_fields,
+                      .generator_only = true},
+                     choice("layout", "of several fields in memory", {"planar", "interleaved"}, true),
+                     threshold_parameter(),
+                     op_parameter(),
+                     border_parameter()});
   std::ranges::move(spacing_parameters(), std::back_inserter(parameters));
   return {.field = "minkowski",
           .description = "volume, surface, mean curvature and Euler number of a thresholded volume",
@@ -117,7 +132,7 @@ WorkloadInfo Minkowski::info() {
           .inputs = {{"volume", "a TIFF stack or folder, .npy or FITS cube; it needs --set threshold"}}};
 }
 
-Minkowski::Input Minkowski::load(const InputRequest& request) {
+Minkowski::Input MinkowskiWorkload::load(const InputRequest& request) {
   const Parameters& parameters = request.parameters;
   const std::optional<double> level = parameters.number("threshold");
   if (!level && !request.files.empty()) throw InputError("--input volume needs --set threshold=LEVEL");
@@ -132,7 +147,7 @@ Minkowski::Input Minkowski::load(const InputRequest& request) {
   return input;
 }
 
-std::vector<Path> Minkowski::generate(const InputRequest& request) {
+std::vector<Path> MinkowskiWorkload::generate(const InputRequest& request) {
   const int fields = request.parameters.integer("fields");
   std::vector<Path> files;
   for (int number = 0; number < fields; ++number) {
@@ -153,7 +168,7 @@ std::vector<Path> Minkowski::generate(const InputRequest& request) {
   return files;
 }
 
-void Minkowski::digest(const Input& input, Digest& digest) {
+void MinkowskiWorkload::digest(const Input& input, Digest& digest) {
   digest.add(input.voxels)
       .add(input.spacing)
       .add(std::array{input.extent.x, input.extent.y, input.extent.z, input.fields,
@@ -165,31 +180,31 @@ void Minkowski::digest(const Input& input, Digest& digest) {
 
 // A mere shift or mirror could leave the histogram as it was, so the first third is overwritten with the
 // middle one.
-void Minkowski::alter(Input& input) {
+void MinkowskiWorkload::alter(Input& input) {
   const std::size_t third = input.bytes() / size_of(input.type) / 3 * size_of(input.type);
   std::copy_n(&input.voxels[third], third, input.voxels.begin());
 }
 
-Work Minkowski::work(const Input& input) {
+Work MinkowskiWorkload::work(const Input& input) {
   return {.bytes = static_cast<double>(input.bytes() * input.thresholds.size()),
           .stages = {"binmap", "patterns"}};
 }
 
-Checks Minkowski::check_alone(const Input& input, const Output& output) {
+Checks MinkowskiWorkload::check_alone(const Input& input, const Output& output) {
   Checks checks{check_totals(output.counts, Cells(input.extent, input.bounds))};
   for (std::size_t k = 0; k < input.thresholds.size(); ++k)
     checks.push_back(check_corners(input.field(), input.thresholds[k], input.bounds, output.counts[k]));
   return checks;
 }
 
-Metrics Minkowski::metrics(const Input& input, const Output& output) {
+Metrics MinkowskiWorkload::metrics(const Input& input, const Output& output) {
   Metrics metrics{{"threshold_used", input.thresholds.front().level},
                   {"nan_voxels", output.counts.front().nans}};
   for (const auto& [label, member] : functional_names) metrics[label] = output.functionals.front().*member;
   return metrics;
 }
 
-std::vector<Preview> Minkowski::previews(const Input& input, const Output& /*output*/) {
+std::vector<Preview> MinkowskiWorkload::previews(const Input& input, const Output& /*output*/) {
   return {preview_object(input.field(), input.thresholds.front())};
 }
 

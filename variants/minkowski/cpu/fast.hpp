@@ -14,7 +14,7 @@ class FastAnalysis {
   void pack(const Field& field, Threshold threshold, Bounds bounds);
   /// For a caller that makes rows itself, on any threads, and so has them in cache. NaNs are not counted.
   void pack_row(const double* values, const Interval<double>& interval, int y, int z);
-  /// Of what was last packed.
+  /// Counts the patterns of what was last packed.
   [[nodiscard]] Counts count(Bounds bounds) const;
 
  private:

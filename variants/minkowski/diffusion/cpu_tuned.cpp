@@ -1,6 +1,7 @@
 // The analysis reads nothing from memory but its bitmap. The step is bound by memory.
 #include "variants/minkowski/cpu/fast.hpp"
 #include "variants/minkowski/cpu/reductions.hpp"
+#include "variants/minkowski/diffusion/factories.hpp"
 #include "variants/minkowski/diffusion/on_cpu.hpp"
 
 namespace reprise::minkowski {
@@ -37,11 +38,10 @@ class CpuTuned : public DiffusionOnCpu {
   FastAnalysis analysis_;
 };
 
-const RegisterVariant<Diffusion, CpuTuned> registration{{
-    .name = "cpu-tuned",
-    .description = "each row thresholded while it is in cache, and 64 uniform cells counted at once",
-    .needs = Needs::Threads,
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<Diffusion>> tuned_on_cpu(const Setup<Diffusion>& setup) {
+  return std::make_unique<CpuTuned>(setup);
+}
+
 }  // namespace reprise::minkowski

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "variants/minkowski/cpu/plain.hpp"
 #include "variants/minkowski/diffusion/workload.hpp"
+#include "variants/minkowski/published/plain.hpp"
 
 namespace reprise::minkowski {
 
@@ -24,7 +24,7 @@ class DiffusionOnCpu : public Variant<Diffusion> {
   }
 
  private:
-  /// Then makes that analysis, unless it is -1.
+  /// Advances the simulation by one step, and then makes analysis number `analysis`, unless that is -1.
   virtual void take_step(const Input& input, const double* from, double* to, int analysis, Output& output,
                          Stages& stages) = 0;
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "variants/minkowski/diffusion/step.hpp"
 #include "variants/minkowski/diffusion/workload.hpp"
-#include "variants/minkowski/gpu/step.hpp"
 
 namespace reprise::minkowski {
 
@@ -53,7 +53,7 @@ class DiffusionOnGpu : public Variant<Diffusion> {
     [[nodiscard]] bool is_last() const { return step == input.steps; }
   };
 
-  /// Queues the step and its analysis. After the last, `stream` must follow all that any other stream holds.
+  /// Queues the step and its analysis. After the last step, `stream` must wait for every other stream.
   virtual void take_step(const Turn& turn, Step step) = 0;
 
   [[nodiscard]] std::optional<Stages::Scope> inner_scope(const Turn& turn, const char* name,

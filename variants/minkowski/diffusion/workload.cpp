@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <numeric>
 
-#include "datasets/volume_file.hpp"
+#include "datasets/formats/volume_file.hpp"
 #include "harness/checks.hpp"
 #include "harness/workload.hpp"
-#include "variants/minkowski/parameters.hpp"
-#include "variants/minkowski/preview.hpp"
+#include "variants/minkowski/common/parameters.hpp"
+#include "variants/minkowski/common/preview.hpp"
 
 namespace reprise::minkowski {
 namespace {
 
-const RegisterWorkload<Diffusion> registration;
+const RegisterWorkload<Diffusion> diffusion_workload{
+    {.metrics = Diffusion::metrics, .series = Diffusion::series, .previews = Diffusion::previews}};
 
 constexpr double most_steps = 100000;
 constexpr double sum_tolerance = 1e-10;
@@ -56,8 +57,19 @@ WorkloadInfo Diffusion::info() {
       parameters.end(),
       {choice("model", "a point source that spreads, or a reaction whose blobs grow and join",
               {"diffusion", "gray-scott"}),
-       {"steps", "of the simulation", 150.0, Numbers::Whole, 1, most_steps},
-       {"interval", "steps from one analysis to the next", 1.0, Numbers::Whole, 1, most_steps, {"never"}},
+       {.name = "steps",
+        .description = "of the simulation",
+        .default_value = 150.0,
+        .numbers = Numbers::Whole,
+        .low = 1,
+        .high = most_steps},
+       {.name = "interval",
+        .description = "steps from one analysis to the next",
+        .default_value = 1.0,
+        .numbers = Numbers::Whole,
+        .low = 1,
+        .high = most_steps,
+        .words = {"never"}},
        choice("moments", "whether each analysis also sums the field's first four powers", {"no", "yes"}),
        threshold_parameter(),
        border_parameter()});

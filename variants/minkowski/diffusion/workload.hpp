@@ -1,10 +1,11 @@
 // The poster's test: a simulation that is analysed while it runs.
 #pragma once
 
-#include "datasets/reaction.hpp"
+#include "datasets/generators/reaction.hpp"
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
-#include "variants/minkowski/analyses.hpp"
+#include "harness/workload_info.hpp"
+#include "variants/minkowski/common/checks.hpp"
 #include "variants/minkowski/model/moments.hpp"
 
 namespace reprise::minkowski {
@@ -33,7 +34,7 @@ struct Diffusion {
   };
 
   struct Output : Analyses {
-    HostArray<double> state;     ///< After the last step.
+    HostArray<double> state;     ///< The lattice after the last step.
     HostArray<Moments> moments;  ///< For each analysis, if asked for.
 
     template <class Visit>
@@ -60,7 +61,8 @@ struct Diffusion {
   static std::vector<Preview> previews(const Input& input, const Output& output);
 };
 
-/// For the GPU's variants. Its events lie between kernels that take microseconds, and so slow the loop.
+/// Whether a GPU variant times the stages within each step. Their events lie between kernels that take
+/// microseconds, and so they slow the loop.
 ParameterSpec inner_stages_parameter();
 
 }  // namespace reprise::minkowski

@@ -11,7 +11,7 @@ namespace reprise::minkowski {
 Bitmap pack_fast(const Field& field, Threshold threshold, Bounds bounds, std::uint32_t* words, Counts* counts,
                  cudaStream_t stream);
 
-/// Of `batch` bitmaps that lie one after another, into as many counts.
+/// Counts the patterns of `batch` bitmaps that lie one after another, into as many histograms.
 void count_fast(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream, int batch = 1);
 
 /// The same on half of each multiprocessor, which leaves the other half to pack_fast().

@@ -19,7 +19,7 @@ class OverlappedKernels {
   std::int64_t least_voxels_;
   cuda::Stream beside_{"patterns", cuda::Stream::Priority::High};
   cuda::Event handover_;
-  int counted_planes_ = 0;  ///< Of cells.
+  int counted_planes_ = 0;  ///< The planes of cells that pack() has already counted.
 };
 
 }  // namespace reprise::minkowski

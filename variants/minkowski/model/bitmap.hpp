@@ -79,7 +79,7 @@ REPRISE_HOST_DEVICE void walk_along_x(const Bitmap& bitmap, int x, int y, int z,
   }
 }
 
-/// Likewise along z. A cell's upper face is the next one's lower.
+/// The same walk along z. A cell's upper face is the next one's lower.
 template <class Tally>
 REPRISE_HOST_DEVICE void walk_along_z(const Bitmap& bitmap, int x, int y, int z, int length, Tally& tally) {
   unsigned pattern = 0;

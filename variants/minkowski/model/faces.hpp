@@ -18,7 +18,8 @@ struct Faces {
   std::array<Word, 4> nibbles{};
 
   Faces() = default;
-  /// From rows y and y + 1. Cells whose bit in `wanted` is clear get empty faces.
+  /// Builds the faces from rows y (`near`) and y + 1 (`far`). Cells whose bit in `wanted` is clear get empty
+  /// faces.
   REPRISE_HOST_DEVICE Faces(Corners<Word> near, Corners<Word> far, Word wanted = ~Word{0}) {
     constexpr Word ones = ~Word{0} / 15;
     for (int k = 0; k < 4; ++k) {

@@ -7,7 +7,7 @@
 #include <bit>
 #include <numbers>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::minkowski {
 namespace {
@@ -20,8 +20,9 @@ struct Parts {
   std::int64_t corners = 0;
   std::int64_t euler_6_eighths = 0;
   std::int64_t euler_26_eighths = 0;
-  std::array<std::int64_t, 8> crossings{};  // By mask: pairs of corners with the surface between them.
-  std::array<std::int64_t, 8> scores{};     // By mask: the Euler number of sections.
+  // For each mask, the pairs of corners that have the surface between them.
+  std::array<std::int64_t, 8> crossings{};
+  std::array<std::int64_t, 8> scores{};  // For each mask, the Euler number of the plane sections.
 };
 
 constexpr int is_set(unsigned pattern, unsigned corner) { return static_cast<int>((pattern >> corner) & 1U); }
@@ -39,7 +40,8 @@ constexpr int euler_6_eighths(unsigned pattern) {
   return eighths;
 }
 
-// In quarters, for 8-connected sections. The sides run from `corner` along the masks `a` and `b`.
+// A rectangle's part of the Euler number of an 8-connected section, in quarters. Its sides run from `corner`
+// along the masks `a` and `b`.
 constexpr int rectangle_score(unsigned pattern, unsigned corner, unsigned a, unsigned b) {
   const int diagonal = is_set(pattern, corner) + is_set(pattern, corner ^ a ^ b);
   const int set = diagonal + is_set(pattern, corner ^ a) + is_set(pattern, corner ^ b);

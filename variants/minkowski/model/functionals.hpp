@@ -14,12 +14,13 @@ using Spacing = std::array<double, 3>;
 struct Functionals {
   double volume = 0;
   double surface = 0;
-  double mean_curvature = 0;  ///< Its integral over the surface: 2 pi times the mean breadth.
-  double euler_6 = 0;         ///< Exact. Whole if the border is padded, and otherwise a multiple of 1/8.
+  /// The integral of the mean curvature over the surface, which is 2 pi times the mean breadth.
+  double mean_curvature = 0;
+  double euler_6 = 0;  ///< Exact. Whole if the border is padded, and otherwise a multiple of 1/8.
   double euler_26 = 0;
 };
 
-/// As results and the command name them.
+/// The name of each functional in results and in the command's output.
 constexpr std::array<std::pair<const char*, double Functionals::*>, 5> functional_names{
     {{"volume", &Functionals::volume},
      {"surface", &Functionals::surface},

@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/solver.hpp"
-#include "variants/minkowski/analysis/workload.hpp"
-#include "variants/minkowski/parameters.hpp"
-
 namespace reprise::minkowski {
 namespace {
 
@@ -48,9 +44,9 @@ class SlabStream {
               ? "the volume is one voxel thick"
               : "the volume is one voxel thick, so it has no interior and every figure is 0");
     }
-    VariantChoice variant(Minkowski::name, request.variant);
-    variant.weigh(one_core_seconds(reader, request), /*gpu_start_s=*/1);
-    variant.run(report_.notes, [&](const std::string& name) { fit_variant(name); });
+    BackendChoice<Minkowski> choice = request.backend;
+    choice.choose(one_core_seconds(reader, request), /*gpu_start_s=*/1);
+    choice.run(report_.notes, [&](const Backend<Minkowski>& backend) { start(backend); });
   }
 
   FileReport measure() {
@@ -63,12 +59,12 @@ class SlabStream {
       std::memmove(slab_.voxels.data(), &slab_.voxels[slab_.bytes() - plane_bytes], kept * plane_bytes);
       if (kept + left < slab_.extent.z) {
         slab_.extent.z = kept + left;
-        make();
+        make_engine();
       }
       reader_.read(slab_.extent.z - kept, &slab_.voxels[kept * plane_bytes]);
       left -= slab_.extent.z - kept;
       slab_.bounds.is_last = left == 0;
-      const Analyses& partial = solver_->run();
+      const Analyses& partial = engine_->run();
       for (std::size_t k = 0; k < total.counts.size(); ++k) total.counts[k] += partial.counts[k];
     }
     report_.extent = reader_.extent;
@@ -82,18 +78,19 @@ class SlabStream {
   }
 
  private:
-  void make() {
-    solver_.reset();
-    solver_ = std::make_unique<Solver<Minkowski>>(slab_, report_.variant, request_.device);
+  void make_engine() {
+    engine_.reset();
+    engine_ = std::make_unique<Engine<Minkowski>>(slab_, backend_);
   }
 
   // A GPU that is short of memory gets thinner slabs.
-  void fit_variant(const std::string& name) {
-    report_.variant = name;
-    for (slab_.extent.z = planes_in_slab(reader_, request_.slab_bytes); !solver_;) {
+  void start(const Backend<Minkowski>& backend) {
+    backend_ = backend;
+    report_.variant = backend.name;
+    for (slab_.extent.z = planes_in_slab(reader_, request_.slab_bytes); !engine_;) {
       slab_.voxels = HostArray<std::byte>(slab_.bytes());
       try {
-        make();
+        make_engine();
       } catch (const Unavailable&) {
         if (slab_.extent.z <= 2) throw;
         slab_.extent.z = std::max(2, slab_.extent.z / 2);
@@ -105,7 +102,8 @@ class SlabStream {
   const FileRequest& request_;
   FileReport report_;
   Minkowski::Input slab_;
-  std::unique_ptr<Solver<Minkowski>> solver_;  // Last, as it may hold a pin on the slab.
+  Backend<Minkowski> backend_;
+  std::unique_ptr<Engine<Minkowski>> engine_;  // Last, as it may hold a pin on the slab.
 };
 
 }  // namespace

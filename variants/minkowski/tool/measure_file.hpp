@@ -1,8 +1,9 @@
-// A volume from a file, through a variant of `minkowski`, a slab at a time.
+// Analyses a volume in a file, one slab of planes at a time.
 #pragma once
 
-#include "datasets/volume_file.hpp"
-#include "variants/minkowski/analyses.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "harness/device/backend_choice.hpp"
+#include "variants/minkowski/model/job.hpp"
 
 namespace reprise::minkowski {
 
@@ -10,8 +11,7 @@ struct FileRequest {
   std::vector<Threshold> thresholds;
   Border border = Border::Padded;
   Spacing spacing{1, 1, 1};
-  std::string variant;  ///< Empty for the one that finishes first.
-  int device = 0;
+  BackendChoice<Minkowski> backend;
   std::size_t slab_bytes = 256 << 20;  ///< A slab has at least two planes, whatever this is.
 };
 
@@ -22,7 +22,7 @@ struct FileReport {
   std::vector<std::string> notes;
 };
 
-/// Reads each plane once. Throws InputError, and Unavailable if the variant that was asked for cannot run.
+/// Reads each plane once. Throws InputError.
 FileReport measure_file(VolumeReader& reader, const FileRequest& request);
 
 }  // namespace reprise::minkowski

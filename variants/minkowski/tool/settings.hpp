@@ -1,7 +1,7 @@
 // What a user types for `reprise minkowski`. Each function throws InputError, naming its option.
 #pragma once
 
-#include "datasets/volume_file.hpp"
+#include "datasets/formats/volume_file.hpp"
 #include "variants/minkowski/model/functionals.hpp"
 
 namespace reprise::minkowski {

@@ -1,5 +1,8 @@
 #include "variants/pcasift/cpu/plain.hpp"
 
+#include <utility>
+
+#include "variants/pcasift/cpu/samples.hpp"
 #include "variants/pcasift/model/orientation.hpp"
 
 namespace reprise::pcasift {
@@ -27,14 +30,6 @@ Descriptor project(const Gradients& gradients, const Projection& projection) {
 }
 
 }  // namespace
-
-std::vector<Sample> merge_samples(const std::vector<std::vector<Sample>>& lists) {
-  std::vector<Sample> samples;
-  for (const auto& list : lists) samples.insert(samples.end(), list.begin(), list.end());
-  std::ranges::sort(samples);
-  samples.erase(std::ranges::unique(samples).begin(), samples.end());
-  return samples;
-}
 
 PlainExtractor::PlainExtractor(std::span<const Frame> frames, bool parallel) : parallel_(parallel) {
   std::int64_t plane = 0;
@@ -128,27 +123,16 @@ std::vector<Keypoint> PlainExtractor::keypoints() const {
   return all;
 }
 
-void PlainExtractor::for_each_octave(const float* pixels, const Frame& frame, Stages& stages,
-                                     const std::function<void(const std::vector<Keypoint>&)>& use) {
-  for (const Octave& octave : Layout({&frame, 1}).octaves) {
-    {
-      const auto scope = stages.scope("pyramid");
-      const StoredLevels previous{gaussians_.data(), std::exchange(octave_, octave)};
-      if (octave.number == 0) {
-        fill(gaussian(0), [&](int x, int y) {
-          return doubled_pixel(pixels + frame.offset, frame.width, frame.height, x, y);
-        });
-        blur(gaussian(0), gaussian(0), blur_for(0));
-      } else {
-        fill(gaussian(0), [&](int x, int y) { return previous(intervals, 2 * x, 2 * y); });
-      }
-      build_levels();
-    }
-    use([&] {
-      const auto scope = stages.scope("keypoints");
-      return keypoints();
-    }());
+void PlainExtractor::build(const float* pixels, const Frame& frame, const Octave& octave) {
+  const StoredLevels previous{gaussians_.data(), std::exchange(octave_, octave)};
+  if (octave.number == 0) {
+    fill(gaussian(0),
+         [&](int x, int y) { return doubled_pixel(pixels + frame.offset, frame.width, frame.height, x, y); });
+    blur(gaussian(0), gaussian(0), blur_for(0));
+  } else {
+    fill(gaussian(0), [&](int x, int y) { return previous(intervals, 2 * x, 2 * y); });
   }
+  build_levels();
 }
 
 Gradients PlainExtractor::gradients(const Keypoint& keypoint) const {
@@ -175,18 +159,13 @@ Gradients PlainExtractor::gradients(const Keypoint& keypoint) const {
   return values;
 }
 
-int PlainExtractor::extract(const float* pixels, const Frame& frame, const Projection& projection,
-                            Features& features, Stages& stages) {
-  const std::size_t before = features.size();
-  for_each_octave(pixels, frame, stages, [&](const std::vector<Keypoint>& found) {
-    const auto scope = stages.scope("descriptors");
-    const std::size_t first = features.size();
-    features.resize(first + found.size());
+void PlainExtractor::describe(const std::vector<Keypoint>& found, const Projection& projection,
+                              Features& features) const {
+  const std::size_t first = features.size();
+  features.resize(first + found.size());
 #pragma omp parallel for schedule(dynamic) if (parallel_)
-    for (std::size_t k = 0; k < found.size(); ++k)
-      features[first + k] = {found[k], project(gradients(found[k]), projection)};
-  });
-  return static_cast<int>(features.size() - before);
+  for (std::size_t k = 0; k < found.size(); ++k)
+    features[first + k] = {found[k], project(gradients(found[k]), projection)};
 }
 
 }  // namespace reprise::pcasift

@@ -1,9 +1,6 @@
 // PCA-SIFT as it is defined, one octave at a time.
 #pragma once
 
-#include <functional>
-
-#include "harness/stages.hpp"
 #include "variants/pcasift/model/projection.hpp"
 
 namespace reprise::pcasift {
@@ -15,15 +12,15 @@ class PlainExtractor {
   /// It takes any image that is no larger than one of `frames`.
   PlainExtractor(std::span<const Frame> frames, bool parallel);
 
-  /// Appends an image's features, and returns their number.
-  int extract(const float* pixels, const Frame& frame, const Projection& projection, Features& features,
-              Stages& stages);
+  /// Builds the pyramid of one octave. An image's octaves must be built in order, starting from the first.
+  void build(const float* pixels, const Frame& frame, const Octave& octave);
 
-  /// Calls `use` with each octave's keypoints, in order.
-  void for_each_octave(const float* pixels, const Frame& frame, Stages& stages,
-                       const std::function<void(const std::vector<Keypoint>&)>& use);
-  /// Normalised, of a keypoint that `use` has been given in the current call.
+  // These work on the octave that was built last.
+  [[nodiscard]] std::vector<Keypoint> keypoints() const;
+  /// The normalised gradients of a keypoint's patch.
   [[nodiscard]] Gradients gradients(const Keypoint& keypoint) const;
+  /// Appends a feature for each keypoint.
+  void describe(const std::vector<Keypoint>& found, const Projection& projection, Features& features) const;
 
  private:
   template <class Pixel>
@@ -32,7 +29,6 @@ class PlainExtractor {
   void build_levels();
   [[nodiscard]] std::vector<Sample> settled_samples() const;
   [[nodiscard]] std::vector<Keypoint> oriented(const Keypoint& keypoint) const;
-  [[nodiscard]] std::vector<Keypoint> keypoints() const;
 
   float* gaussian(int level) { return gaussians_.data() + level * octave_.plane; }
   [[nodiscard]] StoredLevels dog() const { return {differences_.data(), octave_}; }
@@ -43,8 +39,5 @@ class PlainExtractor {
   HostArray<float> differences_;
   HostArray<float> scratch_;
 };
-
-/// Sorts the samples that all lists hold, and keeps each once.
-std::vector<Sample> merge_samples(const std::vector<std::vector<Sample>>& lists);
 
 }  // namespace reprise::pcasift

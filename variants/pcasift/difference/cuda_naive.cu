@@ -1,5 +1,6 @@
 // A thread for each pixel. Memory bounds a large image, and the launch a small one.
 #include "harness/cuda/launch.cuh"
+#include "variants/pcasift/difference/factories.hpp"
 #include "variants/pcasift/difference/on_gpu.hpp"
 
 namespace reprise::pcasift {
@@ -18,24 +19,18 @@ void subtract(float* first, const float* second, int width, int height, cudaStre
   cuda::launch(subtract_pixels<Swapped>, {grid, {Across, Down}}, stream, first, second, width, height);
 }
 
-const RegisterVariant<ImageDifference, DifferenceOnGpu<subtract<16, 16, false>>> square{{
-    .name = "cuda-naive",
-    .description = "a thread for each pixel, in blocks of 16 by 16",
-    .needs = Needs::Gpu,
-    .follows = "Listing 1",
-}};
-
-const RegisterVariant<ImageDifference, DifferenceOnGpu<subtract<256, 1, false>>> line{{
-    .name = "cuda-naive-1d",
-    .description = "cuda-naive in blocks of 256 by 1",
-    .needs = Needs::Gpu,
-}};
-
-const RegisterVariant<ImageDifference, DifferenceOnGpu<subtract<16, 16, true>>> swapped{{
-    .name = "cuda-loop-swap",
-    .description = "cuda-naive with neighbouring threads going down a column",
-    .needs = Needs::Gpu,
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<ImageDifference>> subtract_in_square_blocks(const Setup<ImageDifference>& setup) {
+  return std::make_unique<DifferenceOnGpu<subtract<16, 16, false>>>(setup);
+}
+
+std::unique_ptr<Variant<ImageDifference>> subtract_in_line_blocks(const Setup<ImageDifference>& setup) {
+  return std::make_unique<DifferenceOnGpu<subtract<256, 1, false>>>(setup);
+}
+
+std::unique_ptr<Variant<ImageDifference>> subtract_down_columns(const Setup<ImageDifference>& setup) {
+  return std::make_unique<DifferenceOnGpu<subtract<16, 16, true>>>(setup);
+}
+
 }  // namespace reprise::pcasift

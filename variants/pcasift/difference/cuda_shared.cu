@@ -1,6 +1,7 @@
 // Listing 1 with both pixels staged in shared memory. Nothing is read twice, so this shows what staging
 // costs. It is bound by memory, as Listing 1 is.
 #include "harness/cuda/launch.cuh"
+#include "variants/pcasift/difference/factories.hpp"
 #include "variants/pcasift/difference/on_gpu.hpp"
 
 namespace reprise::pcasift {
@@ -23,11 +24,10 @@ void subtract(float* first, const float* second, int width, int height, cudaStre
   cuda::launch(subtract_staged, {grid, {side, side}}, stream, first, second, width, height);
 }
 
-const RegisterVariant<ImageDifference, DifferenceOnGpu<subtract>> registration{{
-    .name = "cuda-shared",
-    .description = "cuda-naive with the pixels staged in shared memory",
-    .needs = Needs::Gpu,
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<ImageDifference>> subtract_in_shared_memory(const Setup<ImageDifference>& setup) {
+  return std::make_unique<DifferenceOnGpu<subtract>>(setup);
+}
+
 }  // namespace reprise::pcasift

@@ -1,13 +1,13 @@
 #include "variants/pcasift/difference/workload.hpp"
 
-#include "datasets/photograph.hpp"
+#include "datasets/formats/photograph.hpp"
 #include "harness/checks.hpp"
 #include "harness/workload.hpp"
-#include "variants/pcasift/picture.hpp"
+#include "variants/pcasift/common/picture.hpp"
 
 namespace reprise::pcasift {
 
-const RegisterWorkload<ImageDifference> difference_registration;
+const RegisterWorkload<ImageDifference> difference_workload;
 
 WorkloadInfo ImageDifference::info() {
   return picture_workload("subtracts one image from another", {"upload", "subtract", "download"});

@@ -6,6 +6,7 @@
 #include "datasets/image.hpp"
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
+#include "harness/workload_info.hpp"
 
 namespace reprise::pcasift {
 

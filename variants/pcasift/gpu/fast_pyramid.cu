@@ -10,7 +10,7 @@ namespace {
 
 constexpr int threads = 128;
 constexpr int tall_rows = 32;
-constexpr int short_rows = 8;  // For a launch that tall tiles would not spread over the GPU.
+constexpr int short_rows = 8;  // Short tiles are used when tall ones would be too few to fill the GPU.
 
 constexpr int halo_of(int level) { return round_up(blur_radius(level), 4); }
 constexpr int span_of(int level) { return threads - 2 * halo_of(level); }

@@ -90,7 +90,7 @@ struct HalfProjection {
 
 class FastDescriptors {
  public:
-  /// For lists with this room.
+  /// `room` is the most keypoints that a list can hold.
   explicit FastDescriptors(int room);
 
   void queue(const ListView& list, const LevelTextures& textures, const HalfProjection& projection,

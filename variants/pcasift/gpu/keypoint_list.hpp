@@ -37,7 +37,7 @@ struct ListView {
   unsigned* taken;  ///< A bit for each sample of levels 1 to 3.
   int* line_links;
   int* line_counts;
-  int* line_starts;  ///< With the total at the end.
+  int* line_starts;  ///< Where each line's keypoints start, followed by their total.
   Site* sites;
   ListedKeypoint* unordered;
   ListedKeypoint* ordered;
@@ -58,7 +58,7 @@ inline int usual_room(std::int64_t pixels) { return static_cast<int>(pixels / 50
 
 class KeypointList {
  public:
-  /// For any one of `layouts` at a time.
+  /// The list can hold `room` keypoints, of any one of `layouts` at a time.
   KeypointList(std::span<const Layout> layouts, int room);
 
   /// Drops the contents.

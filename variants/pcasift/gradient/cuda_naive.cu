@@ -1,6 +1,7 @@
 // A thread for each pixel; the cache serves its neighbours. Memory bounds a large image, and the launch a
 // small one.
 #include "harness/cuda/launch.cuh"
+#include "variants/pcasift/gradient/factories.hpp"
 #include "variants/pcasift/gradient/on_gpu.hpp"
 
 namespace reprise::pcasift {
@@ -25,23 +26,18 @@ void differentiate(float* dx, float* dy, const float* image, int width, int heig
   cuda::launch(differentiate_pixels<Swapped>, {grid, {Across, Down}}, stream, dx, dy, image, width, height);
 }
 
-const RegisterVariant<ImageGradient, GradientOnGpu<differentiate<16, 16, false>>> square{{
-    .name = "cuda-naive",
-    .description = "a thread for each pixel, in blocks of 16 by 16",
-    .needs = Needs::Gpu,
-}};
-
-const RegisterVariant<ImageGradient, GradientOnGpu<differentiate<256, 1, false>>> line{{
-    .name = "cuda-naive-1d",
-    .description = "cuda-naive in blocks of 256 by 1",
-    .needs = Needs::Gpu,
-}};
-
-const RegisterVariant<ImageGradient, GradientOnGpu<differentiate<16, 16, true>>> swapped{{
-    .name = "cuda-loop-swap",
-    .description = "cuda-naive with neighbouring threads going down a column",
-    .needs = Needs::Gpu,
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<ImageGradient>> differentiate_in_square_blocks(const Setup<ImageGradient>& setup) {
+  return std::make_unique<GradientOnGpu<differentiate<16, 16, false>>>(setup);
+}
+
+std::unique_ptr<Variant<ImageGradient>> differentiate_in_line_blocks(const Setup<ImageGradient>& setup) {
+  return std::make_unique<GradientOnGpu<differentiate<256, 1, false>>>(setup);
+}
+
+std::unique_ptr<Variant<ImageGradient>> differentiate_down_columns(const Setup<ImageGradient>& setup) {
+  return std::make_unique<GradientOnGpu<differentiate<16, 16, true>>>(setup);
+}
+
 }  // namespace reprise::pcasift

@@ -1,13 +1,13 @@
 #include "variants/pcasift/gradient/workload.hpp"
 
-#include "datasets/photograph.hpp"
+#include "datasets/formats/photograph.hpp"
 #include "harness/checks.hpp"
 #include "harness/workload.hpp"
-#include "variants/pcasift/picture.hpp"
+#include "variants/pcasift/common/picture.hpp"
 
 namespace reprise::pcasift {
 
-const RegisterWorkload<ImageGradient> gradient_registration;
+const RegisterWorkload<ImageGradient> gradient_workload;
 
 WorkloadInfo ImageGradient::info() {
   return picture_workload("differentiates an image along both axes", {"upload", "differentiate", "download"});

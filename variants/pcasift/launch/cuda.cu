@@ -1,6 +1,7 @@
 // The counting twin goes first, so that a long launch is queued behind it and the host's own time is hidden.
 // The rate at which the GPU starts blocks bounds a large grid, and the launch itself a small one.
 #include "harness/cuda/launch.cuh"
+#include "variants/pcasift/launch/factories.hpp"
 #include "variants/pcasift/launch/workload.hpp"
 
 namespace reprise::pcasift {
@@ -44,19 +45,14 @@ class OnGpu : public Variant<LaunchOverhead> {
   cuda::Mirror<Count> totals_;
 };
 
-const RegisterVariant<LaunchOverhead, OnGpu<1>> one_row{{
-    .name = "cuda",
-    .description = "blocks of x by 1",
-    .needs = Needs::Gpu,
-    .follows = "Figure 4",
-}};
-
-const RegisterVariant<LaunchOverhead, OnGpu<2>> two_rows{{
-    .name = "cuda-2d",
-    .description = "blocks of x/2 by 2",
-    .needs = Needs::Gpu,
-    .follows = "Section 4.2",
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<LaunchOverhead>> blocks_of_one_row(const Setup<LaunchOverhead>& setup) {
+  return std::make_unique<OnGpu<1>>(setup);
+}
+
+std::unique_ptr<Variant<LaunchOverhead>> blocks_of_two_rows(const Setup<LaunchOverhead>& setup) {
+  return std::make_unique<OnGpu<2>>(setup);
+}
+
 }  // namespace reprise::pcasift

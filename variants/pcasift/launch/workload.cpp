@@ -6,31 +6,47 @@
 namespace reprise::pcasift {
 namespace {
 
-const RegisterWorkload<LaunchOverhead> registration;
+const RegisterWorkload<LaunchOverhead> launch_workload;
 
 Parameters sweep(double grid, double step) { return {{{"grid", grid}, {"step", step}}}; }
 
 }  // namespace
 
 WorkloadInfo LaunchOverhead::info() {
-  return {
-      .field = "pcasift",
-      .description =
-          "launches an empty kernel with each size of block; a stage such as threads_160 is one launch",
-      .stages = {"count", "threads_N"},
-      .parameters = {{"grid", "blocks along each side", 1024.0, Numbers::Whole, 1, 4096},
-                     {"step", "from one size of block to the next, in threads", 8.0, Numbers::Whole, 1, 1024},
-                     {"threads", "in the largest block", 512.0, Numbers::Whole, 1, 1024}},
-      .sizes = {{"quick", {sweep(32, 64)}},
-                {"paper", {sweep(1024, 8), sweep(128, 8), sweep(8, 8)}},
-                {"large", {sweep(1024, 8)}}}};
+  return {.field = "pcasift",
+          .description =
+              "launches an empty kernel with each size of block; a stage such as threads_160 is one launch",
+          .stages = {"count", "threads_N"},
+          .parameters = {{.name = "grid",
+                          .description = "blocks along each side",
+                          .default_value = 1024.0,
+                          .numbers = Numbers::Whole,
+                          .low = 1,
+                          .high = 4096},
+                         {.name = "step",
+                          .description = "from one size of block to the next, in threads",
+                          .default_value = 8.0,
+                          .numbers = Numbers::Whole,
+                          .low = 1,
+                          .high = 1024},
+                         {.name = "threads",
+                          .description = "in the largest block",
+                          .default_value = 512.0,
+                          .numbers = Numbers::Whole,
+                          .low = 1,
+                          .high = 1024}},
+          .sizes = {{"quick", {sweep(32, 64)}},
+                    {"paper", {sweep(1024, 8), sweep(128, 8), sweep(8, 8)}},
+                    {"large", {sweep(1024, 8)}}}};
 }
 
 LaunchOverhead::Input LaunchOverhead::load(const InputRequest& request) {
   Input input{.grid = request.parameters.integer("grid"), .worth = 1 + request.seed % 1000};
   const int step = request.parameters.integer("step");
-  for (int threads = step; threads <= request.parameters.integer("threads"); threads += step)
-    input.blocks.push_back({threads, "threads_" + std::to_string(threads)});
+  for (int threads = step; threads <= request.parameters.integer("threads"); threads += step) {
+    const SweepPoint point{.series = "threads", .x = static_cast<double>(threads)};
+    input.blocks.push_back({threads, point.stage_name()});
+  }
   if (input.blocks.empty()) throw InputError("step is above threads, so there is no block to launch");
   return input;
 }

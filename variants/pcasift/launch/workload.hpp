@@ -4,6 +4,7 @@
 
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
+#include "harness/workload_info.hpp"
 
 namespace reprise::pcasift {
 
@@ -12,13 +13,13 @@ struct LaunchOverhead {
 
   struct Block {
     int threads = 0;
-    std::string stage;  ///< "threads_160"
+    std::string stage;  ///< The name of its point in the sweep.
   };
 
   struct Input {
     int grid = 0;  ///< Blocks along each side.
     std::vector<Block> blocks;
-    std::uint64_t worth = 0;  ///< What a thread counts for.
+    std::uint64_t worth = 0;  ///< What each thread adds to the count.
   };
 
   struct Output {

@@ -55,7 +55,8 @@ REPRISE_HOST_DEVICE bool is_extremum(const Dog& dog, int level, int x, int y) {
 
 /// The quadratic through the samples around one.
 struct Fit {
-  float dx = 0;  ///< From the sample to the quadratic's peak. Not finite if it has none.
+  /// The offset from the sample to the quadratic's peak. It is not finite if there is no peak.
+  float dx = 0;
   float dy = 0;
   float dlevel = 0;
   bool is_strong_corner = false;  ///< It passes the tests of contrast and of edges.

@@ -20,7 +20,7 @@ struct Sample {
   auto operator<=>(const Sample&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
-/// In the input's pixels, with the first one's centre at (0, 0).
+/// Positions are in the input's pixels, and the first pixel's centre is (0, 0).
 struct Keypoint {
   float x = 0;
   float y = 0;
@@ -39,7 +39,7 @@ inline bool comes_before(const Keypoint& first, const Keypoint& second) {
   return first.sample != second.sample ? first.sample < second.sample : first.angle < second.angle;
 }
 
-/// Of a batch, image after image.
+/// The features of a batch, image after image.
 using Features = HostArray<Feature>;
 
 }  // namespace reprise::pcasift

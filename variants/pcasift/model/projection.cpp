@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
+#include "support/files.hpp"
 #include "support/numbers.hpp"
 
 namespace reprise::pcasift {
@@ -57,9 +58,9 @@ const Projection& trained_projection() {
   return projection;
 }
 
-Projection read_projection(const Path& path) { return parse_projection(read_text_file(path), path); }
+Projection read_projection(const std::string& path) { return parse_projection(read_text_file(path), path); }
 
-void write_projection(const Path& path, const Projection& projection) {
+void write_projection(const std::string& path, const Projection& projection) {
   std::string text;
   for (const float mean : projection.mean) text += fmt::format("{:.4f}\n", mean);
   for (const Descriptor& row : projection.components) text += fmt::format("{:.6f}\n", fmt::join(row, " "));

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include <vector>
+
 #include "variants/pcasift/model/patch.hpp"
 
 namespace reprise::pcasift {
 
-/// From normalised gradients to a descriptor.
+/// The linear map from a patch's normalised gradients to its descriptor.
 struct Projection {
   std::vector<float> mean = std::vector<float>(gradient_length);
   /// For each gradient, its component of every eigenvector.
@@ -18,8 +20,8 @@ struct Projection {
 const Projection& trained_projection();
 
 /// Ke's format: the means, then the components, as numbers between white space. These throw InputError.
-Projection read_projection(const Path& path);
-void write_projection(const Path& path, const Projection& projection);
+Projection read_projection(const std::string& path);
+void write_projection(const std::string& path, const Projection& projection);
 
 /// Gradients and projection are both linear, so they can be one matrix with 1681 rows in place of 3042:
 ///

@@ -18,7 +18,7 @@ Blur blur_for(int level) {
 }
 
 Layout::Layout(std::span<const Frame> images) : frames(images.begin(), images.end()) {
-  // What a GPU's textures need, and whole cache lines on a CPU.
+  // A GPU's textures need this alignment, and on a CPU it makes rows start on cache lines.
   constexpr int row_alignment = 32;
   constexpr std::int64_t plane_alignment = 128;
   int lines = 0;

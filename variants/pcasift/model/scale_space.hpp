@@ -89,7 +89,7 @@ struct Layout {
   std::vector<Frame> frames;
   std::vector<Octave> octaves;
   std::vector<int> frame_lines;  ///< Each frame's first line, and then the number of lines.
-  std::int64_t floats = 0;       ///< In a stack of one level.
+  std::int64_t floats = 0;       ///< The floats that one level of all the octaves takes.
 };
 
 /// Runs of consecutive frames that have at most `pixels` together, or are one frame.

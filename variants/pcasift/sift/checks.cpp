@@ -14,7 +14,7 @@ namespace {
 
 constexpr double unpaired_share = 0.01;
 
-// Of two keypoints at one sample. Within these limits, their patches are all but the same.
+// Compares two keypoints at one sample. Within these limits, their patches are all but the same.
 bool are_a_pair(const Keypoint& first, const Keypoint& second) {
   constexpr double half_a_degree = pi / 360;
   constexpr double pixels = 0.02;
@@ -166,7 +166,8 @@ std::optional<double> direct_contrast(const float* pixels, const Frame& frame, c
   const auto row = static_cast<int>(keypoint.y);
   if (std::min({column, row, frame.width - 1 - column, frame.height - 1 - row}) < reach) return std::nullopt;
   const auto blurred = [&](double sigma) {
-    const double variance = sigma * sigma - 0.25 + 0.1875;  // Less the input's own blur, with the doubling's.
+    // The input's own blur is taken off, and the blur that doubling adds is put on.
+    const double variance = sigma * sigma - 0.25 + 0.1875;
     double sum = 0;
     double weights = 0;
     for (int y = row - reach; y <= row + reach; ++y) {
@@ -184,7 +185,7 @@ std::optional<double> direct_contrast(const float* pixels, const Frame& frame, c
 
 }  // namespace
 
-Checks PcaSift::check(const Input& input, const Output& reference, const Output& output) {
+Checks PcaSiftWorkload::check(const Input& input, const Output& reference, const Output& output) {
   Checks checks{well_formed(input, output)};
   if (!checks[0].passed()) return checks;
   const auto expected = reference.by_image();
@@ -196,7 +197,7 @@ Checks PcaSift::check(const Input& input, const Output& reference, const Output&
   return checks;
 }
 
-Checks PcaSift::check_alone(const Input& input, const Output& output) {
+Checks PcaSiftWorkload::check_alone(const Input& input, const Output& output) {
   Checks checks{well_formed(input, output)};
   if (!checks[0].passed()) return checks;
   Check contrast{

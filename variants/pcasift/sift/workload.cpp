@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "datasets/dead_leaves.hpp"
-#include "datasets/photograph.hpp"
+#include "datasets/formats/photograph.hpp"
+#include "datasets/generators/dead_leaves.hpp"
 #include "datasets/random.hpp"
 #include "harness/workload.hpp"
 #include "variants/pcasift/model/outline.hpp"
@@ -11,7 +11,11 @@
 namespace reprise::pcasift {
 namespace {
 
-const RegisterWorkload<PcaSift> registration;
+const RegisterWorkload<PcaSiftWorkload, PcaSift> sift_workload{{
+    .notes = [](const PcaSift::Input& input) { return input.notes; },
+    .metrics = PcaSiftWorkload::metrics,
+    .previews = PcaSiftWorkload::previews,
+}};
 
 Parameters batch(double images, double width, double height) {
   return {{{"images", images}, {"width", width}, {"height", height}}};
@@ -65,39 +69,39 @@ void read_images(const Path& name, PcaSift::Input& input) {
 
 }  // namespace
 
-void PcaSift::Input::add(const Image<float>& image) {
-  frames.push_back({std::ssize(pixels), image.width, image.height});
-  pixels.resize(frames.back().end());
-  std::ranges::copy(image.pixels, &pixels[frames.back().offset]);
-}
-
-std::vector<std::span<const Feature>> PcaSift::Output::by_image() const {
-  std::vector<std::span<const Feature>> parts;
-  std::span rest(features);
-  for (const int count : counts) {
-    parts.push_back(rest.first(count));
-    rest = rest.subspan(count);
-  }
-  return parts;
-}
-
-WorkloadInfo PcaSift::info() {
+WorkloadInfo PcaSiftWorkload::info() {
   constexpr double largest_mean_side = 24000;
   return {.field = "pcasift",
           .description = "finds the keypoints of photographs, and describes each by 36 numbers",
           .stages = {"upload", "pyramid", "keypoints", "descriptors", "download", "wait_for_cpu"},
-          .parameters =
-              {{"images", "in the batch", 64.0, Numbers::Whole, 1, most_images, {}, true},
-               {"width", "their mean, in pixels", 515.0, Numbers::Whole, 1, largest_mean_side, {}, true},
-               {"height", "their mean, in pixels", 439.0, Numbers::Whole, 1, largest_mean_side, {}, true},
-               {"detail",
-                "how crowded they are; 1 gives the paper's density of keypoints",
-                1.0,
-                Numbers::Real,
-                0,
-                10,
-                {},
-                true}},
+          .parameters = {{.name = "images",
+                          .description = "in the batch",
+                          .default_value = 64.0,
+                          .numbers = Numbers::Whole,
+                          .low = 1,
+                          .high = most_images,
+                          .generator_only = true},
+                         {.name = "width",
+                          .description = "their mean, in pixels",
+                          .default_value = 515.0,
+                          .numbers = Numbers::Whole,
+                          .low = 1,
+                          .high = largest_mean_side,
+                          .generator_only = true},
+                         {.name = "height",
+                          .description = "their mean, in pixels",
+                          .default_value = 439.0,
+                          .numbers = Numbers::Whole,
+                          .low = 1,
+                          .high = largest_mean_side,
+                          .generator_only = true},
+                         {.name = "detail",
+                          .description = "how crowded they are; 1 gives the paper's density of keypoints",
+                          .default_value = 1.0,
+                          .numbers = Numbers::Real,
+                          .low = 0,
+                          .high = 10,
+                          .generator_only = true}},
           .sizes = {{"quick", {batch(4, 200, 160)}},
                     {"paper", {batch(64, 515, 439)}},
                     {"large", {batch(64, 515, 439)}}},
@@ -106,7 +110,7 @@ WorkloadInfo PcaSift::info() {
               {"projection", "a matrix in Ke's format, in place of the built-in one", /*required=*/false}}};
 }
 
-PcaSift::Input PcaSift::load(const InputRequest& request) {
+PcaSift::Input PcaSiftWorkload::load(const InputRequest& request) {
   const auto own = request.files.find("projection");
   Input input{.projection = own == request.files.end() ? trained_projection() : read_projection(own->second)};
   if (request.files.empty()) {
@@ -117,7 +121,7 @@ PcaSift::Input PcaSift::load(const InputRequest& request) {
   return input;
 }
 
-std::vector<Path> PcaSift::generate(const InputRequest& request) {
+std::vector<Path> PcaSiftWorkload::generate(const InputRequest& request) {
   Input input;
   generate_images(request, input);
   std::vector<Path> files;
@@ -130,17 +134,17 @@ std::vector<Path> PcaSift::generate(const InputRequest& request) {
   return files;
 }
 
-void PcaSift::digest(const Input& input, Digest& digest) {
+void PcaSiftWorkload::digest(const Input& input, Digest& digest) {
   digest.add(input.pixels).add(input.frames).add(input.projection.mean).add(input.projection.components);
 }
 
-void PcaSift::alter(Input& input) {
+void PcaSiftWorkload::alter(Input& input) {
   for (const Frame& frame : input.frames)
     std::ranges::reverse(std::span(input.pixels).subspan(frame.offset, frame.pixels()));
 }
 
 // The blurs alone, as the rest depends on how many keypoints there are.
-Work PcaSift::work(const Input& input) {
+Work PcaSiftWorkload::work(const Input& input) {
   Work work{.bytes = 4.0 * std::ssize(input.pixels)};
   for (const Octave& octave : Layout(input.frames).octaves) {
     const double pixels = 1.0 * octave.width * octave.height;
@@ -151,7 +155,7 @@ Work PcaSift::work(const Input& input) {
   return work;
 }
 
-Metrics PcaSift::metrics(const Input& input, const Output& output) {
+Metrics PcaSiftWorkload::metrics(const Input& input, const Output& output) {
   const auto images = static_cast<double>(input.frames.size());
   return {{"keypoints", output.features.size()},
           {"keypoints_per_image", std::ssize(output.features) / images},
@@ -159,7 +163,7 @@ Metrics PcaSift::metrics(const Input& input, const Output& output) {
           {"output_bytes", output.features.size() * sizeof(Feature)}};
 }
 
-std::vector<Preview> PcaSift::previews(const Input& input, const Output& output) {
+std::vector<Preview> PcaSiftWorkload::previews(const Input& input, const Output& output) {
   const Frame& frame = input.frames.front();
   Preview preview{"keypoints", std::min(frame.width, 192), std::min(frame.height, 160), {}};
   for (int y = 0; y < preview.height; ++y) {

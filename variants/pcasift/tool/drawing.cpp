@@ -1,6 +1,6 @@
 #include "variants/pcasift/tool/drawing.hpp"
 
-#include "datasets/photograph.hpp"
+#include "datasets/formats/photograph.hpp"
 #include "variants/pcasift/model/outline.hpp"
 
 namespace reprise::pcasift {

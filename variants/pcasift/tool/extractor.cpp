@@ -3,8 +3,7 @@
 namespace reprise::pcasift {
 
 Extractor::Extractor(const ExtractorSettings& settings)
-    : variant_(PcaSift::name, settings.variant),
-      device_(settings.device),
+    : backend_(settings.backend),
       stretch_(settings.stretch),
       projection_(settings.projection.empty() ? trained_projection() : read_projection(settings.projection)) {
 }
@@ -16,9 +15,10 @@ PcaSift::Output Extractor::extract(std::span<const Photograph> photographs, doub
   input.pixels.reserve(pixels);
   for (const Photograph& photograph : photographs) input.add(photograph);
   constexpr double one_core_s_per_pixel = 2e-7;
-  variant_.weigh(batches * static_cast<double>(pixels) * one_core_s_per_pixel, /*gpu_start_s=*/0.8);
-  PcaSift::Output output = variant_.run(
-      notes, [&](const std::string& name) { return std::move(Solver<PcaSift>(input, name, device_).run()); });
+  backend_.choose(batches * static_cast<double>(pixels) * one_core_s_per_pixel, /*gpu_start_s=*/0.8);
+  PcaSift::Output output = backend_.run(notes, [&](const Backend<PcaSift>& backend) {
+    return std::move(Engine<PcaSift>(input, backend).run());
+  });
   for (Feature& feature : output.features) {
     for (float& component : feature.descriptor) component = std::trunc(component);
   }

@@ -1,37 +1,36 @@
-// Runs a variant of pca-sift for the scientist's commands.
+// Finds the features of photographs, for the commands `features` and `match`.
 #pragma once
 
-#include "datasets/photograph.hpp"
-#include "harness/solver.hpp"
-#include "variants/pcasift/sift/workload.hpp"
+#include "datasets/formats/photograph.hpp"
+#include "harness/device/backend_choice.hpp"
+#include "variants/pcasift/model/job.hpp"
 
 namespace reprise::pcasift {
 
 struct ExtractorSettings {
-  std::string variant;     ///< If empty, the one that finishes first.
+  BackendChoice<PcaSift> backend;
   std::string projection;  ///< A file; if empty, the built-in one.
-  int device = 0;
-  bool stretch = false;  ///< For read_photograph.
+  bool stretch = false;    ///< For read_photograph.
 };
 
 class Extractor {
  public:
-  /// Throws InputError for a variant or a projection that cannot be had.
+  /// Throws InputError for a projection that cannot be read.
   explicit Extractor(const ExtractorSettings& settings);
 
-  /// Descriptors are truncated, as files hold them. `batches` is about how many like this the job has, which
-  /// decides at the first call whether a GPU is worth starting. Throws InputError.
+  /// Descriptors are truncated to whole numbers, as files hold them. `batches` is about how many such calls
+  /// the whole job will make; the first call uses it to decide whether a GPU is worth starting. Throws
+  /// InputError.
   PcaSift::Output extract(std::span<const Photograph> photographs, double batches = 1);
 
   [[nodiscard]] bool stretches() const { return stretch_; }
-  /// The one that ran last.
-  [[nodiscard]] const std::string& variant() const { return variant_.name(); }
+  /// The name of the backend that ran last.
+  [[nodiscard]] const std::string& variant() const { return backend_.name(); }
 
   std::vector<std::string> notes;
 
  private:
-  VariantChoice variant_;
-  int device_;
+  BackendChoice<PcaSift> backend_;
   bool stretch_;
   Projection projection_;
 };

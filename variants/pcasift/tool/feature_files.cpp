@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 #include "variants/pcasift/tool/key_file.hpp"
 
@@ -102,7 +102,7 @@ class Batch {
   }
 
   std::vector<Photograph> photographs_;
-  std::vector<std::size_t> places_;  // Of each photograph, among the outcomes.
+  std::vector<std::size_t> places_;  // Each photograph's index among the outcomes.
   std::size_t pixels_ = 0;
 };
 

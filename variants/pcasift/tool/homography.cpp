@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/numbers.hpp"
 
 namespace reprise::pcasift {

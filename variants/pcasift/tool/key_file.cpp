@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "datasets/npy.hpp"
-#include "datasets/volume_file.hpp"
-#include "support/errors.hpp"
+#include "datasets/formats/npy.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "reprise/errors.hpp"
 #include "support/numbers.hpp"
 
 namespace reprise::pcasift {

@@ -11,7 +11,7 @@ struct Match {
   int first = 0;  ///< The keypoints' places in their lists.
   int second = 0;
   float distance = 0;
-  float ratio = 0;  ///< Of that to the distance of the second nearest.
+  float ratio = 0;  ///< That distance, divided by the distance to the second nearest.
 };
 
 /// Lowe's test: each of `first` whose nearest in `second` is under `ratio` times as far as the next nearest.

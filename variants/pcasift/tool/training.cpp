@@ -6,7 +6,7 @@
 #include <Eigen/QR>
 
 #include "datasets/random.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "variants/pcasift/cpu/plain.hpp"
 
 namespace reprise::pcasift {
@@ -69,15 +69,14 @@ std::size_t Trainer::add(const Image<float>& image) {
   const Frame frame{0, image.width, image.height};
   PlainExtractor extractor({&frame, 1}, /*parallel=*/true);
   std::size_t found = 0;
-  Stages unreported;
-  extractor.for_each_octave(
-      image.pixels.data(), frame, unreported, [&](const std::vector<Keypoint>& keypoints) {
-        for (const Keypoint& keypoint : keypoints) {
-          std::ranges::copy(extractor.gradients(keypoint), moments_->block.col(moments_->waiting).data());
-          if (++moments_->waiting == block_vectors) moments_->absorb();
-        }
-        found += keypoints.size();
-      });
+  for (const Octave& octave : Layout({&frame, 1}).octaves) {
+    extractor.build(image.pixels.data(), frame, octave);
+    for (const Keypoint& keypoint : extractor.keypoints()) {
+      std::ranges::copy(extractor.gradients(keypoint), moments_->block.col(moments_->waiting).data());
+      if (++moments_->waiting == block_vectors) moments_->absorb();
+      ++found;
+    }
+  }
   return found;
 }
 

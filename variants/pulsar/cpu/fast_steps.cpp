@@ -23,7 +23,7 @@ using Floats = hn::Vec<decltype(floats)>;
 void add_byte_channels(const Observation& observation, const std::vector<double>& delays_per_dm, double dm,
                        Bins times, float* series) {
   constexpr int tile = 4096;
-  constexpr std::size_t group = 256;  // As many bytes as cannot overflow 16 bits.
+  constexpr std::size_t group = 256;  // The sum of this many bytes cannot overflow 16 bits.
   std::fill(series + times.first, series + times.end, 0.0F);
   for (int first = times.first; first < times.end; first += tile) {
     const int count = std::min(tile, times.end - first);
@@ -197,16 +197,16 @@ HWY_EXPORT(median_by_counting);
 HWY_EXPORT(flatten_bins);
 HWY_EXPORT(correlate_folded);
 
-FastSteps::FastSteps(const PulsarSearch::Input& input)
-    : PlainSteps(input, /*parallel=*/true, /*uses_fftw=*/!LongTransform::suits(input.plan.samples)),
+FastCpuSteps::FastCpuSteps(const PulsarSearch::Input& input)
+    : CpuSearchSteps(input, /*parallel=*/true, /*uses_fftw=*/!LongTransform::suits(input.plan.samples)),
       sums_(input.plan.sums) {
   if (observation.kind != Observation::Kind::Spectrum && LongTransform::suits(plan.samples))
     long_fft_.emplace(plan.samples);
 }
 
-void FastSteps::transform(int count) {
+void FastCpuSteps::transform(int count) {
   if (!long_fft_) {
-    PlainSteps::transform(count);
+    CpuSearchSteps::transform(count);
     return;
   }
   LongTransform& fft = *long_fft_;
@@ -219,23 +219,23 @@ void FastSteps::transform(int count) {
   }
 }
 
-void FastSteps::add_channels(double dm, Bins times, float* series) const {
+void FastCpuSteps::add_channels(double dm, Bins times, float* series) const {
   if (observation.bytes.empty()) {
-    PlainSteps::add_channels(dm, times, series);
+    CpuSearchSteps::add_channels(dm, times, series);
   } else {
     HWY_DYNAMIC_DISPATCH(add_byte_channels)(observation, plan.delays_per_dm, dm, times, series);
   }
 }
 
-float FastSteps::median_power(std::span<const Amplitude> window) const {
+float FastCpuSteps::median_power(std::span<const Amplitude> window) const {
   return HWY_DYNAMIC_DISPATCH(median_by_counting)(window);
 }
 
-void FastSteps::flatten(const Ramp& ramp, Amplitude* spectrum) const {
+void FastCpuSteps::flatten(const Ramp& ramp, Amplitude* spectrum) const {
   HWY_DYNAMIC_DISPATCH(flatten_bins)(ramp, spectrum);
 }
 
-void FastSteps::correlate(const Amplitude* spectrum, Bins bins, float* plane) const {
+void FastCpuSteps::correlate(const Amplitude* spectrum, Bins bins, float* plane) const {
   HWY_DYNAMIC_DISPATCH(correlate_folded)(plan, spectrum, bins, plane);
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "variants/pulsar/cpu/long_transform.hpp"
-#include "variants/pulsar/cpu/plain_steps.hpp"
+#include "variants/pulsar/cpu/search_steps.hpp"
 #include "variants/pulsar/cpu/sums.hpp"
 
 namespace reprise::pulsar {
 
-class FastSteps : public PlainSteps {
+class FastCpuSteps : public CpuSearchSteps {
  public:
-  explicit FastSteps(const PulsarSearch::Input& input);
+  explicit FastCpuSteps(const PulsarSearch::Input& input);
 
   void transform(int count) override;
 

@@ -157,7 +157,7 @@ void screen_stage(const SumPlan& plan, const Screen& screen, const float* powers
     const Rooms rooms = rooms_of<A>(plan, screen, line, number, start, count);
     for (int group = 0; group < count; ++group) {
       if (rooms[group] > 0) continue;
-      // Those windows are up to a byte wider than a group's own.
+      // rooms_of() used windows up to a byte wider than a group's own, so the group may still be ruled out.
       const int first = start + group * size;
       const int end = std::min(first + size, cells.end);
       if (screen.may_pass<A>(plan, line, number, {first, end - 1}))

@@ -2,6 +2,7 @@
 
 #include <fftw3.h>
 
+#include <mutex>
 #include <stdexcept>
 
 namespace reprise::pulsar {
@@ -9,8 +10,13 @@ namespace {
 
 fftwf_complex* for_fftw(Amplitude* amplitudes) { return reinterpret_cast<fftwf_complex*>(amplitudes); }
 
+// Of FFTW's functions, only those that execute a plan may run on several threads at once. Its own
+// fftw_make_planner_thread_safe() would not do: it leaves the number of threads unguarded, which is global.
+constinit std::mutex planner_mutex;
+
 template <class Make>
 FftwPlan plan_for(int threads, Make make) {
+  const std::scoped_lock lock(planner_mutex);
   if (fftwf_init_threads() == 0) throw std::runtime_error("FFTW cannot start its threads");
   fftwf_plan_with_nthreads(threads);
   FftwPlan plan(make(FFTW_ESTIMATE | FFTW_PRESERVE_INPUT));
@@ -20,7 +26,10 @@ FftwPlan plan_for(int threads, Make make) {
 
 }  // namespace
 
-void ReleaseFftwPlan::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
+void ReleaseFftwPlan::operator()(fftwf_plan_s* plan) const noexcept {
+  const std::scoped_lock lock(planner_mutex);
+  fftwf_destroy_plan(plan);
+}
 
 // FFTW's interface lacks const, but with FFTW_PRESERVE_INPUT it does not write to the series.
 RealTransform::RealTransform(int samples, int threads, const float* series, Amplitude* spectrum)

@@ -21,7 +21,8 @@ class PlainSums {
   bool parallel_;
 };
 
-/// With vectors and a screen. Later plans may differ from the first only in having fewer series.
+/// Sums with vector instructions, and only the cells that pass the screen of model/screen.hpp. Later plans
+/// may differ from the first only in having fewer series.
 class FastSums {
  public:
   explicit FastSums(const SumPlan& plan) : screen_(choose_screen(plan)) {}

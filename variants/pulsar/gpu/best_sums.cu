@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(block_size, 4)
   int reached = 0;
   int covered = 0;
 #pragma unroll
-  for (const Stage& stage : plan.stages) {  // Those past the last end at 0.
+  for (const Stage& stage : plan.stages) {  // An unused stage ends at 0, and so counts for nothing.
     reached += start < stage.end ? 1 : 0;
     covered += start + warp_cells <= stage.end ? 1 : 0;
   }

@@ -3,7 +3,7 @@
 #include <cufft.h>
 
 #include "harness/cuda/stream.hpp"
-#include "variants/pulsar/search/plan.hpp"
+#include "variants/pulsar/model/search_plan.hpp"
 
 namespace reprise::pulsar {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/cuda/stream.hpp"
-#include "variants/pulsar/search/plan.hpp"
+#include "variants/pulsar/model/search_plan.hpp"
 
 namespace reprise::pulsar {
 

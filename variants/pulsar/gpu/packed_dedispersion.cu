@@ -6,7 +6,7 @@
 namespace reprise::pulsar {
 namespace {
 
-constexpr int block_size = 256;  // Also the channels in a group.
+constexpr int block_size = 256;  // This is also the number of channels in a group.
 constexpr int words_per_thread = 4;
 constexpr int tile = 4 * words_per_thread * block_size;
 

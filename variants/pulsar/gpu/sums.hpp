@@ -24,13 +24,11 @@ void with_kernel_types(const SumJob& job, Action action) {
   });
 }
 
-/// A thread for each cell, in blocks of `block.x` cells by `block.y` lines.
-void sum_by_cell(const SumJob& job, dim3 block = 256);
-
-/// For a job whose sink takes best sums.
+/// Finds every cell's best sum. The job's sink must be a BestSink.
 void find_best_sums(const SumJob& job);
 
-/// With the screen of model/screen.hpp. Later plans may differ from the first only in having fewer series.
+/// Sums only the cells that pass the screen of model/screen.hpp. Later plans may differ from the first only
+/// in having fewer series.
 class ScreenedSums {
  public:
   explicit ScreenedSums(const SumPlan& plan)

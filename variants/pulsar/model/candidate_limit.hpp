@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::pulsar {
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "variants/pulsar/model/significance.hpp"
 
 namespace reprise::pulsar {

@@ -10,7 +10,7 @@ struct DetectionSpec {
   Shape shape;
   int harmonics = 16;
   int columns_per_bin = 1;
-  Columns range;  ///< For the highest harmonic.
+  Columns range;  ///< The columns in which the highest harmonic may lie.
   /// PRESTO takes equation 1 to have one independent trial for every H bins. This counts every cell instead.
   bool cells_are_trials = false;
 };
@@ -21,7 +21,7 @@ class Detection {
   /// Throws InputError if equation 1 is asked for harmonics that are no power of two.
   explicit Detection(const DetectionSpec& spec);
 
-  /// With each stage's threshold at `sigma`.
+  /// A plan that has each stage's threshold at `sigma`.
   [[nodiscard]] SumPlan plan(double sigma) const;
 
   /// The logarithm of the chance that noise reaches this sum in the trials of one series, and that as a
@@ -31,7 +31,7 @@ class Detection {
 
   /// The mean number of candidates at `sigma` or above in one series of noise.
   [[nodiscard]] double false_alarms(double sigma) const;
-  /// Its inverse, but never negative.
+  /// The inverse of false_alarms(), but never negative.
   [[nodiscard]] double sigma_for(double false_alarms) const;
 
  private:

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "datasets/pulsar_signal.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::pulsar {
 
@@ -17,7 +16,7 @@ std::vector<double> delays_per_dm(const Observation& filterbank) {
   return delays;
 }
 
-DmRange standard_dm_range(const Observation& filterbank) {
+DmRange default_dm_range(const Observation& filterbank) {
   return {.high = std::min(1000.0, filterbank.samples / 4.0 / std::ranges::max(delays_per_dm(filterbank)))};
 }
 

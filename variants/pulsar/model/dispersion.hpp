@@ -25,11 +25,11 @@ REPRISE_HOST_DEVICE inline int delay_at(double dm, double per_dm) {
 }
 
 /// From 0 to 1000, or to where the delay across the band is a quarter of the observation.
-DmRange standard_dm_range(const Observation& filterbank);
+DmRange default_dm_range(const Observation& filterbank);
 
-/// Both ends are among them. A pulsar between two trials is smeared across the band by no more than it is by
-/// the sampling and the width of a channel. Throws InputError for too many, or for a delay over half the
-/// observation.
+/// The trial DMs for a range, both ends included. A pulsar between two trials is smeared across the band by
+/// no more than it is by the sampling and the width of a channel. Throws InputError for too many, or for a
+/// delay over half the observation.
 std::vector<double> trial_dms(const Observation& filterbank, const DmRange& range);
 
 }  // namespace reprise::pulsar

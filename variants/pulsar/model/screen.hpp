@@ -18,7 +18,8 @@ struct Screen {
   int pitch = 0;  ///< The bytes of a line, with padding.
   float scale = 0;
   std::array<int, most_stages> limits{};
-  int useful_stages = 0;  ///< In later ones, noise would pass too often to save work.
+  /// Only this many stages are screened. In later ones, noise would pass too often to save work.
+  int useful_stages = 0;
 
   [[nodiscard]] constexpr int pool() const { return 1 << shift; }
 

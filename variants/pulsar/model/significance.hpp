@@ -22,9 +22,9 @@ Moments noise_moments(Algorithm algorithm, int harmonics);
 /// That one sum of noise exceeds `sum`.
 double log_tail(Algorithm algorithm, int harmonics, double sum);
 
-/// That a standard normal deviate exceeds `sigma`.
+/// The log probability that a standard normal deviate exceeds `sigma`.
 double log_normal_tail(double sigma);
-/// Its inverse, but never negative.
+/// The inverse of log_normal_tail(), but never negative.
 double sigma_of_tail(double log_probability);
 
 /// The sum whose tail, times `trials`, is that of `sigma`.

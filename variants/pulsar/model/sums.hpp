@@ -40,7 +40,7 @@ decltype(auto) with_algorithm(Algorithm algorithm, Action action) {
 
 struct Place {
   int series = 0;
-  int row = 0;  ///< From the middle one, which has no acceleration.
+  int row = 0;  ///< Rows count from the middle one, which has no acceleration.
   int cell = 0;
 };
 
@@ -69,7 +69,7 @@ struct Stage {
   int first = 0;  ///< Below this cell, the terms are not independent or not wanted.
   int end = 0;    ///< From this cell on, a harmonic is past the range. It never grows from stage to stage.
   float threshold = 0;
-  float mean = 0;  ///< Of the sum on noise.
+  float mean = 0;  ///< The sum's mean on noise.
   float inverse_deviation = 0;
 
   [[nodiscard]] constexpr float snr(float sum) const { return (sum - mean) * inverse_deviation; }

@@ -32,7 +32,7 @@ class Response {
   [[nodiscard]] Complex up_to(int steps) const { return steps < 0 ? -fresnel_[-steps] : fresnel_[steps]; }
 
   int z_;
-  std::vector<Complex> fresnel_{0.0};  // Of exp(i pi s^2 / z), from 0 to each half of a bin.
+  std::vector<Complex> fresnel_{0.0};  // The integral of exp(i pi s^2 / z), from 0 to each half of a bin.
 };
 
 }  // namespace

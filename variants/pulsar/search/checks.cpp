@@ -5,6 +5,7 @@
 #include <complex>
 #include <numbers>
 
+#include "harness/results/statistics.hpp"
 #include "variants/pulsar/search/workload.hpp"
 
 namespace reprise::pulsar {
@@ -77,7 +78,7 @@ double direct_level(const PulsarSearch::Input& input, double dm) {
 
 }  // namespace
 
-Checks PulsarSearch::check(const Input& input, const Output& reference, const Output& output) {
+Checks PulsarSearchWorkload::check(const Input& input, const Output& reference, const Output& output) {
   ErrorTally levels(reference.trials.size());
   ErrorTally cells(reference.trials.size());
   for (std::size_t trial = 0; trial < reference.trials.size(); ++trial) {
@@ -96,7 +97,7 @@ Checks PulsarSearch::check(const Input& input, const Output& reference, const Ou
   return checks;
 }
 
-Checks PulsarSearch::check_alone(const Input& input, const Output& output) {
+Checks PulsarSearchWorkload::check_alone(const Input& input, const Output& output) {
   const SearchPlan& plan = input.plan;
   Check list{"candidates_unsound", 0, 0, "they are in order, and sigma follows from power and harmonics"};
   double before = INFINITY;

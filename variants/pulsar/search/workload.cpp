@@ -2,14 +2,18 @@
 
 #include <numeric>
 
-#include "harness/results/result_file.hpp"
+#include "datasets/formats/observation_file.hpp"
+#include "harness/results/json.hpp"
 #include "harness/workload.hpp"
-#include "variants/pulsar/parameters.hpp"
+#include "variants/pulsar/common/parameters.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-const RegisterWorkload<PulsarSearch> registration;
+const RegisterWorkload<PulsarSearchWorkload, PulsarSearch> search_workload{{
+    .notes = [](const PulsarSearch::Input& input) { return input.plan.notes; },
+    .metrics = PulsarSearchWorkload::metrics,
+}};
 
 ObservationSpec observation_spec(const InputRequest& request) {
   const Parameters& parameters = request.parameters;
@@ -28,29 +32,68 @@ ObservationSpec observation_spec(const InputRequest& request) {
 }
 
 std::vector<ParameterSpec> generator_parameters() {
-  return of_generator({
-      {"samples", "in time", 1048576.0, Numbers::Whole, fewest_time_samples, most_time_samples},
-      {"sample_us", "the sampling time, in microseconds", 64.0, Numbers::Real, 1e-3, 1e9},
-      {"channels", "1 for a series; more for a filterbank of bytes from 1500 to 1200 MHz", 1.0,
-       Numbers::Whole, 1, most_channels},
-      {"frequency", "the pulsar's, in Hz", 37.3, Numbers::Real, 1e-9, 1e9},
+  return generator_only({
+      {.name = "samples",
+       .description = "in time",
+       .default_value = 1048576.0,
+       .numbers = Numbers::Whole,
+       .low = fewest_time_samples,
+       .high = most_time_samples},
+      {.name = "sample_us",
+       .description = "the sampling time, in microseconds",
+       .default_value = 64.0,
+       .numbers = Numbers::Real,
+       .low = 1e-3,
+       .high = 1e9},
+      {.name = "channels",
+       .description = "1 for a series; more for a filterbank of bytes from 1500 to 1200 MHz",
+       .default_value = 1.0,
+       .numbers = Numbers::Whole,
+       .low = 1,
+       .high = most_channels},
+      {.name = "frequency",
+       .description = "the pulsar's, in Hz",
+       .default_value = 37.3,
+       .numbers = Numbers::Real,
+       .low = 1e-9,
+       .high = 1e9},
       duty_parameter(),
       snr_parameter(),
-      {"z", "the pulsar's acceleration, as the Fourier bins that it drifts", 0.0, Numbers::Real, -1e6, 1e6},
-      {"dm", "the pulsar's dispersion measure in a filterbank", 30.0, Numbers::Real, 0, 1e5},
-      {"red_noise", "the step of a random walk, in deviations of one sample", 0.0, Numbers::Real, 0, 100},
+      {.name = "z",
+       .description = "the pulsar's acceleration, as the Fourier bins that it drifts",
+       .default_value = 0.0,
+       .numbers = Numbers::Real,
+       .low = -1e6,
+       .high = 1e6},
+      {.name = "dm",
+       .description = "the pulsar's dispersion measure in a filterbank",
+       .default_value = 30.0,
+       .numbers = Numbers::Real,
+       .low = 0,
+       .high = 1e5},
+      {.name = "red_noise",
+       .description = "the step of a random walk, in deviations of one sample",
+       .default_value = 0.0,
+       .numbers = Numbers::Real,
+       .low = 0,
+       .high = 100},
   });
 }
 
 std::vector<ParameterSpec> dm_parameters() {
-  return {{"dm_low", "the first trial DM of a filterbank", 0.0, Numbers::Real, 0, 1e5},
-          {"dm_high",
-           "the last; auto is 1000, or less in a short observation",
-           "auto",
-           Numbers::Real,
-           0,
-           1e5,
-           {"auto"}}};
+  return {{.name = "dm_low",
+           .description = "the first trial DM of a filterbank",
+           .default_value = 0.0,
+           .numbers = Numbers::Real,
+           .low = 0,
+           .high = 1e5},
+          {.name = "dm_high",
+           .description = "the last; auto is 1000, or less in a short observation",
+           .default_value = "auto",
+           .numbers = Numbers::Real,
+           .low = 0,
+           .high = 1e5,
+           .words = {"auto"}}};
 }
 
 Parameters survey(double samples, double channels, double dm_high) {
@@ -59,19 +102,8 @@ Parameters survey(double samples, double channels, double dm_high) {
 
 }  // namespace
 
-std::int64_t PulsarSearch::Output::cells() const {
-  return std::transform_reduce(trials.begin(), trials.end(), std::int64_t{0}, std::plus(),
-                               std::mem_fn(&TrialRecord::cells));
-}
-
-PulsarSearch::Input PulsarSearch::prepare(Observation observation, const SearchSettings& settings) {
-  SearchPlan plan(observation, settings);
-  std::vector<std::string> notes = plan.notes;
-  return {std::move(observation), std::move(plan), std::move(notes)};
-}
-
-WorkloadInfo PulsarSearch::info() {
-  const auto parameters = joined({generator_parameters(), dm_parameters(), search_parameters()});
+WorkloadInfo PulsarSearchWorkload::info() {
+  const auto parameters = concatenate({generator_parameters(), dm_parameters(), search_parameters()});
   return {.field = "pulsar",
           .description = "finds pulsars in a filterbank, a series or its spectrum",
           .stages = {"upload", "dedisperse", "fft", "normalise", "plane", "sum", "download", "sift"},
@@ -82,18 +114,18 @@ WorkloadInfo PulsarSearch::info() {
           .inputs = {{"observation", "a PRESTO .dat or .fft, or a SIGPROC .tim or .fil"}}};
 }
 
-PulsarSearch::Input PulsarSearch::load(const InputRequest& request) {
+PulsarSearch::Input PulsarSearchWorkload::load(const InputRequest& request) {
   const Parameters& parameters = request.parameters;
   Observation observation = request.files.empty() ? make_observation(observation_spec(request))
                                                   : read_observation(request.files.at("observation"));
   SearchSettings settings = search_settings(parameters);
   if (observation.kind == Observation::Kind::Filterbank)
     settings.dm = {parameters.real("dm_low"),
-                   parameters.number("dm_high").value_or(standard_dm_range(observation).high)};
+                   parameters.number("dm_high").value_or(default_dm_range(observation).high)};
   return prepare(std::move(observation), settings);
 }
 
-std::vector<Path> PulsarSearch::generate(const InputRequest& request) {
+std::vector<Path> PulsarSearchWorkload::generate(const InputRequest& request) {
   const ObservationSpec spec = observation_spec(request);
   const Observation observation = make_observation(spec);
   std::vector<Path> files{request.folder / (spec.channels > 1 ? "pulsar.fil" : "pulsar.tim")};
@@ -109,7 +141,7 @@ std::vector<Path> PulsarSearch::generate(const InputRequest& request) {
   return files;
 }
 
-void PulsarSearch::digest(const Input& input, Digest& digest) {
+void PulsarSearchWorkload::digest(const Input& input, Digest& digest) {
   const Observation& observation = input.observation;
   digest.add(observation.bytes)
       .add(observation.values)
@@ -124,7 +156,7 @@ void PulsarSearch::digest(const Input& input, Digest& digest) {
 }
 
 // Each channel's first eighth changes places with its second: the same kind of noise, and most of the pulses.
-void PulsarSearch::alter(Input& input) {
+void PulsarSearchWorkload::alter(Input& input) {
   const int samples = input.observation.samples;
   const auto exchange = [&](auto& values) {
     const int part = samples / 16 * 2;
@@ -136,7 +168,7 @@ void PulsarSearch::alter(Input& input) {
 }
 
 // Each trial's series is written, transformed and normalised, and its plane written and read.
-Work PulsarSearch::work(const Input& input) {
+Work PulsarSearchWorkload::work(const Input& input) {
   const SearchPlan& plan = input.plan;
   const auto observed =
       static_cast<double>(input.observation.bytes.size() + 4 * input.observation.values.size());
@@ -145,7 +177,7 @@ Work PulsarSearch::work(const Input& input) {
           .stages = {"dedisperse", "fft", "normalise", "plane", "sum"}};
 }
 
-Metrics PulsarSearch::metrics(const Input& input, const Output& output) {
+Metrics PulsarSearchWorkload::metrics(const Input& input, const Output& output) {
   Metrics metrics{{"trial_dms", input.plan.trials()},
                   {"sigma_used", input.plan.sigma},
                   {"cells_over_threshold", output.cells()},

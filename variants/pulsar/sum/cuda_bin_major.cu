@@ -1,9 +1,9 @@
 // With the series running fastest, every read is coalesced whatever the harmonic. But a bin's powers have
 // left the L2 cache before they are needed again, so it is bound by memory. Best sums are written in the
 // usual order.
+#include "variants/pulsar/gpu/sum_steps.hpp"
 #include "variants/pulsar/gpu/tiles.cuh"
-#include "variants/pulsar/sum/on_gpu.hpp"
-#include "variants/pulsar/sum/workload.hpp"
+#include "variants/pulsar/sum/factories.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -39,10 +39,12 @@ __global__ void sum_across_series(const SumPlan plan, const float* __restrict__ 
   sum_cell<A>(plan, place, read, sink);
 }
 
-class BinMajor : public OnGpu<HarmonicSum> {
+class BinMajor : public GpuSumSteps {
  public:
   explicit BinMajor(const Setup<HarmonicSum>& setup)
-      : OnGpu(setup), shape_(setup.input.plan.shape), transposed_(setup.input.powers.size()) {}
+      : GpuSumSteps(setup.input, setup.output),
+        shape_(setup.input.plan.shape),
+        transposed_(setup.input.powers.size()) {}
 
  private:
   const float* arrange(const float* powers, Stages& stages) override {
@@ -65,11 +67,10 @@ class BinMajor : public OnGpu<HarmonicSum> {
   cuda::Buffer<float> transposed_;
 };
 
-const RegisterVariant<HarmonicSum, BinMajor> registration{{
-    .name = "cuda-bin-major",
-    .description = "cuda-naive on transposed data, so that a warp reads one bin of 32 series",
-    .needs = Needs::Gpu,
-}};
-
 }  // namespace
+
+std::unique_ptr<SumSteps> bin_major_sums(const Setup<HarmonicSum>& setup) {
+  return std::make_unique<BinMajor>(setup);
+}
+
 }  // namespace reprise::pulsar

@@ -1,7 +1,7 @@
 // One launch adds one term to every cell. The sums so far wait in global memory, whose bandwidth bounds it.
+#include "variants/pulsar/gpu/sum_steps.hpp"
 #include "variants/pulsar/gpu/tiles.cuh"
-#include "variants/pulsar/sum/on_gpu.hpp"
-#include "variants/pulsar/sum/workload.hpp"
+#include "variants/pulsar/sum/factories.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -10,7 +10,7 @@ constexpr int block_size = 256;
 
 struct Partial {
   float* sums;
-  std::uint8_t* drifts;  // Only Greedy has them.
+  std::uint8_t* drifts;  // Only the algorithm Greedy has drifts.
 };
 
 template <Algorithm A, class Sink>
@@ -30,10 +30,10 @@ __global__ void add_term(const SumPlan plan, const float* __restrict__ powers, S
   sink.keep(state, plan, place);
 }
 
-class LoopSwap : public OnGpu<HarmonicSum> {
+class LoopSwap : public GpuSumSteps {
  public:
   explicit LoopSwap(const Setup<HarmonicSum>& setup)
-      : OnGpu(setup),
+      : GpuSumSteps(setup.input, setup.output),
         sums_(setup.input.powers.size()),
         drifts_(setup.input.plan.algorithm == Algorithm::Greedy ? sums_.size() : 0) {}
 
@@ -53,11 +53,10 @@ class LoopSwap : public OnGpu<HarmonicSum> {
   cuda::Buffer<std::uint8_t> drifts_;
 };
 
-const RegisterVariant<HarmonicSum, LoopSwap> registration{{
-    .name = "cuda-loop-swap",
-    .description = "cuda-naive with the harmonics outside: a launch for each",
-    .needs = Needs::Gpu,
-}};
-
 }  // namespace
+
+std::unique_ptr<SumSteps> sums_with_loops_swapped(const Setup<HarmonicSum>& setup) {
+  return std::make_unique<LoopSwap>(setup);
+}
+
 }  // namespace reprise::pulsar

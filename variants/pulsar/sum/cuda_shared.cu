@@ -1,13 +1,13 @@
 // For each term, a block copies all the columns that its cells need to shared memory, so that every read of
 // global memory is coalesced. It moves no fewer bytes, and is bound by them and by two barriers a term.
+#include "variants/pulsar/gpu/sum_steps.hpp"
 #include "variants/pulsar/gpu/tiles.cuh"
-#include "variants/pulsar/sum/on_gpu.hpp"
-#include "variants/pulsar/sum/workload.hpp"
+#include "variants/pulsar/sum/factories.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-constexpr int block_size = 256;
+constexpr int cells_in_block = 256;
 
 template <Algorithm A, class Sink>
 __global__ void sum_staged(const SumPlan plan, const float* __restrict__ powers, Tiles tiles, Sink sink) {
@@ -21,10 +21,10 @@ __global__ void sum_staged(const SumPlan plan, const float* __restrict__ powers,
   for (int number = 0; number < plan.count && first < plan.stages[number].end; ++number) {
     const Stage& stage = plan.stages[number];
     for (; term < stage.harmonics; ++term) {
-      const Columns needed = columns_of<A>(term, {first, min(first + block_size, stage.end) - 1});
+      const Columns needed = columns_of<A>(term, {first, min(first + cells_in_block, stage.end) - 1});
       __syncthreads();
       for (int column = needed.first + threadIdx.x; column <= min(needed.last, plan.shape.columns - 1);
-           column += block_size)
+           column += cells_in_block)
         staged[column - needed.first] = spectrum(0, column);
       __syncthreads();
       if (place.cell < stage.end)
@@ -36,28 +36,26 @@ __global__ void sum_staged(const SumPlan plan, const float* __restrict__ powers,
   if (place.cell < plan.stages[0].end) sink.keep(state, plan, place);
 }
 
-class Shared : public OnGpu<HarmonicSum> {
+class Shared : public GpuSumSteps {
  public:
-  using OnGpu::OnGpu;
+  explicit Shared(const Setup<HarmonicSum>& setup) : GpuSumSteps(setup.input, setup.output) {}
 
  private:
   void sum(const SumJob& job) override {
     const SumPlan& plan = job.plan;
-    const Tiles tiles(plan.shape.series, plan.stages[0].end, block_size);
-    const std::size_t floats = block_size * (is_fractional(plan.algorithm) ? 1 : plan.harmonics()) + 1;
+    const Tiles tiles(plan.shape.series, plan.stages[0].end, cells_in_block);
+    const std::size_t floats = cells_in_block * (is_fractional(plan.algorithm) ? 1 : plan.harmonics()) + 1;
     with_kernel_types(job, [&]<class Sink>(auto algorithm, Sink sink) {
-      cuda::launch(sum_staged<algorithm(), Sink>, {tiles.count, block_size, floats * sizeof(float)},
+      cuda::launch(sum_staged<algorithm(), Sink>, {tiles.count, cells_in_block, floats * sizeof(float)},
                    job.stream, plan, job.powers, tiles, sink);
     });
   }
 };
 
-const RegisterVariant<HarmonicSum, Shared> registration{{
-    .name = "cuda-shared",
-    .description = "each block stages one harmonic at a time in shared memory",
-    .needs = Needs::Gpu,
-    .follows = "Algorithms",
-}};
-
 }  // namespace
+
+std::unique_ptr<SumSteps> sums_in_shared_memory(const Setup<HarmonicSum>& setup) {
+  return std::make_unique<Shared>(setup);
+}
+
 }  // namespace reprise::pulsar

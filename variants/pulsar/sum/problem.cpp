@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "datasets/volume_file.hpp"
-#include "harness/results/result_file.hpp"
-#include "support/errors.hpp"
-#include "variants/pulsar/parameters.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "harness/results/json.hpp"
+#include "reprise/errors.hpp"
+#include "variants/pulsar/common/parameters.hpp"
 #include "variants/pulsar/sum/spectra.hpp"
 
 namespace reprise::pulsar {
@@ -42,29 +42,21 @@ HostArray<float> read_powers(const Path& path, bool with_rows, Shape& shape) {
 }  // namespace
 
 std::vector<ParameterSpec> SumProblem::shared_parameters() {
-  return {harmonics_parameter(),
-          choice("output", "the cells over the threshold, or every cell's best sum", {"candidates", "best"}),
-          {"sigma", "the threshold, after the trials of one series", 6.0, Numbers::Real, 0, 1000},
-          choice("trials",
-                 "PRESTO's count, or every cell tested, which gives all algorithms one false-alarm rate",
-                 {"presto", "cells"})};
+  std::vector<ParameterSpec> specs = sum_parameters();
+  specs.insert(specs.begin() + 1, choice("output", "the cells over the threshold, or every cell's best sum",
+                                         {"candidates", "best"}));
+  return specs;
 }
 
 SumProblem::Input SumProblem::plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters) {
-  const Detection detection({.algorithm = algorithm,
-                             .shape = shape,
-                             .harmonics = parameters.integer("harmonics"),
-                             .columns_per_bin = algorithm == Algorithm::Plane ? 2 : 1,
-                             .range = {0, shape.columns - 1},
-                             .cells_are_trials = parameters.text("trials") == "cells"});
-  const bool best = parameters.text("output") == "best";
-  // The best sums are held twice, with serial's.
-  require_memory(1.0 * shape.series * shape.rows * shape.columns * (best ? 14 : 5),
-                 "choose fewer bins or series");
-  return {.plan = detection.plan(parameters.real("sigma")),
-          .best = best,
-          .false_alarms = shape.series * detection.false_alarms(parameters.real("sigma")),
-          .threshold_settings = fmt::format("{} {}", parameters.text("sigma"), parameters.text("trials"))};
+  SumOptions options = sum_options(algorithm, parameters);
+  options.best = parameters.text("output") == "best";
+  // The best sums are held twice, because the check also holds those of `serial`.
+  if (options.best)
+    require_memory(14.0 * shape.series * shape.rows * shape.columns, "choose fewer bins or series");
+  Input input{prepare(shape, options)};
+  input.threshold_settings = fmt::format("{} {}", parameters.text("sigma"), parameters.text("trials"));
+  return input;
 }
 
 SumProblem::Input SumProblem::load_input(const InputRequest& request, Algorithm algorithm,
@@ -92,11 +84,6 @@ std::vector<Path> SumProblem::write_input(const Input& input, const InputRequest
     truth["pulsars"].push_back({{"bin", one.bin}, {"z", one.z}, {"snr", one.snr}});
   write_text_file(files[1], to_text(truth));
   return files;
-}
-
-SumProblem::Output SumProblem::allocate(const Input& input) {
-  const std::size_t cells = input.best ? input.powers.size() : 0;
-  return {HostArray<float>(cells), HostArray<std::uint8_t>(cells), {}};
 }
 
 void SumProblem::digest(const Input& input, Digest& digest) {

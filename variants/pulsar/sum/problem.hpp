@@ -3,15 +3,14 @@
 
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
-#include "support/host_array.hpp"
-#include "variants/pulsar/model/detection.hpp"
-#include "variants/pulsar/model/sinks.hpp"
+#include "harness/workload_info.hpp"
+#include "variants/pulsar/model/sum_job.hpp"
 
 namespace reprise::pulsar {
 
 /// The pulsar that was put into one generated series.
 struct Injection {
-  double bin = 0;  ///< Of its fundamental.
+  double bin = 0;  ///< The Fourier bin of its fundamental.
   double z = 0;
   double snr = 0;
   int point = 0;  ///< Its place in a sweep.
@@ -22,35 +21,16 @@ struct Sweep {
   std::vector<double> points;  ///< Empty if nothing is swept.
 };
 
-struct SumProblem {
-  struct Input {
-    HostArray<float> powers;
-    SumPlan plan;
-    bool best = false;               ///< Every cell's best sum is wanted, and not the candidates.
-    double false_alarms = 0;         ///< The mean number of candidates in as much pure noise.
+struct SumProblem : HarmonicSums {
+  struct Input : HarmonicSums::Input {
     std::string threshold_settings;  ///< For the digest: the thresholds themselves may round by machine.
     std::vector<Injection> injections;
     Sweep sweep;
   };
 
-  struct Output {
-    HostArray<float> sums;
-    HostArray<std::uint8_t> harmonics;
-    Candidates candidates;
-
-    [[nodiscard]] BestSink best() { return {sums.data(), harmonics.data()}; }
-
-    template <class Visit>
-    void fields(Visit visit) {
-      visit(sums);
-      visit(harmonics);
-      visit(candidates);
-    }
-  };
-
   /// harmonics, output, sigma and trials.
   static std::vector<ParameterSpec> shared_parameters();
-  /// All but the powers.
+  /// An input that lacks only its powers.
   static Input plan_input(Algorithm algorithm, Shape shape, const Parameters& parameters);
   /// From the request's .npy file if it has one, whose last axis gives the columns and, for a plane, the one
   /// before it the rows. Otherwise it is generated, in the shape that `shape_of` gives the parameters.
@@ -58,7 +38,6 @@ struct SumProblem {
                           Shape (*shape_of)(const Parameters&));
   static std::vector<Path> write_input(const Input& input, const InputRequest& request);
 
-  static Output allocate(const Input& input);
   static void digest(const Input& input, Digest& digest);
   static void alter(Input& input);
   static Work work(const Input& input);

@@ -22,7 +22,8 @@ struct Mean {
 };
 
 // A pulsar is looked for in the two cells on either side of its true place, at each stage.
-Metrics recovery_of(const SumProblem::Input& input, const SumProblem::Output& output, int series) {
+std::map<std::string, double> recovery_of(const SumProblem::Input& input, const SumProblem::Output& output,
+                                          int series) {
   const SumPlan& plan = input.plan;
   float snr = -INFINITY;
   int harmonics = 0;
@@ -69,10 +70,10 @@ Metrics sensitivity_metrics(const SumProblem::Input& input, const SumProblem::Ou
     const auto points = static_cast<double>(means.size());
     double error = 0;
     for (const Mean& mean : means) {
-      metrics[name] += mean.value() / points;
+      metrics[name].value += mean.value() / points;
       error = std::hypot(error, mean.error() / points);
     }
-    if (means[0].count > 1) metrics[name + standard_error_ending] = error;
+    if (means[0].count > 1) metrics[name].standard_error = error;
   }
   return metrics;
 }

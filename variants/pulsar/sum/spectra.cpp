@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "datasets/pulsar_signal.hpp"
-#include "support/errors.hpp"
+#include "datasets/generators/pulsar_signal.hpp"
+#include "reprise/errors.hpp"
+#include "variants/pulsar/common/parameters.hpp"
 #include "variants/pulsar/cpu/tasks.hpp"
-#include "variants/pulsar/parameters.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 enum Purpose : std::uint8_t { Noise = 50, Pulsars, Interference };
 
 constexpr int sweep_points = 16;
-constexpr double sample_s = 64e-6;  // Only to give frequencies in Hz.
+constexpr double sample_s = 64e-6;  // This serves only to give frequencies in Hz.
 
 double between(double low, double high, double part) {
   return low * portable_exp(part * portable_log(high / low));
@@ -54,7 +54,7 @@ class Generator {
       add(series, harmonic * pulsar.bin, harmonic * pulsar.z,
           2 * bins_ * pulsar.snr * pulsar.snr * harmonic_powers_[harmonic - 1], pulsar.bin / 2, random);
     }
-    Random lines(seed_, Interference, 0);  // As at a telescope, every series has the same.
+    Random lines(seed_, Interference, 0);  // As at a telescope, every series has the same interference.
     for (int line = 0; line < interference_; ++line) {
       const double bin = between(2, bins_, lines.uniform());
       add(series, bin, 0, between(20, 1e5, lines.uniform()), bins_, random);
@@ -101,10 +101,14 @@ class Generator {
 }  // namespace
 
 std::vector<ParameterSpec> signal_parameters() {
-  return of_generator(
-      {snr_parameter(),
-       duty_parameter(),
-       {"interference", "lines in every series, of powers from 20 to 100,000", 0.0, Numbers::Whole, 0, 1e5}});
+  return generator_only({snr_parameter(),
+                         duty_parameter(),
+                         {.name = "interference",
+                          .description = "lines in every series, of powers from 20 to 100,000",
+                          .default_value = 0.0,
+                          .numbers = Numbers::Whole,
+                          .low = 0,
+                          .high = 1e5}});
 }
 
 ParameterSpec sweep_parameter() {

@@ -1,28 +1,38 @@
 #include "variants/pulsar/sum/workload.hpp"
 
 #include "harness/workload.hpp"
-#include "variants/pulsar/parameters.hpp"
-#include "variants/pulsar/preview.hpp"
+#include "variants/pulsar/common/parameters.hpp"
+#include "variants/pulsar/common/preview.hpp"
 #include "variants/pulsar/sum/sensitivity.hpp"
 #include "variants/pulsar/sum/spectra.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-const RegisterWorkload<HarmonicSum> registration;
+const RegisterWorkload<HarmonicSum> sum_workload{
+    {.metrics = HarmonicSum::metrics, .series = HarmonicSum::series, .previews = HarmonicSum::previews}};
 
 Parameters batch(double bins, double series) { return {{{"bins", bins}, {"series", series}}}; }
 
 }  // namespace
 
 WorkloadInfo HarmonicSum::info() {
-  const auto parameters =
-      joined({of_generator({{"bins", "in each power spectrum", 1048576.0, Numbers::Whole, 16, 1 << 29},
-                            {"series", "the number of spectra", 64.0, Numbers::Whole, 1, 1 << 20}}),
-              {algorithm_parameter()},
-              shared_parameters(),
-              signal_parameters(),
-              {sweep_parameter()}});
+  const auto parameters = concatenate({generator_only({{.name = "bins",
+                                                        .description = "in each power spectrum",
+                                                        .default_value = 1048576.0,
+                                                        .numbers = Numbers::Whole,
+                                                        .low = 16,
+                                                        .high = 1 << 29},
+                                                       {.name = "series",
+                                                        .description = "the number of spectra",
+                                                        .default_value = 64.0,
+                                                        .numbers = Numbers::Whole,
+                                                        .low = 1,
+                                                        .high = 1 << 20}}),
+                                       {algorithm_parameter()},
+                                       shared_parameters(),
+                                       signal_parameters(),
+                                       {sweep_parameter()}});
   return {.field = "pulsar",
           .description = "sums the harmonics of each frequency in a batch of power spectra",
           .stages = {"upload", "transpose", "sum", "download", "sum_on_cpu"},

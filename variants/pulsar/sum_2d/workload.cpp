@@ -1,13 +1,13 @@
 #include "variants/pulsar/sum_2d/workload.hpp"
 
 #include "harness/workload.hpp"
-#include "variants/pulsar/parameters.hpp"
+#include "variants/pulsar/common/parameters.hpp"
 #include "variants/pulsar/sum/spectra.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-const RegisterWorkload<HarmonicSum2d> registration;
+const RegisterWorkload<HarmonicSum2d> sum_2d_workload{{.metrics = HarmonicSum2d::metrics}};
 
 Parameters plane(double bins, double zmax) { return {{{"bins", bins}, {"zmax", zmax}}}; }
 
@@ -15,11 +15,20 @@ Parameters plane(double bins, double zmax) { return {{{"bins", bins}, {"zmax", z
 
 WorkloadInfo HarmonicSum2d::info() {
   const auto parameters =
-      joined({of_generator({{"bins", "of the spectrum; a row has two columns for each", 262144.0,
-                             Numbers::Whole, 8, 1 << 28},
-                            zmax_parameter(128),
-                            {"series", "the number of planes", 1.0, Numbers::Whole, 1, 1 << 13}}),
-              shared_parameters(), signal_parameters()});
+      concatenate({generator_only({{.name = "bins",
+                                    .description = "of the spectrum; a row has two columns for each",
+                                    .default_value = 262144.0,
+                                    .numbers = Numbers::Whole,
+                                    .low = 8,
+                                    .high = 1 << 28},
+                                   zmax_parameter(128),
+                                   {.name = "series",
+                                    .description = "the number of planes",
+                                    .default_value = 1.0,
+                                    .numbers = Numbers::Whole,
+                                    .low = 1,
+                                    .high = 1 << 13}}),
+                   shared_parameters(), signal_parameters()});
   return {.field = "pulsar",
           .description = "sums harmonics over planes of frequency and acceleration",
           .stages = {"upload", "sum", "download"},

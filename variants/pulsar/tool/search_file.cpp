@@ -1,6 +1,6 @@
 #include "variants/pulsar/tool/search_file.hpp"
 
-#include "harness/solver.hpp"
+#include "datasets/formats/observation_file.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -16,16 +16,16 @@ double one_core_seconds(const PulsarSearch::Input& input) {
 
 SearchReport search_file(const SearchRequest& request,
                          const std::function<void(const SearchPlan&)>& announce) {
-  VariantChoice variant(PulsarSearch::name, request.variant);
+  BackendChoice<PulsarSearch> choice = request.backend;
   Observation observation = read_observation(request.file);
   try {
     PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), request.settings);
     announce(input.plan);
-    variant.weigh(one_core_seconds(input), /*gpu_start_s=*/0.8);
-    PulsarSearch::Output output = variant.run(input.plan.notes, [&](const std::string& name) {
-      return std::move(Solver<PulsarSearch>(input, name, request.device).run());
+    choice.choose(one_core_seconds(input), /*gpu_start_s=*/0.8);
+    PulsarSearch::Output output = choice.run(input.plan.notes, [&](const Backend<PulsarSearch>& backend) {
+      return std::move(Engine<PulsarSearch>(input, backend).run());
     });
-    return {std::move(input.plan), std::move(output), variant.name()};
+    return {std::move(input.plan), std::move(output), choice.name()};
   } catch (const InputError& error) {
     throw InputError(request.file.string() + ": " + error.what());
   }

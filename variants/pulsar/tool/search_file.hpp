@@ -2,15 +2,16 @@
 
 #include <functional>
 
-#include "variants/pulsar/search/workload.hpp"
+#include "harness/device/backend_choice.hpp"
+#include "support/files.hpp"
+#include "variants/pulsar/model/search_job.hpp"
 
 namespace reprise::pulsar {
 
 struct SearchRequest {
   Path file;
   SearchSettings settings;
-  std::string variant;  ///< Empty for the one that finishes first.
-  int device = 0;
+  BackendChoice<PulsarSearch> backend;
 };
 
 struct SearchReport {
@@ -19,7 +20,7 @@ struct SearchReport {
   std::string variant;
 };
 
-/// Runs one of the harness's variants on a user's file. `announce` is told the plan before the work starts.
+/// Searches a user's file. `announce` is told the plan before the work starts.
 /// Throws InputError.
 SearchReport search_file(const SearchRequest& request,
                          const std::function<void(const SearchPlan&)>& announce);

@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 #include "support/text_lines.hpp"
 

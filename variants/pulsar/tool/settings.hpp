@@ -1,7 +1,8 @@
 // What a user types or saves for a search. Each throws InputError.
 #pragma once
 
-#include "variants/pulsar/search/plan.hpp"
+#include "support/files.hpp"
+#include "variants/pulsar/model/search_plan.hpp"
 
 namespace reprise::pulsar {
 

@@ -1,7 +1,7 @@
 #include "harness/checks.hpp"
 
-#include "variants/subtraction/alard/diagnosis.hpp"
 #include "variants/subtraction/alard/workload.hpp"
+#include "variants/subtraction/engine/diagnosis.hpp"
 #include "variants/subtraction/model/basis.hpp"
 
 namespace reprise::subtraction {
@@ -95,7 +95,7 @@ Checks compare_fits(const Difference& reference, const Difference& output) {
 
 }  // namespace
 
-Checks Subtraction::check(const Input& input, const Output& reference, const Output& output) {
+Checks SubtractionWorkload::check(const Input& input, const Output& reference, const Output& output) {
   Checks checks = compare_fits(reference, output);
   for (Check& check : compare_images(input.options, reference, output)) checks.push_back(std::move(check));
   const auto failed = std::ranges::find_if_not(checks, &Check::passed);
@@ -106,7 +106,7 @@ Checks Subtraction::check(const Input& input, const Output& reference, const Out
 }
 
 // Recomputes pixels spread over the image from the definition, in extended precision.
-Checks Subtraction::check_alone(const Input& input, const Output& output) {
+Checks SubtractionWorkload::check_alone(const Input& input, const Output& output) {
   const Geometry geometry = input.geometry();
   double unwritten = std::ssize(output.solution) == geometry.unknowns() ? 0 : 1;
   for (std::size_t i = 0; i < geometry.pixels(); ++i) {

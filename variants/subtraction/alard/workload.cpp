@@ -1,15 +1,22 @@
 #include "variants/subtraction/alard/workload.hpp"
 
-#include "datasets/positions.hpp"
+#include "datasets/formats/positions.hpp"
 #include "harness/workload.hpp"
-#include "variants/subtraction/alard/diagnosis.hpp"
-#include "variants/subtraction/alard/loading.hpp"
-#include "variants/subtraction/parameters.hpp"
+#include "variants/subtraction/common/parameters.hpp"
+#include "variants/subtraction/engine/diagnosis.hpp"
+#include "variants/subtraction/io/loading.hpp"
 
 namespace reprise::subtraction {
 namespace {
 
-const RegisterWorkload<Subtraction> registration;
+const RegisterWorkload<SubtractionWorkload, Subtraction> alard_workload{{
+    .notes = [](const PairOnDisk& input) { return input.notes; },
+    .read = SubtractionWorkload::read,
+    .write = SubtractionWorkload::write,
+    .remove_written = SubtractionWorkload::remove_written,
+    .metrics = SubtractionWorkload::metrics,
+    .previews = SubtractionWorkload::previews,
+}};
 
 // A square around `centre`, with grey levels from `low` to `high`.
 Preview cut_out(const char* name, const Image<float>& image, Point centre, double low, double high) {
@@ -27,8 +34,8 @@ Preview cut_out(const char* name, const Image<float>& image, Point centre, doubl
 
 }  // namespace
 
-WorkloadInfo Subtraction::info() {
-  const auto parameters = joined({shape_parameters(), fit_parameters(), detector_parameters()});
+WorkloadInfo SubtractionWorkload::info() {
+  const auto parameters = concatenate({shape_parameters(), fit_parameters(), detector_parameters()});
   return {
       .field = "subtraction",
       .description = "Alard-Lupton subtraction of two FITS images, as HOTPANTS does it",
@@ -40,7 +47,7 @@ WorkloadInfo Subtraction::info() {
                  {"substamps", "lines of 'x y', from 1: centres to fit in place of the search's", false}}};
 }
 
-PairOnDisk Subtraction::load(const InputRequest& request) {
+PairOnDisk SubtractionWorkload::load(const InputRequest& request) {
   Options options = options_of(request.parameters);
   std::map<std::string, Path> files = request.files;
   if (files.empty()) {
@@ -54,28 +61,19 @@ PairOnDisk Subtraction::load(const InputRequest& request) {
   LoadedPair loaded = load_pair({exposure_request(request.parameters, Template, files.at("template")),
                                  exposure_request(request.parameters, Science, files.at("science"))},
                                 options);
-  PairOnDisk pair = std::move(loaded.pair);
+  PairOnDisk pair{std::move(loaded.pair), {files.at("template"), files.at("science")}};
   if (!request.files.empty()) pair.notes = loaded.notes;
   pair.out = request.folder / "difference.fits";
   return pair;
 }
 
-std::vector<Path> Subtraction::generate(const InputRequest& request) {
+std::vector<Path> SubtractionWorkload::generate(const InputRequest& request) {
   const StarFieldFiles files(request.folder);
   write_star_field(star_field_of(request), files);
   return {files.science, files.template_image, files.truth};
 }
 
-Difference Subtraction::allocate(const Pair& input) {
-  const Image<float>& image = input.exposures[Science].image;
-  return {
-      .difference = {image.width, image.height},
-      .noise = {image.width, image.height},
-      .mask = {image.width, image.height},
-      .convolved = input.options.keep_convolved ? Image<float>(image.width, image.height) : Image<float>()};
-}
-
-void Subtraction::digest(const Input& input, Digest& digest) {
+void SubtractionWorkload::digest(const Input& input, Digest& digest) {
   for (const Exposure& exposure : input.exposures) {
     digest.add(exposure.image.width).add(exposure.image.pixels).add(std::span(&exposure.detector, 1));
   }
@@ -89,7 +87,7 @@ void Subtraction::digest(const Input& input, Digest& digest) {
 }
 
 // Each run reads the files again, so it is `read` that turns the images.
-void Subtraction::alter(Input& input) {
+void SubtractionWorkload::alter(Input& input) {
   input.half_turned = true;
   for (Exposure& exposure : input.exposures) std::ranges::reverse(exposure.mask);
   const Geometry geometry = input.geometry();
@@ -97,7 +95,7 @@ void Subtraction::alter(Input& input) {
     centre = {geometry.width - 1 - centre.x, geometry.height - 1 - centre.y};
 }
 
-Work Subtraction::work(const Input& input) {
+Work SubtractionWorkload::work(const Input& input) {
   const Geometry geometry = input.geometry();
   const double inner =
       static_cast<double>(geometry.width - 2 * geometry.r) * (geometry.height - 2 * geometry.r);
@@ -109,7 +107,7 @@ Work Subtraction::work(const Input& input) {
           .stages = {"init", "fill", "check", "convolve", "output"}};
 }
 
-void Subtraction::read(Input& input) {
+void SubtractionWorkload::read(Input& input) {
   for (const Side side : {Template, Science}) {
     Image<float>& image = input.exposures[side].image;
     const FitsReader file(input.files[side]);
@@ -121,7 +119,7 @@ void Subtraction::read(Input& input) {
   }
 }
 
-void Subtraction::write(const Input& input, const Output& output) {
+void SubtractionWorkload::write(const Input& input, const Output& output) {
   FitsWriter file(input.out);
   file.add_image(output.difference);
   file.close();
@@ -129,9 +127,9 @@ void Subtraction::write(const Input& input, const Output& output) {
 }
 
 // Replacing a file would make ext4 flush it to disk, which a first write does not pay for.
-void Subtraction::remove_written(const Input& input) { std::filesystem::remove(input.out); }
+void SubtractionWorkload::remove_written(const Input& input) { std::filesystem::remove(input.out); }
 
-Metrics Subtraction::metrics(const Input& input, const Output& output) {
+Metrics SubtractionWorkload::metrics(const Input& input, const Output& output) {
   const Geometry geometry = input.geometry();
   return {{"stamps", geometry.stamps()},
           {"basis_functions", geometry.basis},
@@ -146,7 +144,7 @@ Metrics Subtraction::metrics(const Input& input, const Output& output) {
 }
 
 // Around the brightest new source.
-std::vector<Preview> Subtraction::previews(const Input& input, const Output& output) {
+std::vector<Preview> SubtractionWorkload::previews(const Input& input, const Output& output) {
   std::size_t peak = 0;
   for (std::size_t i = 0; i < output.mask.pixels.size(); ++i) {
     if (output.mask.pixels[i] == 0 && output.difference.pixels[i] > output.difference.pixels[peak]) peak = i;

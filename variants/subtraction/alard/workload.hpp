@@ -3,11 +3,12 @@
 
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
-#include "variants/subtraction/alard/problem.hpp"
+#include "harness/workload_info.hpp"
+#include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {
 
-/// Variants use only the Pair. The names serve the stages `read` and `write`.
+/// Variants see only the Pair. The names of the files serve the stages `read` and `write`.
 struct PairOnDisk : Pair {
   std::array<Path, 2> files;
   Path out;
@@ -15,15 +16,12 @@ struct PairOnDisk : Pair {
   std::vector<std::string> notes;
 };
 
-struct Subtraction {
-  static constexpr const char* name = "subtraction";
+struct SubtractionWorkload : Subtraction {
   using Input = PairOnDisk;
-  using Output = Difference;
 
   static WorkloadInfo info();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
-  static Output allocate(const Pair& input);
   static void digest(const Input& input, Digest& digest);
   static void alter(Input& input);
   static Work work(const Input& input);

@@ -1,5 +1,6 @@
 // Strips of cells (cpu/strips.hpp), converted to fp64 once and correlated in vector registers. The
 // multiply-add units are the bound.
+#include "variants/subtraction/convolution/factories.hpp"
 #include "variants/subtraction/convolution/workload.hpp"
 #include "variants/subtraction/cpu/strips.hpp"
 
@@ -38,11 +39,10 @@ struct CpuTuned : Variant<Convolution> {
   }
 };
 
-const RegisterVariant<Convolution, CpuTuned> registration{{
-    .name = "cpu-tuned",
-    .description = "vector code on all cores, with rows of sums held in registers",
-    .needs = Needs::Threads,
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<Convolution>> tuned_on_cpu(const Setup<Convolution>& setup) {
+  return std::make_unique<CpuTuned>(setup);
+}
+
 }  // namespace reprise::subtraction

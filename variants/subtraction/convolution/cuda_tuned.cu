@@ -3,6 +3,7 @@
 // band's upload, another's convolution and a third's download run at once; the whole is then bound by the
 // transfers.
 #include "variants/subtraction/convolution/device_images.hpp"
+#include "variants/subtraction/convolution/factories.hpp"
 #include "variants/subtraction/convolution/matrix_cells.hpp"
 #include "variants/subtraction/gpu/frame.cuh"
 #include "variants/subtraction/gpu/strips.cuh"
@@ -55,7 +56,7 @@ class CudaTuned : public Variant<Convolution> {
                        {rows_read_through(geometry, {0, band.first}), rows_read_through(geometry, band)},
                        uploads_);
       }
-      work_.follow(uploads_);
+      work_.wait_for(uploads_);
       {
         const auto scope = stages.scope("convolve", work_);
         if (k == 0) {
@@ -71,7 +72,7 @@ class CudaTuned : public Variant<Convolution> {
           convolve(Strips<double, float>(geometry), band, collapsed);
         }
       }
-      downloads_.follow(work_);
+      downloads_.wait_for(work_);
       const auto scope = stages.scope("download", downloads_);
       images_.download(geometry, output, geometry.rows_of(band), downloads_);
     }
@@ -99,14 +100,10 @@ class CudaTuned : public Variant<Convolution> {
   double rows_in_wave_;
 };
 
-const RegisterVariant<Convolution, CudaTuned> registration{{
-    .name = "cuda-tuned",
-    .description = "sums in registers or on the matrix units, with upload and download overlapped",
-    .needs = Needs::Gpu,
-    .parameters =
-        {{"bands", "pieces that the image goes through in", "auto", Numbers::Whole, 1, 64, {"auto"}},
-         {"multipliers", "plain keeps off the matrix units", "auto", Numbers::None, 0, 0, {"auto", "plain"}}},
-}};
-
 }  // namespace
+
+std::unique_ptr<Variant<Convolution>> tuned_on_gpu(const Setup<Convolution>& setup) {
+  return std::make_unique<CudaTuned>(setup);
+}
+
 }  // namespace reprise::subtraction

@@ -1,16 +1,16 @@
 #include "variants/subtraction/convolution/workload.hpp"
 
-#include "datasets/fits.hpp"
+#include "datasets/formats/fits.hpp"
 #include "datasets/random.hpp"
 #include "harness/checks.hpp"
 #include "harness/workload.hpp"
+#include "variants/subtraction/common/parameters.hpp"
 #include "variants/subtraction/model/pixels.hpp"
-#include "variants/subtraction/parameters.hpp"
 
 namespace reprise::subtraction {
 namespace {
 
-const RegisterWorkload<Convolution> registration;
+const RegisterWorkload<Convolution> convolution_workload;
 
 // Every basis function and spatial term gets a part, so that a wrong index shows.
 std::vector<double> random_solution(const KernelModel& model, std::uint64_t seed) {
@@ -54,7 +54,7 @@ class RoundingTally {
 }  // namespace
 
 WorkloadInfo Convolution::info() {
-  const auto parameters = joined({shape_parameters(), kernel_parameters()});
+  const auto parameters = concatenate({shape_parameters(), kernel_parameters()});
   return {.field = "subtraction",
           .description = "convolution of one image with a kernel that varies over it, in fp64",
           .stages = {"upload", "convolve", "download", "convolve_on_cpu"},

@@ -4,6 +4,7 @@
 
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
+#include "harness/workload_info.hpp"
 #include "variants/subtraction/model/basis.hpp"
 
 namespace reprise::subtraction {

@@ -11,7 +11,7 @@ namespace reprise::subtraction {
 void classify_pixels(const Planes& planes, const Geometry& geometry, int near_bad_reach, bool parallel,
                      State* states);
 
-/// By clipping and partial sorting. Empty if the stamp has too little sky.
+/// Measures a stamp's sky by clipping and partial sorting. Empty if the stamp has too little sky.
 std::optional<Sky> measure_sky(const StampView& stamp, double sigmas);
 
 /// Scans the stamp for stars, at ever lower levels.

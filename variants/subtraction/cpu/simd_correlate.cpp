@@ -35,6 +35,9 @@ class Sums {
   }
 
  private:
+  // An implicit constructor would lack the target attribute that Highway gives this code on Arm.
+  Sums() {}  // NOLINT(modernize-use-equals-default)
+
   static constexpr hn::ScalableTag<Real> tag{};
   static constexpr std::ptrdiff_t lanes = hn::MaxLanes(tag);
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "harness/cuda/stream.hpp"
-#include "variants/subtraction/alard/problem.hpp"
 #include "variants/subtraction/model/basis.hpp"
+#include "variants/subtraction/model/pair.hpp"
 
 namespace reprise::subtraction {
 

@@ -8,73 +8,40 @@
 
 namespace reprise::subtraction {
 
-/// The three choices that the paper studied. The defaults are the ones that it took.
-struct PaperChoices {
-  unsigned partition_rows = 4;  ///< Q and M are cut into partitions of 32 by this many elements.
-  bool reuse_buffers = true;    ///< If not, each step allocates its working memory and frees it.
-  bool merge_kernels = false;   ///< Q with B, M with B2, and the kernel with the convolution.
-};
-
-/// A step's working memory: kept from one step to the next, or allocated for each.
-template <class T>
-class Workspace {
- public:
-  Workspace(std::size_t capacity, const PaperChoices& choices)
-      : kept_(choices.reuse_buffers ? capacity : 0) {}
-
-  /// Calls `step` with memory for `size` values. Freeing memory waits for the work that uses it.
-  template <class Step>
-  void use(std::size_t size, Step step) const {
-    const cuda::Buffer<T> fresh(kept_.size() > 0 ? 0 : size);
-    step(kept_.size() > 0 ? kept_.data() : fresh.data());
-  }
-
- private:
-  cuda::Buffer<T> kept_;
-};
-
-/// The sums of the fit, on the GPU. The vectors and their products stay there.
+/// The sums of the fit, with our kernels. Each substamp's vectors and their products stay on the GPU.
 class DeviceFit {
  public:
-  DeviceFit(const Geometry& geometry, std::size_t slots, const DevicePair& images, const cuda::Stream& stream,
-            const PaperChoices& choices);
+  DeviceFit(const Geometry& geometry, std::size_t slots, const DevicePair& images,
+            const cuda::Stream& stream);
 
-  /// Queues the kernels W, Q and B.
+  /// Queues the making of the substamps' vectors and products.
   void fill(std::span<const Substamp> substamps);
-  /// Queues our kernels for the same (fast_fill.cu).
-  void fill_fast(std::span<const Substamp> substamps);
-  /// Runs M and B2, and returns the system on the host, valid until the next call.
+  /// Returns the linear system on the host, where it stays valid until the next call.
   const double* build_system(std::span<const Substamp> substamps);
   std::vector<double> score(std::span<const Substamp> substamps, const std::vector<double>& solution);
   /// Scores substamps on the finished images.
   std::vector<double> final_scores(std::span<const Substamp> substamps);
-  /// Fits each substamp alone, on the GPU.
+  /// Fits each substamp alone.
   std::vector<double> lone_kernel_sums(std::span<const Substamp> substamps);
-
-  /// By slot.
-  [[nodiscard]] const double* products() const { return products_.data(); }
   /// Queues the upload of a solution, and returns where it will be.
   const double* upload_solution(const std::vector<double>& solution);
 
  private:
-  template <class Step>
-  void with_substamps(std::span<const Substamp> substamps, Step step);
-  template <class Step>
-  std::vector<double> for_each_substamp(std::span<const Substamp> substamps, Step step);
+  /// Queues the upload of the list, and returns where it will be.
+  const Substamp* upload(std::span<const Substamp> substamps);
+  /// Waits for the one figure that the last kernel has computed for each of `count` substamps.
+  std::vector<double> download_figures(std::size_t count);
 
   Geometry geometry_;
   const DevicePair& images_;
   const cuda::Stream& stream_;
-  PaperChoices choices_;
   cuda::Buffer<double> vectors_;
   cuda::Buffer<double> products_;
   cuda::Buffer<double> solution_;
-  Workspace<Substamp> substamps_;
-  Workspace<double> terms_;
-  Workspace<double> system_;
-  Workspace<double> figures_;
-  HostArray<double> host_system_;
-  cuda::Pin system_pin_;
+  cuda::Buffer<Substamp> substamps_;
+  cuda::Buffer<double> terms_;
+  cuda::Buffer<double> figures_;
+  cuda::Mirror<double> system_;
 };
 
 }  // namespace reprise::subtraction

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/cuda/stream.hpp"
-#include "variants/subtraction/alard/pipeline.hpp"
+#include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {
 

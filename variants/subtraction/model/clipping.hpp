@@ -96,7 +96,7 @@ constexpr int image_passes = 5;
 
 struct ImageSums {
   PerStatistic<Moments> kept;
-  Moments chi;  ///< Of difference / noise on clean pixels, unclipped.
+  Moments chi;  ///< The moments of difference / noise on clean pixels, without clipping.
 
   REPRISE_HOST_DEVICE ImageSums& operator+=(const ImageSums& more) {
     kept.difference += more.kept.difference;

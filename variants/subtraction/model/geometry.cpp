@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::subtraction {
 

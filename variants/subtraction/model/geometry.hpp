@@ -172,7 +172,8 @@ struct Geometry {
   }
 };
 
-/// For convolving alone: no stamps. Throws InputError if the kernel does not fit the image.
+/// A geometry for the convolution alone, which has no stamps. Throws InputError if the kernel does not fit
+/// the image.
 Geometry make_geometry(int width, int height, const KernelModel& kernel);
 
 /// Throws InputError if a stamp does not fit the image.

@@ -35,7 +35,7 @@ struct Gaussian {
 
 struct KernelModel {
   int half_width = 10;
-  int order = 2;  ///< Of its variation over the image.
+  int order = 2;  ///< The polynomial order of its variation over the image.
   int cell = 0;   ///< The side of the squares that share one kernel; 0 means the kernel's width.
   std::vector<Gaussian> gaussians{{6, 0.7}, {4, 1.5}, {2, 3.0}};
 };
@@ -49,20 +49,20 @@ struct Options {
   int stamps_y = 10;
   std::optional<Point> stamped_extent;  ///< The size that sets the stamps' side, if not the image's own.
   int substamps = 3;                    ///< Kept for each stamp.
-  double threshold = 20;                ///< For a star, in widths of the sky.
+  double threshold = 20;                ///< How far above the sky a star must peak, in the sky's sigma.
   double retry_factor = 0.5;            ///< Lowers the threshold once, if too few stamps have a star.
   double retry_below = 0.1;             ///< The share of stamps that is too few.
-  double near_bad_spread = 1;           ///< In half kernel widths.
-  std::vector<Point> centres;           ///< Substamps given by the user.
-  bool search = true;                   ///< Whether to look for stars as well.
+  double near_bad_spread = 1;  ///< How far from a bad pixel others count as near it, in half kernel widths.
+  std::vector<Point> centres;  ///< Substamps given by the user.
+  bool search = true;          ///< Whether to look for stars as well.
 
   std::optional<Side> convolved;  ///< Empty means whichever fits better.
   double statistics_sigmas = 3;
   double substamp_sigmas = 2;
 
-  std::optional<Side> units =
-      Template;                ///< Whose flux scale the outputs have; empty means the unconvolved image's.
-  double usable_share = 0.99;  ///< Of the kernel's weight that must lie on good pixels.
+  /// Whose flux scale the outputs have; empty means the unconvolved image's.
+  std::optional<Side> units = Template;
+  double usable_share = 0.99;  ///< The share of the kernel's weight that must lie on good pixels.
   bool fill_unusable = true;
   float fill = 1e-30F;
   float noise_fill = 0;

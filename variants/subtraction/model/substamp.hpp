@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "variants/subtraction/model/clipping.hpp"
 
 namespace reprise::subtraction {
@@ -47,5 +50,15 @@ REPRISE_HOST_DEVICE inline void add_to_final_score(Moments& score, const OutputP
 
 /// The normal equations have a row for each unknown, and the right-hand side as one more column.
 REPRISE_HOST_DEVICE inline int system_pitch(int unknowns) { return round_up(unknowns + 1, 8); }
+
+/// For each substamp in turn, the kernel's spatial terms at its centre.
+inline std::vector<double> spatial_terms(const Geometry& geometry, std::span<const Substamp> substamps) {
+  std::vector<double> terms;
+  for (const Substamp& substamp : substamps) {
+    for (int k = 0; k < geometry.kernel_terms(); ++k)
+      terms.push_back(geometry.kernel_term(k, substamp.centre));
+  }
+  return terms;
+}
 
 }  // namespace reprise::subtraction

@@ -8,8 +8,7 @@
 #include <list>
 #include <regex>
 
-#include "harness/build_info.hpp"
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise::subtraction {
@@ -157,7 +156,7 @@ class ProductWriter {
 
   void describe_run(FitsWriter& file) const {
     file.set("SOFTNAME", "reprise", "Made this difference, by the HOTPANTS algorithm");
-    file.set("SOFTVERS", revision().version);
+    file.set("SOFTVERS", request_.version);
     file.set("SOFTAUTH", "the reprise contributors");
     file.set("SOFTINST", "the reprise project");
     // The observatory's own AUTHOR and ORIGIN stand.

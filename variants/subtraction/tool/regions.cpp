@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/errors.hpp"
+#include "reprise/errors.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -66,9 +66,9 @@ std::vector<Region> plan_regions(const RegionRequest& request, const Pair& whole
   return regions;
 }
 
-PairOnDisk crop(const Pair& whole, const Region& region) {
+Pair crop(const Pair& whole, const Region& region) {
   const Box& box = region.padded;
-  PairOnDisk part;
+  Pair part;
   for (const Side side : {Template, Science}) {
     const Exposure& from = whole.exposures[side];
     Exposure& to = part.exposures[side];

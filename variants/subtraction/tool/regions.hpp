@@ -6,7 +6,7 @@ namespace reprise::subtraction {
 
 struct Region {
   Box box;
-  Box padded;  ///< What is subtracted, so that the box itself has no frame.
+  Box padded;  ///< The larger area that is subtracted, so that the box itself has no unconvolved frame.
   Point stamped_extent;
 };
 
@@ -14,7 +14,7 @@ struct Region {
 std::vector<Region> plan_regions(const RegionRequest& request, const Pair& whole);
 
 /// The padded region as a pair of its own.
-PairOnDisk crop(const Pair& whole, const Region& region);
+Pair crop(const Pair& whole, const Region& region);
 
 /// An output that is unusable everywhere.
 Difference blank_output(const Pair& whole);

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "datasets/positions.hpp"
-#include "variants/subtraction/alard/loading.hpp"
+#include "datasets/formats/positions.hpp"
+#include "harness/device/backend_choice.hpp"
+#include "variants/subtraction/io/loading.hpp"
+#include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {
 
@@ -13,7 +15,7 @@ namespace reprise::subtraction {
 struct RegionRequest {
   int across = 1;
   int down = 1;
-  std::vector<Box> boxes;                      ///< In place of the grid.
+  std::vector<Box> boxes;                      ///< If there are any, they replace the grid.
   Box area{0, largest_side, 0, largest_side};  ///< Nothing outside this is used.
   bool one_direction = false;                  ///< The first region chooses for all.
 };
@@ -41,12 +43,12 @@ struct SubtractRequest {
   Options options;
   RegionRequest regions;
   Products products;
-  std::vector<Path> other_inputs;       ///< Also kept safe from being overwritten.
+  std::vector<Path> other_inputs;       ///< Further files that no output may overwrite.
   bool may_lower_kernel_order = false;  ///< If there are too few stars for the one in `options`.
   bool rescale_flagged_noise = false;   ///< Raise the noise of flagged pixels to match their scatter.
-  std::string variant;                  ///< Empty means the one that will finish first.
-  int device = 0;
-  std::vector<std::string> command;  ///< For the header.
+  BackendChoice<Subtraction> backend;
+  std::string version;  ///< This and the command line go into the header.
+  std::vector<std::string> command;
 };
 
 struct RegionFit {
@@ -54,8 +56,8 @@ struct RegionFit {
   Summary summary;
   std::vector<double> solution;
   int substamps = 0;
-  double noise_factor =
-      1;  ///< By which flagged pixels scatter more than their noise says, relative to clean ones.
+  /// The factor by which flagged pixels scatter more than their noise says, relative to clean ones.
+  double noise_factor = 1;
 };
 
 struct SubtractReport {

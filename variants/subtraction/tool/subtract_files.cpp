@@ -2,9 +2,8 @@
 
 #include <set>
 
-#include "harness/solver.hpp"
-#include "variants/subtraction/alard/diagnosis.hpp"
-#include "variants/subtraction/alard/pipeline.hpp"
+#include "variants/subtraction/engine/diagnosis.hpp"
+#include "variants/subtraction/engine/pipeline.hpp"
 #include "variants/subtraction/tool/products.hpp"
 #include "variants/subtraction/tool/regions.hpp"
 
@@ -18,12 +17,12 @@ double one_core_seconds(const Pair& pair) {
   return static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
 }
 
-class Subtractor {
+class RegionSubtractor {
  public:
-  Subtractor(const SubtractRequest& request, VariantChoice variant, LoadedPair loaded)
-      : request_(request), variant_(std::move(variant)), whole_(std::move(loaded.pair)) {
+  RegionSubtractor(const SubtractRequest& request, LoadedPair loaded)
+      : request_(request), backend_(request.backend), whole_(std::move(loaded.pair)) {
     report.notes = std::move(loaded.notes);
-    variant_.weigh(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
+    backend_.choose(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
   }
 
   Difference subtract() {
@@ -58,7 +57,7 @@ class Subtractor {
     for (const Region& region : regions) {
       const std::string label = fmt::format("region [{}:{},{}:{}]: ", region.box.left + 1, region.box.right,
                                             region.box.top + 1, region.box.bottom);
-      PairOnDisk part = crop(whole_, region);
+      Pair part = crop(whole_, region);
       if (request_.regions.one_direction && !report.regions.empty())
         part.options.convolved = report.regions[0].summary.convolved();
       try {
@@ -85,11 +84,11 @@ class Subtractor {
     }
   }
 
-  Difference subtract_one(const PairOnDisk& pair, const Box& box, const std::string& label) {
-    Difference output = variant_.run(report.notes, [&](const std::string& name) {
-      return std::move(Solver<Subtraction>(pair, name, request_.device).run());
+  Difference subtract_one(const Pair& pair, const Box& box, const std::string& label) {
+    Difference output = backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
+      return std::move(Engine<Subtraction>(pair, backend).run());
     });
-    report.variant = variant_.name();
+    report.variant = backend_.name();
     const Diagnosis diagnosis = diagnose(pair, output);
     report.poor_fit = report.poor_fit || diagnosis.poor_fit;
     for (const std::string& warning : diagnosis.warnings) report.warnings.push_back(label + warning);
@@ -110,20 +109,19 @@ class Subtractor {
   }
 
   const SubtractRequest& request_;
-  VariantChoice variant_;
-  PairOnDisk whole_;
+  BackendChoice<Subtraction> backend_;
+  Pair whole_;
 };
 
 }  // namespace
 
 SubtractReport subtract_files(const SubtractRequest& request) {
-  const VariantChoice variant(Subtraction::name, request.variant);
   require_safe_outputs(request);
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
   LoadedPair loaded = load_pair(request.exposures, options);
   const FitsHeader header = loaded.science_header;
-  Subtractor subtractor(request, variant, std::move(loaded));
+  RegionSubtractor subtractor(request, std::move(loaded));
   const Difference output = subtractor.subtract();
   write_products(request, header, output, subtractor.report);
   return subtractor.report;

@@ -1,0 +1,221 @@
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "datasets/formats/fits.hpp"
+#include "datasets/formats/fits_handle.hpp"
+#include "datasets/volume.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr std::size_t card_length = 80;
+
+std::string key_of(const std::string& card) {
+  return card.substr(0, std::min<std::size_t>(8, card.find_first_of(" =")));
+}
+
+bool describes_storage(std::string card) {
+  const int kind = fits_get_keyclass(card.data());
+  return kind == TYP_STRUC_KEY || kind == TYP_CMPRS_KEY || kind == TYP_SCAL_KEY || kind == TYP_NULL_KEY ||
+         kind == TYP_RANG_KEY || kind == TYP_HDUID_KEY || kind == TYP_CKSUM_KEY || key_of(card) == "END" ||
+         key_of(card) == "INHERIT";
+}
+
+// For a tile-compressed image, the cards of the image and not of the table that holds it.
+std::vector<std::string> read_cards(const FitsHandle& file) {
+  char* text = nullptr;
+  int count = 0;
+  file.call(fits_convert_hdr2str, 0, nullptr, 0, &text, &count);
+  const std::unique_ptr<char, void (*)(void*)> owner(text, std::free);
+  const std::string_view all(text);
+  std::vector<std::string> cards;
+  for (std::size_t start = 0; start < all.size(); start += card_length) {
+    std::string card(all.substr(start, card_length));
+    if (card.find_first_not_of(' ') != std::string::npos && !describes_storage(card))
+      cards.push_back(std::move(card));
+  }
+  return cards;
+}
+
+bool is_compressed(const FitsHandle& file) {
+  int status = 0;
+  return fits_is_compressed_image(file.file, &status) != 0;
+}
+
+template <class Real>
+void read_pixels(const FitsHandle& file, int type, std::span<Real> pixels, std::int64_t first) {
+  int bitpix = 0;
+  file.call(fits_get_img_type, &bitpix);
+  Real undefined = std::numeric_limits<Real>::quiet_NaN();
+  // Plain floats carry their own NaNs, and are read much faster when CFITSIO need not look for them.
+  Real* const substitute = bitpix < 0 && !is_compressed(file) ? nullptr : &undefined;
+  int any_undefined = 0;
+  const int status = file.attempt(fits_read_img, type, first + 1, std::ssize(pixels), substitute,
+                                  pixels.data(), &any_undefined);
+  if (status == NUM_OVERFLOW) file.fail("has pixels too large for single precision");
+  file.check(status);
+}
+
+}  // namespace
+
+bool starts_as_fits(const Path& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> source(gzopen(file.c_str(), "rb"), gzclose);
+  std::string start(6, '\0');
+  return gzread(source.get(), start.data(), start.size()) > 0 && start == "SIMPLE";
+}
+
+std::optional<std::string> FitsHeader::text(const std::string& key) const {
+  const auto found =
+      std::ranges::find(cards, lower_case(key), [](const auto& card) { return lower_case(key_of(card)); });
+  if (found == cards.end()) return std::nullopt;
+  std::string card = *found;
+  std::array<char, FLEN_CARD> value{};
+  int status = 0;
+  if (fits_parse_value(card.data(), value.data(), nullptr, &status) != 0) return std::nullopt;
+  const std::string quoted = value.data();
+  const auto first = quoted.find_first_not_of("' ");
+  return first == std::string::npos ? "" : quoted.substr(first, quoted.find_last_not_of("' ") + 1 - first);
+}
+
+std::optional<double> FitsHeader::number(const std::string& key) const {
+  std::string value = lower_case(text(key).value_or(""));
+  std::ranges::replace(value, 'd', 'e');  // Fortran's exponent, which FITS allows.
+  return parse_number(value);
+}
+
+FitsReader::FitsReader(const Path& name, Kind kind)
+    : file_(std::make_unique<FitsHandle>(name, "cannot be read as FITS")), kind_(kind) {
+  auto [path, part] = split_file_part(name);
+  require_readable(path);
+  if (std::filesystem::is_empty(path)) file_->fail("the file is empty");
+  // The "diskfile" call takes the name literally, where the usual one would read brackets and URLs into it.
+  int status = 0;
+  fits_open_diskfile(&file_->file, std::filesystem::absolute(path).c_str(), READONLY, &status);
+  if (status == END_OF_FILE || status == READ_ERROR) file_->fail("not a FITS file, or truncated");
+  file_->check(status);
+  if (part.empty()) {
+    find_image();
+  } else {
+    const auto number = parse_number(part);
+    const auto words = split(part, ",");
+    const auto version = words.size() == 2 ? parse_number(words[1]) : std::nullopt;
+    std::string extension = version ? words[0] : part;
+    status = number ? file_->attempt(fits_movabs_hdu, static_cast<int>(std::clamp(*number, -1.0, 1e6)) + 1,
+                                     nullptr)
+                    : file_->attempt(fits_movnam_hdu, ANY_HDU, extension.data(),
+                                     static_cast<int>(std::clamp(version.value_or(0), 0.0, 1e6)));
+    if (status != 0)
+      file_->fail("has no extension " + part + " (image sections and filters are not supported)");
+    if (!take_shape()) file_->fail("that extension holds no image");
+  }
+  require_whole();
+}
+
+FitsReader::~FitsReader() = default;
+
+bool FitsReader::take_shape() {
+  int kind = 0;
+  file_->call(fits_get_hdu_type, &kind);
+  if (kind != IMAGE_HDU) return false;
+  int axes = 0;
+  file_->call(fits_get_img_dim, &axes);
+  std::vector<LONGLONG> lengths(axes);
+  file_->call(fits_get_img_sizell, axes, lengths.data());
+  if (axes == 0 || std::ranges::count(lengths, 0) > 0) return false;
+  std::string shape;
+  for (const LONGLONG length : lengths) shape += fmt::format("{}{}", shape.empty() ? "" : " x ", length);
+  if (kind_ == Kind::Cube) {
+    if (lengths.size() > 3) std::erase(lengths, 1);
+    if (axes < 2 || lengths.size() > 3) file_->fail("holds an array of " + shape + ", not a cube");
+    std::vector<double> sides(lengths.begin(), lengths.end());
+    sides.resize(3, 1);
+    const Extent extent = checked_extent(sides[0], sides[1], sides[2], file_->name());
+    std::tie(width_, height_, depth_) = std::tuple(extent.x, extent.y, extent.z);
+    return true;
+  }
+  std::erase(lengths, 1);
+  if (lengths.size() != 2) file_->fail("holds an array of " + shape + ", not a two-dimensional image");
+  if (std::ranges::max(lengths) > largest_side) {
+    file_->fail(fmt::format("is {} pixels, over the limit of {} a side", shape, largest_side));
+  }
+  width_ = static_cast<int>(lengths[0]);
+  height_ = static_cast<int>(lengths[1]);
+  return true;
+}
+
+void FitsReader::find_image() {
+  if (take_shape()) return;
+  int unit = 1;
+  for (bool found = false; !found; found = take_shape()) {
+    if (file_->attempt(fits_movabs_hdu, ++unit, nullptr) != 0) file_->fail("holds no image, or is truncated");
+  }
+  int units = 0;
+  file_->call(fits_get_num_hdus, &units);
+  if (units > unit)
+    choice_ = fmt::format("using extension {} of {}; add [N] to the name for another", unit - 1, units - 1);
+}
+
+// Reads the last pixel, so that a header which claims more than the file holds costs no memory.
+void FitsReader::require_whole() const {
+  double last = 0;
+  int any_undefined = 0;
+  file_->call(fits_read_img, TDOUBLE, LONGLONG{width_} * height_ * depth_, 1, nullptr, &last, &any_undefined);
+}
+
+FitsHeader FitsReader::header() const {
+  FitsHeader header{read_cards(*file_)};
+  int unit = 0;
+  if (fits_get_hdu_num(file_->file, &unit) == 1) return header;
+  std::set<std::string> own_keys;
+  for (const std::string& card : header.cards) own_keys.insert(key_of(card));
+  for (const char* repeatable : {"COMMENT", "HISTORY", "HIERARCH"}) own_keys.erase(repeatable);
+  file_->call(fits_movabs_hdu, 1, nullptr);
+  bool inherited = false;
+  for (std::string& card : read_cards(*file_)) {
+    if (key_of(card) != "CONTINUE") inherited = !own_keys.contains(key_of(card));
+    if (inherited) header.cards.push_back(std::move(card));
+  }
+  file_->call(fits_movabs_hdu, unit, nullptr);
+  return header;
+}
+
+std::optional<double> FitsReader::largest_storable() const {
+  int bitpix = 0;
+  file_->call(fits_get_img_type, &bitpix);
+  if (bitpix < 0) return std::nullopt;
+  double scale = 1;
+  double zero = 0;
+  file_->attempt(fits_read_key, TDOUBLE, "BSCALE", &scale, nullptr);
+  file_->attempt(fits_read_key, TDOUBLE, "BZERO", &zero, nullptr);
+  const double lowest = bitpix == BYTE_IMG ? 0 : -std::ldexp(1.0, bitpix - 1);
+  return zero + std::max(scale * lowest, scale * (lowest + std::ldexp(1.0, bitpix) - 1));
+}
+
+bool FitsReader::is_exact_in_float() const {
+  int stored = 0;
+  int scaled = 0;
+  file_->call(fits_get_img_type, &stored);
+  file_->call(fits_get_img_equivtype, &scaled);
+  return stored == FLOAT_IMG || (scaled > 0 && scaled <= USHORT_IMG);
+}
+
+void FitsReader::read(std::span<float> pixels, std::int64_t first) const {
+  read_pixels(*file_, TFLOAT, pixels, first);
+}
+void FitsReader::read(std::span<double> pixels, std::int64_t first) const {
+  read_pixels(*file_, TDOUBLE, pixels, first);
+}
+
+Image<float> FitsReader::read() const {
+  Image<float> image(width_, height_);
+  read(image.pixels);
+  return image;
+}
+
+}  // namespace reprise

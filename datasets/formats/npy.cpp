@@ -1,0 +1,116 @@
+// NumPy's .npy, versions 1 to 3: a Python dictionary that describes the array, then its values.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <regex>
+
+#include "datasets/formats/npy.hpp"
+#include "datasets/formats/volume_file.hpp"
+#include "reprise/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr std::uint32_t longest_header = 10000;  // NumPy's own limit.
+
+class NpyHeader {
+ public:
+  explicit NpyHeader(const Path& path) : name_(path) {
+    require_readable(path);
+    std::ifstream file(path, std::ios::binary);
+    std::array<char, 8> start{};
+    std::uint32_t length = 0;
+    file.read(start.data(), start.size()).read(reinterpret_cast<char*>(&length), start[6] == 1 ? 2 : 4);
+    if (file && (start[6] < 1 || start[6] > 3)) fail("is of a .npy version that is not known");
+    if (length > longest_header) fail("has a header too long for a plain array");
+    text_.resize(length);
+    if (!file.read(text_.data(), length)) fail("the file is truncated");
+    data_offset = file.tellg();
+  }
+
+  [[nodiscard]] StoredType stored() const {
+    const std::string name = entry("descr", R"(['"]([^'"]{0,20})['"])");
+    std::smatch parts;
+    if (std::regex_match(name, parts, std::regex("([<>|=]?)([buif])([1248])"))) {
+      const StoredType type{parts[2] == "b" ? 'u' : parts.str(2).front(), std::stoi(parts[3]),
+                            parts[1] == ">"};
+      if (type.is_supported()) return type;
+    }
+    fail("holds values of type '" + name + "'; save them as bool, integers, float32 or float64");
+  }
+
+  [[nodiscard]] bool is_fortran() const { return entry("fortran_order", "(True|False)") == "True"; }
+
+  // Slowest first, as three. Axes of length 1 are dropped or added in front to make it so.
+  [[nodiscard]] std::vector<double> shape(bool allows_a_line) const {
+    const std::string listed = entry("shape", R"(\(([0-9, L]{0,400})\))");
+    std::vector<double> sides;
+    for (const std::string& side : split(listed, ", L")) sides.push_back(parse_number(side).value_or(0));
+    for (auto one = std::ranges::find(sides, 1); sides.size() > 3 && one != sides.end();
+         one = std::ranges::find(sides, 1))
+      sides.erase(one);
+    if (sides.size() == 1 && allows_a_line) sides.insert(sides.begin(), 2, 1);
+    if (sides.size() == 2) sides.insert(sides.begin(), 1);
+    if (sides.size() != 3)
+      fail("holds an array of shape (" + listed + "), not a volume of single values; colour is not read");
+    return sides;
+  }
+
+  std::uint64_t data_offset = 0;
+
+ private:
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(name_ + ": " + cause); }
+
+  [[nodiscard]] std::string entry(const std::string& key, const std::string& value) const {
+    std::smatch parts;
+    if (!std::regex_search(text_, parts, std::regex(R"(['"])" + key + R"(['"] {0,9}: {0,9})" + value)))
+      fail("not a plain array of numbers: its header has no usable '" + key + "'");
+    return parts[1];
+  }
+
+  std::string name_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line) {
+  const NpyHeader header(path);
+  std::vector<double> sides = header.shape(allows_a_line);
+  if (!header.is_fortran()) std::ranges::reverse(sides);
+  auto reader = open_raw_volume(
+      path, {checked_extent(sides[0], sides[1], sides[2], path), header.stored(), header.data_offset},
+      /*must_fill_file=*/false);
+  reader->x_and_z_exchanged = header.is_fortran();
+  if (const double last = header.shape(allows_a_line).back(); last == 3 || last == 4)
+    reader->notes.push_back(
+        fmt::format("{}: its last axis, of {}, is taken as x and not as colour", path.string(), last));
+  return reader;
+}
+
+void write_npy(const Path& path, const std::string& type, const std::vector<std::size_t>& shape,
+               std::span<const std::byte> values) {
+  constexpr char header_length = 118;  // The values then start at byte 128.
+  const std::string description =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, fmt::join(shape, ", "));
+  const StagedFile staged(path);
+  std::ofstream file(staged.path(), std::ios::binary);
+  file << "\x93NUMPY\x01" << '\0' << header_length << '\0'
+       << fmt::format("{:<{}}\n", description, header_length - 1);
+  if (!file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values)).flush())
+    throw InputError(path.string() + ": cannot be written; is its disk full?");
+  staged.commit();
+}
+
+void write_npy(const Path& path, const Volume& volume) {
+  constexpr std::array types{"|u1", "<u2", "<f4", "<f8"};
+  const std::array sides{volume.extent.z, volume.extent.y, volume.extent.x};
+  write_npy(path, types.at(static_cast<std::size_t>(volume.type)), {sides.begin(), sides.end()},
+            volume.bytes);
+}
+
+}  // namespace reprise

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <omp.h>
+
+#include <utility>
+#include <vector>
+
+#include "harness/device/engine.hpp"
+
+namespace reprise {
+
+/// The backend that does a user's job: the one that they named, or else the tuned one that will finish first.
+template <EngineJob Job>
+class BackendChoice {
+ public:
+  /// Leaves the choice between the CPU and GPU number `gpu` to choose().
+  BackendChoice() = default;
+  explicit BackendChoice(int gpu) : gpu_(gpu) {}
+  explicit BackendChoice(Backend<Job> named)
+      : backend_(std::move(named)), is_named_(true), is_chosen_(true) {}
+
+  /// Chooses the CPU or the GPU by the estimated time, unless the user named a backend or an earlier call has
+  /// chosen. `one_core_s` is the job's time on one core, and `gpu_start_s` is the cost of starting the GPU.
+  void choose(double one_core_s, double gpu_start_s) {
+    if (std::exchange(is_chosen_, true)) return;
+    if (one_core_s / omp_get_max_threads() > gpu_start_s && gpu::why_unavailable().empty())
+      backend_ = tuned_backend<Job>(Processor::gpu(gpu_));
+  }
+
+  /// Returns `work(backend)`. If a GPU that the user did not ask for cannot do the job, the CPU does it, and
+  /// a note says so. Throws InputError if a named backend cannot do it.
+  template <class Work>
+  auto run(std::vector<std::string>& notes, Work work) {
+    try {
+      return work(backend_);
+    } catch (const Unavailable& cause) {
+      if (is_named_ || !backend_.gpu) throw InputError(backend_.name + " cannot run here: " + cause.what());
+      notes.push_back(std::string("using the CPU, as the GPU cannot be used: ") + cause.what());
+      backend_ = tuned_backend<Job>(Processor::cpu());
+      return work(backend_);
+    }
+  }
+
+  [[nodiscard]] const std::string& name() const { return backend_.name; }
+
+ private:
+  Backend<Job> backend_ = tuned_backend<Job>(Processor::cpu());
+  int gpu_ = 0;
+  bool is_named_ = false;
+  bool is_chosen_ = false;
+};
+
+}  // namespace reprise

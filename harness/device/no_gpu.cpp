@@ -1,0 +1,21 @@
+// harness/device/gpu.hpp for a build without CUDA. No GPU can be made current, so nothing acts on one.
+#include "harness/device/gpu.hpp"
+#include "reprise/errors.hpp"
+
+namespace reprise::gpu {
+
+std::string why_unavailable() { return "this build has no CUDA"; }
+std::vector<Description> describe_all() { return {}; }
+Device::Device(int /*number*/) { throw Unavailable(why_unavailable()); }
+DeviceScope::DeviceScope(const Device& /*device*/) {}
+DeviceScope::~DeviceScope() = default;
+void select(int /*device*/) { throw Unavailable(why_unavailable()); }
+Ceilings measure_ceilings() { throw Unavailable(why_unavailable()); }
+void finish() {}
+void poison_buffers() {}
+void flush_cache() {}
+std::size_t peak_bytes() { return 0; }
+void start_profiler() {}
+void stop_profiler() {}
+
+}  // namespace reprise::gpu

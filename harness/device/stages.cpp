@@ -1,0 +1,46 @@
+#include "harness/device/stages.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace reprise {
+
+int HostClock::mark() {
+  marks_.push_back(watch_.seconds());
+  return static_cast<int>(marks_.size()) - 1;
+}
+
+Stages::Scope::Scope(Stages& stages, const char* name, StageClock& clock)
+    : range_(name, timeline::Level::Stage), stages_(stages), span_(stages.spans_.size()) {
+  const int first = clock.mark();
+  stages.add(name, clock, first, first);
+}
+
+Stages::Scope::~Scope() {
+  Span& span = stages_.spans_[span_];
+  try {
+    span.last = span.clock->mark();
+  } catch (...) {
+    // A failed GPU cannot be marked. A destructor must not throw, so collect() does.
+    stages_.failure_ = std::current_exception();
+  }
+}
+
+std::vector<StageTime> Stages::collect() {
+  const std::vector<Span> spans = std::exchange(spans_, {});
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  std::vector<StageTime> times;
+  for (const Span& span : spans) {
+    auto time = std::ranges::find(times, span.name, &StageTime::name);
+    if (time == times.end()) time = times.insert(time, {span.name, 0});
+    time->seconds += span.clock->seconds_between(span.first, span.last);
+    if (auto slice = timeline::is_recording() ? span.clock->place(span.first, span.last) : std::nullopt) {
+      slice->name = timeline::filter_safe(span.name);
+      timeline::record(std::move(*slice));
+    }
+  }
+  for (const Span& span : spans) span.clock->forget_marks();
+  return times;
+}
+
+}  // namespace reprise

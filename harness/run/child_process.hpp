@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace reprise {
+
+/// The user asked this process to stop while a child ran. The child has been ended.
+class Interrupted : public std::runtime_error {
+ public:
+  explicit Interrupted(int signal) : std::runtime_error("interrupted"), signal_(signal) {}
+  [[nodiscard]] int signal() const { return signal_; }
+
+ private:
+  int signal_;
+};
+
+struct ChildOutcome {
+  bool timed_out = false;
+  std::string failure;  ///< How the child ended. It is empty if the child exited with status 0.
+};
+
+/// Starts this program afresh with each of `commands` as its arguments, all at once, and waits. A child's
+/// standard output goes to standard error.
+std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s);
+
+/// A child calls this so that it does not outlive its parent, even if the parent is killed.
+void end_with_parent();
+
+}  // namespace reprise

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "harness/registry.hpp"
+#include "harness/run/task.hpp"
+
+namespace reprise {
+
+InputRequest input_request(const CaseKey& key, const Path& folder);
+
+/// The name of the case's range on a profiler's timeline, such as "convolution:cuda-shared".
+std::string range_name(const CaseKey& key);
+
+/// The file in a problem's folder that holds the baseline's answer.
+Path reference_file(const Path& folder);
+
+/// A skipped case, with what the registry knows of its workload and its variant.
+Case unrun_case(const CaseKey& key);
+
+/// Carries out the task in this process. Bad input throws InputError; every other outcome is the case's
+/// status.
+Case measure(const ProcessTask& task);
+
+}  // namespace reprise

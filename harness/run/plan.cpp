@@ -1,0 +1,167 @@
+#include "harness/run/plan.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/digest.hpp"
+#include "reprise/errors.hpp"
+#include "support/suggestion.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr std::size_t most_cases = 10000;
+
+bool any_matches(const std::vector<std::string>& patterns, const std::string& name) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return matches_glob(pattern, name);
+         });
+}
+
+void require_each_matches(const std::vector<std::string>& patterns, const std::set<std::string>& names,
+                          const char* what) {
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::none_of(names, [&](const std::string& name) { return matches_glob(pattern, name); })) {
+      throw InputError(
+          fmt::format("no {} matches '{}'{}", what, pattern, choices(pattern, {names.begin(), names.end()})));
+    }
+  }
+}
+
+void require_few(std::size_t cases) {
+  if (cases > most_cases) throw InputError(fmt::format("--set: the sweep has over {} cases", most_cases));
+}
+
+// Returns `base` with every combination of the user's settings for the parameters in `specs`.
+std::vector<Parameters> sweep(Parameters base, const std::vector<ParameterSpec>& specs,
+                              const Selection& selection) {
+  base.values.merge(default_values(specs).values);
+  std::vector<Parameters> combinations{base};
+  for (const ParameterSpec& spec : specs) {
+    const auto setting = selection.settings.find(spec.name);
+    const bool is_set = setting != selection.settings.end();
+    if (spec.generator_only && !selection.inputs.empty()) {
+      if (is_set)
+        throw InputError(
+            fmt::format("--set {}: it shapes a generated input, but --input is given", spec.name));
+      for (Parameters& combination : combinations) combination.values.erase(spec.name);
+    }
+    if (!is_set) continue;
+    require_few(combinations.size() * setting->second.size());
+    std::vector<Parameters> widened;
+    for (const Parameters& combination : combinations) {
+      for (const std::string& text : setting->second) {
+        widened.push_back(combination);
+        widened.back().values[spec.name] = spec.parse(text);
+      }
+    }
+    combinations = std::move(widened);
+  }
+  return combinations;
+}
+
+std::map<std::string, InputFile> input_files(const WorkloadEntry& workload, const Selection& selection) {
+  std::set<std::string> names;
+  for (const InputSpec& spec : workload.info.inputs) names.insert(spec.name);
+  for (const auto& [name, path] : selection.inputs) {
+    if (names.contains(name)) continue;
+    throw InputError(fmt::format("--input {}: {} has no such input{}", name, workload.name,
+                                 choices(name, {names.begin(), names.end()})));
+  }
+  std::map<std::string, InputFile> files;
+  for (const InputSpec& spec : workload.info.inputs) {
+    if (const auto given = selection.inputs.find(spec.name); given != selection.inputs.end()) {
+      files[spec.name] = {.file = given->second,
+                          .digest = Digest().add_file(split_file_part(given->second).file).hex()};
+    } else if (spec.required && !selection.inputs.empty()) {
+      throw InputError(fmt::format("{} also needs --input {}=FILE", workload.name, spec.name));
+    }
+  }
+  return files;
+}
+
+std::vector<const VariantEntry*> chosen_variants(const WorkloadEntry& workload, const Selection& selection) {
+  auto variants = registry().variants(workload.name);
+  std::erase_if(variants,
+                [&](const VariantEntry* one) { return !any_matches(selection.variants, one->info.name); });
+  return variants;
+}
+
+void add_cases(const WorkloadEntry& workload, const Selection& selection, std::vector<CaseKey>& cases) {
+  const int threads = selection.threads > 0 ? selection.threads : omp_get_max_threads();
+  if (!selection.size.empty() && !workload.info.sizes.contains(selection.size)) {
+    if (selection.workloads.empty()) return;
+    throw InputError(fmt::format("{} has no size '{}'", workload.name, selection.size));
+  }
+  const auto inputs = input_files(workload, selection);
+  for (const Parameters& size :
+       selection.size.empty() ? std::vector<Parameters>(1) : workload.info.sizes.at(selection.size)) {
+    for (const Parameters& problem : sweep(size, workload.info.parameters, selection)) {
+      for (const VariantEntry* variant : chosen_variants(workload, selection)) {
+        for (const Parameters& parameters : sweep(problem, variant->info.parameters, selection)) {
+          const Needs needs = variant->info.needs;
+          const CaseKey key{.workload = workload.name,
+                            .variant = variant->info.name,
+                            .parameters = parameters,
+                            .seed = selection.seed,
+                            .inputs = inputs,
+                            .threads = uses_threads(needs) ? threads : 1,
+                            .device = uses_gpu(needs) ? selection.device : 0};
+          if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+          require_few(cases.size());
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<CaseKey> plan_cases(const Selection& selection) {
+  std::vector<const WorkloadEntry*> workloads;
+  std::set<std::string> workload_names;
+  std::set<std::string> variant_names;
+  std::set<std::string> parameter_names;
+  for (const WorkloadEntry* workload : registry().workloads()) {
+    workload_names.insert(workload->name);
+    if (!any_matches(selection.workloads, workload->name)) continue;
+    for (const VariantEntry* variant : registry().variants(workload->name))
+      variant_names.insert(variant->info.name);
+    const auto variants = chosen_variants(*workload, selection);
+    if (variants.empty()) continue;
+    workloads.push_back(workload);
+    for (const ParameterSpec& spec : workload->info.parameters) parameter_names.insert(spec.name);
+    for (const VariantEntry* variant : variants) {
+      for (const ParameterSpec& spec : variant->info.parameters) parameter_names.insert(spec.name);
+    }
+  }
+  require_each_matches(selection.workloads, workload_names, "workload");
+  require_each_matches(selection.variants, variant_names, "variant");
+  for (const auto& [name, values] : selection.settings) {
+    if (parameter_names.contains(name)) continue;
+    throw InputError(fmt::format("--set {}: nothing chosen has that parameter{}", name,
+                                 choices(name, {parameter_names.begin(), parameter_names.end()})));
+  }
+  std::vector<CaseKey> cases;
+  for (const WorkloadEntry* workload : workloads) add_cases(*workload, selection, cases);
+  if (cases.empty()) throw InputError(fmt::format("nothing chosen has the size '{}'", selection.size));
+  return cases;
+}
+
+CaseKey baseline_of(const CaseKey& key) {
+  CaseKey baseline{.workload = key.workload,
+                   .variant = baseline_variant,
+                   .parameters = key.parameters,
+                   .seed = key.seed,
+                   .inputs = key.inputs};
+  for (const ParameterSpec& spec : registry().variant(key.workload, key.variant).info.parameters) {
+    baseline.parameters.values.erase(spec.name);
+  }
+  return baseline;
+}
+
+}  // namespace reprise

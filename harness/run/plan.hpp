@@ -1,0 +1,33 @@
+// Turns what the user asked for into a list of cases.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/registry.hpp"
+#include "harness/results/case.hpp"
+
+namespace reprise {
+
+struct Selection {
+  std::vector<std::string> workloads;  ///< Glob patterns; an empty list means all.
+  std::vector<std::string> variants;   ///< Glob patterns; an empty list means all.
+  std::string size = "quick";          ///< Empty for the parameters' own defaults.
+  /// Each combination of the values is a case. A setting applies to the workloads and variants that have it.
+  std::map<std::string, std::vector<std::string>> settings;
+  std::map<std::string, Path> inputs;
+  std::uint64_t seed = 1;
+  int threads = 0;  ///< 0 means all that this process may use.
+  int device = 0;
+};
+
+/// Returns the cases in the order to run them: problem by problem, and from the baseline to the tuned
+/// variants. Throws InputError for a pattern that matches nothing, an unknown setting or input, or a value
+/// out of range.
+std::vector<CaseKey> plan_cases(const Selection& selection);
+
+/// The baseline's case for the same problem as `key`.
+CaseKey baseline_of(const CaseKey& key);
+
+}  // namespace reprise

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/results/result_file.hpp"
+
+namespace reprise {
+
+struct RunOptions {
+  Path out;
+  bool resume = false;  ///< Keep the cases that `out` already has.
+  int samples = 0;      ///< For each process; 0 leaves the number to the sampler.
+  int processes = 1;    ///< How many processes take samples of each case. The option is --launches.
+  /// Gives the number of samples that a case needs from all its processes together, or 0 if that is not
+  /// fixed. `samples` overrides it.
+  std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };
+  /// If this is set, each case without replicates gets only one process at first. Once all cases have run,
+  /// those that this function returns get their other processes. Every problem's files are kept until then.
+  std::function<std::vector<CaseKey>(const Result&)> worth_pooling;
+  /// For how many problems the baseline's untimed answers are computed at the same time. Above 1, each
+  /// problem takes two processes: one for its input and one for the altered input.
+  int answers_at_once = 1;
+  int device = 0;
+  double timeout_s = 600;  ///< For each process.
+  double sustain_s = 0;    ///< If above 0, each passed case then loads the whole node for this long.
+  bool energy = true;      ///< Where there is an energy counter, run each case a while longer to read it.
+  bool previews = false;   ///< Keep pictures with the first passed case of each workload.
+  std::string label;       ///< The machine's name in the result, in place of its host name.
+  std::vector<std::string> command;
+};
+
+/// What run_cases() calls as it goes. `done` counts the finished cases.
+struct Progress {
+  std::function<void(const Result& kept)> resumed;
+  std::function<void(std::size_t done, const CaseKey& next)> starting;
+  std::function<void(std::size_t done, const Case& latest)> finished;
+  std::function<void(std::size_t done, std::size_t of, const Case& latest)> pooled;
+};
+
+/// Runs each case in child processes, and rewrites `options.out` after each. Throws InputError and
+/// Interrupted; the file then keeps the cases that had finished.
+Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress);
+
+}  // namespace reprise

@@ -1,0 +1,68 @@
+#include "harness/run/sampler.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <exception>
+#include <vector>
+
+#include "harness/device/stages.hpp"
+#include "harness/results/statistics.hpp"
+
+namespace reprise {
+namespace {
+
+class SampleCollector final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type == Run::RT_Iteration) seconds.push_back(run.real_accumulated_time);
+    }
+  }
+
+  std::vector<double> seconds;
+};
+
+void repeat([[maybe_unused]] int repetitions, const std::function<double()>& sample,
+            SampleCollector& collector) {
+  // Google Benchmark 1.7 can crash when only some repetitions report an error, so it is told of none.
+  std::exception_ptr failure;
+  [[maybe_unused]] const auto body = [&](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      try {
+        if (!failure) state.SetIterationTime(sample());
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+  };
+#ifndef __clang_analyzer__  // It reports a leak inside the library, whose registry owns the benchmark.
+  benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(repetitions);
+#endif
+  benchmark::RunSpecifiedBenchmarks(&collector, "case");
+  benchmark::ClearRegisteredBenchmarks();
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool is_tight(const std::vector<double>& seconds) {
+  const Timing timing = summarise(seconds);
+  return !timing.extremes && timing.high - timing.low <= 0.02 * timing.median;
+}
+
+}  // namespace
+
+void take_samples(const SamplingRule& rule, const std::function<double()>& sample) {
+  SampleCollector collector;
+  const Stopwatch watch;
+  for (int batch = rule.at_least; batch > 0;) {
+    repeat(batch, sample, collector);
+    if (is_tight(collector.seconds)) return;
+    const auto taken = static_cast<int>(collector.seconds.size());
+    const double affordable = (rule.budget_s / watch.seconds() - 1) * taken;
+    const int allowed = std::min(taken, rule.at_most - taken);
+    batch = static_cast<int>(std::min<double>(affordable, allowed));
+  }
+}
+
+}  // namespace reprise

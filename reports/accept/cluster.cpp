@@ -1,0 +1,131 @@
+#include "reports/accept/cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "reports/accept/node_list.hpp"
+
+namespace reprise {
+namespace {
+
+std::vector<CaseSpread> gather_spreads(const std::vector<Machine>& nodes) {
+  std::vector<CaseSpread> spreads;
+  std::map<std::string, std::size_t> places;
+  for (const Machine& node : nodes) {
+    for (const Case& one : node.cases) {
+      if (!one.is_timed()) continue;
+      const auto [place, is_new] = places.emplace(work_of(one), spreads.size());
+      if (is_new) spreads.push_back({.name = describe_case(one.key)});
+      spreads[place->second].runs.push_back(
+          {.node = &node, .measured = &one, .seconds = median(one.total.samples)});
+    }
+  }
+  for (CaseSpread& spread : spreads) std::ranges::sort(spread.runs, {}, &CaseSpread::Run::seconds);
+  return spreads;
+}
+
+void add_fault(ClusterHealth& health, NodeFault fault, const std::string& node, const std::string& finding) {
+  FaultFindings& findings = health.faults[{fault, node}];
+  if (findings.count++ == 0) findings.first = finding;
+}
+
+void find_faults_under_load(const CaseSpread& spread, std::size_t node_count, ClusterHealth& health) {
+  const std::vector<double> rates = spread.sustained_rates();
+  for (const CaseSpread::Run& run : spread.runs) {
+    const auto add = [&](NodeFault fault, const std::string& finding) {
+      add_fault(health, fault, run.node->name, finding + " in " + spread.name);
+    };
+    const std::optional<SustainedRun>& sustained = run.measured->sustained;
+    if (!sustained) {
+      if (2 * rates.size() >= node_count) add(NodeFault::Incomplete, "it has no sustained run");
+      continue;
+    }
+    if (const double share = sustained->jobs_per_s / rates[rates.size() / 2];
+        share * (1 + health.tolerance) < 1)
+      add(NodeFault::Slow, fmt::format("{:.0f}% of the median node's throughput", 100 * share));
+    if (const double share = sustained->slowest_gpu_share.value_or(1); share * (1 + health.tolerance) < 1)
+      add(NodeFault::Slow, fmt::format("GPU {} has {:.0f}% of the median GPU's throughput",
+                                       sustained->slowest_gpu.value_or(0), 100 * share));
+    if (const double fall = sustained->speed_fall.value_or(0); fall > health.tolerance)
+      add(NodeFault::Slowing, fmt::format("its speed fell by {:.0f}% under sustained load", 100 * fall));
+  }
+}
+
+void find_faults(const std::vector<Machine>& nodes, ClusterHealth& health) {
+  std::map<const Machine*, std::set<std::string>> failed;
+  for (const Machine& node : nodes) {
+    if (std::ranges::none_of(node.cases, [](const Case& one) { return one.status != Status::Skipped; }))
+      add_fault(health, NodeFault::Incomplete, node.name, "it ran no case");
+    for (const Case& one : node.cases) {
+      if (!one.failed()) continue;
+      add_fault(health, NodeFault::Wrong, node.name,
+                fmt::format("{} {} is {}: {}", one.key.workload, one.key.variant, to_string(one.status),
+                            one.reason));
+      failed[&node].insert(describe_case(one.key));
+    }
+  }
+  for (const CaseSpread& spread : health.spreads) {
+    std::set<const Machine*> timed;
+    for (const CaseSpread::Run& run : spread.runs) {
+      timed.insert(run.node);
+      const double ratio = run.seconds / spread.typical().seconds;
+      if (ratio > 1 + health.tolerance)
+        add_fault(health, NodeFault::Slow, run.node->name,
+                  fmt::format("{:.2f} times the median node's time in {}", ratio, spread.name));
+    }
+    find_faults_under_load(spread, nodes.size(), health);
+    // A case is expected of every node only if at least half of them timed it.
+    if (2 * spread.runs.size() < nodes.size()) continue;
+    for (const Machine& node : nodes) {
+      if (!timed.contains(&node) && !failed[&node].contains(spread.name))
+        add_fault(health, NodeFault::Incomplete, node.name, "it has no time for " + spread.name);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<double> CaseSpread::sustained_rates() const {
+  std::vector<double> rates;
+  for (const Run& run : runs) {
+    if (const auto& sustained = run.measured->sustained) rates.push_back(sustained->jobs_per_s);
+  }
+  std::ranges::sort(rates);
+  return rates;
+}
+
+std::vector<double> CaseSpread::sustained_values(std::optional<double> SustainedRun::* figure) const {
+  std::vector<double> values;
+  for (const Run& run : runs) {
+    const auto& sustained = run.measured->sustained;
+    if (const auto value = sustained ? *sustained.*figure : std::nullopt) values.push_back(*value);
+  }
+  std::ranges::sort(values);
+  return values;
+}
+
+std::string to_string(NodeFault fault) {
+  constexpr std::array names{"wrong", "missing", "incomplete", "slow", "slowing"};
+  return names.at(static_cast<std::size_t>(fault));
+}
+
+std::size_t ClusterHealth::nodes_with(NodeFault fault) const {
+  return std::ranges::count_if(faults, [&](const auto& entry) { return entry.first.first == fault; });
+}
+
+ClusterHealth examine_cluster(const std::vector<Machine>& nodes, const std::vector<std::string>& expected,
+                              double tolerance) {
+  ClusterHealth health{.tolerance = tolerance,
+                       .has_node_list = !expected.empty(),
+                       .spreads = gather_spreads(nodes),
+                       .caveats = caveats_of(nodes)};
+  find_faults(nodes, health);
+  for (const std::string& name : missing_nodes(expected, nodes))
+    add_fault(health, NodeFault::Missing, name, "there is no result for it");
+  return health;
+}
+
+}  // namespace reprise

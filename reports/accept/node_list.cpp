@@ -1,0 +1,73 @@
+#include "reports/accept/node_list.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "reprise/errors.hpp"
+#include "support/text.hpp"
+#include "support/text_lines.hpp"
+
+namespace reprise {
+
+std::vector<std::string> expected_nodes(const std::string& file, const std::vector<std::string>& names) {
+  std::vector<Path> lists;
+  if (!file.empty()) lists.emplace_back(file);
+  for (const std::string& name : names) {
+    if (std::error_code error; file.empty() && std::filesystem::exists(Path(name) / "nodes.txt", error))
+      lists.push_back(Path(name) / "nodes.txt");
+  }
+  std::vector<std::string> nodes;
+  for (const Path& list : lists) {
+    const std::size_t before = nodes.size();
+    for (const TextLine& line : read_lines(list)) {
+      const std::string text = line.text.substr(0, line.text.find('#'));
+      if (text.find('[') != std::string::npos)
+        line.reject("ranges are not read; `scontrol show hostnames` expands them");
+      std::ranges::move(split(text, " \t,;\""), std::back_inserter(nodes));
+    }
+    if (nodes.size() == before) throw InputError(list.string() + ": names no node");
+  }
+  return nodes;
+}
+
+std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
+                                       const std::vector<Machine>& machines) {
+  const auto without_domain = [](const std::string& host) { return host.substr(0, host.find('.')); };
+  std::set<std::string> seen;
+  std::set<std::string> seen_bare;
+  for (const Machine& machine : machines) {
+    const std::string host = lower_case(machine.host.empty() ? machine.name : machine.host);
+    seen.insert({host, without_domain(host)});
+    if (host == without_domain(host)) seen_bare.insert(host);
+  }
+  std::vector<std::string> missing;
+  std::ranges::copy_if(expected, std::back_inserter(missing), [&](const std::string& node) {
+    return !seen_bare.contains(without_domain(node)) && seen.insert(node).second;
+  });
+  return missing;
+}
+
+std::vector<std::string> caveats_of(const std::vector<Machine>& machines) {
+  std::map<std::string, std::set<std::string>> skipping;
+  std::map<std::string, int> results;
+  for (const Machine& machine : machines) {
+    if (!machine.host.empty()) ++results[machine.host];
+    for (const Case& one : machine.cases) {
+      if (one.status == Status::Skipped) skipping[one.reason].insert(machine.name);
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(skipping.size());
+  for (const auto& [reason, names] : skipping)
+    lines.push_back(fmt::format("Cases were skipped on {} of the nodes, such as {}: {}.", names.size(),
+                                *names.begin(), reason));
+  for (const auto& [host, count] : results) {
+    if (count > 1)
+      lines.push_back(fmt::format("{} of the results are from {}, and each counts as a node.", count, host));
+  }
+  return lines;
+}
+
+}  // namespace reprise

@@ -1,0 +1,20 @@
+// Matches a cluster's results against the list of nodes that should have one.
+#pragma once
+
+#include "reports/common/machines.hpp"
+
+namespace reprise {
+
+/// Reads the names of the expected nodes from `file`. If that is empty, it reads the nodes.txt of each folder
+/// among `names`. Throws InputError.
+std::vector<std::string> expected_nodes(const std::string& file, const std::vector<std::string>& names);
+
+/// Returns the expected nodes that have no result. A name without a domain matches that name in any domain.
+std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
+                                       const std::vector<Machine>& machines);
+
+/// Returns a sentence for each thing that is no fault, but that someone should see before accepting the
+/// nodes: cases that were skipped, and hosts that have several results.
+std::vector<std::string> caveats_of(const std::vector<Machine>& machines);
+
+}  // namespace reprise

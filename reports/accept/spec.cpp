@@ -1,0 +1,132 @@
+#include "reports/accept/spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/common/checked_json.hpp"
+#include "reports/common/one_line.hpp"
+#include "support/suggestion.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+std::optional<double> median_time(const Case& one, const std::string& stage) {
+  if (stage.empty()) return median(one.total.samples);
+  const auto found = std::ranges::find(one.stages, stage, &StageTiming::name);
+  return found != one.stages.end() ? std::optional(found->timing.median) : std::nullopt;
+}
+
+// Returns the name as `names` spells it, ignoring case.
+std::string known_name(const CheckedJson& place, const std::string& typed,
+                       const std::set<std::string>& names) {
+  const auto found = std::ranges::find(names, lower_case(typed), lower_case);
+  if (found == names.end())
+    place.reject(fmt::format("neither this program nor the results know '{}'{}", on_one_line(typed),
+                             choices(typed, {names.begin(), names.end()})));
+  return *found;
+}
+
+Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
+  std::vector<std::string> keys{"workload",     "variant",          "parameters",
+                                "input_digest", "workload_version", "stage"};
+  for (const Quantity& quantity : spec_quantities) keys.emplace_back(quantity.key);
+  entry.allow_keys(keys);
+  const auto name_at = [&](const char* key, const std::set<std::string>& names) {
+    return known_name(entry.at(key), entry.at(key).text(), names);
+  };
+  std::set<std::string> workloads;
+  for (const auto& [workload, names] : vocabulary) workloads.insert(workload);
+  Limit limit{.workload = name_at("workload", workloads)};
+  const WorkloadNames& names = vocabulary.at(limit.workload);
+  limit.variant = name_at("variant", names.variants);
+  if (entry.has("stage")) limit.stage = name_at("stage", names.stages);
+  if (entry.has("input_digest")) limit.input_digest = lower_case(entry.at("input_digest").text());
+  if (entry.has("workload_version")) limit.workload_version = entry.at("workload_version").positive();
+  if (entry.has("parameters")) {
+    const CheckedJson given = entry.at("parameters");
+    for (const std::string& name : given.keys())
+      limit.parameters.values[known_name(given, name, names.parameters)] = given.at(name).parameter();
+  }
+  for (const Quantity& quantity : spec_quantities) {
+    if (entry.has(quantity.key))
+      limit.bounds.push_back({.quantity = &quantity, .value = entry.at(quantity.key).positive()});
+  }
+  if (!limit.stage.empty() && !entry.has("max_seconds"))
+    entry.at("stage").reject("means nothing without max_seconds");
+  return limit;
+}
+
+}  // namespace
+
+constexpr std::array<Quantity, 6> spec_quantities{{
+    {.key = "max_seconds", .name = "time", .unit = "s", .of = median_time},
+    {.key = "min_jobs_per_hour",
+     .name = "throughput, which takes --sustain,",
+     .unit = "jobs an hour",
+     .side = Quantity::Side::AtLeast,
+     .of =
+         [](const Case& one, const std::string&) {
+           return one.sustained ? std::optional(3600 * one.sustained->jobs_per_s) : std::nullopt;
+         }},
+    {.key = "min_sustain_seconds",
+     .name = "sustained run",
+     .unit = "s",
+     .side = Quantity::Side::AtLeast,
+     .from_reference = Quantity::FromReference::Exactly,
+     .of = [](const Case& one,
+              const std::string&) { return one.sustained ? one.sustained->seconds : std::nullopt; }},
+    // A reference does not bound this, because a fall also shows in the throughput of an equally long run.
+    {.key = "max_speed_fall_percent",
+     .name = "fall in speed, which takes --sustain,",
+     .unit = "%",
+     .from_reference = Quantity::FromReference::NotAtAll,
+     .may_be_negative = true,
+     .of =
+         [](const Case& one, const std::string&) {
+           const auto fall = one.sustained ? one.sustained->speed_fall : std::nullopt;
+           return fall ? std::optional(100 * *fall) : std::nullopt;
+         }},
+    {.key = "max_gpu_joules",
+     .name = "GPU energy",
+     .unit = "J",
+     .of = [](const Case& one, const std::string&) { return one.energy.value_or(Energy{}).gpu_j; }},
+    {.key = "max_cpu_joules",
+     .name = "CPU energy",
+     .unit = "J",
+     .of = [](const Case& one, const std::string&) { return one.energy.value_or(Energy{}).cpu_j; }},
+}};
+
+void add_names(Vocabulary& vocabulary, const std::vector<Machine>& machines) {
+  for (const Machine& machine : machines) {
+    for (const Case& one : machine.cases) {
+      WorkloadNames& names = vocabulary[one.key.workload];
+      names.variants.insert(one.key.variant);
+      for (const auto& [name, value] : one.key.parameters.values) names.parameters.insert(name);
+      for (const StageTiming& stage : one.stages) names.stages.insert(stage.name);
+    }
+  }
+}
+
+Spec read_spec(const Path& file, const Vocabulary& vocabulary) {
+  const CheckedJson top = CheckedJson::read(file);
+  if (top.has("cases") && top.has("machine")) top.reject("is a result, and the spec comes first");
+  top.allow_keys({"spec", "every_case_right", "nodes", "limits"});
+  if (top.has("spec") && top.at("spec").number() != 1)
+    top.at("spec").reject("this release reads version 1; use a newer reprise");
+  Spec spec{.every_case_right = !top.has("every_case_right") || top.at("every_case_right").boolean()};
+  const auto elements = [&](const char* key) {
+    return top.has(key) ? top.at(key).elements() : std::vector<CheckedJson>{};
+  };
+  for (const CheckedJson& node : elements("nodes")) {
+    spec.nodes.push_back(lower_case(node.text()));
+    if (node.text().find_first_of("[, ") != std::string::npos)
+      node.reject("must be one name; `scontrol show hostnames` expands a range");
+  }
+  for (const CheckedJson& entry : elements("limits")) spec.limits.push_back(read_limit(entry, vocabulary));
+  if (!spec.every_case_right && spec.limits.empty()) top.reject("asks for nothing, so nothing could miss it");
+  return spec;
+}
+
+}  // namespace reprise

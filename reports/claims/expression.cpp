@@ -1,0 +1,161 @@
+#include "reports/claims/expression.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "reprise/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+using Term = std::optional<Estimate>;
+
+// Each operation is monotonic in each operand, so its extremes lie at the corners.
+template <class Operation>
+Term combine(const Term& left, const Term& right, Operation operation) {
+  if (!left || !right) return std::nullopt;
+  const auto [low, high] =
+      std::minmax({operation(left->low, right->low), operation(left->low, right->high),
+                   operation(left->high, right->low), operation(left->high, right->high)});
+  return Estimate{.value = operation(left->value, right->value),
+                  .low = low,
+                  .high = high,
+                  .bounded = left->bounded && right->bounded};
+}
+
+// A recursive-descent parser that evaluates as it goes.
+class Parser {
+ public:
+  Parser(const std::string& text, const Lookup& lookup) : text_(text), lookup_(lookup) {}
+
+  Term whole() {
+    const Term value = sum();
+    if (at_ < text_.size()) fail("an operator");
+    return value;
+  }
+
+  Reference lone_reference() {
+    Reference reference = reference_to(word());
+    if (at_ < text_.size()) fail("the end");
+    return reference;
+  }
+
+ private:
+  Term sum() {
+    if (++depth_ > 32) fail("less nesting");
+    Term value = product();
+    while (true) {
+      if (take('+')) {
+        value = combine(value, product(), std::plus{});
+      } else if (take('-')) {
+        value = combine(value, product(), std::minus{});
+      } else {
+        --depth_;
+        return value;
+      }
+    }
+  }
+
+  Term product() {
+    Term value = operand();
+    while (true) {
+      if (take('*')) {
+        value = combine(value, operand(), std::multiplies{});
+      } else if (take('/')) {
+        const Term divisor = operand();
+        value = divisor && divisor->low <= 0 && divisor->high >= 0 ? std::nullopt
+                                                                   : combine(value, divisor, std::divides{});
+      } else {
+        return value;
+      }
+    }
+  }
+
+  Term operand() {
+    if (take('(')) {
+      const Term value = sum();
+      expect(')');
+      return value;
+    }
+    const std::string name = word();
+    if (const auto number = parse_number(name)) return Estimate::exact(*number);
+    if ((name == "min" || name == "max") && take('(')) return extreme(name == "min");
+    if ((name != "mean" && name != "stdev") || !take('(')) return lookup_(reference_to(name));
+    Reference reference = reference_to(word());
+    reference.statistic = name;
+    expect(')');
+    return lookup_(reference);
+  }
+
+  Reference reference_to(const std::string& case_name) {
+    expect('@');
+    Reference reference{.case_name = case_name, .size = word()};
+    expect('[');
+    for (bool more = true; more; more = take('+')) reference.quantities.push_back(word());
+    expect(']');
+    return reference;
+  }
+
+  Term extreme(bool least) {
+    Term value = sum();
+    while (take(','))
+      value =
+          combine(value, sum(), [=](double a, double b) { return least ? std::min(a, b) : std::max(a, b); });
+    expect(')');
+    return value;
+  }
+
+  std::string word() {
+    skip_spaces();
+    const std::size_t start = at_;
+    while (std::isalnum(static_cast<unsigned char>(text_[at_])) != 0 || text_[at_] == '_' ||
+           text_[at_] == '.')
+      ++at_;
+    if (at_ == start) fail("a name or a number");
+    return text_.substr(start, at_ - start);
+  }
+
+  void skip_spaces() {
+    while (text_[at_] == ' ') ++at_;
+  }
+
+  bool take(char symbol) {
+    skip_spaces();
+    if (text_[at_] != symbol) return false;
+    ++at_;
+    return true;
+  }
+
+  void expect(char symbol) {
+    if (!take(symbol)) fail(fmt::format("'{}'", symbol));
+  }
+
+  [[noreturn]] void fail(const std::string& wanted) const {
+    throw InputError(fmt::format("expected {} at character {} of '{}'", wanted, at_ + 1, text_));
+  }
+
+  const std::string& text_;
+  const Lookup& lookup_;
+  std::size_t at_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+std::string to_string(const Reference& reference) {
+  const std::string plain =
+      fmt::format("{}@{}[{}]", reference.case_name, reference.size, fmt::join(reference.quantities, "+"));
+  return reference.statistic.empty() ? plain : reference.statistic + "(" + plain + ")";
+}
+
+Reference parse_reference(const std::string& text) { return Parser(text, {}).lone_reference(); }
+
+std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup) {
+  return Parser(expression, lookup).whole();
+}
+
+}  // namespace reprise

@@ -1,0 +1,40 @@
+// The expressions by which a paper computes a table's cell or a claim from measurements. They are arithmetic
+// on references, such as
+//
+//     original@3k[read+init] / hybrid@3k[read+init]
+//
+// with + - * /, parentheses, numbers, min(...) and max(...). A time is the median of its samples, unless its
+// reference stands in mean(...) or stdev(...).
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/results/statistics.hpp"
+
+namespace reprise {
+
+/// One measurement, spelt `case_name@size[quantities]`.
+struct Reference {
+  std::string case_name;
+  std::string size;
+  std::vector<std::string> quantities;  ///< Stages to add up, or "total", or one metric or parameter.
+  std::string statistic;                ///< "mean", "stdev", or empty for the median.
+};
+
+/// Spells the reference as an expression does.
+std::string to_string(const Reference& reference);
+
+/// Throws InputError unless `text` is one reference and no more.
+Reference parse_reference(const std::string& text);
+
+using Lookup = std::function<std::optional<Estimate>(const Reference&)>;
+
+/// The arithmetic carries bounds at their worst, so the result's are never too tight. The result is empty if
+/// a reference has no value or a divisor may be 0, but `lookup` is called for every reference even then.
+/// Throws InputError for bad syntax.
+std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup);
+
+}  // namespace reprise

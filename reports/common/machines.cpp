@@ -1,0 +1,152 @@
+#include "reports/common/machines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <set>
+
+#include "reprise/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+namespace fs = std::filesystem;
+
+// More files than this are taken to be a cluster, and are never joined.
+constexpr std::size_t most_parts = 5 * most_side_by_side;
+
+std::vector<Path> result_files(const std::vector<std::string>& names) {
+  std::vector<Path> files;
+  for (const std::string& name : names) {
+    std::error_code error;
+    if (!fs::is_directory(name, error)) {
+      files.emplace_back(name);
+      continue;
+    }
+    std::set<Path> found;
+    for (const auto& entry : fs::directory_iterator(name, error)) {
+      const std::string file = lower_case(entry.path().filename());
+      if (file.ends_with(".json") && !file.starts_with('.') && file != "schema.json" && file != "spec.json")
+        found.insert(entry.path());
+    }
+    // A cluster none of whose nodes has answered is not bad input.
+    if (found.empty() && !fs::exists(Path(name) / "nodes.txt", error))
+      throw InputError(name + ": the folder has no result files");
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+// Drops what a report on a cluster does not use, so that thousands of results fit in memory.
+void keep_totals_only(Case& one) {
+  one.series = {};
+  one.previews = {};
+  one.checks = {};
+  for (StageTiming& stage : one.stages) stage.timing.samples = std::vector<double>();
+}
+
+// Names each machine by the first of these that no other machine shares: its host name, its file's name, or
+// its file's path.
+void give_names(std::vector<Machine>& machines) {
+  const auto choice = [](const Machine& machine, int kind) {
+    const Path& file = machine.sources[0].file;
+    if (machine.sources.size() > 1) return machine.host.empty() ? machine.hardware : machine.host;
+    return kind == 0 ? machine.host : (kind == 1 ? file.stem() : file).string();
+  };
+  std::array<std::map<std::string, int>, 3> uses;
+  for (const Machine& machine : machines) {
+    for (int kind = 0; kind < 3; ++kind) ++uses[kind][choice(machine, kind)];
+  }
+  std::map<std::string, int> given;
+  for (Machine& machine : machines) {
+    int kind = 0;
+    while (kind < 2 && (choice(machine, kind).empty() || uses[kind][choice(machine, kind)] > 1)) ++kind;
+    machine.name = choice(machine, kind);
+    if (const int count = ++given[machine.name]; count > 1) machine.name += fmt::format(" ({})", count);
+  }
+}
+
+bool is_more_of(const Machine& machine, const Machine& part) {
+  if (machine.hardware != part.hardware ||
+      (machine.host != part.host && !machine.host.empty() && !part.host.empty()))
+    return false;
+  return std::ranges::none_of(part.cases, [&](const Case& one) {
+    return std::ranges::count(machine.cases, one.key, &Case::key) > 0;
+  });
+}
+
+}  // namespace
+
+Machine machine_of(const Path& file, Result result) {
+  return {.name = result.machine.name.empty() ? file.stem().string() : result.machine.name,
+          .host = result.machine.name,
+          .hardware = describe_hardware(result.machine),
+          .record = std::move(result.machine),
+          .sources = {{.file = file, .build = std::move(result.build), .command = std::move(result.command)}},
+          .cases = std::move(result.cases)};
+}
+
+std::vector<Machine> load_machines(const std::vector<std::string>& names) {
+  const std::vector<Path> files = result_files(names);
+  std::vector<Machine> machines(files.size());
+  std::vector<std::exception_ptr> failures(files.size());
+#pragma omp parallel for schedule(dynamic) if (files.size() > most_side_by_side)
+  for (std::size_t k = 0; k < files.size(); ++k) {
+    try {
+      machines[k] = machine_of(files[k], read_result(files[k]));
+      if (files.size() > most_parts) std::ranges::for_each(machines[k].cases, keep_totals_only);
+    } catch (...) {
+      failures[k] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  give_names(machines);
+  return machines;
+}
+
+void join_parts(std::vector<Machine>& machines) {
+  if (machines.size() > most_parts) return;
+  std::vector<Machine> joined;
+  for (Machine& part : machines) {
+    const auto whole =
+        std::ranges::find_if(joined, [&](const Machine& machine) { return is_more_of(machine, part); });
+    if (whole == joined.end()) {
+      joined.push_back(std::move(part));
+      continue;
+    }
+    if (whole->host.empty()) whole->host = part.host;
+    whole->sources.push_back(part.sources[0]);
+    std::ranges::move(part.cases, std::back_inserter(whole->cases));
+  }
+  machines = std::move(joined);
+  give_names(machines);
+}
+
+std::string Machine::program() const {
+  const auto& command = sources[0].command;
+  return command.empty() ? "reprise" : Path(command[0]).filename().string();
+}
+
+std::string describe_case(const std::string& workload, const std::string& variant,
+                          const Parameters& parameters) {
+  Parameters shown = parameters;
+  std::erase_if(shown.values, [](const auto& parameter) { return to_string(parameter.second) == "auto"; });
+  return workload + (variant.empty() ? "" : " " + variant) +
+         (shown.values.empty() ? "" : " " + to_string(shown));
+}
+
+std::string problem_of(const Case& one) {
+  return fmt::format("{} {} {}", one.key.workload, one.workload_version,
+                     one.input_digest.empty() ? to_string(one.key.parameters) : one.input_digest);
+}
+
+std::string work_of(const Case& one) {
+  return fmt::format("{} {} {}", problem_of(one), one.key.variant, to_string(one.key.parameters));
+}
+
+}  // namespace reprise

@@ -1,0 +1,51 @@
+// Loads result files, and groups them by the machine that made them.
+#pragma once
+
+#include "harness/results/result_file.hpp"
+
+namespace reprise {
+
+struct Machine {
+  /// One of the machine's result files.
+  struct Source {
+    Path file;
+    BuildRecord build;
+    std::vector<std::string> command;
+  };
+
+  std::string name;      ///< Differs from that of every other machine loaded with it.
+  std::string host;      ///< The name that its results give it; may be empty.
+  std::string hardware;  ///< As describe_hardware() gives it.
+  MachineRecord record;
+  std::vector<Source> sources;
+  std::vector<Case> cases;
+
+  /// The name of the program that ran the cases, which may be a user's own.
+  [[nodiscard]] std::string program() const;
+};
+
+Machine machine_of(const Path& file, Result result);
+
+/// More machines than this are reported as the nodes of a cluster.
+constexpr std::size_t most_side_by_side = 6;
+
+/// Loads one machine from each file. A folder stands for its .json files. Throws InputError, naming the file.
+std::vector<Machine> load_machines(const std::vector<std::string>& names);
+
+/// Joins machines that have the same host and hardware and share no case, as when each paper has its own
+/// file.
+void join_parts(std::vector<Machine>& machines);
+
+/// Names a case for people, as in "convolution cuda-tuned height=512 width=640". `variant` may be empty.
+std::string describe_case(const std::string& workload, const std::string& variant,
+                          const Parameters& parameters);
+inline std::string describe_case(const CaseKey& key) {
+  return describe_case(key.workload, key.variant, key.parameters);
+}
+
+/// A key that is equal for two cases only if they solved the same problem.
+std::string problem_of(const Case& one);
+/// A key that is equal only if they also used the same variant with the same settings.
+std::string work_of(const Case& one);
+
+}  // namespace reprise

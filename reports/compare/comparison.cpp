@@ -1,0 +1,120 @@
+#include "reports/compare/comparison.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+namespace reprise {
+namespace {
+
+CaseOnMachine identify(const Case& one, const Machine& machine) {
+  return {.workload = one.key.workload,
+          .variant = one.key.variant,
+          .parameters = one.key.parameters,
+          .machine = machine.name};
+}
+
+// Explains why the case `one`, which ran on `own`, has no equal on `other`.
+std::string why_unmatched(const Case& one, const Machine& own, const Machine& other) {
+  const auto failure = [](const Case& failed, const Machine& machine) {
+    return fmt::format("{} on {}: {}", failed.status == Status::Passed ? "untimed" : to_string(failed.status),
+                       machine.name, failed.reason);
+  };
+  if (!one.is_timed()) return failure(one, own);
+  std::string reason = "not run on " + other.name;
+  for (const Case& near : other.cases) {
+    if (near.key.workload != one.key.workload || near.key.variant != one.key.variant) continue;
+    if (near.key.parameters != one.key.parameters) {
+      reason = fmt::format("run with other parameters on {}", other.name);
+    } else if (!near.is_timed()) {
+      return failure(near, other);
+    } else if (near.workload_version != one.workload_version) {
+      return fmt::format("the workload is version {} on {}, and {} on {}", one.workload_version, own.name,
+                         near.workload_version, other.name);
+    } else {
+      return fmt::format("the input differs: its digest is {} on {}, and {} on {}", one.input_digest,
+                         own.name, near.input_digest, other.name);
+    }
+  }
+  return reason;
+}
+
+// Maps work_of() to its case. If several did the same work, as on two GPUs, the fastest stands for the
+// machine.
+std::map<std::string, const Case*> timed_by_work(const Machine& machine) {
+  std::map<std::string, const Case*> cases;
+  for (const Case& one : machine.cases) {
+    if (!one.is_timed() || one.input_digest.empty()) continue;
+    const Case*& kept = cases[work_of(one)];
+    if (kept == nullptr || one.total.median < kept->total.median) kept = &one;
+  }
+  return cases;
+}
+
+void compare_cases(const Machine& first, const Machine& second, Comparison& comparison) {
+  const auto firsts = timed_by_work(first);
+  const auto seconds = timed_by_work(second);
+  const TimingNoise first_noise(first.cases);
+  const TimingNoise second_noise(second.cases);
+  std::set<std::string> explained;
+  const auto leave_out = [&](const Case& one, const Machine& own, const Machine& other) {
+    if (!explained.insert(describe_case(one.key)).second && !one.failed()) return;
+    const LeftOutCase entry{.id = identify(one, second), .reason = why_unmatched(one, own, other)};
+    if (std::ranges::count(comparison.left_out, entry) == 0) comparison.left_out.push_back(entry);
+  };
+  for (const Case& one : first.cases) {
+    const auto partner = seconds.find(work_of(one));
+    if (!one.is_timed() || partner == seconds.end()) {
+      leave_out(one, first, second);
+    } else if (firsts.at(work_of(one)) == &one) {
+      const Estimate ratio = time_ratio(one, first_noise, *partner->second, second_noise);
+      comparison.cases.push_back(
+          {.id = identify(one, second),
+           .ratio = ratio,
+           .verdict = verdict_on(ratio),
+           .seconds = {median(one.total.samples), median(partner->second->total.samples)},
+           .threads = {one.key.threads, partner->second->key.threads}});
+    }
+  }
+  for (const Case& one : second.cases) {
+    if (!one.is_timed() || !firsts.contains(work_of(one))) leave_out(one, second, first);
+  }
+}
+
+std::vector<BuildDifference> build_differences(const std::vector<Machine>& machines) {
+  std::map<std::string, std::vector<Property::Content>> values;
+  for (std::size_t k = 0; k < machines.size(); ++k) {
+    for (const Property& property : properties_of(machines[k].sources[0].build)) {
+      if (std::holds_alternative<Property::EmptyList>(property.content)) continue;
+      const std::string name = fmt::to_string(fmt::join(property.path, "/"));
+      values.try_emplace(name, machines.size()).first->second[k] = property.content;
+    }
+  }
+  std::vector<BuildDifference> differences;
+  for (const auto& [name, each] : values) {
+    if (std::ranges::count(each, each[0]) < std::ssize(each))
+      differences.push_back({.name = name, .values = each});
+  }
+  return differences;
+}
+
+}  // namespace
+
+Comparison compare_machines(const std::vector<Machine>& machines, const Catalogue& catalogue,
+                            const ComparisonSettings& settings) {
+  Comparison comparison;
+  for (const Machine& machine : machines) {
+    comparison.machines.push_back({.name = machine.name,
+                                   .file = machine.sources[0].file,
+                                   .hardware = machine.hardware,
+                                   .noisy_processors = TimingNoise(machine.cases).noisy_processors()});
+    if (&machine != &machines.front()) compare_cases(machines.front(), machine, comparison);
+  }
+  comparison.build_differences = build_differences(machines);
+  comparison.scores = score_machines(machines, catalogue, settings);
+  return comparison;
+}
+
+}  // namespace reprise

@@ -1,0 +1,67 @@
+#include "reports/compare/ladder.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+namespace reprise {
+
+LadderSteps longest_ladder(const Machine& machine, const std::string& workload) {
+  std::map<std::string, LadderSteps> problems;
+  for (const Case& one : machine.cases) {
+    if (one.key.workload == workload && one.is_timed()) problems[problem_of(one)].push_back(&one);
+  }
+  if (problems.empty()) return {};
+  LadderSteps ladder = std::ranges::max_element(problems, {}, [](const auto& problem) {
+                         return std::pair(problem.second.size(), problem.second[0]->work.bytes);
+                       })->second;
+  std::ranges::sort(ladder, {}, [](const Case* one) {
+    return std::tuple(uses_gpu(one->needs), one->key.variant != baseline_variant, one->tuned,
+                      -one->total.median);
+  });
+  return ladder;
+}
+
+std::string step_name(const Case& one, const LadderSteps& ladder) {
+  Parameters own = one.key.parameters;
+  std::erase_if(own.values, [&](const auto& parameter) {
+    return std::ranges::all_of(ladder, [&](const Case* other) {
+      return other->key.variant != one.key.variant ||
+             std::ranges::count(other->key.parameters.values, parameter) > 0;
+    });
+  });
+  return describe_case(one.key.variant, "", own);
+}
+
+std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& machine,
+                                     const Catalogue& catalogue) {
+  const CaseKey& key = ladder[0]->key;
+  std::vector<std::string> words{machine.program(), "run", key.workload, "--seed", std::to_string(key.seed)};
+  for (const auto& [name, input] : key.inputs)
+    words.insert(words.end(), {"--input", name + "=" + input.file});
+  for (const auto& [name, value] : catalogue.problem_parameters(key).values)
+    words.insert(words.end(), {"--set", name + "=" + to_string(value)});
+  std::map<std::string, std::set<std::string>> own_settings;
+  std::set<std::string> not_default;
+  std::set<std::string> variants;
+  for (const Case* one : ladder) {
+    if (variants.insert(one->key.variant).second) words.insert(words.end(), {"--variant", one->key.variant});
+    const CaseKey usual{.workload = key.workload,
+                        .variant = one->key.variant,
+                        .parameters = catalogue.problem_parameters(key)};
+    const Parameters defaults = catalogue.with_defaults(usual);
+    for (const auto& [name, value] : one->key.parameters.values) {
+      if (!usual.parameters.values.contains(name)) own_settings[name].insert(to_string(value));
+      if (defaults.values.contains(name) && defaults.values.at(name) != value) not_default.insert(name);
+    }
+  }
+  for (const auto& [name, values] : own_settings) {
+    if (not_default.contains(name))
+      words.insert(words.end(), {"--set", fmt::format("{}={}", name, fmt::join(values, ","))});
+  }
+  return words;
+}
+
+}  // namespace reprise

@@ -1,0 +1,191 @@
+#include "reports/compare/scores.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "reprise/errors.hpp"
+#include "support/suggestion.hpp"
+
+namespace reprise {
+namespace {
+
+struct Problem {
+  std::string workload;
+  std::string field;
+  Parameters parameters;
+  std::vector<std::vector<const Case*>> passed;  // For each machine.
+  std::string origin;  // Tells it from another problem that has the same parameters.
+};
+
+std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const Catalogue& catalogue) {
+  std::vector<Problem> problems;
+  std::map<std::string, std::size_t> places;
+  const auto add = [&](const Case& one, const Machine& machine) {
+    problems.push_back({.workload = one.key.workload,
+                        .field = catalogue.field_of(one.key.workload),
+                        .parameters = catalogue.problem_parameters(one.key)});
+    problems.back().passed.resize(machines.size());
+    problems.back().origin = fmt::format("as {} ran it, with input {} and version {}", machine.name,
+                                         one.input_digest, one.workload_version);
+  };
+  for (std::size_t k = 0; k < machines.size(); ++k) {
+    for (const Case& one : machines[k].cases) {
+      if (!one.is_timed()) continue;
+      const auto [place, is_new] = places.emplace(problem_of(one), problems.size());
+      if (is_new) add(one, machines[k]);
+      problems[place->second].passed[k].push_back(&one);
+    }
+  }
+  // A problem that every machine failed still counts.
+  for (const Machine& machine : machines) {
+    for (const Case& one : machine.cases) {
+      const auto is_its = [&](const Problem& problem) {
+        return problem.workload == one.key.workload &&
+               problem.parameters == catalogue.problem_parameters(one.key);
+      };
+      if (one.failed() && !places.contains(problem_of(one)) && std::ranges::none_of(problems, is_its))
+        add(one, machine);
+    }
+  }
+  return problems;
+}
+
+std::optional<double> if_positive(std::optional<double> value) { return value > 0 ? value : std::nullopt; }
+
+double seconds_of(const Case* one) { return median(one->total.samples); }
+
+// Returns null if the case has no sustained run that finished any work.
+const SustainedRun* whole_node_run(const Case* one) {
+  return one->sustained && one->sustained->jobs_per_s > 0 ? &*one->sustained : nullptr;
+}
+
+double jobs_per_s_of(const Case* one) {
+  const SustainedRun* const node = whole_node_run(one);
+  return node != nullptr ? node->jobs_per_s : 1 / seconds_of(one);
+}
+
+Economy economy_of(const std::vector<const Case*>& passed, const std::optional<MachinePrice>& price) {
+  const Case* const best = std::ranges::max(passed, {}, jobs_per_s_of);
+  const SustainedRun* const node = whole_node_run(best);
+  const Energy single = best->energy.value_or(Energy{});
+  Economy economy{.variant = best->key.variant,
+                  .jobs_per_hour = 3600 * jobs_per_s_of(best),
+                  .whole_node = node != nullptr,
+                  .gpu_j = node != nullptr ? if_positive(node->gpu_j) : single.gpu_j,
+                  .cpu_j = node != nullptr ? if_positive(node->cpu_j) : single.cpu_j};
+  std::optional<double> joules;
+  if (economy.gpu_j || economy.cpu_j) {
+    joules = economy.gpu_j.value_or(0) + economy.cpu_j.value_or(0);
+    economy.wh_per_thousand = *joules / 3.6;
+  }
+  if (price) economy.cost_per_thousand = price->per_thousand(jobs_per_s_of(best), joules);
+  return economy;
+}
+
+// A weighted geometric mean. It has no value if any of its terms is missing.
+class Mean {
+ public:
+  void add(std::optional<double> value, double weight) {
+    if (weight == 0) return;
+    complete_ = complete_ && value;
+    sum_ += weight * std::log(value.value_or(1));
+    weights_ += weight;
+  }
+  [[nodiscard]] bool counts() const { return weights_ > 0; }
+  [[nodiscard]] std::optional<double> value() const {
+    return complete_ && counts() ? std::optional(std::exp(sum_ / weights_)) : std::nullopt;
+  }
+
+ private:
+  double sum_ = 0;
+  double weights_ = 0;
+  bool complete_ = true;
+};
+
+// Checks the user's weights. The weight of a workload that is alone in its field also applies to the field.
+std::map<std::string, double> resolve_weights(const std::map<std::string, double>& given,
+                                              const std::vector<Problem>& problems) {
+  std::set<std::string> names;
+  for (const Problem& problem : problems) names.insert({problem.field, problem.workload});
+  std::map<std::string, double> weights = given;
+  for (const auto& [name, weight] : given) {
+    if (!names.contains(name))
+      throw InputError(fmt::format("--weight {}: the results have no such field or workload{}", name,
+                                   choices(name, {names.begin(), names.end()})));
+    const auto own = std::ranges::find(problems, name, &Problem::workload);
+    if (own != problems.end() && std::ranges::all_of(problems, [&](const Problem& other) {
+          return other.field != own->field || other.workload == own->workload;
+        }))
+      weights.emplace(own->field, weight);
+  }
+  weights.emplace("launch-overhead", 0);  // The time of an empty kernel is no job.
+  return weights;
+}
+
+}  // namespace
+
+Scores score_machines(const std::vector<Machine>& machines, const Catalogue& catalogue,
+                      const ComparisonSettings& settings) {
+  const std::vector<Problem> problems = gather_problems(machines, catalogue);
+  const auto weights = resolve_weights(settings.weights, problems);
+  const auto weight_of = [&](const std::string& name) {
+    return weights.contains(name) ? weights.at(name) : 1;
+  };
+  std::vector<std::optional<MachinePrice>> prices(machines.size());
+  for (std::size_t k = 0; settings.prices && k < machines.size(); ++k)
+    prices[k] = settings.prices->of(machines[k]);
+
+  Scores scores;
+  std::map<std::string, std::vector<Mean>> field_times;
+  std::vector<std::vector<std::string>> lacking(machines.size());
+  for (const Problem& problem : problems) {
+    const double weight = problem.workload == problem.field ? 1 : weight_of(problem.workload);
+    std::vector<Mean>& times = field_times.try_emplace(problem.field, machines.size()).first->second;
+    std::vector<std::optional<BestTime>> bests(machines.size());
+    for (std::size_t k = 0; k < machines.size(); ++k) {
+      if (problem.passed[k].empty()) {
+        times[k].add(std::nullopt, weight);
+        if (weight * weight_of(problem.field) > 0)
+          lacking[k].push_back(describe_case(problem.workload, "", problem.parameters) + ", " +
+                               problem.origin);
+        continue;
+      }
+      const Case* const best = std::ranges::min(problem.passed[k], {}, seconds_of);
+      times[k].add(seconds_of(best), weight);
+      bests[k] = BestTime{.variant = best->key.variant,
+                          .seconds = seconds_of(best),
+                          .economy = economy_of(problem.passed[k], prices[k])};
+    }
+    scores.problems.push_back({.field = problem.field,
+                               .workload = problem.workload,
+                               .parameters = problem.parameters,
+                               .best = std::move(bests)});
+  }
+  std::vector<Mean> overall(machines.size());
+  for (const auto& [field, times] : field_times) {
+    if (!times[0].counts()) continue;
+    std::vector<std::optional<double>> seconds;
+    for (std::size_t k = 0; k < machines.size(); ++k) {
+      seconds.push_back(times[k].value());
+      overall[k].add(times[k].value(), weight_of(field));
+    }
+    scores.fields.push_back({.field = field, .weight = weight_of(field), .seconds = seconds});
+  }
+  const auto first = overall[0].value();
+  for (std::size_t k = 0; k < machines.size(); ++k) {
+    const auto time = overall[k].value();
+    scores.machines.push_back(
+        {.machine = machines[k].name,
+         .score = time ? std::optional(1 / *time) : std::nullopt,
+         .relative = time && first ? std::optional(*first / *time) : std::nullopt,
+         .failed_cases = static_cast<int>(std::ranges::count_if(machines[k].cases, &Case::failed)),
+         .lacks = lacking[k]});
+  }
+  if (settings.prices) scores.currency = settings.prices->currency;
+  return scores;
+}
+
+}  // namespace reprise

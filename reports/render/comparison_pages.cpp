@@ -1,0 +1,176 @@
+// The section that compares machines.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/render/report.hpp"
+
+namespace reprise {
+namespace {
+
+// Names cases briefly, by only those parameters in which the listed cases of a workload differ.
+class ShortNames {
+ public:
+  void add(const std::string& workload, const Parameters& parameters) {
+    for (const auto& [name, value] : parameters.values) values_[{workload, name}].insert(value);
+  }
+
+  [[nodiscard]] std::string of(const std::string& workload, const std::string& variant,
+                               Parameters parameters) const {
+    std::erase_if(parameters.values,
+                  [&](const auto& parameter) { return values_.at({workload, parameter.first}).size() == 1; });
+    return describe_case(workload, variant, parameters);
+  }
+
+ private:
+  std::map<std::pair<std::string, std::string>, std::set<Value>> values_;
+};
+
+Grid with_a_column_each(std::vector<Entry> head, const Comparison& comparison) {
+  for (const ComparedMachine& machine : comparison.machines) head.emplace_back(machine.name);
+  return {head};
+}
+
+void add_scores(Document& document, const Comparison& comparison) {
+  Grid grid{{"Machine", "Hardware", "Score", "Against the first", "Failed cases"}};
+  Chart chart{.kind = "bars", .title = "Score", .axis = "jobs a second"};
+  std::vector<std::string> notes;
+  for (std::size_t k = 0; k < comparison.machines.size(); ++k) {
+    const ComparedMachine& machine = comparison.machines[k];
+    const MachineScore& score = comparison.scores.machines[k];
+    grid.push_back(
+        {machine.name, machine.hardware, Entry::of(score.score, "", "none"),
+         Entry::of(score.relative, "x", ""),
+         Entry(std::to_string(score.failed_cases), score.failed_cases == 0 ? Tone::None : Tone::Bad)});
+    if (score.score)
+      chart.points.push_back({.group = machine.name, .series = "Score", .value = *score.score});
+    if (!score.lacks.empty()) {
+      notes.push_back(
+          fmt::format("{} has no score, as it lacks a verified time for {} of the problems, such as {}. Run "
+                      "the same command everywhere, or give that workload a weight of 0.",
+                      machine.name, score.lacks.size(), score.lacks[0]));
+    }
+    for (const std::string& processor : machine.noisy_processors)
+      notes.push_back(fmt::format(
+          "The {} times of {} scatter widely, as on shared hardware, so their intervals are widened.",
+          processor, machine.name));
+  }
+  document.table(grid);
+  document.paragraph(
+      "A score is in jobs a second, one at a time, and higher is better: the weighted geometric mean over "
+      "the fields, from each problem's best verified time. A second GPU adds only to the throughput below.");
+  document.list("", notes);
+  document.chart(chart);
+}
+
+void add_best_times(Document& document, const Comparison& comparison, const ShortNames& names) {
+  Grid fields = with_a_column_each({"Field", "Weight"}, comparison);
+  for (const FieldTimes& field : comparison.scores.fields) {
+    fields.push_back({field.field, Entry::of(field.weight, "")});
+    for (const auto& seconds : field.seconds) fields.back().push_back(Entry::of(seconds, "s", "incomplete"));
+  }
+  document.paragraph("A field's time is the geometric mean of its problems', which follow.");
+  document.table(fields);
+  Grid problems = with_a_column_each({"Problem"}, comparison);
+  for (const ProblemTimes& problem : comparison.scores.problems) {
+    problems.push_back({names.of(problem.workload, "", problem.parameters)});
+    for (const auto& best : problem.best) {
+      Entry& entry = problems.back().emplace_back(best ? Entry::of(best->seconds, "s") : Entry("none"));
+      if (best) entry.text += ", " + best->variant;
+    }
+  }
+  document.table(problems);
+}
+
+const char* energy_counters_of(const Economy& economy) {
+  if (economy.gpu_j) return economy.cpu_j ? "GPU and CPU" : "GPU only";
+  return economy.cpu_j ? "CPU only" : "";
+}
+
+void add_economy(Document& document, const Comparison& comparison, const ShortNames& names) {
+  Grid grid{{"Problem", "Machine", "Variant", "Jobs an hour", "Of", "Wh for 1000 jobs", "Energy of"}};
+  if (const auto& currency = comparison.scores.currency) grid[0].emplace_back(*currency + " for 1000 jobs");
+  for (const ProblemTimes& problem : comparison.scores.problems) {
+    for (std::size_t k = 0; k < problem.best.size(); ++k) {
+      const auto& best = problem.best[k];
+      if (!best) continue;
+      const Economy& economy = best->economy;
+      grid.push_back({names.of(problem.workload, "", problem.parameters), comparison.machines[k].name,
+                      economy.variant, Entry::of(economy.jobs_per_hour, ""),
+                      economy.whole_node ? "the node" : "one stream",
+                      Entry::of(economy.wh_per_thousand, "", "not measured"), energy_counters_of(economy)});
+      if (const auto& cost = economy.cost_per_thousand) {
+        Entry& entry = grid.back().emplace_back(Entry::of(cost->total, ""));
+        if (!cost->includes_power) entry.text += ", without power";
+      }
+    }
+  }
+  document.table(grid);
+}
+
+Entry entry_of(SpeedVerdict verdict) {
+  constexpr std::array tones{Tone::Good, Tone::Bad, Tone::Open};
+  return {to_string(verdict), tones.at(static_cast<std::size_t>(verdict))};
+}
+
+void add_cases(Document& document, const Comparison& comparison) {
+  ShortNames names;
+  const auto name_of = [&](const CaseOnMachine& id) {
+    return names.of(id.workload, id.variant, id.parameters);
+  };
+  for (const ComparedCase& one : comparison.cases) names.add(one.id.workload, one.id.parameters);
+  Grid grid{{"Case", "Machine", "Time on " + comparison.machines[0].name, "Its time", "Ratio", "Verdict"}};
+  for (const ComparedCase& one : comparison.cases) {
+    grid.push_back({name_of(one.id), one.id.machine, Entry::of(one.seconds[0], "s"),
+                    Entry::of(one.seconds[1], "s"), Entry::of(one.ratio, "x"), entry_of(one.verdict)});
+    if (one.threads[0] != one.threads[1])
+      grid.back()[1].detail = fmt::format("threads: {}, against {}", one.threads[1], one.threads[0]);
+  }
+  if (grid.size() > 1) document.table(grid);
+  for (const LeftOutCase& one : comparison.left_out) names.add(one.id.workload, one.id.parameters);
+  Grid left_out{{"Case", "For", "Why"}};
+  for (const LeftOutCase& one : comparison.left_out)
+    left_out.push_back({name_of(one.id), one.id.machine, one.reason});
+  if (left_out.size() > 1) document.table(left_out, fmt::format("Left out ({})", left_out.size() - 1));
+}
+
+std::string text_of(const Property::Content& content) {
+  if (const auto* const text = std::get_if<std::string>(&content)) return *text;
+  if (const auto* const flag = std::get_if<bool>(&content)) return *flag ? "true" : "false";
+  if (const auto* const number = std::get_if<double>(&content)) return fmt::to_string(*number);
+  return "none";
+}
+
+void add_builds(Document& document, const Comparison& comparison) {
+  if (comparison.build_differences.empty()) {
+    document.paragraph("The source, compilers and flags are the same.");
+    return;
+  }
+  Grid builds = with_a_column_each({"Differs in"}, comparison);
+  for (const BuildDifference& difference : comparison.build_differences) {
+    builds.push_back({difference.name});
+    for (const Property::Content& value : difference.values) builds.back().emplace_back(text_of(value));
+  }
+  document.table(builds);
+}
+
+}  // namespace
+
+void add_comparison(Document& document, const Comparison& comparison, int level) {
+  if (comparison.cases.empty())
+    document.paragraph("No case did the same work on two machines. Run the same command on each.");
+  add_scores(document, comparison);
+  ShortNames problem_names;
+  for (const ProblemTimes& problem : comparison.scores.problems)
+    problem_names.add(problem.workload, problem.parameters);
+  document.heading(level, "Best verified times");
+  add_best_times(document, comparison, problem_names);
+  document.heading(level, "Throughput, energy and cost");
+  add_economy(document, comparison, problem_names);
+  document.heading(level, "Case by case");
+  add_cases(document, comparison);
+  document.heading(level, "Builds");
+  add_builds(document, comparison);
+}
+
+}  // namespace reprise

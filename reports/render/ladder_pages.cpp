@@ -1,0 +1,144 @@
+// The sections that show each machine's own measurements, whichever paper they are for.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+#include <utility>
+
+#include "reports/compare/ladder.hpp"
+#include "reports/render/report.hpp"
+
+namespace reprise {
+namespace {
+
+Entry gain(std::optional<double> ratio) { return Entry::of(ratio, "x", ""); }
+
+void add_ladder(Document& document, const LadderSteps& ladder, const Machine& machine,
+                const Catalogue& catalogue) {
+  Grid grid{{"Variant", "Total time", "Gain on the step before", "On serial", "On the best CPU", "Floor",
+             "Above the floor"}};
+  Chart chart{.kind = "dots", .title = ladder[0]->key.workload + " on " + machine.name, .unit = "s"};
+  const Case* previous = nullptr;
+  for (const Case* one : ladder) {
+    if (previous != nullptr && uses_gpu(one->needs) != uses_gpu(previous->needs)) previous = nullptr;
+    const Speedup speedup = one->speedup.value_or(Speedup{});
+    grid.push_back(
+        {step_name(*one, ladder), Entry::of(one->total),
+         gain(previous != nullptr ? std::optional(previous->total.median / one->total.median) : std::nullopt),
+         gain(speedup.over_serial), gain(speedup.over_best_cpu)});
+    const auto point = [&](const char* series, double seconds) {
+      chart.points.push_back({.group = grid.back()[0].text, .series = series, .value = seconds});
+    };
+    point("Total", one->total.median);
+    chart.points.back().interval = {one->total.low, one->total.high};
+    if (const auto& floor = one->floor; floor && floor->seconds > 0 && floor->measured_s > 0) {
+      grid.back().insert(grid.back().end(),
+                         {Entry::of(floor->seconds, "s"), gain(floor->measured_s / floor->seconds)});
+      grid.back()[5].text += ", " + floor->bound;
+      if (floor->measured_s < floor->seconds)
+        grid.back()[6].detail = "under it: the ceiling was measured low, or a cache held some of the input";
+      point("The floor's stages", floor->measured_s);
+      point("Floor", floor->seconds);
+    }
+    previous = one;
+  }
+  const CaseKey& key = ladder[0]->key;
+  const auto& stages = ladder[0]->work.stages;
+  document.paragraph(fmt::format(
+      "On {}: {}.{}", machine.name, describe_case(key.workload, "", catalogue.problem_parameters(key)),
+      stages.empty() ? "" : fmt::format(" The floor is for: {}.", fmt::join(stages, ", "))));
+  document.chart(chart);
+  document.table(grid);
+  document.command(command_for(ladder, machine, catalogue));
+}
+
+std::vector<Preview> previews_of(const std::vector<Machine>& machines, const std::string& workload) {
+  static const std::map<std::string, std::string> captions{
+      {"science", "The new image"},
+      {"template", "The template"},
+      {"difference", "Their difference"},
+      {"spectrum", "Power against frequency; evenly spaced lines are a pulsar's harmonics"},
+      {"keypoints", "Keypoints, with their scale and direction"},
+      {"object", "A slice of the field, thresholded"}};
+  for (const Machine& machine : machines) {
+    for (const Case& one : machine.cases) {
+      if (one.key.workload != workload || one.previews.empty()) continue;
+      std::vector<Preview> previews = one.previews;
+      for (Preview& preview : previews) {
+        if (captions.contains(preview.name)) preview.name = captions.at(preview.name);
+      }
+      return previews;
+    }
+  }
+  return {};
+}
+
+// Adds a curve, scaled so that it starts at 1.
+void add_relative_curve(Chart& chart, const std::optional<TimeSeries>& curve, const std::string& name) {
+  if (!curve) return;
+  for (std::size_t k = 0; k < curve->seconds.size() && curve->values[0] > 0; ++k)
+    chart.points.push_back(
+        {.series = name, .x = curve->seconds[k], .value = curve->values[k] / curve->values[0]});
+}
+
+}  // namespace
+
+void add_ladders(Document& document, const std::vector<Machine>& machines, const Catalogue& catalogue) {
+  std::set<std::pair<std::string, std::string>> workloads;
+  for (const Machine& machine : machines) {
+    for (const Case& one : machine.cases) {
+      if (one.is_timed()) workloads.emplace(catalogue.field_of(one.key.workload), one.key.workload);
+    }
+  }
+  if (workloads.empty()) return;
+  document.heading(2, "From serial to tuned");
+  document.paragraph(
+      "The CPU's variants and then the GPU's, each from the slowest to the tuned one. Where serial only "
+      "supplied the answer it has no time; the command under a table can add it.");
+  for (const auto& [field, workload] : workloads) {
+    document.heading(3, workload);
+    document.pictures(previews_of(machines, workload));
+    for (const Machine& machine : machines) {
+      if (const LadderSteps ladder = longest_ladder(machine, workload); !ladder.empty())
+        add_ladder(document, ladder, machine, catalogue);
+    }
+  }
+}
+
+void add_sustained_runs(Document& document, const std::vector<Machine>& machines) {
+  bool has_heading = false;
+  for (const Machine& machine : machines) {
+    Grid grid{{"Case", "Streams", "Held for", "Jobs an hour", "Fall in speed", "Fall in clock", "GPU J a job",
+               "CPU J a job"}};
+    Chart speed{.kind = "lines", .title = "Speed", .x_axis = "seconds", .axis = "share of the start"};
+    Chart clock = speed;
+    clock.title = "Clock";
+    for (const Case& one : machine.cases) {
+      if (!one.sustained) continue;
+      const SustainedRun& run = *one.sustained;
+      const auto show = [](std::optional<double> value, const char* unit) {
+        return Entry::of(value, unit, "not measured");
+      };
+      const std::string name = fmt::format("{}. {} {}", grid.size(), one.key.workload, one.key.variant);
+      grid.push_back({name, show(run.streams, ""), show(run.seconds, "s"), show(3600 * run.jobs_per_s, ""),
+                      show(run.speed_fall, "%"), show(run.clock_fall, "%"), show(run.gpu_j, ""),
+                      show(run.cpu_j, "")});
+      grid.back()[0].detail = to_string(one.key.parameters);
+      add_relative_curve(speed, run.speed, name);
+      add_relative_curve(clock, run.clock_mhz, name);
+    }
+    if (grid.size() == 1) continue;
+    if (!std::exchange(has_heading, true)) {
+      document.heading(2, "Under sustained load");
+      document.paragraph(
+          "A stream of jobs on each GPU, or on all cores. A fall is from the first quarter of the run to the "
+          "last.");
+    }
+    document.heading(3, "Sustained on " + machine.name);
+    document.table(grid);
+    document.chart(clock);
+    document.chart(speed);
+  }
+}
+
+}  // namespace reprise

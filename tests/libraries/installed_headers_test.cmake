@@ -1,0 +1,17 @@
+# Every header of ours that an installed header or an example includes must be installed too, and nothing of the
+# runner, the reports or the papers' kernels may be.
+cmake_minimum_required(VERSION 3.25)
+include(${ROOT}/cmake/installed_headers.cmake)
+file(GLOB examples RELATIVE ${ROOT} ${ROOT}/examples/*.cpp ${ROOT}/examples/*.cu)
+foreach(file IN LISTS REPRISE_INSTALLED_HEADERS examples)
+  if(file MATCHES "^(harness/(run|profile|machine)|reports|cli)/|/(published|gpu|tool)/")
+    message(SEND_ERROR "${file} is internal, and should not be installed")
+  endif()
+  file(STRINGS ${ROOT}/${file} includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"([^\"]*)\".*" "\\1")
+  foreach(header IN LISTS includes)
+    if(NOT header MATCHES "^reprise/" AND NOT header IN_LIST REPRISE_INSTALLED_HEADERS)
+      message(SEND_ERROR "${file} includes ${header}, which is not installed")
+    endif()
+  endforeach()
+endforeach()

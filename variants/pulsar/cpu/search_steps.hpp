@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "variants/pulsar/cpu/fourier.hpp"
+#include "variants/pulsar/cpu/tasks.hpp"
+#include "variants/pulsar/model/search_job.hpp"
+
+namespace reprise::pulsar {
+
+/// The memory of a search on the CPU, and the sharing of its work between threads. A derived class supplies
+/// the inner loops.
+class CpuSearchSteps : public SearchSteps {
+ public:
+  /// A class that overrides transform() can pass false for `uses_fftw`, and so save the time of FFTW's
+  /// planning.
+  CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw = true);
+
+  [[nodiscard]] int batch() const override { return batch_; }
+  void dedisperse(int first_trial, int count) override;
+  void transform(int count) override;
+  void normalise(int count) override;
+  void make_plane(int count) override;
+  Candidates sum(int count, Stages& stages) override;
+  std::vector<float> middle_medians(int count) override;
+  void find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) override;
+
+ protected:
+  /// Writes the samples `times` of one trial's series.
+  virtual void add_channels(double dm, Bins times, float* series) const;
+  [[nodiscard]] virtual float median_power(std::span<const Amplitude> window) const = 0;
+  virtual void flatten(const Ramp& ramp, Amplitude* spectrum) const = 0;
+  /// Writes both columns of `bins` in every row of one trial's plane.
+  virtual void correlate(const Amplitude* spectrum, Bins bins, float* plane) const = 0;
+  virtual Candidates find_candidates(const SumPlan& sums, const float* planes) = 0;
+
+  [[nodiscard]] Amplitude* spectrum_of(int trial) { return &spectra_[trial * plan.spectrum_pitch()]; }
+  [[nodiscard]] const float* series_of(int trial) const;
+
+  const Observation& observation;
+  const SearchPlan& plan;
+
+ private:
+  void find_medians(const std::vector<Bins>& windows, int count, std::vector<float>& medians);
+  void scale_blocks(int count);
+
+  bool parallel_;
+  int batch_;
+  HostArray<Amplitude> spectra_;
+  HostArray<float> planes_;  ///< It holds a filterbank's series first.
+  std::vector<float> run_medians_;
+  std::vector<float> block_medians_;
+  std::optional<RealTransform> fft_;
+};
+
+}  // namespace reprise::pulsar

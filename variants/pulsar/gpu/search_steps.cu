@@ -1,0 +1,150 @@
+// The steps of a search that every GPU variant takes alike, with a thread for each output. Each kernel loads
+// one value for each addition or product, and is bound by those loads.
+#include "variants/pulsar/gpu/search_steps.hpp"
+#include "variants/pulsar/gpu/tiles.cuh"
+
+namespace reprise::pulsar {
+namespace {
+
+constexpr int block_size = 256;
+
+// Neighbouring blocks take the same samples at neighbouring DMs, and so share them in the cache.
+__global__ void add_float_channels(Dedispersion job) {
+  const int trial = blockIdx.x % job.trials;
+  const int time = blockIdx.x / job.trials * block_size + threadIdx.x;
+  if (time < job.samples) job.series[trial * job.series_pitch + time] = job.sum_at<float>(trial, time);
+}
+
+__global__ void find_whole_bin_powers(Correlation job, Tiles tiles) {
+  const Place place = job.shape.place(tiles.line(), tiles.first() + threadIdx.x);
+  if (place.cell < job.shape.columns)
+    job.planes[job.shape.index(place)] = job.spectra[place.series * job.spectrum_pitch + place.cell].power();
+}
+
+template <Algorithm A>
+__global__ void gather_terms(const float* planes, Shape shape, const TermRequest* requests, std::size_t count,
+                             Term* terms) {
+  if (cuda::thread_index() >= count) return;
+  const TermRequest request = requests[cuda::thread_index()];
+  list_terms<A>(planes, shape, request.place, request.harmonics, terms + request.start);
+}
+
+std::size_t value_bytes(const Observation& observation) {
+  return observation.bytes.empty() ? sizeof(float) : 1;
+}
+
+// 0 unless the observation is a filterbank. The margin lets a kernel read whole words.
+std::size_t channel_pitch(const Observation& observation, const SearchPlan& plan) {
+  if (plan.delays_per_dm.empty()) return 0;
+  return round_up(observation.samples + delay_at(plan.dms.back(), std::ranges::max(plan.delays_per_dm)) + 16,
+                  16);
+}
+
+// Larger batches gain nothing. cuFFT may need as much again as a trial does.
+int batch_for(const SearchPlan& plan) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REPRISE_CUDA(cudaMemGetInfo(&free, &total));
+  return plan.batch_within(std::min(free / 3, std::size_t{2} << 30U) / plan.trial_bytes());
+}
+
+template <class T>
+void make_room(cuda::Buffer<T>& buffer, std::size_t count) {
+  if (buffer.size() < count) buffer = cuda::Buffer<T>(2 * count);
+}
+
+}  // namespace
+
+GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
+    : observation_(input.observation),
+      plan_(input.plan),
+      pins_{cuda::Pin(observation_.bytes), cuda::Pin(observation_.values)},
+      channel_pitch_(channel_pitch(observation_, plan_)),
+      channels_(channel_pitch_ * observation_.channels() * value_bytes(observation_)),
+      delays_per_dm_(stream.constant_copy(plan_.delays_per_dm)),
+      dms_(stream.constant_copy(plan_.dms)),
+      taps_(stream.constant_copy(plan_.templates.taps)),
+      batch_(batch_for(plan_)),
+      spectra_(batch_ * plan_.spectrum_pitch()),
+      planes_(batch_ * plan_.plane_room()),
+      normaliser_(plan_, batch_, stream),
+      list_(stream) {
+  if (observation_.kind != Observation::Kind::Spectrum) fft_.emplace(plan_, batch_, stream);
+}
+
+void GpuSearchSteps::upload(Stages& stages) {
+  const auto scope = stages.scope("upload", stream);
+  if (observation_.kind != Observation::Kind::Filterbank) {
+    stream.copy(fft_ ? planes_.data() : reinterpret_cast<float*>(spectra_.data()), observation_.values.data(),
+                plan_.samples);
+    return;
+  }
+  const std::size_t size = value_bytes(observation_);
+  const std::size_t length = observation_.samples * size;
+  const std::size_t pitch = channel_pitch_ * size;
+  const void* const values =
+      size == 1 ? static_cast<const void*>(observation_.bytes.data()) : observation_.values.data();
+  const auto copy = [&](void* to, const void* from, std::size_t from_pitch, std::size_t bytes) {
+    REPRISE_CUDA(cudaMemcpy2DAsync(to, pitch, from, from_pitch, bytes, observation_.channels(),
+                                   cudaMemcpyDefault, stream));
+  };
+  copy(channels_.data(), values, length, length);
+  copy(channels_.data() + length, channels_.data(), pitch, pitch - length);
+}
+
+void GpuSearchSteps::dedisperse(int first_trial, int count) {
+  const Dedispersion job{
+      channels_.data(),          channel_pitch_, observation_.channels(), delays_per_dm_.data(),
+      dms_.data() + first_trial, count,          plan_.samples,           planes_.data(),
+      plan_.series_pitch()};
+  if (observation_.bytes.empty()) {
+    cuda::launch(add_float_channels,
+                 {static_cast<unsigned>(pieces(job.samples, block_size)) * job.trials, block_size}, stream,
+                 job);
+  } else {
+    add_byte_channels(job);
+  }
+}
+
+void GpuSearchSteps::transform(int /*count*/) {
+  if (fft_) (*fft_)(planes_.data(), spectra_.data());
+}
+
+void GpuSearchSteps::make_plane(int count) {
+  const Correlation job{spectra_.data(),
+                        plan_.spectrum_pitch(),
+                        plan_.bins(),
+                        taps_.data() + plan_.templates.reach,
+                        plan_.templates.pitch(),
+                        plan_.sums.for_series(count).shape,
+                        planes_.data()};
+  if (is_fractional(plan_.sums.algorithm)) {
+    correlate(job);
+  } else {
+    const Tiles tiles(job.shape.lines(), job.shape.columns, block_size);
+    cuda::launch(find_whole_bin_powers, {tiles.count, block_size}, stream, job, tiles);
+  }
+  normaliser_.scale_blocks(planes_.data(), count);
+}
+
+Candidates GpuSearchSteps::sum(int count, Stages& stages) {
+  const auto find = [&](GpuListSink sink) {
+    queue_sums({plan_.sums.for_series(count), planes_.data(), sink, stream});
+  };
+  list_.start(find, stages);
+  return list_.finish(find, stages);
+}
+
+void GpuSearchSteps::find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) {
+  make_room(requests_, requests.size());
+  make_room(terms_, terms.size());
+  stream.upload(requests_, requests);
+  with_algorithm(plan_.sums.algorithm, [&](auto algorithm) {
+    cuda::launch(gather_terms<algorithm()>, cuda::cover(requests.size()), stream, planes_.data(),
+                 plan_.sums.shape, requests_.data(), requests.size(), terms_.data());
+  });
+  stream.copy(terms.data(), terms_.data(), terms.size());
+  stream.wait();
+}
+
+}  // namespace reprise::pulsar

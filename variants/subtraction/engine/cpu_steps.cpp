@@ -1,0 +1,189 @@
+// The tuned steps on the CPU: vector code for the inner loops, and an fp32 convolution by strips
+// (cpu/strips.hpp). The multiply-adds of that convolution are the bound.
+#include <numeric>
+#include <utility>
+
+#include "variants/subtraction/cpu/cholesky.hpp"
+#include "variants/subtraction/cpu/fast_sky.hpp"
+#include "variants/subtraction/cpu/steps.hpp"
+#include "variants/subtraction/cpu/strips.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+// One thread's work on one strip after another.
+class StripSubtractor {
+ public:
+  StripSubtractor(const Geometry& geometry, const std::vector<double>& collapsed, const double* solution,
+                  const Finisher& finisher)
+      : geometry_(geometry), solution_(solution), finisher_(finisher), strip_(geometry, collapsed) {}
+
+  void subtract(int strip) {
+    strip_.move_to(strip);
+    load();
+    for (int cell = strip_.cells.first; cell < strip_.cells.last; ++cell) convolve(cell);
+    for (int y = strip_.rows.first; y < strip_.rows.last; ++y) finish_row(y);
+  }
+
+ private:
+  void load() {
+    const Plane image = finisher_.convolved;
+    std::ranges::fill(column_has_bad_, 0.0F);
+    strip_.for_input_rows([&](std::ptrdiff_t at, std::size_t first, int count) {
+      for (int x = 0; x < count; ++x) values_[at + x] = image.value(first + x);
+      for (int x = 0; x < count; ++x) variances_[at + x] = image.variance(first + x);
+      std::fill_n(&bad_[at], count, 0.0F);
+      if (!image.any_bad(first, count)) return;
+      for (int x = 0; x < count; ++x) bad_[at + x] = image.flags(first + x) != 0 ? 1 : 0;
+      for (int x = 0; x < count; ++x) column_has_bad_[x] += bad_[at + x];
+    });
+    if (std::exchange(touches_bad_, false)) std::ranges::fill(bad_shares_, 0.0F);
+  }
+
+  void convolve(int cell) {
+    const std::vector<double>& kernel = strip_.make_kernel(cell);
+    std::ranges::transform(kernel, taps_.begin(), [](double tap) { return static_cast<float>(tap); });
+    strip_.correlate(cell, models_, values_, taps_);
+    if (!finisher_.variance_by_plain_kernel) {
+      // Denormal numbers are slow, and too small to matter.
+      for (float& tap : taps_) tap = std::abs(tap) > 1e-15F ? tap * tap : 0;
+    }
+    strip_.correlate(cell, spreads_, variances_, taps_);
+
+    const Range own = geometry_.cell_columns(cell);
+    const auto read =
+        std::span(column_has_bad_).subspan(own.first - strip_.columns.first, own.size() + 2 * geometry_.r);
+    if (std::ranges::max(read) == 0) return;
+    touches_bad_ = true;
+    const double whole = std::transform_reduce(kernel.begin(), kernel.end(), 0.0, std::plus{},
+                                               [](double tap) { return std::abs(tap); });
+    std::ranges::transform(kernel, taps_.begin(), [&](double tap) {
+      return static_cast<float>(std::abs(tap) / whole) + least_weight;
+    });
+    strip_.correlate(cell, bad_shares_, bad_, taps_);
+    for (int y = strip_.rows.first; y < strip_.rows.last; ++y) {
+      std::fill_n(&bad_shares_[strip_.offset(own.last, y)], simd::overrun, 0.0F);
+    }
+  }
+
+  // Horner's rule in x, for a whole row at once.
+  void make_background(int y) {
+    const Geometry geometry = geometry_;
+    const Range columns = strip_.columns;
+    const double* coefficient = solution_ + geometry.unknowns();
+    std::ranges::fill(row_, 0.0);
+    for (int terms_in_y = 1; terms_in_y <= geometry.background_order + 1; ++terms_in_y) {
+      double in_y = 0;
+      for (int q = 0; q < terms_in_y; ++q) in_y = in_y * geometry.scaled_y(y) + *--coefficient;
+      for (int x = 0; x < columns.size(); ++x)
+        row_[x] = row_[x] * geometry.scaled_x(columns.first + x) + in_y;
+    }
+  }
+
+  // First as if every pixel were clean, in loops that vectorise; then again for the few that are not.
+  void finish_row(int y) {
+    const Finisher finisher = finisher_;
+    const int count = strip_.columns.size();
+    const std::ptrdiff_t at = strip_.offset(strip_.columns.first, y);
+    const std::size_t first = geometry_.index(strip_.columns.first, y);
+    make_background(y);
+    for (int x = 0; x < count; ++x) row_[x] += models_[at + x];
+    for (int x = 0; x < count; ++x)
+      finisher.out.difference[first + x] = finisher.difference(first + x, row_[x]);
+    for (int x = 0; x < count; ++x)
+      finisher.out.noise[first + x] = finisher.noise(first + x, spreads_[at + x]);
+    std::fill_n(finisher.out.mask + first, count, 0);
+    const bool all_pixels = finisher.out.convolved != nullptr || finisher.other.any_bad(first, count);
+    for (int x = 0; (all_pixels || touches_bad_) && x < count; ++x) {
+      if (all_pixels || bad_shares_[at + x] > 0)
+        finisher.finish(first + x, {row_[x], spreads_[at + x], bad_shares_[at + x]});
+    }
+  }
+
+  const Geometry& geometry_;
+  const double* solution_;
+  const Finisher& finisher_;
+  HostStrip strip_;
+  bool touches_bad_ = false;
+  std::vector<float> values_ = strip_.make_tile<float>();
+  std::vector<float> variances_ = values_;
+  std::vector<float> bad_ = values_;
+  std::vector<float> models_ = values_;
+  std::vector<float> spreads_ = values_;
+  std::vector<float> bad_shares_ = values_;
+  std::vector<float> column_has_bad_ = std::vector<float>(strip_.pitch());
+  std::vector<double> row_ = std::vector<double>(strip_.pitch());
+  std::vector<float> taps_ = std::vector<float>(geometry_.taps());
+};
+
+class FastCpuSteps final : public CpuSteps {
+ public:
+  explicit FastCpuSteps(const Pair& input)
+      : CpuSteps(input, /*parallel=*/true), solver_(geometry.unknowns()) {}
+
+ private:
+  [[nodiscard]] std::optional<Sky> sky_of(const StampView& stamp, double sigmas) const override {
+    return measure_sky_by_histogram(stamp, sigmas);
+  }
+  void filter(double* out, const double* in, int count, const double* taps, int tap_count,
+              int stride) const override {
+    simd::filter(out, in, count, taps, tap_count, stride);
+  }
+  void multiply(const double* vectors, double* products) const override {
+    simd::multiply(vectors, geometry.vectors(), geometry.vector_pitch(), products);
+  }
+  std::optional<std::vector<double>> solve_system(const double* system) override {
+    return solver_.solve(system);
+  }
+
+  void convolve(Side side, Output& output) override {
+    const double* solution = output.solution.data();
+    const Finisher finisher(pair.planes(), side, output.planes(), pair.options, solution[0]);
+    const std::vector<double> collapsed = collapse_basis(geometry, {geometry, basis.data()}, solution);
+#pragma omp parallel
+    {
+      StripSubtractor subtractor(geometry, collapsed, solution, finisher);
+      // The frame goes first and by blocks of rows, so that all threads share the first touch of the output.
+#pragma omp for nowait
+      for (int y = 0; y < geometry.height; ++y)
+        geometry.for_frame_of_row(y, 0, 1, [&](std::size_t i) { finisher.finish_frame(i); });
+#pragma omp for schedule(dynamic, 2)
+      for (int strip = 0; strip < HostStrip::count(geometry); ++strip) subtractor.subtract(strip);
+    }
+  }
+
+  [[nodiscard]] ImageSums sum_pixels(const Output& output, const ImageStatistics& bounds,
+                                     Range rows) const override {
+    ImageSums sums;
+    const int width = geometry.width;
+    std::vector<float> ratios(width);
+    for (int y = rows.first; y < rows.last; ++y) {
+      const float* difference = &output.difference.at(0, y);
+      const float* noise = &output.noise.at(0, y);
+      const std::uint16_t* mask = &output.mask.at(0, y);
+      sums.kept.difference += simd::moments(difference, mask, width, bounds.clipped.difference);
+      sums.kept.noise += simd::moments(noise, mask, width, bounds.clipped.noise);
+      if (bounds.chi.count == 0) {
+        for (int x = 0; x < width; ++x)
+          ratios[x] = is_zero(difference[x]) || is_zero(noise[x]) ? 0 : difference[x] / noise[x];
+        sums.chi += simd::moments(ratios.data(), mask, width, {});
+      }
+      unsigned any = 0;
+      for (int x = geometry.r; x < width - geometry.r; ++x) any |= mask[x];
+      for (int x = 0; (any & bits::touched) != 0 && x < width; ++x) {
+        if (mask[x] != 0) bounds.add_pixel(sums, difference[x], noise[x], mask[x]);
+      }
+    }
+    return sums;
+  }
+
+  CholeskySolver solver_;
+};
+
+}  // namespace
+
+std::unique_ptr<Steps> Subtraction::cpu_steps(const Input& input, Output& /*output*/) {
+  return std::make_unique<FastCpuSteps>(input);
+}
+
+}  // namespace reprise::subtraction

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace reprise::subtraction {
+
+/// The three choices that the paper studied. The defaults are the ones that it took.
+struct PaperChoices {
+  unsigned partition_rows = 4;  ///< Q and M are cut into partitions of 32 by this many elements.
+  bool reuse_buffers = true;    ///< If not, each step allocates its working memory and frees it.
+  bool merge_kernels = false;   ///< Q with B, M with B2, and the kernel with the convolution.
+};
+
+}  // namespace reprise::subtraction
