@@ -67,8 +67,8 @@ Ceilings measure_ceilings() {
   poison_buffers();
 
   const cuda::Shape full{static_cast<unsigned>(cuda::multiprocessor_count()) * 32, block};
-  const double bytes = static_cast<double>(count * sizeof(uint4));
-  const double host_bytes = static_cast<double>(host.size() * sizeof(uint4));
+  const auto bytes = static_cast<double>(count * sizeof(uint4));
+  const auto host_bytes = static_cast<double>(host.size() * sizeof(uint4));
   const double operations = 2.0 * chains * rounds * full.grid.x * block;
   constexpr int launches = 1000;
   const auto seconds = [&](auto work) { return best_seconds(stream, work); };
