@@ -1,4 +1,6 @@
 // Faults that only a GPU has. The kernel is one product for each thread, and bound by its launch.
+#include <cstdint>
+
 #include "harness/cuda/launch.cuh"
 #include "tests/faulty/toy.hpp"
 
@@ -9,7 +11,7 @@ __global__ void multiply(const float* in, const float* factor, float* out) {
   out[threadIdx.x] = *factor * in[threadIdx.x];
 }
 
-enum class Fault { None, TooManyThreads, LaunchesOnlyOnce, NullPointer };
+enum class Fault : std::uint8_t { None, TooManyThreads, LaunchesOnlyOnce, NullPointer };
 
 template <Fault F>
 class OnGpu : public Variant<Toy> {

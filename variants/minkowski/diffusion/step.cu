@@ -22,7 +22,7 @@ __device__ void add_block_moments(const Moments& own, Moments* total) {
   __syncthreads();
   if (threadIdx.x >= Moments::count) return;
   double sum = 0;
-  for (int warp = 0; warp < blockDim.x / cuda::warp_size; ++warp) sum += warp_sums[warp][threadIdx.x];
+  for (unsigned warp = 0; warp < blockDim.x / cuda::warp_size; ++warp) sum += warp_sums[warp][threadIdx.x];
   atomicAdd(&total->sums[threadIdx.x], sum);
 }
 

@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
   }
   total = cuda::block_sum(total);
   if (threadIdx.x == 0)
-    atomicAdd(&counts->patterns[0], (blockIdx.x == 0 ? columns.cells.count.voxels() : 0) - total);
+    atomicAdd(counts->patterns.data(), (blockIdx.x == 0 ? columns.cells.count.voxels() : 0) - total);
 }
 
 void launch_columns(const Bitmap& bitmap, const Cells& cells, Counts* counts, cudaStream_t stream, int batch,

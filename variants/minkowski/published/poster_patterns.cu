@@ -14,7 +14,7 @@ constexpr int poster_threads = 64;
 // A histogram for each `Sharers` threads, one after another.
 template <class Counter, int Sharers, class Strands>
 __global__ void count_strands(Bitmap bitmap, Strands strands, Counts* counts) {
-  Counter* const counters = cuda::shared_memory<Counter>();
+  auto* const counters = cuda::shared_memory<Counter>();
   const int threads = blockDim.x * blockDim.y;
   const int thread = threadIdx.y * blockDim.x + threadIdx.x;
   const int histograms = threads / Sharers;

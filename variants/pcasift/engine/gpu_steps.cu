@@ -33,7 +33,7 @@ __global__ void deliver_features(ListView list, const Feature* features, Deliver
     to.total[1] = start + count;
     *to.tally = *list.tally;
   }
-  for (std::size_t k = cuda::thread_index(); k < to.frames; k += threads)
+  for (std::size_t k = cuda::thread_index(); k < static_cast<std::size_t>(to.frames); k += threads)
     to.counts[k] = list.line_starts[to.frame_lines[k + 1]] - list.line_starts[to.frame_lines[k]];
   if (start + count > to.room) return;
   for (std::size_t k = cuda::thread_index(); k < count * (sizeof(Feature) / sizeof(uint4)); k += threads)
@@ -68,8 +68,8 @@ struct Lane {
 };
 
 struct Group {
-  Group(const Layout& images, Lane& own)
-      : layout(images),
+  Group(Layout images, Lane& own)
+      : layout(std::move(images)),
         lane(own),
         octaves(lane.stream.constant_copy(layout.octaves)),
         frame_lines(lane.stream.constant_copy(layout.frame_lines)),
@@ -107,7 +107,7 @@ class FastGpuSteps final : public Steps {
     while (lanes_.size() < std::min<std::size_t>(layouts.size(), large ? 1 : options.streams))
       lanes_.emplace_back(layouts, lanes_.size() + 1);
     for (const Layout& layout : layouts) groups_.emplace_back(layout, lanes_[groups_.size() % lanes_.size()]);
-    projection_.emplace(input.projection, origin());
+    projection_ = std::make_unique<HalfProjection>(input.projection, origin());
     record();
   }
 
@@ -220,7 +220,7 @@ class FastGpuSteps final : public Steps {
   cuda::Buffer<std::int64_t> totals_;
   std::deque<Lane> lanes_;
   std::deque<Group> groups_;
-  std::optional<HalfProjection> projection_;
+  std::unique_ptr<HalfProjection> projection_;
   std::unique_ptr<cuda::Graph> graph_;
 };
 

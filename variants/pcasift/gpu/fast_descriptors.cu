@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(threads, 5)
 }
 
 // 16 patches by 8 components, over 8 terms.
-__device__ void multiply_add(unsigned upper, unsigned lower, unsigned weights, float (&sums)[4]) {
+__device__ void multiply_add([[maybe_unused]] unsigned upper, [[maybe_unused]] unsigned lower,
+                             [[maybe_unused]] unsigned weights, [[maybe_unused]] float (&sums)[4]) {
 #if __CUDA_ARCH__ >= 750
   asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
@@ -165,7 +166,7 @@ __global__ void __launch_bounds__(threads)
       const int d = item % descriptor_length;
       float sum = 0;
 #pragma unroll
-      for (int from = 0; from < warps; ++from) sum += parts[from][k][d];
+      for (const auto& part : parts) sum += part[k][d];
       features[first + start + k].descriptor[d] = sum * unit * factors[start + k] - offset[d];
     }
     __syncthreads();

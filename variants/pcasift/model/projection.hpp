@@ -3,8 +3,6 @@
 #include <string>
 #include <vector>
 
-#include <vector>
-
 #include "variants/pcasift/model/patch.hpp"
 
 namespace reprise::pcasift {

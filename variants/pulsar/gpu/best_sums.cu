@@ -35,7 +35,7 @@ __device__ void sum_together(const SumPlan& plan, int count, Place first, const 
       }
     }
 #pragma unroll
-    for (int k = 0; k < together; ++k) sink.offer(states[k], stage, place(k), walks[k].sum);
+    for (int k = 0; k < together; ++k) BestSink::offer(states[k], stage, place(k), walks[k].sum);
   }
 #pragma unroll
   for (int k = 0; k < together; ++k) sink.keep(states[k], plan, place(k));

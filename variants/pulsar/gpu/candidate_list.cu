@@ -27,7 +27,7 @@ Candidates CandidateList::finish(const Sum& sum, Stages& stages) {
     std::size_t bytes = 0;
     const auto sort = [&](void* scratch) {
       REPRISE_CUDA(cub::DeviceMergeSort::SortKeys(scratch, bytes, list_.data(), static_cast<int>(count),
-                                                  std::less<Candidate>(), stream_));
+                                                  std::less<>(), stream_));
     };
     sort(nullptr);
     if (bytes > scratch_.size()) scratch_ = cuda::Buffer<std::byte>(bytes + bytes / 4);

@@ -81,7 +81,7 @@ __device__ void correlate_rows(const Amplitude* own, const Correlation& job, int
 
 template <bool Accelerated>
 __global__ void __launch_bounds__(block_size) correlate_bins(Correlation job, Tiles tiles) {
-  Amplitude* const staged = cuda::shared_memory<Amplitude>();
+  auto* const staged = cuda::shared_memory<Amplitude>();
   const int series = tiles.line();
   const int margin = job.taps_pitch / 2;
   for (int k = threadIdx.x; k < block_size + 2 * margin; k += block_size) {

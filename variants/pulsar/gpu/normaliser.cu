@@ -109,7 +109,7 @@ __global__ void flatten_runs(const float* levels, Windows runs, std::size_t pitc
 
 // One thread for each spectrum, since a range's skirts may reach into the next.
 __global__ void clear_bins(Windows ignored, int count, int bins, std::size_t pitch, Amplitude* spectra) {
-  if (cuda::thread_index() < count)
+  if (cuda::thread_index() < static_cast<std::size_t>(count))
     clear_unwanted(spectra + cuda::thread_index() * pitch, bins, ignored.bins, ignored.count);
 }
 

@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(block_size) add_packed(Dedispersion job) {
   for (int first = 0; first < job.channel_count; first += block_size) {
     const int count = min(block_size, job.channel_count - first);
     __syncthreads();
-    if (threadIdx.x < count)
+    if (static_cast<int>(threadIdx.x) < count)
       delays[threadIdx.x] = delay_at(job.dms[trial], job.delays_per_dm[first + threadIdx.x]);
     __syncthreads();
     unsigned even[words_per_thread] = {};

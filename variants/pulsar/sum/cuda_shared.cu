@@ -11,7 +11,7 @@ constexpr int cells_in_block = 256;
 
 template <Algorithm A, class Sink>
 __global__ void sum_staged(const SumPlan plan, const float* __restrict__ powers, Tiles tiles, Sink sink) {
-  float* const staged = cuda::shared_memory<float>();
+  auto* const staged = cuda::shared_memory<float>();
   const int first = tiles.first();
   const Place place{tiles.line(), 0, first + static_cast<int>(threadIdx.x)};
   const SeriesView spectrum(powers, plan.shape, place.series);

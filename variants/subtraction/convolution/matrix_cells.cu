@@ -100,9 +100,9 @@ __global__ void __launch_bounds__(threads, 5)
     convolve_matrix_cells(Layout layout, int first_cell_row, const double* collapsed, const float* image,
                           float* out) {
   const Geometry& geometry = layout.geometry;
-  double* const kernels = cuda::shared_memory<double>();
+  auto* const kernels = cuda::shared_memory<double>();
   double* const terms = kernels + layout.cells * layout.kernel_size();
-  float* const tile = reinterpret_cast<float*>(terms + layout.cells * geometry.kernel_terms());
+  auto* const tile = reinterpret_cast<float*>(terms + layout.cells * geometry.kernel_terms());
   const int first_cell = blockIdx.x * layout.cells;
   const int cell_row = first_cell_row + blockIdx.y;
   const int left = geometry.cell_columns(first_cell).first;

@@ -37,8 +37,8 @@ __global__ void __launch_bounds__(1024)
 
   if constexpr (C != Change::GlobalMemory) {
     // As in the paper, the tile is two cells by two, and each thread loads its own pixel of each.
-    double* const shared_kernel = cuda::shared_memory<double>();
-    float* const tile = reinterpret_cast<float*>(shared_kernel + width * width);
+    auto* const shared_kernel = cuda::shared_memory<double>();
+    auto* const tile = reinterpret_cast<float*>(shared_kernel + width * width);
     for_own_pixels([&](int x, int y) {
       shared_kernel[y * width + x] = kernel[y * width + x];
       for (int j = y; j < rows.size() + width - 1; j += width) {

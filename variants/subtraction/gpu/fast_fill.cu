@@ -9,22 +9,22 @@ namespace reprise::subtraction {
 namespace {
 
 constexpr int threads = 256;
-constexpr int run = 8;
+constexpr int run_size = 8;
 
 // Filters a run of neighbouring outputs, from a window that slides over `load(0)`, `load(1)` and so on.
 template <class Load>
-__device__ void filter_run(double (&sums)[run], const double* taps, int width, Load load) {
-  double window[run];
+__device__ void filter_run(double (&sums)[run_size], const double* taps, int width, Load load) {
+  double window[run_size];
 #pragma unroll
-  for (int k = 0; k < run - 1; ++k) window[k] = load(k);
-  for (int first = 0; first < width; first += run) {
+  for (int k = 0; k < run_size - 1; ++k) window[k] = load(k);
+  for (int first = 0; first < width; first += run_size) {
 #pragma unroll
-    for (int step = 0; step < run; ++step) {
+    for (int step = 0; step < run_size; ++step) {
       if (first + step >= width) return;
-      window[(step + run - 1) % run] = load(first + step + run - 1);
+      window[(step + run_size - 1) % run_size] = load(first + step + run_size - 1);
       const double tap = __ldg(taps + first + step);
 #pragma unroll
-      for (int k = 0; k < run; ++k) sums[k] += tap * window[(step + k) % run];
+      for (int k = 0; k < run_size; ++k) sums[k] += tap * window[(step + k) % run_size];
     }
   }
 }
@@ -32,7 +32,7 @@ __device__ void filter_run(double (&sums)[run], const double* taps, int width, L
 // A block for each substamp and vector: down the columns into shared memory, and then along the rows.
 __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Planes planes, BasisView basis,
                                                         const Substamp* substamps, double* vectors) {
-  double* const filtered_down = cuda::shared_memory<double>();
+  auto* const filtered_down = cuda::shared_memory<double>();
   const Substamp substamp = substamps[blockIdx.x];
   const int m = blockIdx.y;
   double* const vector = vectors + substamp.slot * geometry.vectors_size() + m * geometry.vector_pitch();
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Plane
 
   const Plane image = substamp.convolved == Template ? planes.template_image : planes.science;
   const int side = geometry.substamp_width();
-  const int runs = pieces(side, run);
+  const int runs = pieces(side, run_size);
   const int reach = geometry.r + geometry.s;
   const int patch_side = 2 * reach + 1;
   const std::size_t corner = geometry.index(substamp.centre.x - reach, substamp.centre.y - reach);
@@ -51,13 +51,13 @@ __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Plane
   for (int function = basis.less_first(m) ? 0 : m;; function = m) {
     for (int task = threadIdx.x; task < runs * patch_side; task += threads) {
       const int x = task % patch_side;
-      const int top = task / patch_side * run;
-      double sums[run] = {};
+      const int top = task / patch_side * run_size;
+      double sums[run_size] = {};
       filter_run(sums, basis.down(function), geometry.kernel_width(), [&](int k) {
         return image.value(corner + x + min(top + k, patch_side - 1) * geometry.width);
       });
 #pragma unroll
-      for (int k = 0; k < run; ++k) {
+      for (int k = 0; k < run_size; ++k) {
         if (top + k < side) filtered_down[(top + k) * patch_side + x] = sums[k];
       }
     }
@@ -65,13 +65,13 @@ __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Plane
     const bool takes_first_away = function == m && basis.less_first(m);
     for (int task = threadIdx.x; task < runs * side; task += threads) {
       const int y = task / runs;
-      const int left = task % runs * run;
-      double sums[run] = {};
+      const int left = task % runs * run_size;
+      double sums[run_size] = {};
       filter_run(sums, basis.across(function), geometry.kernel_width(),
                  [&](int k) { return filtered_down[y * patch_side + min(left + k, patch_side - 1)]; });
       double* const out = vector + y * side + left;
 #pragma unroll
-      for (int k = 0; k < run; ++k) {
+      for (int k = 0; k < run_size; ++k) {
         if (left + k < side) out[k] = takes_first_away ? sums[k] - out[k] : sums[k];
       }
     }

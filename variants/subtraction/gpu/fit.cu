@@ -68,7 +68,7 @@ __global__ void score_finally(Geometry geometry, OutputPlanes images, const Subs
 // Eliminates the unknowns from the last to the second. That leaves the kernel sum, with no substituting back.
 __global__ void fit_alone(Geometry geometry, const Substamp* substamps, const double* products,
                           double* kernel_sums) {
-  double* const matrix = cuda::shared_memory<double>();
+  auto* const matrix = cuda::shared_memory<double>();
   const int unknowns = geometry.basis + 1;
   const int pitch = unknowns + 1;  // The right-hand side is column 0.
   products += substamps[blockIdx.x].slot * geometry.products_size();

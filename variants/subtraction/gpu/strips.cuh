@@ -81,13 +81,13 @@ struct Strips {
 
  private:
   template <class Action, int... Heights>
-  void call_with_height(Action action, std::integer_sequence<int, Heights...>) const {
+  void call_with_height(Action action, std::integer_sequence<int, Heights...> /*heights*/) const {
     ((height == Heights ? action(std::integral_constant<int, Heights>{}) : void()), ...);
   }
 
   // The fewest instructions, counting the products with padding and the loads.
   template <int... Heights>
-  void choose_height(std::integer_sequence<int, Heights...>) {
+  void choose_height(std::integer_sequence<int, Heights...> /*heights*/) {
     const auto cost = [&](int n) {
       return pieces(geometry.cell, n) * pieces(geometry.kernel_width(), n) * (n * n + 4 * n + 8);
     };

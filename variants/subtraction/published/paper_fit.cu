@@ -14,7 +14,7 @@ constexpr int partition_columns = cuda::warp_size;
 // columns into shared memory, and then along the rows.
 __global__ void kernel_w(Geometry geometry, Planes planes, BasisView basis, const Substamp* substamps,
                          double* vectors) {
-  double* const filtered_down = cuda::shared_memory<double>();
+  auto* const filtered_down = cuda::shared_memory<double>();
   const Substamp substamp = substamps[blockIdx.x];
   const int m = blockIdx.y;
   double* const vector = vectors + substamp.slot * geometry.vectors_size() + m * geometry.vector_pitch();

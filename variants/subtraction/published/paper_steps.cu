@@ -14,8 +14,8 @@ __global__ void __launch_bounds__(1024)
     subtract_cells(KernelRecipe recipe, const double* kernels, Finisher finisher) {
   const Geometry& geometry = recipe.geometry;
   const int pitch = geometry.cell + 2 * geometry.r;
-  double* const kernel = cuda::shared_memory<double>();
-  float* const values = reinterpret_cast<float*>(kernel + geometry.taps());
+  auto* const kernel = cuda::shared_memory<double>();
+  auto* const values = reinterpret_cast<float*>(kernel + geometry.taps());
   const CellTile tile{values, values + pitch * pitch,
                       reinterpret_cast<std::uint8_t*>(values + 2 * pitch * pitch), pitch};
   if (kernels == nullptr) {
