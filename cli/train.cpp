@@ -2,6 +2,7 @@
 
 #include "cli/common.hpp"
 #include "cli/extraction.hpp"
+#include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
 #include "variants/pcasift/tool/training.hpp"
 

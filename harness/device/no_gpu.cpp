@@ -7,8 +7,10 @@ namespace reprise::gpu {
 std::string why_unavailable() { return "this build has no CUDA"; }
 std::vector<Description> describe_all() { return {}; }
 Device::Device(int /*number*/) { throw Unavailable(why_unavailable()); }
-DeviceScope::DeviceScope(const Device& /*device*/) {}
-DeviceScope::~DeviceScope() = default;
+DeviceScope::DeviceScope(const Device& device) {
+  if (device.context_ == nullptr) throw Unavailable(why_unavailable());
+}
+DeviceScope::~DeviceScope() {}  // NOLINT(modernize-use-equals-default): it is not trivial with CUDA.
 void select(int /*device*/) { throw Unavailable(why_unavailable()); }
 Ceilings measure_ceilings() { throw Unavailable(why_unavailable()); }
 void finish() {}

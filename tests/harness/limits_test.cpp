@@ -1,6 +1,7 @@
 // The stated limits, a cap on memory, and a disk with no room.
 #include <fmt/format.h>
 
+#include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "support/memory_limit.hpp"
 #include "support/text_lines.hpp"

@@ -15,7 +15,10 @@ struct Listed {
   double power = 0;
   double sigma = 0;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listed, r, z, harmonics, power, sigma)
+
+void from_json(const nlohmann::json& row, Listed& listed) {
+  listed = {row.at("r"), row.at("z"), row.at("harmonics"), row.at("power"), row.at("sigma")};
+}
 
 class Presto : public StoredAnswers {
  protected:

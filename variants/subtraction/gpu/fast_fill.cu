@@ -9,22 +9,22 @@ namespace reprise::subtraction {
 namespace {
 
 constexpr int threads = 256;
-constexpr int run_size = 8;
+constexpr int run = 8;
 
 // Filters a run of neighbouring outputs, from a window that slides over `load(0)`, `load(1)` and so on.
 template <class Load>
-__device__ void filter_run(double (&sums)[run_size], const double* taps, int width, Load load) {
-  double window[run_size];
+__device__ void filter_run(double (&sums)[run], const double* taps, int width, Load load) {
+  double window[run];
 #pragma unroll
-  for (int k = 0; k < run_size - 1; ++k) window[k] = load(k);
-  for (int first = 0; first < width; first += run_size) {
+  for (int k = 0; k < run - 1; ++k) window[k] = load(k);
+  for (int first = 0; first < width; first += run) {
 #pragma unroll
-    for (int step = 0; step < run_size; ++step) {
+    for (int step = 0; step < run; ++step) {
       if (first + step >= width) return;
-      window[(step + run_size - 1) % run_size] = load(first + step + run_size - 1);
+      window[(step + run - 1) % run] = load(first + step + run - 1);
       const double tap = __ldg(taps + first + step);
 #pragma unroll
-      for (int k = 0; k < run_size; ++k) sums[k] += tap * window[(step + k) % run_size];
+      for (int k = 0; k < run; ++k) sums[k] += tap * window[(step + k) % run];
     }
   }
 }
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Plane
 
   const Plane image = substamp.convolved == Template ? planes.template_image : planes.science;
   const int side = geometry.substamp_width();
-  const int runs = pieces(side, run_size);
+  const int runs = pieces(geometry.substamp_width(), run);
   const int reach = geometry.r + geometry.s;
   const int patch_side = 2 * reach + 1;
   const std::size_t corner = geometry.index(substamp.centre.x - reach, substamp.centre.y - reach);
@@ -51,13 +51,13 @@ __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Plane
   for (int function = basis.less_first(m) ? 0 : m;; function = m) {
     for (int task = threadIdx.x; task < runs * patch_side; task += threads) {
       const int x = task % patch_side;
-      const int top = task / patch_side * run_size;
-      double sums[run_size] = {};
+      const int top = task / patch_side * run;
+      double sums[run] = {};
       filter_run(sums, basis.down(function), geometry.kernel_width(), [&](int k) {
         return image.value(corner + x + min(top + k, patch_side - 1) * geometry.width);
       });
 #pragma unroll
-      for (int k = 0; k < run_size; ++k) {
+      for (int k = 0; k < run; ++k) {
         if (top + k < side) filtered_down[(top + k) * patch_side + x] = sums[k];
       }
     }
@@ -65,13 +65,13 @@ __global__ void __launch_bounds__(threads) make_vectors(Geometry geometry, Plane
     const bool takes_first_away = function == m && basis.less_first(m);
     for (int task = threadIdx.x; task < runs * side; task += threads) {
       const int y = task / runs;
-      const int left = task % runs * run_size;
-      double sums[run_size] = {};
+      const int left = task % runs * run;
+      double sums[run] = {};
       filter_run(sums, basis.across(function), geometry.kernel_width(),
                  [&](int k) { return filtered_down[y * patch_side + min(left + k, patch_side - 1)]; });
       double* const out = vector + y * side + left;
 #pragma unroll
-      for (int k = 0; k < run_size; ++k) {
+      for (int k = 0; k < run; ++k) {
         if (left + k < side) out[k] = takes_first_away ? sums[k] - out[k] : sums[k];
       }
     }
