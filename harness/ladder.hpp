@@ -33,7 +33,7 @@ class Ladder {
 
  private:
   void add_entry(VariantInfo info, std::any factory) {
-    VariantEntry entry{Job::name, std::move(info), std::move(factory)};
+    VariantEntry entry{Job::name, std::move(info), std::move(factory), &typeid(Job)};
 #ifndef __OPTIMIZE__
     entry.optimised = false;
 #endif

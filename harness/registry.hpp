@@ -20,6 +20,7 @@ struct WorkloadEntry {
   std::function<std::unique_ptr<Fixture>(const InputRequest&)> load;
   /// Writes the generated input into the request's folder, and returns the files.
   std::vector<Path> (*generate)(const InputRequest&);
+  const std::type_info* job = &typeid(void);  ///< The type for which its variants must be registered.
 };
 
 class Registry {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
@@ -64,6 +65,12 @@ void check_registrations(const Registry& all) {
   for (const auto& [key, variant] : all.all_variants()) {
     const std::string culprit = key.first + ' ' + key.second;
     if (!parameters.contains(key.first)) fail(culprit, "its workload has no RegisterWorkload");
+    if (const std::type_info& job = *all.workload(key.first).job;
+        variant.job != nullptr && *variant.job != job) {
+      fail(culprit,
+           fmt::format("it is a variant of the type {}, but that workload's job is {}",
+                       boost::core::demangle(variant.job->name()), boost::core::demangle(job.name())));
+    }
     require_typable(culprit, key.second, " *?[");
     std::vector<std::string> names = parameters.at(key.first);
     add_names(culprit, variant.info.parameters, names);

@@ -4,6 +4,7 @@
 #include <any>
 #include <memory>
 #include <string>
+#include <typeinfo>
 
 #include "harness/device/solver.hpp"
 #include "harness/results/values.hpp"
@@ -43,6 +44,7 @@ struct VariantEntry {
   std::string workload;
   VariantInfo info;
   std::any factory;  ///< A VariantFactory of its job. It is empty for a CUDA variant in a build without CUDA.
+  const std::type_info* job = nullptr;  ///< The type that the factory is for.
   bool optimised = true;
 };
 
@@ -66,7 +68,7 @@ struct RegisterVariant {
     const VariantFactory<Job> make = [](const Setup<Job>& setup) {
       return as_solver<Job>(std::make_unique<Implementation>(setup));
     };
-    VariantEntry entry{Job::name, std::move(info), make};
+    VariantEntry entry{Job::name, std::move(info), make, &typeid(Job)};
 #ifndef __OPTIMIZE__
     entry.optimised = false;
 #endif

@@ -32,24 +32,33 @@ concept WorkloadType = requires(const InputRequest& request, typename W::Input& 
   W::alter(input);
 };
 
+/// The value of a hook that a registration leaves out.
+template <bool WorkloadHasMemberOfThatName>
+constexpr std::nullptr_t omitted_hook() {
+  static_assert(!WorkloadHasMemberOfThatName,
+                "pass the workload's hooks to RegisterWorkload, as in Hooks<W>{.metrics = W::metrics}");
+  return nullptr;
+}
+
 /// What a workload may have beyond the concept. It passes these to RegisterWorkload by name, so the compiler
-/// catches a misspelt name or a wrong signature.
+/// catches a misspelt name, a wrong signature, and a member with a hook's name that was not passed.
 template <class W>
 struct Hooks {
   using Input = typename W::Input;
   using Output = typename W::Output;
 
   /// What was assumed in reading the input. It goes into the notes of each case.
-  std::vector<std::string> (*notes)(const Input&) = nullptr;
+  std::vector<std::string> (*notes)(const Input&) = omitted_hook<(requires { &W::Input::notes; })>();
   /// For a paper whose times include its files. `read` and `write` are timed as stages around every run.
   /// `remove_written` runs before each, and is not timed.
-  void (*read)(Input&) = nullptr;
-  void (*write)(const Input&, const Output&) = nullptr;
-  void (*remove_written)(const Input&) = nullptr;
+  void (*read)(Input&) = omitted_hook<(requires { &W::read; })>();
+  void (*write)(const Input&, const Output&) = omitted_hook<(requires { &W::write; })>();
+  void (*remove_written)(const Input&) = omitted_hook<(requires { &W::remove_written; })>();
   /// Figures, curves and pictures of a verified output, for the report.
-  Metrics (*metrics)(const Input&, const Output&) = nullptr;
-  std::vector<Series> (*series)(const Input&, const Output&) = nullptr;
-  std::vector<Preview> (*previews)(const Input&, const Output&) = nullptr;
+  Metrics (*metrics)(const Input&, const Output&) = omitted_hook<(requires { &W::metrics; })>();
+  std::vector<Series> (*series)(const Input&, const Output&) = omitted_hook<(requires { &W::series; })>();
+  std::vector<Preview> (*previews)(const Input&,
+                                   const Output&) = omitted_hook<(requires { &W::previews; })>();
 };
 
 template <class Field>
@@ -174,26 +183,18 @@ class TypedFixture final : public Fixture {
   std::unique_ptr<Solver<Job>> variant_;  // Last, as it may hold pins on the input and output.
 };
 
-template <class W>
-concept HasMemberNamedAsHook = requires { &W::Input::notes; } || requires { &W::read; } || requires {
-  &W::write;
-} || requires { &W::metrics; } || requires { &W::series; } || requires { &W::previews; };
-
 /// Defining one of these at namespace scope adds the workload to every command. `Job` is the type for which
 /// its variants are registered: the workload itself, or the job of an engine, from which the workload
 /// derives.
 template <WorkloadType W, class Job = W>
 struct RegisterWorkload {
-  RegisterWorkload() : RegisterWorkload(Hooks<W>{}) {
-    static_assert(!HasMemberNamedAsHook<W>,
-                  "pass the workload's hooks to RegisterWorkload, as in {{.metrics = W::metrics}}");
-  }
+  RegisterWorkload() : RegisterWorkload(Hooks<W>{}) {}
 
   explicit RegisterWorkload(const Hooks<W>& hooks) {
     const auto load = [hooks](const InputRequest& request) -> std::unique_ptr<Fixture> {
       return std::make_unique<TypedFixture<W, Job>>(request, hooks);
     };
-    registry().add(WorkloadEntry{W::name, W::info(), load, W::generate});
+    registry().add(WorkloadEntry{W::name, W::info(), load, W::generate, &typeid(Job)});
   }
 };
 

@@ -11,12 +11,13 @@ endif()
 
 # And with the extensions that the manual describes.
 reprise_add_program(reprise-extended SOURCES extending/hooks.cpp extending/own_variants.cpp)
-foreach(mistake "MISSPELT;no matching function" "WRONG_SIGNATURE;no matching function" "NOT_PASSED;pass the workload's hooks")
+foreach(mistake "MISSPELT;metrcis" "WRONG_SIGNATURE;(conver|initialize)" "NOT_PASSED;pass the workload's hooks"
+                "ONLY_ANOTHER_PASSED;pass the workload's hooks")
   list(POP_FRONT mistake name)
   add_test(NAME Hooks.AreRefusedWhen_${name}
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${name} -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
             ${CMAKE_CURRENT_SOURCE_DIR}/extending/hooks.cpp)
-  set_tests_properties(Hooks.AreRefusedWhen_${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*(${mistake}|no matching constructor)")
+  set_tests_properties(Hooks.AreRefusedWhen_${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${mistake}")
 endforeach()
 
 add_executable(global-objects libraries/global_objects.cpp)

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 #include <string_view>
 
 #include "support/text.hpp"
@@ -98,6 +99,16 @@ std::optional<SustainedRun> take_sustained_run(StoredFigures& stored) {
 }
 
 }  // namespace
+
+void require_storable_names(const Case& one) {
+  const auto require = [](const std::string& name) {
+    if (name.starts_with("node_"))
+      throw std::logic_error(
+          fmt::format("rename the figure '{}', as names that start with node_ are for --sustain", name));
+  };
+  for (const auto& [name, metric] : one.metrics) require(name);
+  for (const Series& series : one.series) require(series.name);
+}
 
 StoredFigures to_stored_figures(const Case& one) {
   return {.metrics = stored_metrics(one), .series = stored_series(one)};

@@ -12,6 +12,9 @@ struct StoredFigures {
   std::vector<Series> series;
 };
 
+/// Throws std::logic_error if a metric or a series of the case would be read back as part of a sustained run.
+void require_storable_names(const Case& one);
+
 StoredFigures to_stored_figures(const Case& one);
 /// Sets the case's `metrics`, `series` and `sustained`.
 void from_stored_figures(StoredFigures stored, Case& one);

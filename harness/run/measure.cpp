@@ -13,6 +13,7 @@
 #include "harness/machine/counters.hpp"
 #include "harness/machine/host_ceilings.hpp"
 #include "harness/machine/topology.hpp"
+#include "harness/results/stored_names.hpp"
 #include "harness/run/sampler.hpp"
 #include "harness/run/sustain.hpp"
 #include "reprise/errors.hpp"
@@ -63,6 +64,7 @@ class Measurement {
     if (sampling.first) {
       record_.metrics = fixture_.metrics();
       record_.series = fixture_.series();
+      require_storable_names(record_);
     }
     if (extras.previews) record_.previews = fixture_.previews();
     if (first.total_s >= slow_run_s) samples_.push_back(first);

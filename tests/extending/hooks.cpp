@@ -53,13 +53,15 @@ struct Serial : Variant<Square> {
 };
 
 #ifdef MISSPELT
-const RegisterWorkload<Square> workload{{.metrcis = Square::metrics}};
+const RegisterWorkload<Square> workload{Hooks<Square>{.metrcis = Square::metrics}};
 #elif defined(WRONG_SIGNATURE)
-const RegisterWorkload<Square> workload{{.series = Square::metrics}};
+const RegisterWorkload<Square> workload{Hooks<Square>{.metrics = Square::work}};
 #elif defined(NOT_PASSED)
 const RegisterWorkload<Square> workload;
+#elif defined(ONLY_ANOTHER_PASSED)
+const RegisterWorkload<Square> workload{Hooks<Square>{.read = [](Square::Input&) {}}};
 #else
-const RegisterWorkload<Square> workload{{.metrics = Square::metrics}};
+const RegisterWorkload<Square> workload{Hooks<Square>{.metrics = Square::metrics}};
 #endif
 const RegisterVariant<Square, Serial> serial{{.name = "serial", .description = "one product"}};
 

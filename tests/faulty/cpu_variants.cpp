@@ -82,6 +82,12 @@ void follows_health(const Run& run, Pixels& out) {
   (out = run.right)[5] += health == "wrong" ? 1 : 0;
 }
 
+struct ClaimsAThroughput : Faulty<right> {
+  using Faulty::Faulty;
+  [[nodiscard]] Metrics metrics() const override { return {{"node_jobs_per_s", 1e9}}; }
+};
+const RegisterVariant<Toy, ClaimsAThroughput> claims_a_throughput{{.name = "claims-a-throughput"}};
+
 template <void (*Deliver)(const Run&, Pixels&)>
 void add(const char* name) {
   const RegisterVariant<Toy, Faulty<Deliver>> registration{{.name = name, .description = name}};

@@ -32,6 +32,9 @@ TEST(Registrations, AreHeldToTheRules) {
   EXPECT_INPUT_ERROR(check(scan, {serial, {"scan", {.name = "fast", .parameters = {length}}}}),
                      "'length' already");
   WorkloadEntry changed = scan;
+  changed.job = &typeid(int);
+  EXPECT_INPUT_ERROR(check(changed, {serial, {.workload = "scan", .info = {"fast"}, .job = &typeid(float)}}),
+                     "a variant of the type float, but that workload's job is int");
   changed.info.sizes["quick"][0].values["lenght"] = 2.0;
   EXPECT_INPUT_ERROR(check(changed, {serial}), "did you mean 'length'?");
   changed.info.sizes["quick"].clear();
