@@ -132,11 +132,14 @@ HWY_INLINE float sum_of_gradients(const Patch& patch) {
 
 // Three patches by four components, with twelve sums in registers.
 HWY_INLINE std::array<std::array<float, 4>, 3> multiply(const Patch* patches, const float* weights) {
-  std::array<std::array<hn::Vec<decltype(floats)>, 4>, 3> sums;  // NOLINT(*-member-init)
-  for (auto& row : sums) row.fill(hn::Zero(floats));
+  // Plain arrays, since std::array's members are not compiled for the vectors' instruction set.
+  using Vector = hn::Vec<decltype(floats)>;
+  Vector sums[3][4];
+  REPRISE_UNROLL
+  for (int k = 0; k < 12; ++k) sums[k / 4][k % 4] = hn::Zero(floats);
   for (int k = 0; k < ProjectionRows::pitch; k += lanes) {
-    const std::array pixels{hn::Load(floats, &patches[0][k]), hn::Load(floats, &patches[1][k]),
-                            hn::Load(floats, &patches[2][k])};
+    const Vector pixels[]{hn::Load(floats, &patches[0][k]), hn::Load(floats, &patches[1][k]),
+                          hn::Load(floats, &patches[2][k])};
     REPRISE_UNROLL
     for (int d = 0; d < 4; ++d) {
       const auto weight = hn::Load(floats, weights + d * ProjectionRows::pitch + k);

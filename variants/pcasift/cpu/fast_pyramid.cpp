@@ -23,7 +23,8 @@ template <int Radius>
 HWY_INLINE void blur_down(const float* const* rows, const Blur& blur, int first, int end,
                           std::array<Line, rows_at_once>& lines, int left) {
   for (int x = first; x < end; x += lanes) {
-    std::array<hn::Vec<decltype(floats)>, rows_at_once> sums;  // NOLINT(*-member-init): by their first taps.
+    // A plain array, since std::array's members are not compiled for the vectors' instruction set.
+    hn::Vec<decltype(floats)> sums[rows_at_once];
     REPRISE_UNROLL
     for (int k = 0; k < rows_at_once + 2 * Radius; ++k) {
       const auto value = hn::LoadU(floats, rows[k] + x);
