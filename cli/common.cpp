@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "harness/machine/placement.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -23,6 +25,8 @@ std::string swept_values(const CaseKey& key, const std::vector<CaseKey>& cases) 
     });
     if (varies) text += fmt::format(" {}={}", parameter.first, to_string(parameter.second));
   }
+  if (std::ranges::any_of(cases, [&](const CaseKey& other) { return differ_only_in_threads(key, other); }))
+    text += fmt::format(" threads={}", key.threads);
   return text;
 }
 
@@ -77,10 +81,11 @@ void Measuring::add_to(std::vector<Option>& list) {
       {{"--samples", Bounded<int>{&options.samples, 1, 100000},
         "For each launch (until the interval is tight or time is up)"},
        {"--launches", Bounded<int>{&options.processes, 1, 100},
-        "Processes whose samples each case pools (run: 1; reproduce: 3 where a verdict is close)"},
+        "Processes whose samples each case pools (run: 1; reproduce: 3 to 5 while a verdict is open)"},
        {"--answers-at-once", Bounded<int>{&options.answers_at_once, 1, 256},
         "Problems whose untimed serial answers are made together (run: 1; reproduce: up to 16)"},
-       {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
+       {"--threads", &threads_,
+        "N[,N...]: for the variants that use several; for `run`, a list makes a sweep (all)"},
        {"--device", Bounded<int>{&options.device, 0, 255}, "Which GPU (0)"},
        {"--timeout", Bounded<double>{&options.timeout_s, 0.001, 1e7}, "Seconds for each launch (600)"},
        {"--sustain", Bounded<double>{&options.sustain_s, 0.1, 1e6},
@@ -90,8 +95,25 @@ void Measuring::add_to(std::vector<Option>& list) {
        {"--benchmark-out", &benchmark_out_, "Also write the samples here as Google Benchmark's JSON"}});
 }
 
+std::vector<int> Measuring::thread_counts() const {
+  constexpr int most_threads = 4096;
+  std::vector<int> counts;
+  for (const std::string& list : threads_) {
+    const std::vector<std::string> words = split(list, ", ");
+    if (words.empty()) throw InputError("--threads has no value");
+    for (const std::string& word : words) {
+      const double count = parse_number(word).value_or(0);
+      if (count < 1 || count > most_threads || count != std::floor(count))
+        throw InputError(
+            fmt::format("--threads is '{}', but must be a whole number from 1 to {}", word, most_threads));
+      counts.push_back(static_cast<int>(count));
+    }
+  }
+  return counts;
+}
+
 void Measuring::apply(Selection& selection) const {
-  selection.threads = threads_;
+  selection.threads = thread_counts();
   selection.device = options.device;
 }
 
@@ -102,6 +124,8 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
   }
   options.out = out;
   options.command = command_line;
+  if (threads_.empty()) options.threads_note = why_fewer_threads();
+  if (!options.threads_note.empty()) say(options.threads_note + ". Unset it, or give --threads.");
   // On a terminal, a bar names the running case. The cursor stays at its start, so the next line replaces it.
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   const auto say_outcome = [&](const std::string& place, const Case& latest) {
@@ -126,7 +150,9 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
                       const Case& latest) { say_outcome(fmt::format("{}/{}", done, cases.size()), latest); },
       .pooled =
           [&](std::size_t done, std::size_t of, const Case& latest) {
-            if (done == 1) say("A verdict is close, so its cases get further launches.");
+            if (done == 1 && options.worth_pooling)
+              say(fmt::format(
+                  "{} cases get a further launch, for an open verdict or for a paper's replicates.", of));
             say_outcome(fmt::format("again {}/{}", done, of), latest);
           }};
   Result result = run_cases(cases, options, progress);

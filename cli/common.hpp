@@ -39,7 +39,9 @@ class Measuring {
   RunOptions options;
 
  private:
-  int threads_ = 0;
+  [[nodiscard]] std::vector<int> thread_counts() const;
+
+  Arguments threads_;
   std::string benchmark_out_;
 };
 

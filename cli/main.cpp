@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -6,6 +7,7 @@
 #include <list>
 
 #include "cli/command.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/registry_checks.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/child_process.hpp"
@@ -69,6 +71,7 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int dispatch(const Arguments& line) {
+  omp_set_num_threads(default_threads());
   if (line.size() == 3 && line[1] == worker_flag) {
     serve_as_worker(line[2]);
     return exit_ok;

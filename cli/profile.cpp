@@ -2,6 +2,7 @@
 
 #include "cli/common.hpp"
 #include "cli/profiler.hpp"
+#include "harness/machine/placement.hpp"
 #include "reports/common/machines.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
@@ -24,9 +25,9 @@ class ProfileCommand : public Command {
                                 {"--trace", &trace_, "Write the timeline here, for Perfetto"}};
     problem_.add_to(options);
     problem_.add_inputs_to(options);
-    options.insert(options.end(), {{"--threads", Bounded<int>{&selection_.threads, 1, 4096},
-                                    "For a variant that uses several (all)"},
-                                   {"--device", Bounded<int>{&selection_.device, 0, 255}, "Which GPU (0)"}});
+    options.insert(options.end(),
+                   {{"--threads", Bounded<int>{&threads_, 1, 4096}, "For a variant that uses several (all)"},
+                    {"--device", Bounded<int>{&selection_.device, 0, 255}, "Which GPU (0)"}});
     return {"profile", "Run one variant for a profiler, and verify it",
             "reprise profile convolution --variant cuda-shared --size large --tool ncu --stage convolve",
             options};
@@ -39,7 +40,13 @@ class ProfileCommand : public Command {
       require_replaceable(trace_, "a trace",
                           [](const Path& file) { return starts_like(file, R"("traceEvents")"); });
     profiler_.tool = lower_case(profiler_.tool);
-    if (!profiler_.tool.empty()) return profiler_.run(request_, without_tool(command_line));
+    if (!profiler_.tool.empty()) {
+      Arguments program = without_tool(command_line);
+      // OMP_NUM_THREADS does not reach the tool's child.
+      if (threads_ == 0 && !why_fewer_threads().empty())
+        program.push_back(fmt::format("--threads={}", default_threads()));
+      return profiler_.run(request_, program);
+    }
     if (!profiler_.out.empty() || !profiler_.options.empty())
       throw InputError("--out and --tool-option go with --tool; --trace writes a file without one");
 
@@ -65,6 +72,7 @@ class ProfileCommand : public Command {
     selection_.workloads = {registry().workload(workload_).name};
     selection_.variants = {registry().variant(selection_.workloads[0], variant_).info.name};
     problem_.apply(selection_);
+    if (threads_ > 0) selection_.threads = {threads_};
     for (const auto& [name, values] : selection_.settings) {
       if (values.size() > 1)
         throw InputError("--set " + name + ": a profile is of one value; `run` takes a sweep");
@@ -97,6 +105,7 @@ class ProfileCommand : public Command {
   std::string workload_;
   std::string variant_;
   std::string trace_;
+  int threads_ = 0;
   Selection selection_;
   ProblemOptions problem_;
   ProfileRequest request_;

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "cli/common.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/signals.hpp"
 #include "reprise/errors.hpp"
@@ -53,7 +54,8 @@ int run_to_its_end(Arguments command) {
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
   pid_t id = 0;
-  if (const int error = posix_spawnp(&id, argv[0], nullptr, unblocked_signals(), argv.data(), environ);
+  if (const int error =
+          posix_spawnp(&id, argv[0], nullptr, unblocked_signals(), argv.data(), unbind_for_children().data());
       error != 0) {
     fmt::print("{}\n", shell_line(command));
     static_cast<void>(std::fflush(stdout));

@@ -7,6 +7,7 @@
 #include "harness/machine/topology.hpp"
 #include "reports/render/report.hpp"
 #include "reprise/errors.hpp"
+#include "support/job_limits.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -28,21 +29,27 @@ class Reproduce : public Command {
   }
 
   int execute(const Arguments& command_line) override {
+    Selection common;
+    measuring_.apply(common);
+    if (common.threads.size() > 1)
+      throw InputError("--threads: a paper's tables are for one number; `run` takes a list");
     const std::vector<Paper> papers = select_papers(patterns_);
     const std::vector<CaseKey> cases = plan(papers);
     // A close verdict needs an estimate of the noise between processes, and that takes three of them.
     if (measuring_.options.processes == 0) {
       measuring_.options.processes = 3;
+      measuring_.options.most_processes = 5;
       measuring_.options.worth_pooling = [&](const Result& so_far) {
         return quick_ ? std::vector<CaseKey>() : at_stake(papers, so_far);
       };
     }
     if (measuring_.options.answers_at_once == 0) {
       // A paper's problems are small, so there is room for one on each core and in each 4 GiB of memory.
-      const HostTopology& host = host_topology();
+      const int cores = threads_within_limit(host_topology().cores);
       measuring_.options.answers_at_once =
-          std::clamp(std::min(host.cores, static_cast<int>(host.memory_bytes >> 32U)), 1, 16);
+          std::clamp(std::min(cores, static_cast<int>(memory_limit() / 0x1p32)), 1, 16);
     }
+    measuring_.options.interleaves_problems = true;
     measuring_.options.previews = true;
     measuring_.options.replicates = [&](const CaseKey& key) { return replicates_of(key, papers); };
     const Path folder = folder_;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/common.hpp"
+#include "harness/run/measure.hpp"
 #include "reports/common/machines.hpp"
 #include "reports/render/case_tables.hpp"
 
@@ -28,7 +29,10 @@ class Run : public Command {
     measuring_.apply(selection_);
     const std::vector<CaseKey> cases = plan_cases(selection_);
     if (dry_run_) {
-      for (const CaseKey& key : cases) fmt::print("{}\n", describe_case(key));
+      for (const CaseKey& key : cases) {
+        const bool is_swept = selection_.threads.size() > 1 && uses_threads(unrun_case(key).needs);
+        fmt::print("{}{}\n", describe_case(key), is_swept ? fmt::format(" threads={}", key.threads) : "");
+      }
       return exit_ok;
     }
     const Result result = measuring_.run(cases, out_, command_line);

@@ -38,10 +38,14 @@ configure_file(run/toolchain.cpp.in toolchain.cpp @ONLY)
 
 # What verifies, times and profiles the variants, and describes the machine.
 add_library(reprise_runner STATIC
-  machine/counters.cpp machine/energy.cpp machine/host_ceilings.cpp machine/machine.cpp machine/topology.cpp
+  machine/counters.cpp machine/energy.cpp machine/host_ceilings.cpp machine/machine.cpp machine/placement.cpp
+  machine/topology.cpp
   profile/profile.cpp
-  run/child_process.cpp run/measure.cpp run/plan.cpp run/runner.cpp run/sampler.cpp run/signals.cpp run/sustain.cpp
-  run/worker.cpp ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp ${revision})
+  run/child_process.cpp run/measure.cpp run/plan.cpp run/problem.cpp run/runner.cpp run/sampler.cpp run/signals.cpp
+  run/sustain.cpp run/verified_runs.cpp run/worker.cpp
+  soundness/output_probe.cpp soundness/processor_checks.cpp soundness/run_record.cpp soundness/stage_checks.cpp
+  soundness/time_checks.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp ${revision})
 add_dependencies(reprise_runner reprise_revision)
 target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::benchmark PkgConfig::hwloc reprise_simd)
 
@@ -50,8 +54,10 @@ reprise_unity(reprise_device device device/nvml.cpp device/stages.cpp device/tim
 reprise_unity(reprise_results results results/case.cpp results/json.cpp results/machine_record.cpp
   results/result_file.cpp results/stored_names.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
-reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/topology.cpp run/measure.cpp
-  run/sampler.cpp)
+reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/placement.cpp
+  machine/topology.cpp run/measure.cpp run/sampler.cpp run/verified_runs.cpp soundness/output_probe.cpp
+  soundness/run_record.cpp)
 reprise_unity(reprise_runner runner machine/machine.cpp profile/profile.cpp run/child_process.cpp run/plan.cpp
-  run/runner.cpp run/signals.cpp run/sustain.cpp run/worker.cpp)
+  run/problem.cpp run/runner.cpp run/signals.cpp run/sustain.cpp run/worker.cpp soundness/processor_checks.cpp
+  soundness/stage_checks.cpp soundness/time_checks.cpp)
 set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/unity_runner.cpp APPEND PROPERTY COMPILE_OPTIONS "${REPRISE_UNTIMED_FLAGS}")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,12 +36,16 @@ class Fixture {
   virtual void set_up(const VariantEntry& variant, const Parameters& parameters) = 0;
   virtual void run(Stages& stages) = 0;
 
+  /// The memory of each of the output's fields, as it lies now.
+  [[nodiscard]] virtual std::vector<std::span<std::byte>> output_bytes() = 0;
   virtual void poison_output() = 0;
   [[nodiscard]] virtual std::string output_digest() = 0;
   virtual void save_output(const Path& file) = 0;
   virtual void load_reference(const Path& file) = 0;
   /// Holds the output to the loaded reference.
   [[nodiscard]] virtual Checks check_against_reference() const = 0;
+  /// Holds an output that save_output() has stored to the loaded reference.
+  [[nodiscard]] virtual Checks check_stored(const Path& file) const = 0;
   /// Holds the output to what is known without a reference. This is how the baseline is checked.
   [[nodiscard]] virtual Checks check_alone() const = 0;
 

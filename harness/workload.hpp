@@ -108,6 +108,12 @@ class TypedFixture final : public Fixture {
     if (hooks_.write) file_stage(stages, "write", [&] { hooks_.write(input_, output_); });
   }
 
+  [[nodiscard]] std::vector<std::span<std::byte>> output_bytes() override {
+    std::vector<std::span<std::byte>> fields;
+    output_.fields([&](auto& field) { fields.push_back(bytes_of(field)); });
+    return fields;
+  }
+
   void poison_output() override {
     poison(output_);
     if (hooks_.remove_written) hooks_.remove_written(input_);
@@ -132,20 +138,13 @@ class TypedFixture final : public Fixture {
     staged.commit();
   }
 
-  void load_reference(const Path& file) override {
-    std::ifstream stream(file, std::ios::binary);
-    stream.exceptions(std::ios::failbit | std::ios::badbit);
-    reference_ = W::allocate(input_);
-    reference_.fields([&]<class Field>(Field& field) {
-      std::streamsize size = 0;
-      stream.read(reinterpret_cast<char*>(&size), sizeof size);
-      if constexpr (!std::is_trivially_copyable_v<Field>)
-        field.resize(size / sizeof(typename Field::value_type));
-      const auto bytes = bytes_of(field);
-      stream.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-    });
-  }
+  void load_reference(const Path& file) override { load_output(file, reference_); }
 
+  [[nodiscard]] Checks check_stored(const Path& file) const override {
+    typename W::Output stored;
+    load_output(file, stored);
+    return W::check(input_, reference_, stored);
+  }
   [[nodiscard]] Checks check_against_reference() const override {
     return W::check(input_, reference_, output_);
   }
@@ -166,6 +165,20 @@ class TypedFixture final : public Fixture {
   }
 
  private:
+  void load_output(const Path& file, typename W::Output& output) const {
+    std::ifstream stream(file, std::ios::binary);
+    stream.exceptions(std::ios::failbit | std::ios::badbit);
+    output = W::allocate(input_);
+    output.fields([&]<class Field>(Field& field) {
+      std::streamsize size = 0;
+      stream.read(reinterpret_cast<char*>(&size), sizeof size);
+      if constexpr (!std::is_trivially_copyable_v<Field>)
+        field.resize(size / sizeof(typename Field::value_type));
+      const auto bytes = bytes_of(field);
+      stream.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+    });
+  }
+
   template <class Action>
   static void file_stage(Stages& stages, const char* name, Action action) {
     const auto scope = stages.scope(name);

@@ -2,7 +2,8 @@ include(render/page/embed.cmake)
 
 set(analysis
   common/checked_json.cpp common/machines.cpp
-  claims/expression.cpp claims/paper.cpp claims/paper_file.cpp claims/reproduction.cpp claims/verdicts.cpp
+  claims/expression.cpp claims/paper.cpp claims/paper_file.cpp claims/reproduction.cpp claims/uncertainty.cpp
+  claims/verdicts.cpp
   compare/comparison.cpp compare/ladder.cpp compare/prices.cpp compare/ratio.cpp compare/scores.cpp
   accept/acceptance.cpp accept/cluster.cpp accept/node_list.cpp accept/spec.cpp)
 set(rendering

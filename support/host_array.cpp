@@ -8,9 +8,18 @@
 
 #include "reprise/errors.hpp"
 #include "support/host_device.hpp"
-#include "support/memory_limit.hpp"
+#include "support/job_limits.hpp"
 
 namespace reprise {
+
+namespace {
+
+thread_local const FirstTouch::Touch* first_touch = nullptr;
+
+}  // namespace
+
+FirstTouch::FirstTouch(Touch touch) : touch_(std::move(touch)) { first_touch = &touch_; }
+FirstTouch::~FirstTouch() { first_touch = nullptr; }
 
 void* allocate_pages(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
@@ -20,6 +29,7 @@ void* allocate_pages(std::size_t bytes) {
   if (data == nullptr) throw std::bad_alloc();
   // This is only advice. If the kernel refuses it, the array gets small pages.
   if (page == huge_page) madvise(data, size, MADV_HUGEPAGE);
+  if (first_touch != nullptr) (*first_touch)(static_cast<std::byte*>(data), size);
   return data;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,21 @@ namespace reprise {
 
 /// Whole pages, huge ones where the size allows. Release with std::free. Throws std::bad_alloc.
 void* allocate_pages(std::size_t bytes);
+
+/// While one of these lives, its function is called with each allocation that allocate_pages() makes on this
+/// thread, before anything else has touched the pages. They cannot be nested.
+class FirstTouch {
+ public:
+  using Touch = std::function<void(std::byte* pages, std::size_t bytes)>;
+
+  explicit FirstTouch(Touch touch);
+  FirstTouch(const FirstTouch&) = delete;
+  FirstTouch& operator=(const FirstTouch&) = delete;
+  ~FirstTouch();
+
+ private:
+  Touch touch_;
+};
 
 /// Throws InputError, before anything is allocated, if this machine has less memory.
 void require_memory(double bytes, const std::string& advice);

@@ -2,6 +2,7 @@
 // the caller's device back would create a context on GPU 0 for a caller that never had one, and would lose a
 // context that the caller made through the driver.
 #include <cuda.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "harness/cuda/error.hpp"
@@ -20,6 +21,8 @@ struct Driver {
   decltype(&cuDevicePrimaryCtxRetain) retain = REPRISE_CUDA_LIBRARY("cuda", 1, cuDevicePrimaryCtxRetain);
   decltype(&cuCtxPushCurrent_v2) push = REPRISE_CUDA_LIBRARY("cuda", 1, cuCtxPushCurrent_v2);
   decltype(&cuCtxPopCurrent_v2) pop = REPRISE_CUDA_LIBRARY("cuda", 1, cuCtxPopCurrent_v2);
+  decltype(&cuCtxGetCurrent) current = REPRISE_CUDA_LIBRARY("cuda", 1, cuCtxGetCurrent);
+  decltype(&cuDevicePrimaryCtxGetState) state = REPRISE_CUDA_LIBRARY("cuda", 1, cuDevicePrimaryCtxGetState);
 };
 
 const Driver& driver() {
@@ -53,6 +56,20 @@ void require_code_for(int device) {
 }
 
 }  // namespace
+
+// Until the driver is initialised, each of its calls fails.
+bool is_in_use() {
+  if (dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) == nullptr) return false;
+  if (CUcontext context = nullptr; driver().current(&context) == CUDA_SUCCESS && context != nullptr)
+    return true;
+  CUdevice device = 0;
+  for (int number = 0; driver().get_device(&device, number) == CUDA_SUCCESS; ++number) {
+    unsigned flags = 0;
+    int is_active = 0;
+    if (driver().state(device, &flags, &is_active) == CUDA_SUCCESS && is_active != 0) return true;
+  }
+  return false;
+}
 
 Device::Device(int number) {
   if (const std::string reason = why_unavailable(); !reason.empty()) throw Unavailable(reason);

@@ -2,8 +2,10 @@
 
 #include <cuda_profiler_api.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
+#include <span>
 
 #include "harness/cuda/error.hpp"
 
@@ -11,6 +13,14 @@ namespace reprise::gpu {
 namespace {
 
 std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
+
+std::string format_uuid(const cudaUUID_t& uuid) {
+  const auto group = [&](std::size_t first, std::size_t count) {
+    const std::span bytes(reinterpret_cast<const unsigned char*>(uuid.bytes) + first, count);
+    return fmt::format("{:02x}", fmt::join(bytes, ""));
+  };
+  return fmt::format("GPU-{}-{}-{}-{}-{}", group(0, 4), group(4, 2), group(6, 2), group(8, 2), group(10, 6));
+}
 
 }  // namespace
 
@@ -41,6 +51,7 @@ std::vector<Description> describe_all() {
     REPRISE_CUDA(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), device));
     all.push_back({.name = properties.name,
                    .pci_bus_id = bus_id.data(),
+                   .uuid = format_uuid(properties.uuid),
                    .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
                    .cuda_driver = cuda_version(driver),
                    .multiprocessors = properties.multiProcessorCount,

@@ -2,12 +2,23 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "harness/device/engine.hpp"
+#include "support/job_limits.hpp"
 
 namespace reprise {
+
+/// Whether a GPU would finish first. `one_core_s` is the job's time on one core, and `gpu_start_s` is the
+/// cost of starting the GPU. The CPU gets as far as its quota lets it. CUDA takes several hundred megabytes
+/// of the host's memory, so it is not started under a tight limit, at which the kernel would kill the
+/// process.
+inline bool gpu_would_pay(double one_core_s, double gpu_start_s, double cpus, double memory_bytes) {
+  constexpr double least_memory_for_cuda = 0x1p30;
+  return one_core_s / cpus > gpu_start_s && memory_bytes > least_memory_for_cuda;
+}
 
 /// The backend that does a user's job: the one that they named, or else the tuned one that will finish first.
 template <EngineJob Job>
@@ -19,11 +30,12 @@ class BackendChoice {
   explicit BackendChoice(Backend<Job> named)
       : backend_(std::move(named)), is_named_(true), is_chosen_(true) {}
 
-  /// Chooses the CPU or the GPU by the estimated time, unless the user named a backend or an earlier call has
-  /// chosen. `one_core_s` is the job's time on one core, and `gpu_start_s` is the cost of starting the GPU.
+  /// Chooses the CPU or the GPU by gpu_would_pay(), unless the user named a backend or an earlier call has
+  /// chosen.
   void choose(double one_core_s, double gpu_start_s) {
     if (std::exchange(is_chosen_, true)) return;
-    if (one_core_s / omp_get_max_threads() > gpu_start_s && gpu::why_unavailable().empty())
+    const double cpus = std::min<double>(omp_get_max_threads(), cpu_limit());
+    if (gpu_would_pay(one_core_s, gpu_start_s, cpus, memory_limit()) && gpu::why_unavailable().empty())
       backend_ = tuned_backend<Job>(Processor::gpu(gpu_));
   }
 

@@ -11,6 +11,7 @@ namespace reprise::gpu {
 struct Description {
   std::string name;
   std::string pci_bus_id;
+  std::string uuid;
   std::string compute_capability;
   std::string cuda_driver;
   int multiprocessors = 0;
@@ -33,6 +34,9 @@ struct Ceilings {
 std::string why_unavailable();
 
 std::vector<Description> describe_all();
+
+/// Whether anything in this process has started work on a GPU through CUDA. Asking starts nothing.
+bool is_in_use();
 
 /// A GPU that is ready for this build's code. Constructing one does not change the thread's current GPU.
 class Device {

@@ -6,6 +6,7 @@ namespace reprise::gpu {
 
 std::string why_unavailable() { return "this build has no CUDA"; }
 std::vector<Description> describe_all() { return {}; }
+bool is_in_use() { return false; }
 Device::Device(int /*number*/) { throw Unavailable(why_unavailable()); }
 DeviceScope::DeviceScope(const Device& device) {
   if (device.context_ == nullptr) throw Unavailable(why_unavailable());

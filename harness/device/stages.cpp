@@ -12,6 +12,7 @@ int HostClock::mark() {
 
 Stages::Scope::Scope(Stages& stages, const char* name, StageClock& clock)
     : range_(name, timeline::Level::Stage), stages_(stages), span_(stages.spans_.size()) {
+  if (stages.observer_ != nullptr) stages.observer_->opening();
   const int first = clock.mark();
   stages.add(name, clock, first, first);
 }
@@ -20,6 +21,8 @@ Stages::Scope::~Scope() {
   Span& span = stages_.spans_[span_];
   try {
     span.last = span.clock->mark();
+    if (stages_.observer_ != nullptr)
+      stages_.observer_->closed(span.name, *span.clock, span.first, span.last);
   } catch (...) {
     // A failed GPU cannot be marked. A destructor must not throw, so collect() does.
     stages_.failure_ = std::current_exception();

@@ -52,6 +52,18 @@ struct StageTime {
   double seconds = 0;
 };
 
+/// Is told when each scope of a run opens and closes.
+class ScopeObserver {
+ public:
+  ScopeObserver() = default;
+  ScopeObserver(const ScopeObserver&) = delete;
+  ScopeObserver& operator=(const ScopeObserver&) = delete;
+  virtual ~ScopeObserver() = default;
+
+  virtual void opening() = 0;
+  virtual void closed(const std::string& stage, StageClock& clock, int first, int last) = 0;
+};
+
 /// The stages of one run. A scope gives both the stage's time and its NVTX range:
 ///
 ///     const auto scope = stages.scope("convolve", stream);
@@ -59,6 +71,10 @@ struct StageTime {
 /// Use it from one thread.
 class Stages {
  public:
+  Stages() = default;
+  /// `observer` must outlive this object.
+  explicit Stages(ScopeObserver& observer) : observer_(&observer) {}
+
   class Scope {
    public:
     Scope(Stages& stages, const char* name, StageClock& clock);
@@ -81,6 +97,8 @@ class Stages {
   }
   StageClock& host_clock() { return host_; }
 
+  /// How many scopes and added spans there have been since the last collect().
+  [[nodiscard]] int span_count() const { return static_cast<int>(spans_.size()); }
   /// Each stage's time, in order of first use, with scopes of one name added up. Starts afresh.
   std::vector<StageTime> collect();
 
@@ -92,6 +110,7 @@ class Stages {
     int last;
   };
 
+  ScopeObserver* observer_ = nullptr;
   HostClock host_;
   std::vector<Span> spans_;
   std::exception_ptr failure_;

@@ -54,7 +54,8 @@ GpuRecord describe_gpu(const gpu::Description& description) {
           .core_clock_mhz = nvml.top_core_mhz(),
           .memory_clock_mhz = nvml.top_memory_mhz(),
           .power_limit_w = nvml.power_limit_w(),
-          .ecc = description.ecc};
+          .ecc = description.ecc,
+          .uuid = description.uuid};
 }
 
 void add_gpus(MachineRecord& machine, int device) {
@@ -98,24 +99,24 @@ MachineRecord describe_machine(int device, bool with_gpu) {
   return machine;
 }
 
-std::optional<Floor> floor_of(const Case& measured, const MachineRecord& machine) {
+std::optional<Floor> floor_of(const Case& measured, const Ceilings& ceilings) {
   const Work& work = measured.work;
-  const std::optional<Timing> timing = measured.time_of(work.stages);
-  if (!timing) return std::nullopt;
+  if (measured.status != Status::Passed || work.stages.empty()) return std::nullopt;
 
-  Floor floor{.measured_s = timing->median};
+  Floor floor{.measured_s = measured.work_s()};
   // A hybrid is held to the floor of the GPU's part of the work.
-  const double part = measured.metrics.contains("gpu_share") ? measured.metrics.at("gpu_share").value : 1;
+  const bool is_hybrid = uses_gpu(measured.needs) && measured.metrics.contains("gpu_share");
+  const double part = is_hybrid ? measured.metrics.at("gpu_share").value : 1;
   const auto raise_to = [&](double whole_s, const char* bound) {
     const double seconds = part * whole_s;
-    if (seconds > floor.seconds) floor = {.seconds = seconds, .bound = bound, .measured_s = timing->median};
+    if (seconds > floor.seconds) floor = {.seconds = seconds, .bound = bound, .measured_s = floor.measured_s};
   };
   if (!uses_gpu(measured.needs)) {
-    const HostCeilings& host = machine.ceilings.host;
+    const HostCeilings& host = ceilings.host;
     const double share = std::min(1.0, static_cast<double>(measured.key.threads) / host.threads);
     raise_to(work.bytes / std::max(host.copy_bytes_per_s, host.read_bytes_per_s), "memory");
     raise_to(work.operations / (share * (work.fp64 ? host.fp64_flops : host.fp32_flops)), "arithmetic");
-  } else if (const auto& gpu = machine.ceilings.gpu) {
+  } else if (const auto& gpu = ceilings.gpu) {
     raise_to(work.bytes / std::max(gpu->copy_bytes_per_s, gpu->read_bytes_per_s), "memory");
     raise_to(work.operations / (work.fp64 ? gpu->fp64_flops : gpu->fp32_flops), "arithmetic");
     raise_to(work.transfer_bytes / std::max(gpu->upload_bytes_per_s, gpu->download_bytes_per_s), "transfers");

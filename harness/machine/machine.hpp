@@ -10,7 +10,8 @@ namespace reprise {
 /// Describes this machine, and measures the ceilings of the host and, if `with_gpu` is set, of GPU `device`.
 MachineRecord describe_machine(int device, bool with_gpu);
 
-/// The least time in which `machine` could do a passed case's work, on the processors that the case uses.
-std::optional<Floor> floor_of(const Case& measured, const MachineRecord& machine);
+/// The least time in which the ceilings allow a passed case's work to be done, on the processors that the
+/// case uses.
+std::optional<Floor> floor_of(const Case& measured, const Ceilings& ceilings);
 
 }  // namespace reprise

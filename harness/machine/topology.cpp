@@ -5,6 +5,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "harness/machine/placement.hpp"
+
 namespace reprise {
 namespace {
 
@@ -13,6 +15,12 @@ HostTopology discover() {
   if (hwloc_topology_init(&handle) != 0) throw std::bad_alloc();
   const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(handle, hwloc_topology_destroy);
   if (hwloc_topology_load(handle) != 0) throw std::runtime_error("hwloc cannot read this machine's topology");
+  // hwloc leaves out what a cpuset forbids, but not what taskset or Slurm's affinity does.
+  const std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)> ours(hwloc_bitmap_alloc(),
+                                                                       hwloc_bitmap_free);
+  for (const int cpu : job_cpus()) hwloc_bitmap_set(ours.get(), cpu);
+  if (hwloc_topology_restrict(handle, ours.get(), 0) != 0)
+    throw std::runtime_error("hwloc does not know the CPUs that this job has");
   const auto count = [&](hwloc_obj_type_t type) { return hwloc_get_nbobjs_by_type(handle, type); };
   const auto first = [&](hwloc_obj_type_t type) { return hwloc_get_obj_by_type(handle, type, 0); };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <numeric>
+#include <set>
 
 namespace reprise {
 namespace {
@@ -16,7 +18,7 @@ const Timing* find_timing(const Case& measured, const std::string& name) {
 }  // namespace
 
 std::string to_string(Status status) {
-  constexpr std::array names{"passed", "wrong", "crashed", "timed-out", "skipped"};
+  constexpr std::array names{"passed", "wrong", "unsound", "crashed", "timed-out", "skipped"};
   return names.at(static_cast<std::size_t>(status));
 }
 
@@ -26,6 +28,10 @@ std::string to_string(Needs needs) {
 }
 
 bool Case::is_timed() const { return status == Status::Passed && std::ranges::min(total.samples) > 0; }
+
+int Case::process_count() const {
+  return static_cast<int>(std::set(processes.begin(), processes.end()).size());
+}
 
 std::optional<Timing> Case::time_of(const std::vector<std::string>& names) const {
   if (status != Status::Passed || names.empty()) return std::nullopt;
@@ -39,6 +45,24 @@ std::optional<Timing> Case::time_of(const std::vector<std::string>& names) const
   return summarise(sums, processes);
 }
 
+bool differ_only_in_threads(const CaseKey& first, const CaseKey& second) {
+  if (first.threads == second.threads || first.variant != second.variant) return false;
+  CaseKey aligned = first;
+  aligned.threads = second.threads;
+  return aligned == second;
+}
+
+bool sweeps_threads(const CaseKey& key, const std::vector<Case>& cases) {
+  return std::ranges::any_of(cases,
+                             [&](const Case& other) { return differ_only_in_threads(key, other.key); });
+}
+
+bool has_more_threads(const CaseKey& key, const std::vector<Case>& cases) {
+  return std::ranges::any_of(cases, [&](const Case& other) {
+    return other.key.threads > key.threads && differ_only_in_threads(key, other.key);
+  });
+}
+
 void pool_samples(Case& pooled, const Case& further) {
   pooled.processes.insert(pooled.processes.end(), further.total.samples.size(), pooled.processes.back() + 1);
   const auto pool = [&](Timing& timing, const std::string& name) {
@@ -50,11 +74,30 @@ void pool_samples(Case& pooled, const Case& further) {
   };
   pool(pooled.total, "total");
   for (StageTiming& stage : pooled.stages) pool(stage.timing, stage.name);
+  if (pooled.cold && further.cold) {
+    std::vector<double> samples = pooled.cold->samples;
+    samples.push_back(further.cold->median);
+    std::vector<int> processes(samples.size());
+    std::iota(processes.begin(), processes.end(), 0);
+    pooled.cold = summarise(samples, processes);
+  }
   pooled.peak_host_bytes = std::max(pooled.peak_host_bytes, further.peak_host_bytes);
   pooled.peak_device_bytes = std::max(pooled.peak_device_bytes, further.peak_device_bytes);
   for (const std::string& note : further.notes) {
     if (std::ranges::count(pooled.notes, note) == 0) pooled.notes.push_back(note);
   }
+}
+
+void summarise_pooled(std::vector<Case>& cases) {
+  bool has_changed = false;
+  for (Case& one : cases) {
+    if (one.status != Status::Passed || one.process_count() < 2) continue;
+    has_changed = has_changed || one.median_s() != one.total.median;
+    one.total = summarise(one.total.samples, one.processes);
+    for (StageTiming& stage : one.stages) stage.timing = summarise(stage.timing.samples, one.processes);
+    if (one.floor) one.floor->measured_s = one.work_s();
+  }
+  if (has_changed) assign_speedups(cases);
 }
 
 void assign_speedups(std::vector<Case>& cases) {
@@ -78,6 +121,8 @@ void assign_speedups(std::vector<Case>& cases) {
     Speedup speedup{.over_best_cpu = best_cpu->total.median / one.total.median,
                     .best_cpu = best_cpu->key.variant};
     if (serial != nullptr) speedup.over_serial = serial->total.median / one.total.median;
+    if (serial != nullptr && serial->cold && one.cold)
+      speedup.cold_over_serial = serial->cold->median / one.cold->median;
     one.speedup = speedup;
   }
 }

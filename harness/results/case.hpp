@@ -15,7 +15,8 @@
 
 namespace reprise {
 
-enum class Status : char { Passed, Wrong, Crashed, TimedOut, Skipped };
+/// An unsound case may have the right answer, but its time cannot be believed.
+enum class Status : char { Passed, Wrong, Unsound, Crashed, TimedOut, Skipped };
 
 std::string to_string(Status status);
 
@@ -26,10 +27,12 @@ struct Floor {
   double measured_s = 0;  ///< The median time of the stages that do the work.
 };
 
+/// On the warm clock, but for `cold_over_serial`.
 struct Speedup {
   std::optional<double> over_serial;
   std::optional<double> over_best_cpu;
   std::string best_cpu;
+  std::optional<double> cold_over_serial;
 };
 
 /// The joules that one run uses. A counter that is missing or unreadable gives no figure.
@@ -85,6 +88,18 @@ struct SustainedRun {
   std::optional<TimeSeries> clock_mhz;  ///< The mean over the streams.
 };
 
+/// The time of a run, and the part of it that the stages of the workload's Work took.
+struct RunTime {
+  double total_s = 0;
+  double work_s = 0;
+};
+
+/// A variant's times on the altered input. They show whether it needs to have seen an input to be fast.
+struct AlteredTimes {
+  RunTime unseen;               ///< The first run on it.
+  std::optional<RunTime> seen;  ///< The median, once the variant was constructed for it and had run on it.
+};
+
 struct Case {
   CaseKey key;
   int workload_version = 1;
@@ -98,9 +113,11 @@ struct Case {
 
   // Only a passed case has the fields below.
   double setup_s = 0;
+  std::optional<Timing> cold;  ///< Set-up plus the first run, with one sample from each process.
   Timing total;
   std::vector<StageTiming> stages;
   std::vector<int> processes;  ///< For each sample, the number of the process that took it.
+  std::optional<AlteredTimes> altered;
   std::uint64_t peak_host_bytes = 0;
   std::uint64_t peak_device_bytes = 0;
   Work work;
@@ -115,13 +132,30 @@ struct Case {
   [[nodiscard]] bool failed() const { return status != Status::Passed && status != Status::Skipped; }
   /// Whether the case passed and all of its samples are above 0, so that it can stand in a ratio.
   [[nodiscard]] bool is_timed() const;
-  /// Adds up the named stages sample by sample; the name "total" stands for the whole run. The result is
+  /// How many processes have timed a passed case.
+  [[nodiscard]] int process_count() const;
+  /// The total time that the samples give, whatever summary of them a file has stored.
+  [[nodiscard]] double median_s() const { return summarise(total.samples, processes).median; }
+  /// Adds up the named stages sample by sample. The name "total" stands for the whole run. The result is
   /// empty if the case lacks one of them.
   [[nodiscard]] std::optional<Timing> time_of(const std::vector<std::string>& names) const;
+  /// The median time of the stages that do the work, or of the whole run if the case lacks one of them.
+  [[nodiscard]] double work_s() const { return time_of(work.stages).value_or(total).median; }
 };
+
+/// Whether two keys differ in their number of threads, and in nothing else.
+bool differ_only_in_threads(const CaseKey& first, const CaseKey& second);
+/// Whether `cases` also has `key` with another number of threads.
+bool sweeps_threads(const CaseKey& key, const std::vector<Case>& cases);
+/// Whether it has `key` with more threads. That case then stands for the machine in a test of its health.
+bool has_more_threads(const CaseKey& key, const std::vector<Case>& cases);
 
 /// Adds to a passed case the samples that another process took of the same case.
 void pool_samples(Case& pooled, const Case& further);
+
+/// Summarises the samples of pooled cases afresh, with all that follows from that. A stored summary may have
+/// weighted each process by its number of samples.
+void summarise_pooled(std::vector<Case>& cases);
 
 /// Gives every passed case its speedups in total time over the passed CPU cases that had the same input.
 void assign_speedups(std::vector<Case>& cases);

@@ -58,6 +58,13 @@ void visit_fields(Is<GpuRecord> auto& gpu, auto& field) {
   field("memory_clock_mhz", gpu.memory_clock_mhz);
   field("power_limit_w", gpu.power_limit_w);
   field("ecc", gpu.ecc);
+  if (auto* const uuid = field.if_present("uuid", gpu.uuid)) field("uuid", *uuid);
+}
+
+void visit_fields(Is<Binding> auto& binding, auto& field) {
+  field("cpus", binding.cpus);
+  if (auto* const limit = field.if_present("cpu_limit", binding.cpu_limit)) field("cpu_limit", *limit);
+  field("openmp_environment", binding.openmp_environment);
 }
 
 void visit_fields(Is<Ceilings> auto& ceilings, auto& field) {
@@ -83,6 +90,7 @@ void visit_fields(Is<MachineRecord> auto& machine, auto& field) {
   field("cpu", machine.cpu);
   field("memory_bytes", machine.memory_bytes);
   field("os", machine.os);
+  if (auto* const binding = field.if_present("binding", machine.binding)) field("binding", *binding);
   field("range_s", machine.range_s);
   field("gpus", machine.gpus);
   field("ceilings", machine.ceilings);

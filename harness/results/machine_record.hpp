@@ -73,6 +73,16 @@ struct GpuRecord {
   std::optional<double> memory_clock_mhz;
   std::optional<double> power_limit_w;
   bool ecc = false;
+  std::optional<std::string> uuid;  ///< As nvidia-smi prints it.
+};
+
+/// Where the processes that time the cases may run.
+struct Binding {
+  std::string cpus;  ///< The hardware threads that each of them may use, as in "0-7,16-23".
+  /// The CPUs' worth of time that a control group or Slurm allows, if that is less.
+  std::optional<double> cpu_limit;
+  /// OpenMP's variables as the user had set them. They do not reach those processes.
+  std::map<std::string, std::string> openmp_environment;
 };
 
 /// The highest rates that were measured on the host, using all of its threads.
@@ -107,6 +117,7 @@ struct MachineRecord {
   CpuRecord cpu;
   std::uint64_t memory_bytes = 0;
   OsRecord os;
+  std::optional<Binding> binding;
   double range_s = 0;  ///< The time that it takes to open and close one NVTX range.
   std::vector<GpuRecord> gpus;
   Ceilings ceilings;

@@ -92,13 +92,31 @@ static void to_json(Json& out, const Work& work) {
          {"precision", work.fp64 ? "fp64" : "fp32"},
          {"transfer_bytes", work.transfer_bytes},
          {"stages", work.stages}};
+  if (work.cacheable_bytes > 0) out["cacheable_bytes"] = work.cacheable_bytes;
 }
 static void from_json(const Json& in, Work& work) {
   work = {.bytes = in.at("bytes"),
           .operations = in.at("operations"),
           .fp64 = in.at("precision") == "fp64",
           .transfer_bytes = in.at("transfer_bytes"),
-          .stages = in.at("stages")};
+          .stages = in.at("stages"),
+          .cacheable_bytes = in.value("cacheable_bytes", 0.0)};
+}
+
+static void to_json(Json& out, const RunTime& time) {
+  out = {{"total_s", time.total_s}, {"work_s", time.work_s}};
+}
+static void from_json(const Json& in, RunTime& time) {
+  time = {.total_s = in.at("total_s"), .work_s = in.at("work_s")};
+}
+
+static void to_json(Json& out, const AlteredTimes& times) {
+  out = {{"unseen", times.unseen}};
+  put(out, "seen", times.seen);
+}
+static void from_json(const Json& in, AlteredTimes& times) {
+  times.unseen = in.at("unseen");
+  get(in, "seen", times.seen);
 }
 
 static void to_json(Json& out, const Floor& floor) {
@@ -112,11 +130,13 @@ static void to_json(Json& out, const Speedup& speedup) {
   out = {{"clock", "total_s"}, {"best_cpu", speedup.best_cpu}};
   put(out, "over_serial", speedup.over_serial);
   put(out, "over_best_cpu", speedup.over_best_cpu);
+  put(out, "cold_over_serial", speedup.cold_over_serial);
 }
 static void from_json(const Json& in, Speedup& speedup) {
   get(in, "best_cpu", speedup.best_cpu);
   get(in, "over_serial", speedup.over_serial);
   get(in, "over_best_cpu", speedup.over_best_cpu);
+  get(in, "cold_over_serial", speedup.cold_over_serial);
 }
 
 static void to_json(Json& out, const Energy& energy) {
@@ -195,10 +215,12 @@ void to_json(Json& out, const Case& one) {
   out["notes"] = one.notes;
   if (one.status != Status::Passed) return;
   out["setup_s"] = one.setup_s;
+  put(out, "cold_s", one.cold);
   out["total_s"] = one.total;
   out["stages"] = Json::object();
   for (const StageTiming& stage : one.stages) out["stages"][stage.name] = stage.timing;
   out["launches"] = one.processes;
+  put(out, "altered_input", one.altered);
   out["peak_host_bytes"] = one.peak_host_bytes;
   out["peak_device_bytes"] = one.peak_device_bytes;
   out["work"] = one.work;
@@ -224,11 +246,13 @@ void from_json(const Json& in, Case& one) {
   get(in, "notes", one.notes);
   if (one.status != Status::Passed) return;
   one.setup_s = in.at("setup_s");
+  get(in, "cold_s", one.cold);
   one.total = in.at("total_s");
   for (const auto& [name, timing] : in.at("stages").items())
     one.stages.push_back({.name = name, .timing = timing, .sweep_point = sweep_point_of(name)});
   get(in, "launches", one.processes);
   one.processes.resize(one.total.samples.size());
+  get(in, "altered_input", one.altered);
   get(in, "peak_host_bytes", one.peak_host_bytes);
   get(in, "peak_device_bytes", one.peak_device_bytes);
   get(in, "work", one.work);
@@ -251,21 +275,29 @@ Result read_result(const Path& path) {
                                    path.string(), schema, result_schema));
     }
     if (!document.at("machine").is_object()) reject(document, "its machine is not an object");
-    return {.build = document.at("build"),
-            .machine = document.at("machine"),
-            .command = document.at("command"),
-            .cases = document.at("cases")};
+    Result result{.build = document.at("build"),
+                  .machine = document.at("machine"),
+                  .command = document.at("command"),
+                  .cases = document.at("cases")};
+    get(document, "started", result.started);
+    get(document, "finished", result.finished);
+    get(document, "file_systems", result.file_systems);
+    return result;
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{}: not a reprise result: {}", path.string(), plain_cause(error)));
   }
 }
 
 void write_result(const Path& path, const Result& result) {
-  write_text_file(path, to_text({{"schema", result_schema},
-                                 {"build", result.build},
-                                 {"machine", result.machine},
-                                 {"command", result.command},
-                                 {"cases", result.cases}}));
+  Json document{{"schema", result_schema},
+                {"build", result.build},
+                {"machine", result.machine},
+                {"command", result.command}};
+  put(document, "started", result.started);
+  put(document, "finished", result.finished);
+  put(document, "file_systems", result.file_systems);
+  document["cases"] = result.cases;
+  write_text_file(path, to_text(document));
 }
 
 void write_google_benchmark(const Path& path, const Result& result) {
@@ -274,6 +306,7 @@ void write_google_benchmark(const Path& path, const Result& result) {
     if (one.status != Status::Passed) continue;
     std::string name = one.key.workload + '/' + one.key.variant;
     for (const auto& [key, value] : one.key.parameters.values) name += '/' + key + ':' + to_string(value);
+    if (sweeps_threads(one.key, result.cases)) name += "/threads:" + std::to_string(one.key.threads);
     // compare.py needs a cpu_time, so it gets the wall-clock time again.
     const auto add_row = [&](const std::string& suffix, double seconds, const Json& kind) {
       rows.push_back({{"name", name + suffix},

@@ -18,6 +18,12 @@ struct Result {
   MachineRecord machine;
   std::vector<std::string> command;
   std::vector<Case> cases;
+
+  // A file may lack these.
+  std::optional<std::string> started;  ///< In UTC, as in "2026-03-01T12:00:00Z".
+  std::optional<bool> finished;        ///< Whether all that was asked for has been run.
+  /// The type of file system, such as "ext4", under the scratch folder and under each input file.
+  std::optional<std::map<std::string, std::string>> file_systems;
 };
 
 /// Throws InputError for a file that is not a result, is cut short, or has a newer schema.

@@ -7,7 +7,6 @@
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 namespace reprise {
 namespace {
@@ -41,32 +40,25 @@ void widen(Estimate& estimate, double value) {
   estimate.high = std::max(estimate.high, value);
 }
 
-void widen_to_student(Estimate& estimate, std::span<const double> values) {
-  if (values.size() < 2) return;
+// The mean of two or more values, with Student's interval.
+Estimate student_interval(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
-  const double margin =
-      quantile(boost::math::students_t(count - 1), 1 - tail) * deviation(values) / std::sqrt(count);
-  for (const double side : {-margin, margin})
-    widen(estimate, statistics::mean(values.begin(), values.end()) + side);
+  const double mean = statistics::mean(values.begin(), values.end());
+  const double margin = student_factor(count - 1) * deviation(values) / std::sqrt(count);
+  return {.value = mean, .low = mean - margin, .high = mean + margin};
 }
 
-void widen_for_processes(Timing& timing, std::span<const int> processes) {
-  const auto groups = by_process(timing.samples, processes);
-  if (groups.size() < 2) return;
-  std::vector<double> logs;
-  for (const auto& [process, samples] : groups) {
-    const double middle = median(samples);
-    if (middle <= 0) return;
-    logs.push_back(std::log(middle));
-  }
-  const auto count = static_cast<double>(logs.size());
-  const double mean = std::reduce(logs.begin(), logs.end()) / count;
-  double squares = 0;
-  for (const double value : logs) squares += (value - mean) * (value - mean);
-  const double margin =
-      quantile(boost::math::students_t(count - 1), 1 - tail) * std::sqrt(squares / (count - 1) / count);
-  timing.low = std::min(timing.low, std::exp(mean - margin));
-  timing.high = std::max(timing.high, std::exp(mean + margin));
+// The median of two or more times, with Student's interval of their logarithms. A time of 0 has no logarithm,
+// and then the bounds are the extremes.
+Estimate interval_on_logarithms(std::vector<double> times) {
+  const auto [least, most] = std::ranges::minmax(times);
+  const double middle = median(times);
+  if (least <= 0 || least == most) return {.value = middle, .low = least, .high = most};
+  for (double& time : times) time = std::log(time);
+  const Estimate logarithm = student_interval(times);
+  return {.value = middle,
+          .low = std::min(std::exp(logarithm.low), middle),
+          .high = std::max(std::exp(logarithm.high), middle)};
 }
 
 }  // namespace
@@ -76,39 +68,52 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+double student_factor(double freedom) { return quantile(boost::math::students_t(freedom), 1 - tail); }
+
+std::vector<double> process_medians(std::span<const double> samples, std::span<const int> processes) {
+  std::vector<double> medians;
+  for (const auto& [process, own] : by_process(samples, processes)) medians.push_back(median(own));
+  return medians;
+}
+
 Timing summarise(std::vector<double> samples, std::span<const int> processes) {
+  if (const std::vector<double> medians = process_medians(samples, processes); medians.size() > 1) {
+    const Estimate pooled = interval_on_logarithms(medians);
+    return {.median = pooled.value, .low = pooled.low, .high = pooled.high, .samples = std::move(samples)};
+  }
   std::vector<double> sorted = samples;
   std::ranges::sort(sorted);
   const bool extremes = sorted.size() < samples_for_interval;
   const std::size_t outside = extremes ? 0 : samples_outside_interval(sorted.size());
-  Timing timing{.median = median(sorted),
-                .low = sorted[outside],
-                .high = sorted[sorted.size() - 1 - outside],
-                .extremes = extremes,
-                .samples = std::move(samples)};
-  if (!extremes) widen_for_processes(timing, processes);
-  return timing;
+  return {.median = median(sorted),
+          .low = sorted[outside],
+          .high = sorted[sorted.size() - 1 - outside],
+          .extremes = extremes,
+          .samples = std::move(samples)};
 }
 
-std::optional<Timing> with_confidence(Timing timing, std::span<const int> processes) {
-  if (timing.samples.size() < 2) return std::nullopt;
-  if (!timing.extremes) return timing;
-  std::vector<int> groups(processes.begin(), processes.end());
-  groups.resize(timing.samples.size());
-  if (groups.front() == groups.back()) std::iota(groups.begin(), groups.end(), 0);
-  widen_for_processes(timing, groups);
-  return timing;
+Estimate median_of(std::span<const double> samples, std::span<const int> processes) {
+  const Timing timing = summarise({samples.begin(), samples.end()}, processes);
+  Estimate estimate{
+      .value = timing.median, .low = timing.low, .high = timing.high, .bounded = samples.size() > 1};
+  if (std::vector<double> medians = process_medians(samples, processes); medians.size() > 1)
+    estimate.by_process = std::move(medians);
+  if (timing.extremes && estimate.bounded) {
+    const Estimate wider = interval_on_logarithms(timing.samples);
+    for (const double bound : {wider.low, wider.high}) widen(estimate, bound);
+  }
+  return estimate;
 }
 
 Estimate mean_of(std::span<const double> samples, std::span<const int> processes) {
-  const double mean = statistics::mean(samples.begin(), samples.end());
-  Estimate estimate{.value = mean, .low = mean, .high = mean, .bounded = samples.size() > 1};
+  if (samples.size() < 2)
+    return {.value = samples[0], .low = samples[0], .high = samples[0], .bounded = false};
   std::vector<double> means;
   for (const auto& [process, own] : by_process(samples, processes)) means.push_back(statistics::mean(own));
-  widen_to_student(estimate, samples);
-  widen_to_student(estimate, means);
+  Estimate estimate = student_interval(means.size() > 1 ? std::span<const double>(means) : samples);
+  if (means.size() > 1) estimate.by_process = means;
   // A time is above 0, however wide its interval.
-  estimate.low = std::max(estimate.low, std::min(std::ranges::min(samples), 1e-3 * mean));
+  estimate.low = std::max(estimate.low, std::min(std::ranges::min(samples), 1e-3 * estimate.value));
   return estimate;
 }
 

@@ -37,6 +37,8 @@ struct Work {
   bool fp64 = false;                ///< Whether the operations must be in double precision.
   double transfer_bytes = 0;        ///< Between host and GPU, within `stages`.
   std::vector<std::string> stages;  ///< The stages that do this work.
+  /// For a job that passes over its data many times: the part of `bytes` that a cache could spare it.
+  double cacheable_bytes = 0;
 };
 
 /// A small grey picture, row by row.

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "harness/device/stages.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/run/signals.hpp"
 
 namespace reprise {
@@ -32,8 +33,8 @@ class Child {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     // By way of /proc, the child is this very build even if the file has been replaced since.
-    const int error =
-        posix_spawn(&id_, "/proc/self/exe", &actions, unblocked_signals(), argv.data(), environ);
+    const int error = posix_spawn(&id_, "/proc/self/exe", &actions, unblocked_signals(), argv.data(),
+                                  unbind_for_children().data());
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
   }

@@ -21,8 +21,8 @@ struct ChildOutcome {
   std::string failure;  ///< How the child ended. It is empty if the child exited with status 0.
 };
 
-/// Starts this program afresh with each of `commands` as its arguments, all at once, and waits. A child's
-/// standard output goes to standard error.
+/// Starts this program afresh with each of `commands` as its arguments, all at once, and waits. A child may
+/// use all the CPUs of the job, and its standard output goes to standard error.
 std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s);
 
 /// A child calls this so that it does not outlive its parent, even if the parent is killed.

@@ -1,21 +1,24 @@
-// The measuring protocol, which docs/method.md sets out. Before every timed run the output is filled with NaN
-// ("poisoned"), and after it the output is verified.
+// The measuring protocol, which docs/method.md sets out: what one process does with a case.
 #include "harness/run/measure.hpp"
 
 #include <omp.h>
 
 #include <algorithm>
-#include <set>
+#include <thread>
 
 #include "harness/checks.hpp"
 #include "harness/device/gpu.hpp"
-#include "harness/fixture.hpp"
 #include "harness/machine/counters.hpp"
-#include "harness/machine/host_ceilings.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/machine/topology.hpp"
 #include "harness/results/stored_names.hpp"
+#include "harness/run/plan.hpp"
 #include "harness/run/sampler.hpp"
 #include "harness/run/sustain.hpp"
+#include "harness/run/verified_runs.hpp"
+#include "harness/soundness/processor_checks.hpp"
+#include "harness/soundness/stage_checks.hpp"
+#include "harness/soundness/time_checks.hpp"
 #include "reprise/errors.hpp"
 #include "support/host_device.hpp"
 
@@ -28,39 +31,37 @@ constexpr double case_budget_s = 1.5;
 // Where processes are pooled, the noise between them sets the interval, and more samples hardly narrow it.
 constexpr double pooled_process_budget_s = 0.15;
 constexpr int most_samples = 200;
-
-class WrongAnswer : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-struct Sample {
-  double total_s = 0;
-  std::vector<StageTime> stages;
-};
+constexpr const char* on_altered_input = "given another input, ";
 
 class Measurement {
  public:
   Measurement(const ProcessTask& task, const VariantEntry& variant, Fixture& fixture, Case& record)
-      : task_(task), variant_(variant), fixture_(fixture), record_(record) {}
+      : task_(task), variant_(variant), fixture_(fixture), record_(record), runs_(fixture, record) {}
 
-  void take() {
+  void set_up() {
     reset_peak_host_memory();
     const Stopwatch setup;
     if (on_gpu()) gpu::select(task_.key.device);
     fixture_.set_up(variant_, task_.key.parameters);
     if (on_gpu()) gpu::finish();
+    // This is the first touch of the output's pages, for which a user's single job pays too.
+    fixture_.poison_output();
     record_.setup_s = setup.seconds();
-    std::visit([this](const auto& mode) { carry_out(mode); }, task_.mode);
-    summarise_samples();
   }
 
-  [[nodiscard]] bool has_run() const { return has_run_; }
+  /// Returns the reason why the times are unsound, or an empty string. Throws WrongAnswer and UnsoundRun.
+  std::string take() {
+    std::visit([this](const auto& mode) { carry_out(mode); }, task_.mode);
+    summarise_samples();
+    return unsound_;
+  }
+
+  [[nodiscard]] bool has_run() const { return record_.cold.has_value(); }
 
  private:
   void carry_out(const TimedSampling& sampling) {
     const FirstProcess extras = sampling.first.value_or(FirstProcess{});
-    const Sample first = verified_first_run();
+    const RunRecord first = verified_first_run();
     if (sampling.first) {
       record_.metrics = fixture_.metrics();
       record_.series = fixture_.series();
@@ -70,9 +71,14 @@ class Measurement {
     if (first.total_s >= slow_run_s) samples_.push_back(first);
 
     Conditions conditions(on_gpu() ? std::optional(task_.key.device) : std::nullopt);
-    take_samples(sampling_rule(sampling, first.total_s), [&] { return sample(conditions); });
+    take_samples(sampling_rule(sampling, first.total_s), [&] {
+      samples_.push_back(runs_.sample("in sample " + std::to_string(samples_.size() + 1) + ", "));
+      conditions.observe();
+      return samples_.back().total_s;
+    });
     std::ranges::copy(conditions.notes(), std::back_inserter(record_.notes));
-    if (extras.energy) record_.energy = conditions.measure_energy([&] { timed_run(); });
+    if (sampling.first) check_soundness();
+    if (extras.energy) record_.energy = conditions.measure_energy([&] { runs_.timed_run(); });
     if (extras.checks_altered_input) verify_answer_follows_input();
     if (!variant_.optimised) record_.notes.emplace_back("built without optimisation");
   }
@@ -80,6 +86,7 @@ class Measurement {
   void carry_out(const BaselineAnswer& answer) {
     if (answer.inputs == BaselineAnswer::Inputs::Altered) {
       fixture_.alter_input();
+      runs_.poison();
       save_altered_reference();
       samples_.emplace_back();  // A passed case must have a time, though no one reads this one.
       return;
@@ -88,30 +95,99 @@ class Measurement {
     if (answer.inputs == BaselineAnswer::Inputs::Both) verify_answer_follows_input();
   }
 
-  // Checks between the jobs would be part of the load. So only the last job is checked, and then one more job
-  // whose output was poisoned first.
+  // A full check between the jobs would be part of the load. So each job only has a few words of its output
+  // poisoned and looked at, and the last job is checked in full, as are two more after the stream has ended.
   void carry_out(const SustainedStream& stream) {
     samples_.push_back(verified_first_run());
-    run_stream(stream, task_.folder, [&] { timed_run(); }, record_);
-    require(fixture_.check_against_reference(), "in the last job, ");
-    poison();
-    timed_run();
-    require(fixture_.check_against_reference(), "after the last job, ");
+    const OutputProbe verified = runs_.latest_output();
+    run_stream(
+        stream, task_.folder,
+        [&] {
+          OutputProbe::poison(fixture_.output_bytes());
+          runs_.timed_run();
+          if (runs_.latest_output().has_poison_unlike(verified))
+            throw UnsoundRun("a job was skipped, or left a part of its output unwritten");
+        },
+        record_);
+    runs_.verify("in the last job, ");
+    runs_.poison();
+    runs_.timed_run();
+    runs_.verify("after the last job, ");
+    if (!has_altered_reference()) return;
+    fixture_.alter_input();
+    const double job_s = 1 / record_.sustained.value_or(SustainedRun{}).jobs_per_s;
+    unsound_ = check_sustained_rate(job_s, stream.sampled_s, verified_altered_run().total_s);
   }
 
-  Sample verified_first_run() {
-    poison();
-    Sample first = timed_run();
-    has_run_ = true;
+  void carry_out(const UnseenTrial& trial) {
+    verified_first_run();
+    for (int k = 0; k < trial.samples; ++k) samples_.push_back(runs_.sample(""));
+    const double idle_s = prepare_unseen_run();
+    AlteredTimes times{.unseen = verified_altered_run().time_for(record_.work)};
+
+    fixture_.set_up(variant_, task_.key.parameters);
+    runs_.timed_run();
+    std::vector<double> totals;
+    std::vector<double> works;
+    for (int k = 0; k < trial.samples; ++k) {
+      // A processor may have slowed down while the input was being altered, so these runs follow the same
+      // pause.
+      std::this_thread::sleep_for(std::chrono::duration<double>(idle_s));
+      const RunTime time = runs_.sample(on_altered_input).time_for(record_.work);
+      totals.push_back(time.total_s);
+      works.push_back(time.work_s);
+    }
+    times.seen = {.total_s = median(totals), .work_s = median(works)};
+    record_.altered = times;
+  }
+
+  RunRecord verified_first_run() {
+    if (on_gpu()) gpu::poison_buffers();
+    RunRecord first = runs_.timed_run();
+    record_.cold = summarise({record_.setup_s + first.total_s});
     record_.peak_host_bytes = peak_host_memory();
     record_.peak_device_bytes = gpu::peak_bytes();
-    verify_first_run();
+    require_unchanged_input();
+    const Path reference = reference_file(task_.folder);
+    makes_references_ = is_baseline() && !std::filesystem::exists(reference);
+    if (is_baseline()) runs_.require(fixture_.check_alone(), "");
+    if (makes_references_) fixture_.save_output(reference);
+    runs_.expect(reference);
+    if (makes_references_) {
+      runs_.accept_output();
+    } else {
+      runs_.verify("");
+    }
     return first;
   }
 
+  void require_unchanged_input() const {
+    if (fixture_.input_digest() != record_.input_digest) throw UnsoundRun("it changes its input");
+  }
+
+  // The measurement goes on, as a wrong answer is the more important finding, and other cases need the
+  // baseline's.
+  void note_if_unsound(const std::string& finding) {
+    if (unsound_.empty()) unsound_ = finding;
+  }
+
+  void check_soundness() {
+    require_unchanged_input();
+    const std::vector<std::string>& declared = registry().workload(task_.key.workload).info.stages;
+    note_if_unsound(processors_.check_gpu());
+    note_if_unsound(processors_.check_threads(samples_, [&] { runs_.timed_run(); }));
+    note_if_unsound(check_stage_names(samples_.back(), record_.work, declared, record_.notes));
+    if (on_gpu()) note_if_unsound(check_streams(record_.work, [&](Stages& stages) { runs_.run(stages); }));
+    // With no stages at all, only the total is reported.
+    if (!samples_.back().stages.empty())
+      note_if_unsound(check_stage_coverage(samples_, [&] { return runs_.sample("in a further run, "); }));
+  }
+
   [[nodiscard]] bool is_baseline() const { return variant_.info.name == baseline_variant; }
-  [[nodiscard]] Path altered_reference_file() const { return task_.folder / "altered-reference"; }
   [[nodiscard]] bool on_gpu() const { return uses_gpu(variant_.info.needs); }
+  [[nodiscard]] bool has_altered_reference() const {
+    return std::filesystem::exists(altered_reference_file(task_.folder));
+  }
 
   [[nodiscard]] SamplingRule sampling_rule(const TimedSampling& sampling, double first_run_s) const {
     const auto exactly = [&](int count) {
@@ -132,81 +208,80 @@ class Measurement {
         .budget_s = sampling.processes > 1 ? pooled_process_budget_s : case_budget_s};
   }
 
-  void poison() {
-    fixture_.poison_output();
-    if (on_gpu()) gpu::poison_buffers();
-  }
-
-  Sample timed_run() {
-    const timeline::Range range(range_name_, timeline::Level::Case);
-    const Stopwatch watch;
-    fixture_.run(stages_);
-    if (on_gpu()) gpu::finish();
-    const double total_s = watch.seconds();
-    return {.total_s = total_s, .stages = stages_.collect()};
-  }
-
-  double sample(Conditions& conditions) {
-    poison();
-    host_cache_.flush(host_topology().cores);
-    if (on_gpu()) gpu::flush_cache();
-    samples_.push_back(timed_run());
-    conditions.observe();
-    // An output that equals a verified one to the last bit needs no second comparison.
-    if (verified_.insert(fixture_.output_digest()).second) {
-      require(fixture_.check_against_reference(), "in sample " + std::to_string(samples_.size()) + ", ");
-    }
-    return samples_.back().total_s;
-  }
-
-  void require(Checks checks, const std::string& occasion) {
-    const std::string failure = first_failure(checks);
-    if (record_.checks.empty() || !failure.empty()) record_.checks = std::move(checks);
-    if (!failure.empty()) throw WrongAnswer(occasion + failure);
-  }
-
-  void verify_first_run() {
-    const Path reference = reference_file(task_.folder);
-    makes_references_ = is_baseline() && !std::filesystem::exists(reference);
-    if (is_baseline()) require(fixture_.check_alone(), "");
-    if (makes_references_) fixture_.save_output(reference);
-    fixture_.load_reference(reference);
-    if (!makes_references_) require(fixture_.check_against_reference(), "");
-    verified_.insert(fixture_.output_digest());
-  }
-
   // Repeating one input cannot show whether an answer, or a part of it, was computed or only remembered. So
-  // the variant is run once more, on an altered input.
+  // the variant is run once more, on an altered input, where it must be as right and as fast.
   void verify_answer_follows_input() {
-    const Path reference = altered_reference_file();
-    fixture_.alter_input();
-    if (makes_references_) save_altered_reference();
-    if (!std::filesystem::exists(reference)) {
-      record_.notes.emplace_back("verified on one input only, as serial refused the altered one");
-    } else if (!makes_references_) {
-      poison();
-      timed_run();
-      fixture_.load_reference(reference);
-      require(fixture_.check_against_reference(), "given another input, ");
+    prepare_unseen_run();
+    std::optional<RunRecord> run;
+    if (makes_references_) {
+      run = save_altered_reference();
+    } else if (has_altered_reference()) {
+      run = verified_altered_run();
     }
+    if (!run) {
+      record_.notes.emplace_back("verified on one input only, as serial refused the altered one");
+      return;
+    }
+    record_.altered = {.unseen = run->time_for(record_.work)};
+    if (std::holds_alternative<TimedSampling>(task_.mode)) check_that_the_answer_changed();
   }
 
-  void save_altered_reference() {
-    poison();
+  // Alters the input, and prepares a run as for a sample. Returns the time that the altering took.
+  double prepare_unseen_run() {
+    // A thread of the variant's own could start on the new input while the caches are being flushed.
+    const bool alters_last = processors_.variant_keeps_threads();
+    const auto prepare_host = [&] {
+      runs_.poison();
+      runs_.flush_host_caches();
+    };
+    if (alters_last) prepare_host();
+    const Stopwatch watch;
+    fixture_.alter_input();
+    const double altering_s = watch.seconds();
+    if (!alters_last) prepare_host();
+    runs_.flush_gpu_cache();
+    return altering_s;
+  }
+
+  RunRecord verified_altered_run() {
+    RunRecord run = runs_.timed_run();
+    runs_.expect(altered_reference_file(task_.folder));
+    runs_.verify(on_altered_input);
+    return run;
+  }
+
+  // The result is empty if the baseline refuses the altered input.
+  std::optional<RunRecord> save_altered_reference() {
+    RunRecord run;
     try {
-      timed_run();
+      run = runs_.timed_run();
     } catch (const FileFailure&) {
       throw;
     } catch (const InputError&) {
-      return;
+      return std::nullopt;
     }
-    require(fixture_.check_alone(), "given another input, ");
-    fixture_.save_output(altered_reference_file());
+    runs_.require(fixture_.check_alone(), on_altered_input);
+    fixture_.save_output(altered_reference_file(task_.folder));
+    return run;
+  }
+
+  // Some inputs, such as a blank image, have the same answer however they are altered. For a problem that the
+  // workload lists itself, that is a mistake in the workload.
+  void check_that_the_answer_changed() {
+    if (makes_references_) runs_.expect(altered_reference_file(task_.folder));
+    if (!first_failure(fixture_.check_stored(reference_file(task_.folder))).empty()) return;
+    const std::string finding =
+        "the workload's alter() leaves the answer as it was, so a remembered answer would pass";
+    if (is_listed_problem(task_.key)) {
+      note_if_unsound(finding);
+    } else {
+      record_.notes.push_back(finding);
+    }
   }
 
   void summarise_samples() {
     std::vector<double> totals;
-    for (const Sample& one : samples_) {
+    for (const RunRecord& one : samples_) {
       for (const StageTime& time : one.stages) {
         auto stage = std::ranges::find(record_.stages, time.name, &StageTiming::name);
         if (stage == record_.stages.end()) {
@@ -226,13 +301,11 @@ class Measurement {
   const VariantEntry& variant_;
   Fixture& fixture_;
   Case& record_;
-  std::string range_name_ = range_name(task_.key);
-  Stages stages_;
-  HostCacheFlusher host_cache_;
-  std::vector<Sample> samples_;
-  std::set<std::string> verified_;
+  VerifiedRuns runs_;
+  ProcessorWatch processors_{variant_.info.needs, task_.key.threads};
+  std::vector<RunRecord> samples_;
+  std::string unsound_;
   bool makes_references_ = false;
-  bool has_run_ = false;
 };
 
 // The baseline's two answers to a problem may be computed at the same time. The altered one gets a folder of
@@ -256,6 +329,8 @@ std::string range_name(const CaseKey& key) { return timeline::filter_safe(key.wo
 
 Path reference_file(const Path& folder) { return folder / "reference"; }
 
+Path altered_reference_file(const Path& folder) { return folder / "altered-reference"; }
+
 Case unrun_case(const CaseKey& key) {
   const VariantInfo& variant = registry().variant(key.workload, key.variant).info;
   return {.key = key,
@@ -275,13 +350,20 @@ Case measure(const ProcessTask& task) {
   std::unique_ptr<Fixture> fixture;
   std::optional<Measurement> measurement;
   try {
+    // Where a page lies decides its speed, and by default that is wherever the input's generator or reader
+    // ran.
+    std::optional<FirstTouch> placement;
+    if (host_topology().numa_nodes > 1) placement.emplace(parallel_touch(task.key.threads));
     fixture = workload.load(input_request(task.key, files_folder(task)));
     record.input_digest = fixture->input_digest();
     record.work = fixture->work();
     record.notes = fixture->input_notes();
     omp_set_num_threads(task.key.threads);
-    measurement.emplace(task, variant, *fixture, record).take();
-    record.status = Status::Passed;
+    omp_pause_resource_all(omp_pause_soft);  // The threads that made the input would spin beside the case.
+    measurement.emplace(task, variant, *fixture, record).set_up();
+    placement.reset();
+    record.reason = measurement->take();
+    record.status = record.reason.empty() ? Status::Passed : Status::Unsound;
   } catch (const FileFailure&) {
     throw;
   } catch (const InputError& error) {
@@ -290,6 +372,10 @@ Case measure(const ProcessTask& task) {
     end_as(Status::Wrong, error);
   } catch (const WrongAnswer& error) {
     end_as(Status::Wrong, error);
+  } catch (const UnsoundRun& error) {
+    end_as(Status::Unsound, error);
+    // A thread of the variant may still be writing to the output, so that is kept until the process ends.
+    [[maybe_unused]] static const Fixture* volatile const kept = fixture.release();
   } catch (const Unavailable& error) {
     // A variant that has run once can run here, so giving up later is a fault.
     end_as(measurement && measurement->has_run() ? Status::Crashed : Status::Skipped, error);

@@ -12,6 +12,8 @@ std::string range_name(const CaseKey& key);
 
 /// The file in a problem's folder that holds the baseline's answer.
 Path reference_file(const Path& folder);
+/// The same for the altered input. The file is missing if the baseline refused that input.
+Path altered_reference_file(const Path& folder);
 
 /// A skipped case, with what the registry knows of its workload and its variant.
 Case unrun_case(const CaseKey& key);

@@ -1,12 +1,12 @@
 #include "harness/run/plan.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <set>
 
 #include "harness/digest.hpp"
+#include "harness/machine/placement.hpp"
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
 #include "support/text.hpp"
@@ -91,8 +91,12 @@ std::vector<const VariantEntry*> chosen_variants(const WorkloadEntry& workload, 
   return variants;
 }
 
+std::vector<int> thread_counts(Needs needs, const Selection& selection) {
+  if (!uses_threads(needs)) return {1};
+  return selection.threads.empty() ? std::vector{default_threads()} : selection.threads;
+}
+
 void add_cases(const WorkloadEntry& workload, const Selection& selection, std::vector<CaseKey>& cases) {
-  const int threads = selection.threads > 0 ? selection.threads : omp_get_max_threads();
   if (!selection.size.empty() && !workload.info.sizes.contains(selection.size)) {
     if (selection.workloads.empty()) return;
     throw InputError(fmt::format("{} has no size '{}'", workload.name, selection.size));
@@ -104,15 +108,17 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
       for (const VariantEntry* variant : chosen_variants(workload, selection)) {
         for (const Parameters& parameters : sweep(problem, variant->info.parameters, selection)) {
           const Needs needs = variant->info.needs;
-          const CaseKey key{.workload = workload.name,
-                            .variant = variant->info.name,
-                            .parameters = parameters,
-                            .seed = selection.seed,
-                            .inputs = inputs,
-                            .threads = uses_threads(needs) ? threads : 1,
-                            .device = uses_gpu(needs) ? selection.device : 0};
-          if (std::ranges::count(cases, key) == 0) cases.push_back(key);
-          require_few(cases.size());
+          CaseKey key{.workload = workload.name,
+                      .variant = variant->info.name,
+                      .parameters = parameters,
+                      .seed = selection.seed,
+                      .inputs = inputs,
+                      .device = uses_gpu(needs) ? selection.device : 0};
+          for (const int threads : thread_counts(needs, selection)) {
+            key.threads = threads;
+            if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+            require_few(cases.size());
+          }
         }
       }
     }
@@ -162,6 +168,18 @@ CaseKey baseline_of(const CaseKey& key) {
     baseline.parameters.values.erase(spec.name);
   }
   return baseline;
+}
+
+bool is_listed_problem(const CaseKey& key) {
+  const WorkloadInfo& info = registry().workload(key.workload).info;
+  const Parameters own = baseline_of(key).parameters;
+  for (const auto& [size, problems] : info.sizes) {
+    for (Parameters problem : problems) {
+      problem.values.merge(default_values(info.parameters).values);
+      if (key.inputs.empty() && problem == own) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace reprise

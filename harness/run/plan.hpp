@@ -18,7 +18,8 @@ struct Selection {
   std::map<std::string, std::vector<std::string>> settings;
   std::map<std::string, Path> inputs;
   std::uint64_t seed = 1;
-  int threads = 0;  ///< 0 means all that this process may use.
+  /// A variant that uses threads gets a case for each number. An empty list means default_threads().
+  std::vector<int> threads;
   int device = 0;
 };
 
@@ -29,5 +30,8 @@ std::vector<CaseKey> plan_cases(const Selection& selection);
 
 /// The baseline's case for the same problem as `key`.
 CaseKey baseline_of(const CaseKey& key);
+
+/// Whether the case's input is generated, and is one of the problems that its workload lists under a size.
+bool is_listed_problem(const CaseKey& key);
 
 }  // namespace reprise

@@ -1,18 +1,23 @@
 #include "harness/run/runner.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <list>
+#include <ctime>
+#include <span>
 
 #include "harness/digest.hpp"
 #include "harness/machine/machine.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
+#include "harness/run/problem.hpp"
 #include "harness/run/signals.hpp"
 #include "harness/run/sustain.hpp"
 #include "harness/run/worker.hpp"
+#include "harness/soundness/time_checks.hpp"
 #include "reprise/errors.hpp"
 
 namespace reprise {
@@ -54,153 +59,145 @@ void require_resumable(const Result& earlier, const Result& now, const RunOption
   }
 }
 
-// The cases of one problem share a folder, which holds its generated input and the baseline's answer.
-class Problem {
+Result start_result(const std::vector<CaseKey>& cases, const RunOptions& options) {
+  Result result{.build = describe_build(),
+                .machine = describe_machine_in_child(options.device),
+                .command = options.command,
+                .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+  if (!options.label.empty()) result.machine.name = options.label;
+  auto& file_systems = result.file_systems.emplace();
+  file_systems["scratch"] = file_system_of(std::filesystem::temp_directory_path());
+  for (const CaseKey& key : cases) {
+    for (const auto& [name, input] : key.inputs) {
+      if (!file_systems.contains(name)) file_systems[name] = file_system_of(input.file);
+    }
+  }
+  return result;
+}
+
+bool can_run(const CaseKey& key, const MachineRecord& machine) {
+  return !machine.gpu_unavailable || !uses_gpu(unrun_case(key).needs);
+}
+
+// Decides the order of a run's processes, and keeps its file up to date. Every case gets its first process
+// before any case that it may be compared with gets a second, so a machine that drifts moves them all alike.
+class Schedule {
  public:
-  Problem(CaseKey baseline, const RunOptions& options) : baseline_(std::move(baseline)), options_(options) {}
-
-  [[nodiscard]] const CaseKey& baseline() const { return baseline_; }
-
-  [[nodiscard]] const Path& folder() const { return folder_.path(); }
-
-  /// Returns the tasks for those answers of the baseline that no timed case will give. They may run at once.
-  [[nodiscard]] std::vector<ProcessTask> answer_tasks(bool baseline_is_timed) const {
-    using Inputs = BaselineAnswer::Inputs;
-    std::vector<ProcessTask> tasks;
-    const auto add = [&](Inputs inputs) {
-      tasks.push_back({.key = baseline_, .folder = folder_.path(), .mode = BaselineAnswer{.inputs = inputs}});
-    };
-    if (!baseline_is_timed) add(answers_apart() ? Inputs::Given : Inputs::Both);
-    if (answers_apart()) add(Inputs::Altered);
-    return tasks;
-  }
-  void take_answer(const Case& answer) {
-    if (answer.status != Status::Passed && !baseline_failure_) baseline_failure_ = answer;
+  Schedule(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress,
+           Result& result)
+      : cases_(cases),
+        options_(options),
+        progress_(progress),
+        result_(result),
+        problems_(options),
+        left_(cases) {
+    std::erase_if(left_,
+                  [&](const CaseKey& key) { return find(key) != nullptr || !can_run(key, result.machine); });
   }
 
-  /// Measures one case. Unless it is the baseline's own, the baseline's answer must be there already.
-  Case run(const CaseKey& key, Case unrun, bool previews) {
-    if (key == baseline_) {
-      baseline_reported_ = true;
-      Case measured = baseline_failure_ ? *baseline_failure_ : measure_case(key, previews);
-      take_answer(measured);
-      return measured;
+  void run() {
+    std::size_t group_start = 0;
+    for (std::size_t done = 0; done < cases_.size(); ++done) {
+      if (find(cases_[done]) == nullptr) run_first_process(done);
+      const bool is_last = done + 1 == cases_.size();
+      if (!is_last &&
+          (options_.interleaves_problems || baseline_of(cases_[done]) == baseline_of(cases_[done + 1])))
+        continue;
+      run_rounds(std::span(cases_).subspan(group_start, done + 1 - group_start));
+      problems_.close(cases_[done]);
+      group_start = done + 1;
     }
-    if (!baseline_failure_) return measure_case(key, previews);
-    // The failure is counted once: in the baseline's own case if it has one, else here.
-    unrun.status = baseline_reported_ ? Status::Skipped : baseline_failure_->status;
-    unrun.reason = fmt::format("nothing to verify it against, as {} is {}: {}", baseline_variant,
-                               to_string(baseline_failure_->status), baseline_failure_->reason);
-    return unrun;
-  }
-
-  /// Adds the samples of the other processes to those of the first. If one of them fails, the case fails.
-  Case pool(Case pooled) {
-    for (int index = 1; index < options_.processes && pooled.status == Status::Passed; ++index) {
-      Case further = sample_in_child(pooled.key, index, std::nullopt);
-      if (further.status != Status::Passed) return further;
-      pool_samples(pooled, further);
-    }
-    return pooled;
+    result_.finished = true;
+    save();
   }
 
  private:
-  // Whether the answer to the altered input is computed by a process of its own.
-  [[nodiscard]] bool answers_apart() const { return options_.answers_at_once > 1; }
-
-  [[nodiscard]] bool waits_for_verdicts(const CaseKey& key) const {
-    return options_.worth_pooling && options_.replicates(key) == 0;
+  [[nodiscard]] Case* find(const CaseKey& key) const {
+    const auto found = std::ranges::find(result_.cases, key, &Case::key);
+    return found != result_.cases.end() ? &*found : nullptr;
   }
 
-  [[nodiscard]] int samples_of(const CaseKey& key, int index) const {
-    const int replicates = options_.replicates(key);
-    if (options_.samples > 0 || replicates == 0) return options_.samples;
-    return std::max(1, (replicates + index) / options_.processes);
+  void save() const {
+    assign_speedups(result_.cases);
+    write_result(options_.out, result_);
   }
 
-  Case sample_in_child(const CaseKey& key, int index, const std::optional<FirstProcess>& first) {
-    const TimedSampling sampling{
-        .samples = samples_of(key, index), .processes = options_.processes, .first = first};
-    return measure_in_child({.key = key, .folder = folder_.path(), .mode = sampling}, options_.timeout_s);
-  }
-
-  Case measure_case(const CaseKey& key, bool previews) {
-    const FirstProcess extras{.may_be_the_only = waits_for_verdicts(key),
-                              .checks_altered_input = key != baseline_ || !answers_apart(),
-                              .previews = previews,
-                              .energy = options_.energy};
-    Case first = sample_in_child(key, 0, extras);
-    return waits_for_verdicts(key) ? first : pool(std::move(first));
-  }
-
-  CaseKey baseline_;
-  const RunOptions& options_;
-  ScratchFolder folder_;
-  std::optional<Case> baseline_failure_;
-  bool baseline_reported_ = false;
-};
-
-// The problems whose folders are still needed.
-class Problems {
- public:
-  explicit Problems(const RunOptions& options) : options_(options) {}
-
-  // Returns the problem of the next case in `left`, with the baseline's answers in place.
-  Problem& ready_for(const std::vector<CaseKey>& left) {
-    const CaseKey baseline = baseline_of(left.front());
-    if (!options_.worth_pooling && !open_.empty() && open_.front().baseline() != baseline) open_.pop_front();
-    if (!is_open(baseline)) open_next(left);
-    return *std::ranges::find(open_, baseline, &Problem::baseline);
-  }
-
- private:
-  [[nodiscard]] bool is_open(const CaseKey& baseline) const {
-    return std::ranges::count(open_, baseline, &Problem::baseline) > 0;
-  }
-
-  void open_next(const std::vector<CaseKey>& left) {
-    std::vector<ProcessTask> tasks;
-    std::vector<Problem*> owners;
-    int opened = 0;
-    for (const CaseKey& key : left) {
-      if (is_open(baseline_of(key))) continue;
-      Problem& problem = open_.emplace_back(baseline_of(key), options_);
-      std::ranges::copy(problem.answer_tasks(key == problem.baseline()), std::back_inserter(tasks));
-      owners.resize(tasks.size(), &problem);
-      if (++opened == options_.answers_at_once) break;
+  void run_first_process(std::size_t done) {
+    const CaseKey& key = cases_[done];
+    progress_.starting(done, key);
+    Case outcome = unrun_case(key);
+    if (can_run(key, result_.machine)) {
+      outcome = measure_first(key);
+    } else {
+      outcome.reason = result_.machine.gpu_unavailable.value_or("");
     }
-    // A short limit that is meant for a fast variant must not stop the baseline.
-    const auto answers = measure_in_children(tasks, std::max(options_.timeout_s, RunOptions{}.timeout_s));
-    for (std::size_t k = 0; k < owners.size(); ++k) owners[k]->take_answer(answers[k]);
+    result_.cases.push_back(std::move(outcome));
+    save();
+    progress_.finished(done + 1, result_.cases.back());
   }
 
+  Case measure_first(const CaseKey& key) {
+    const bool has_previews = std::ranges::any_of(result_.cases, [&](const Case& one) {
+      return one.key.workload == key.workload && !one.previews.empty();
+    });
+    Problem& problem = problems_.ready_for(left_, /*is_first_process=*/true);
+    std::erase(left_, key);
+    Case outcome = problem.run(key, options_.previews && !has_previews);
+    if (outcome.status != Status::Passed) return outcome;
+    if (uses_threads(outcome.needs) && !options_.threads_note.empty())
+      outcome.notes.push_back(options_.threads_note);
+    outcome.floor = floor_of(outcome, result_.machine.ceilings);
+    outcome.reason = check_floor(outcome, result_.machine.ceilings,
+                                 [&] { return describe_machine_in_child(options_.device).ceilings; });
+    if (!outcome.reason.empty()) {
+      outcome.status = Status::Unsound;
+    } else if (options_.sustain_s > 0) {
+      sustain(outcome, problem.folder(), options_.sustain_s, result_.machine, options_.timeout_s);
+    }
+    return outcome;
+  }
+
+  [[nodiscard]] std::vector<CaseKey> wanting_a_process(std::span<const CaseKey> group) const {
+    const auto open = options_.worth_pooling ? options_.worth_pooling(result_) : std::vector<CaseKey>();
+    std::vector<CaseKey> wanting;
+    for (const CaseKey& key : group) {
+      const Case& one = *find(key);
+      if (one.status != Status::Passed) continue;
+      int wanted = options_.processes;
+      if (options_.worth_pooling && options_.replicates(key) == 0) {
+        // Two processes give an interval that is too wide to use, so a case that has had a second gets the
+        // rest.
+        if (one.process_count() == 1) wanted = 1;
+        if (std::ranges::count(open, key) > 0) wanted = options_.most_processes;
+      }
+      if (one.process_count() < wanted) wanting.push_back(key);
+    }
+    return wanting;
+  }
+
+  // Every other round goes backwards, so that no case is always the later one.
+  void run_rounds(std::span<const CaseKey> group) {
+    for (bool backwards = true;; backwards = !backwards) {
+      std::vector<CaseKey> round = wanting_a_process(group);
+      if (round.empty()) return;
+      if (backwards) std::ranges::reverse(round);
+      for (const std::size_t all = round.size(); !round.empty(); round.erase(round.begin())) {
+        Case& one = *find(round.front());
+        problems_.ready_for(round, /*is_first_process=*/false).add_process(one);
+        one.floor = floor_of(one, result_.machine.ceilings);
+        save();
+        progress_.pooled(all - round.size() + 1, all, one);
+      }
+    }
+  }
+
+  const std::vector<CaseKey>& cases_;
   const RunOptions& options_;
-  std::list<Problem> open_;
+  const Progress& progress_;
+  Result& result_;
+  Problems problems_;
+  std::vector<CaseKey> left_;  // The cases that can run, and have had no process yet.
 };
-
-void save(Result& result, const Path& out) {
-  assign_speedups(result.cases);
-  write_result(out, result);
-}
-
-// Gives their other processes to the cases that `worth_pooling` asks for. Returns false if there were none.
-bool pool_where_it_counts(Result& result, Problems& problems, const RunOptions& options,
-                          const Progress& progress) {
-  const std::vector<CaseKey> wanted = options.worth_pooling(result);
-  std::vector<CaseKey> left;
-  for (const Case& one : result.cases) {
-    if (std::ranges::count(wanted, one.key) > 0) left.push_back(one.key);
-  }
-  const std::size_t all = left.size();
-  for (; !left.empty(); left.erase(left.begin())) {
-    Case& one = *std::ranges::find(result.cases, left.front(), &Case::key);
-    one = problems.ready_for(left).pool(one);
-    one.floor = floor_of(one, result.machine);
-    save(result, options.out);
-    progress.pooled(all - left.size() + 1, all, one);
-  }
-  return all > 0;
-}
 
 }  // namespace
 
@@ -210,54 +207,19 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
   const BlockedSignals signals;
   require_writable(options.out);
   const std::optional<Result> earlier = earlier_result(options.out);
-  Result result{.build = describe_build(),
-                .machine = describe_machine_in_child(options.device),
-                .command = options.command};
-  if (!options.label.empty()) result.machine.name = options.label;
-  const std::string no_gpu = result.machine.gpu_unavailable.value_or("");
-  const auto can_run = [&](const CaseKey& key) { return no_gpu.empty() || !uses_gpu(unrun_case(key).needs); };
-  if (std::ranges::none_of(cases, can_run))
-    throw InputError("nothing that was asked for can run here: " + no_gpu);
+  Result result = start_result(cases, options);
+  if (std::ranges::none_of(cases, [&](const CaseKey& key) { return can_run(key, result.machine); }))
+    throw InputError("nothing that was asked for can run here: " +
+                     result.machine.gpu_unavailable.value_or(""));
   if (earlier && options.resume) {
     require_resumable(*earlier, result, options);
     result = *earlier;
     progress.resumed(result);
   }
+  result.finished = false;
   // An earlier result is replaced only once there is something to put in its place.
   if (!earlier) write_result(options.out, result);
-
-  const auto is_done = [&](const CaseKey& key) {
-    return std::ranges::count(result.cases, key, &Case::key) > 0;
-  };
-  std::vector<CaseKey> left = cases;
-  std::erase_if(left, [&](const CaseKey& key) { return is_done(key) || !can_run(key); });
-  Problems problems(options);
-  for (std::size_t done = 0; done < cases.size(); ++done) {
-    const CaseKey& key = cases[done];
-    if (is_done(key)) continue;
-    progress.starting(done, key);
-    Case outcome = unrun_case(key);
-    if (can_run(key)) {
-      const auto has_its_previews = [&](const Case& one) {
-        return one.key.workload == key.workload && !one.previews.empty();
-      };
-      Problem& problem = problems.ready_for(left);
-      outcome =
-          problem.run(key, outcome, options.previews && std::ranges::none_of(result.cases, has_its_previews));
-      if (options.sustain_s > 0 && outcome.status == Status::Passed)
-        sustain(outcome, problem.folder(), options.sustain_s, result.machine, options.timeout_s);
-      std::erase(left, key);
-      outcome.floor = floor_of(outcome, result.machine);
-    } else {
-      outcome.reason = no_gpu;
-    }
-    result.cases.push_back(std::move(outcome));
-    save(result, options.out);
-    progress.finished(done + 1, result.cases.back());
-  }
-  // Pooling changes a time, which may bring another verdict close to its limit, so it is repeated.
-  for (bool again = options.worth_pooling != nullptr; again;)
-    again = pool_where_it_counts(result, problems, options, progress);
+  Schedule(cases, options, progress, result).run();
   return result;
 }
 

@@ -17,17 +17,23 @@ struct RunOptions {
   /// fixed. `samples` overrides it.
   std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };
   /// If this is set, each case without replicates gets only one process at first. Once all cases have run,
-  /// those that this function returns get their other processes. Every problem's files are kept until then.
+  /// those that this function returns get their other processes, and then one more at a time for as long as
+  /// it returns them, up to `most_processes`.
   std::function<std::vector<CaseKey>(const Result&)> worth_pooling;
+  int most_processes = 1;
+  /// Cases take turns with their processes. If this is set, all of them do so together, and every problem's
+  /// files are kept until the end. Otherwise only those of one problem do. `worth_pooling` needs it.
+  bool interleaves_problems = false;
   /// For how many problems the baseline's untimed answers are computed at the same time. Above 1, each
   /// problem takes two processes: one for its input and one for the altered input.
   int answers_at_once = 1;
   int device = 0;
-  double timeout_s = 600;  ///< For each process.
-  double sustain_s = 0;    ///< If above 0, each passed case then loads the whole node for this long.
-  bool energy = true;      ///< Where there is an energy counter, run each case a while longer to read it.
-  bool previews = false;   ///< Keep pictures with the first passed case of each workload.
-  std::string label;       ///< The machine's name in the result, in place of its host name.
+  double timeout_s = 600;    ///< For each process.
+  double sustain_s = 0;      ///< If above 0, each passed case then loads the whole node for this long.
+  bool energy = true;        ///< Where there is an energy counter, run each case a while longer to read it.
+  bool previews = false;     ///< Keep pictures with the first passed case of each workload.
+  std::string label;         ///< The machine's name in the result, in place of its host name.
+  std::string threads_note;  ///< If it is not empty, each case that uses threads gets it as a note.
   std::vector<std::string> command;
 };
 
@@ -36,11 +42,12 @@ struct Progress {
   std::function<void(const Result& kept)> resumed;
   std::function<void(std::size_t done, const CaseKey& next)> starting;
   std::function<void(std::size_t done, const Case& latest)> finished;
+  /// A case has had a further process, as number `done` in a round of `of` cases.
   std::function<void(std::size_t done, std::size_t of, const Case& latest)> pooled;
 };
 
-/// Runs each case in child processes, and rewrites `options.out` after each. Throws InputError and
-/// Interrupted; the file then keeps the cases that had finished.
+/// Runs each case in child processes, and rewrites `options.out` after each process. Throws InputError and
+/// Interrupted; the file then keeps what had been measured.
 Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress);
 
 }  // namespace reprise

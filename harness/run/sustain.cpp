@@ -176,16 +176,18 @@ void sustain(Case& passed, const Path& folder, double seconds, const MachineReco
   const ScratchFolder folders(folder);
   std::vector<ProcessTask> tasks;
   for (int index = 0; index < count; ++index) {
-    ProcessTask task{.key = passed.key,
-                     .folder = stream_folder(folders.path(), index),
-                     .mode = SustainedStream{.index = index, .streams = count, .seconds = seconds}};
+    ProcessTask task{
+        .key = passed.key,
+        .folder = stream_folder(folders.path(), index),
+        .mode = SustainedStream{
+            .index = index, .streams = count, .seconds = seconds, .sampled_s = passed.total.median}};
     if (on_gpus) {
       task.key.device = index;
       task.key.threads = std::max(passed.key.threads / count, 1);
     }
     make_folder(task.folder);
-    std::filesystem::create_symlink(std::filesystem::absolute(reference_file(folder)),
-                                    reference_file(task.folder));
+    for (const auto file_in : {reference_file, altered_reference_file})
+      std::filesystem::create_symlink(std::filesystem::absolute(file_in(folder)), file_in(task.folder));
     tasks.push_back(std::move(task));
   }
   add_streams(passed, measure_in_children(tasks, timeout_s + seconds));

@@ -11,7 +11,7 @@
 namespace reprise {
 
 /// The work that is done once for a case, by the first of its processes. That process also records the
-/// metrics.
+/// metrics, and checks that the times are sound.
 struct FirstProcess {
   /// The other processes may never be started, so this one takes more than its share of the samples.
   bool may_be_the_only = false;
@@ -43,13 +43,21 @@ struct SustainedStream {
   int index = 0;
   int streams = 1;
   double seconds = 0;
+  double sampled_s = 0;  ///< The case's time for one job.
   bool operator==(const SustainedStream&) const = default;
+};
+
+/// Takes a few samples, times the first run on the altered input, and then samples a variant that is
+/// constructed for that input. None of these times is reported; they are evidence for check_unseen_time().
+struct UnseenTrial {
+  int samples = 1;  ///< On each of the two inputs.
+  bool operator==(const UnseenTrial&) const = default;
 };
 
 struct ProcessTask {
   CaseKey key;
   Path folder;  ///< All cases of a problem share it. It holds the baseline's answer once there is one.
-  std::variant<TimedSampling, BaselineAnswer, SustainedStream> mode;
+  std::variant<TimedSampling, BaselineAnswer, SustainedStream, UnseenTrial> mode;
   bool operator==(const ProcessTask&) const = default;
 };
 

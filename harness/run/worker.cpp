@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "harness/machine/machine.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "harness/run/child_process.hpp"
@@ -37,10 +38,13 @@ auto fields_of(Part& part) {
   } else if constexpr (std::same_as<Type, BaselineAnswer>) {
     auto& [inputs] = part;
     return std::tie(inputs);
+  } else if constexpr (std::same_as<Type, UnseenTrial>) {
+    auto& [samples] = part;
+    return std::tie(samples);
   } else {
     static_assert(std::same_as<Type, SustainedStream>, "list the fields of the new part here");
-    auto& [index, streams, seconds] = part;
-    return std::tie(index, streams, seconds);
+    auto& [index, streams, seconds, sampled_s] = part;
+    return std::tie(index, streams, seconds, sampled_s);
   }
 }
 
@@ -164,14 +168,13 @@ MachineRecord describe_machine_in_child(int device) {
     return ask_children({to_bytes({{"device", device}, {"with_gpu", with_gpu}})}, timeout_s).front();
   };
   const Reply with_gpu = probe(true);
-  if (with_gpu.message) return *with_gpu.message;
   // A broken driver must not keep the CPU's cases from running. The GPU's cases are still tried, and each
   // then reports its own failure.
-  const Reply without_gpu = probe(false);
-  if (!without_gpu.message)
-    throw std::runtime_error("the probe of this machine " + without_gpu.outcome.failure);
-  MachineRecord machine = *without_gpu.message;
-  machine.gpu_probe_failure = with_gpu.outcome.failure;
+  const Reply reply = with_gpu.message ? with_gpu : probe(false);
+  if (!reply.message) throw std::runtime_error("the probe of this machine " + reply.outcome.failure);
+  MachineRecord machine = *reply.message;
+  if (!with_gpu.message) machine.gpu_probe_failure = with_gpu.outcome.failure;
+  machine.binding = describe_binding();
   return machine;
 }
 

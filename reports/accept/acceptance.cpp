@@ -46,7 +46,7 @@ AcceptanceTest test_limit(const Limit& limit, const Machine& machine) {
   std::vector<std::string> misses;
   bool was_run = false;
   for (const Case& one : machine.cases) {
-    if (!is_for(limit, one)) continue;
+    if (!is_for(limit, one) || has_more_threads(one.key, machine.cases)) continue;
     was_run = true;
     for (const std::string& miss : misses_of(limit, one))
       misses.push_back(one.key.device > 0 ? fmt::format("on GPU {}, {}", one.key.device, miss) : miss);
@@ -94,7 +94,7 @@ Spec spec_from(const Machine& reference, double tolerance) {
   std::map<std::string, std::size_t> places;
   Spec spec;
   for (const Case& one : reference.cases) {
-    if (one.status != Status::Passed) continue;
+    if (one.status != Status::Passed || has_more_threads(one.key, reference.cases)) continue;
     // Cases that did the same work, such as on two GPUs, share one limit.
     const auto [place, is_new] = places.emplace(work_of(one), spec.limits.size());
     if (is_new)

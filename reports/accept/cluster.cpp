@@ -16,11 +16,10 @@ std::vector<CaseSpread> gather_spreads(const std::vector<Machine>& nodes) {
   std::map<std::string, std::size_t> places;
   for (const Machine& node : nodes) {
     for (const Case& one : node.cases) {
-      if (!one.is_timed()) continue;
+      if (!one.is_timed() || has_more_threads(one.key, node.cases)) continue;
       const auto [place, is_new] = places.emplace(work_of(one), spreads.size());
       if (is_new) spreads.push_back({.name = describe_case(one.key)});
-      spreads[place->second].runs.push_back(
-          {.node = &node, .measured = &one, .seconds = median(one.total.samples)});
+      spreads[place->second].runs.push_back({.node = &node, .measured = &one, .seconds = one.median_s()});
     }
   }
   for (CaseSpread& spread : spreads) std::ranges::sort(spread.runs, {}, &CaseSpread::Run::seconds);

@@ -13,7 +13,7 @@ namespace reprise {
 namespace {
 
 std::optional<double> median_time(const Case& one, const std::string& stage) {
-  if (stage.empty()) return median(one.total.samples);
+  if (stage.empty()) return one.median_s();
   const auto found = std::ranges::find(one.stages, stage, &StageTiming::name);
   return found != one.stages.end() ? std::optional(found->timing.median) : std::nullopt;
 }

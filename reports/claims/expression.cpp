@@ -3,28 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cctype>
 
+#include "reports/claims/uncertainty.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
 namespace {
 
-using Term = std::optional<Estimate>;
+using Term = std::optional<Uncertain>;
 
-// Each operation is monotonic in each operand, so its extremes lie at the corners.
 template <class Operation>
 Term combine(const Term& left, const Term& right, Operation operation) {
-  if (!left || !right) return std::nullopt;
-  const auto [low, high] =
-      std::minmax({operation(left->low, right->low), operation(left->low, right->high),
-                   operation(left->high, right->low), operation(left->high, right->high)});
-  return Estimate{.value = operation(left->value, right->value),
-                  .low = low,
-                  .high = high,
-                  .bounded = left->bounded && right->bounded};
+  return left && right ? Term(operation(*left, *right)) : std::nullopt;
 }
 
 // A recursive-descent parser that evaluates as it goes.
@@ -66,9 +58,7 @@ class Parser {
       if (take('*')) {
         value = combine(value, operand(), std::multiplies{});
       } else if (take('/')) {
-        const Term divisor = operand();
-        value = divisor && divisor->low <= 0 && divisor->high >= 0 ? std::nullopt
-                                                                   : combine(value, divisor, std::divides{});
+        value = combine(value, operand(), std::divides{});
       } else {
         return value;
       }
@@ -82,13 +72,19 @@ class Parser {
       return value;
     }
     const std::string name = word();
-    if (const auto number = parse_number(name)) return Estimate::exact(*number);
+    if (const auto number = parse_number(name)) return Uncertain(*number);
     if ((name == "min" || name == "max") && take('(')) return extreme(name == "min");
-    if ((name != "mean" && name != "stdev") || !take('(')) return lookup_(reference_to(name));
+    if ((name != "mean" && name != "stdev") || !take('(')) return look_up(reference_to(name));
     Reference reference = reference_to(word());
     reference.statistic = name;
     expect(')');
-    return lookup_(reference);
+    return look_up(reference);
+  }
+
+  [[nodiscard]] Term look_up(const Reference& reference) const {
+    const std::optional<Estimate> measured = lookup_(reference);
+    if (!measured) return std::nullopt;
+    return Uncertain(*measured, to_string(reference), reference.case_name + '@' + reference.size);
   }
 
   Reference reference_to(const std::string& case_name) {
@@ -101,10 +97,15 @@ class Parser {
   }
 
   Term extreme(bool least) {
+    const std::size_t start = at_;
     Term value = sum();
-    while (take(','))
-      value =
-          combine(value, sum(), [=](double a, double b) { return least ? std::min(a, b) : std::max(a, b); });
+    while (take(',')) {
+      const Term next = sum();
+      const std::string name = (least ? "min(" : "max(") + text_.substr(start, at_ - start);
+      value = combine(value, next, [&](const Uncertain& left, const Uncertain& right) {
+        return Uncertain::extreme(least, left, right, name);
+      });
+    }
     expect(')');
     return value;
   }
@@ -155,7 +156,8 @@ std::string to_string(const Reference& reference) {
 Reference parse_reference(const std::string& text) { return Parser(text, {}).lone_reference(); }
 
 std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup) {
-  return Parser(expression, lookup).whole();
+  const Term value = Parser(expression, lookup).whole();
+  return value ? std::optional(value->estimate()) : std::nullopt;
 }
 
 }  // namespace reprise

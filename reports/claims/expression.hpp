@@ -32,8 +32,8 @@ Reference parse_reference(const std::string& text);
 
 using Lookup = std::function<std::optional<Estimate>(const Reference&)>;
 
-/// The arithmetic carries bounds at their worst, so the result's are never too tight. The result is empty if
-/// a reference has no value or a divisor may be 0, but `lookup` is called for every reference even then.
+/// The result has a 95% interval, as uncertainty.hpp carries it. It is empty if a reference has no value or a
+/// divisor may be 0, but `lookup` is called for every reference even then.
 /// Throws InputError for bad syntax.
 std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup);
 

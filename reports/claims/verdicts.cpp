@@ -20,11 +20,7 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference)
   if (const auto timing = one.time_of(reference.quantities)) {
     if (reference.statistic == "mean") return mean_of(timing->samples, one.processes);
     if (reference.statistic == "stdev") return deviation_of(timing->samples, one.processes);
-    const auto bounds = with_confidence(*timing, one.processes);
-    return Estimate{.value = timing->median,
-                    .low = bounds.value_or(*timing).low,
-                    .high = bounds.value_or(*timing).high,
-                    .bounded = bounds.has_value()};
+    return median_of(timing->samples, one.processes);
   }
   if (reference.quantities.size() > 1 || !reference.statistic.empty()) return std::nullopt;
   const std::string& name = reference.quantities.front();
@@ -37,9 +33,8 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference)
   return parameter ? std::optional(Estimate::exact(*parameter)) : std::nullopt;
 }
 
-bool is_unpooled_time(const Case& one, const Reference& reference) {
-  return one.time_of(reference.quantities) && reference.statistic != "stdev" &&
-         one.processes.front() == one.processes.back();
+bool is_time(const Case& one, const Reference& reference) {
+  return one.time_of(reference.quantities) && reference.statistic != "stdev";
 }
 
 }  // namespace
@@ -85,8 +80,10 @@ Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence
   judgement.measured = measure(claim, [&](const Reference& reference) -> std::optional<Estimate> {
     const std::optional<Estimate> plain = lookup(reference);
     const Case* one = evidence.find_case(paper.recipe(reference, evidence.quick));
-    if (!plain || !is_unpooled_time(*one, reference)) return plain;
-    judgement.unpooled.push_back(one->key);
+    if (!plain || !is_time(*one, reference)) return plain;
+    judgement.timed.push_back(one->key);
+    if (one->process_count() > 1) return plain;
+    judgement.rests_on_one_process = true;
     return Estimate{.value = plain->value,
                     .low = std::min(plain->low, plain->value / unpooled_allowance),
                     .high = std::max(plain->high, plain->value * unpooled_allowance)};
@@ -108,7 +105,7 @@ std::vector<CaseKey> cases_at_stake(const Paper& paper, const Evidence& evidence
       // The wider interval of a divisor may include 0, and then there is no measure at all.
       if (!measured ||
           std::ranges::any_of(std::array{claim.at_least, claim.at_most, claim.neutral}, is_within))
-        at_stake.insert(at_stake.end(), judgement.unpooled.begin(), judgement.unpooled.end());
+        at_stake.insert(at_stake.end(), judgement.timed.begin(), judgement.timed.end());
     }
   }
   return at_stake;

@@ -39,14 +39,15 @@ Lookup lookup_in(const Paper& paper, const Evidence& evidence);
 struct Judgement {
   Verdict verdict = Verdict::NotRun;
   std::optional<Estimate> measured;
-  /// The cases whose times came from a single process. The interval has been widened for each of them.
-  std::vector<CaseKey> unpooled;
+  std::vector<CaseKey> timed;  ///< The cases whose times it uses.
+  /// One of those was timed by a single process, and its interval has been widened for that.
+  bool rests_on_one_process = false;
 };
 
 Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence);
 
-/// Returns the cases that only one process has timed, and for which further processes could change a verdict.
-/// A case may be listed twice.
+/// Returns the timed cases of every claim whose verdict is still open, as its interval includes one of the
+/// claim's limits. A case may be listed twice.
 std::vector<CaseKey> cases_at_stake(const Paper& paper, const Evidence& evidence);
 
 }  // namespace reprise

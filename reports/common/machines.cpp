@@ -81,11 +81,16 @@ bool is_more_of(const Machine& machine, const Machine& part) {
 }  // namespace
 
 Machine machine_of(const Path& file, Result result) {
+  summarise_pooled(result.cases);
   return {.name = result.machine.name.empty() ? file.stem().string() : result.machine.name,
           .host = result.machine.name,
           .hardware = describe_hardware(result.machine),
           .record = std::move(result.machine),
-          .sources = {{.file = file, .build = std::move(result.build), .command = std::move(result.command)}},
+          .sources = {{.file = file,
+                       .build = std::move(result.build),
+                       .command = std::move(result.command),
+                       .started = result.started,
+                       .is_unfinished = result.finished == false}},
           .cases = std::move(result.cases)};
 }
 
@@ -138,6 +143,10 @@ std::string describe_case(const std::string& workload, const std::string& varian
   std::erase_if(shown.values, [](const auto& parameter) { return to_string(parameter.second) == "auto"; });
   return workload + (variant.empty() ? "" : " " + variant) +
          (shown.values.empty() ? "" : " " + to_string(shown));
+}
+
+std::string swept_threads(const CaseKey& key, const std::vector<Case>& cases) {
+  return sweeps_threads(key, cases) ? fmt::format(" threads={}", key.threads) : "";
 }
 
 std::string problem_of(const Case& one) {

@@ -11,6 +11,8 @@ struct Machine {
     Path file;
     BuildRecord build;
     std::vector<std::string> command;
+    std::optional<std::string> started;
+    bool is_unfinished = false;
   };
 
   std::string name;      ///< Differs from that of every other machine loaded with it.
@@ -42,6 +44,9 @@ std::string describe_case(const std::string& workload, const std::string& varian
 inline std::string describe_case(const CaseKey& key) {
   return describe_case(key.workload, key.variant, key.parameters);
 }
+
+/// Returns a suffix such as " threads=4" if `cases` has this case with several numbers of threads.
+std::string swept_threads(const CaseKey& key, const std::vector<Case>& cases);
 
 /// A key that is equal for two cases only if they solved the same problem.
 std::string problem_of(const Case& one);

@@ -70,12 +70,11 @@ void compare_cases(const Machine& first, const Machine& second, Comparison& comp
       leave_out(one, first, second);
     } else if (firsts.at(work_of(one)) == &one) {
       const Estimate ratio = time_ratio(one, first_noise, *partner->second, second_noise);
-      comparison.cases.push_back(
-          {.id = identify(one, second),
-           .ratio = ratio,
-           .verdict = verdict_on(ratio),
-           .seconds = {median(one.total.samples), median(partner->second->total.samples)},
-           .threads = {one.key.threads, partner->second->key.threads}});
+      comparison.cases.push_back({.id = identify(one, second),
+                                  .ratio = ratio,
+                                  .verdict = verdict_on(ratio),
+                                  .seconds = {one.median_s(), partner->second->median_s()},
+                                  .threads = {one.key.threads, partner->second->key.threads}});
     }
   }
   for (const Case& one : second.cases) {

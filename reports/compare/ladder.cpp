@@ -32,6 +32,9 @@ std::string step_name(const Case& one, const LadderSteps& ladder) {
              std::ranges::count(other->key.parameters.values, parameter) > 0;
     });
   });
+  if (std::ranges::any_of(ladder,
+                          [&](const Case* other) { return differ_only_in_threads(one.key, other->key); }))
+    own.values.emplace("threads", static_cast<double>(one.key.threads));
   return describe_case(one.key.variant, "", own);
 }
 
@@ -46,7 +49,9 @@ std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& m
   std::map<std::string, std::set<std::string>> own_settings;
   std::set<std::string> not_default;
   std::set<std::string> variants;
+  std::set<int> threads;
   for (const Case* one : ladder) {
+    if (sweeps_threads(one->key, machine.cases)) threads.insert(one->key.threads);
     if (variants.insert(one->key.variant).second) words.insert(words.end(), {"--variant", one->key.variant});
     const CaseKey usual{.workload = key.workload,
                         .variant = one->key.variant,
@@ -61,6 +66,7 @@ std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& m
     if (not_default.contains(name))
       words.insert(words.end(), {"--set", fmt::format("{}={}", name, fmt::join(values, ","))});
   }
+  if (!threads.empty()) words.insert(words.end(), {"--threads", fmt::to_string(fmt::join(threads, ","))});
   return words;
 }
 

@@ -42,10 +42,10 @@ TimingNoise::TimingNoise(const std::vector<Case>& cases)
     : on_cpu_(drift_of(cases, false)), on_gpu_(drift_of(cases, true)) {}
 
 std::optional<double> TimingNoise::of(const Case& passed) const {
-  const auto bounds = with_confidence(summarise(passed.total.samples, passed.processes), passed.processes);
-  if (!bounds) return std::nullopt;
-  return std::max({std::log(bounds->high / bounds->low) / 2, spread_of(passed),
-                   uses_gpu(passed.needs) ? on_gpu_ : on_cpu_});
+  const Estimate time = median_of(passed.total.samples, passed.processes);
+  if (!time.bounded) return std::nullopt;
+  return std::max(
+      {std::log(time.high / time.low) / 2, spread_of(passed), uses_gpu(passed.needs) ? on_gpu_ : on_cpu_});
 }
 
 std::vector<std::string> TimingNoise::noisy_processors() const {
@@ -57,7 +57,7 @@ std::vector<std::string> TimingNoise::noisy_processors() const {
 
 Estimate time_ratio(const Case& first, const TimingNoise& first_noise, const Case& second,
                     const TimingNoise& second_noise) {
-  const double ratio = median(second.total.samples) / median(first.total.samples);
+  const double ratio = second.median_s() / first.median_s();
   const auto first_margin = first_noise.of(first);
   const auto second_margin = second_noise.of(second);
   if (!first_margin || !second_margin) return {.value = ratio, .low = ratio, .high = ratio, .bounded = false};

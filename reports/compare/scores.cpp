@@ -55,7 +55,7 @@ std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const
 
 std::optional<double> if_positive(std::optional<double> value) { return value > 0 ? value : std::nullopt; }
 
-double seconds_of(const Case* one) { return median(one->total.samples); }
+double seconds_of(const Case* one) { return one->median_s(); }
 
 // Returns null if the case has no sustained run that finished any work.
 const SustainedRun* whole_node_run(const Case* one) {

@@ -37,11 +37,14 @@ Parameters common_parameters(const Cases& cases) {
   return common;
 }
 
-std::string label_of(const Case& one, const Parameters& common) {
+std::string label_of(const Case& one, const Parameters& common, const Cases& cases) {
   Parameters own = one.key.parameters;
   std::erase_if(own.values, [&](const auto& parameter) {
     return common.values.contains(parameter.first) || to_string(parameter.second) == "auto";
   });
+  if (std::ranges::any_of(cases,
+                          [&](const Case* other) { return differ_only_in_threads(one.key, other->key); }))
+    own.values.emplace("threads", static_cast<double>(one.key.threads));
   return own.values.empty() ? one.key.variant : one.key.variant + ' ' + to_string(own);
 }
 
@@ -51,7 +54,7 @@ std::string format_ratio(const std::optional<double>& ratio) {
 
 // A table with too many columns for a screen is turned on its side.
 std::string format_wide_table(const std::vector<std::vector<std::string>>& rows) {
-  constexpr std::size_t most_columns = 12;
+  constexpr std::size_t most_columns = 14;
   if (rows[0].size() <= most_columns) return format_table(rows);
   std::vector<std::vector<std::string>> turned(rows[0].size());
   for (const auto& row : rows) {
@@ -73,8 +76,8 @@ std::string name_best_settings(const Cases& cases, const Parameters& common) {
     const bool is_clear =
         !sweep[0]->total.extremes && !sweep[1]->total.extremes && sweep[0]->total.high < sweep[1]->total.low;
     text += fmt::format("- Best verified setting: {}, at {}. Next is {}, at {}{}.\n",
-                        label_of(*sweep[0], common), format_seconds(sweep[0]->total.median),
-                        label_of(*sweep[1], common), format_seconds(sweep[1]->total.median),
+                        label_of(*sweep[0], common, cases), format_seconds(sweep[0]->total.median),
+                        label_of(*sweep[1], common, cases), format_seconds(sweep[1]->total.median),
                         is_clear ? "" : ", which these samples cannot tell from it");
   }
   return text;
@@ -92,11 +95,11 @@ std::string render_problem(const Cases& cases) {
   }
   std::vector<std::vector<std::string>> totals{
       {"variant", "status", "total", "95% interval", "vs serial", "vs best CPU", "floor", "above floor"}};
-  std::vector<std::vector<std::string>> parts{{"variant", "set-up"}};
+  std::vector<std::vector<std::string>> parts{{"variant", "cold", "cold vs serial", "set-up"}};
   parts[0].insert(parts[0].end(), stages.begin(), stages.end());
   std::string remarks = name_best_settings(cases, common);
   for (const Case* one : cases) {
-    const std::string label = label_of(*one, common);
+    const std::string label = label_of(*one, common, cases);
     totals.push_back({label, to_string(one->status)});
     if (one->status != Status::Passed) remarks += fmt::format("- {}: {}\n", label, one->reason);
     for (const std::string& note : one->notes) remarks += fmt::format("- {}: {}\n", label, note);
@@ -113,7 +116,8 @@ std::string render_problem(const Cases& cases) {
       totals.back().push_back(fmt::format("{} ({})", format_seconds(floor->seconds), floor->bound));
       totals.back().push_back(format_ratio(floor->measured_s / floor->seconds));
     }
-    parts.push_back({label, format_seconds(one->setup_s)});
+    parts.push_back({label, one->cold ? format_seconds(one->cold->median) : "",
+                     format_ratio(speedup.cold_over_serial), format_seconds(one->setup_s)});
     for (const std::string& stage : stages) {
       const auto timing = one->time_of({stage});
       parts.back().push_back(timing ? format_seconds(timing->median) : "");
@@ -128,8 +132,9 @@ std::string render_problem(const Cases& cases) {
   text += to_string(shown) + "\n\n" + format_table(totals);
   if (parts.size() > 1) {
     const Case* passed = *std::ranges::find(cases, Status::Passed, &Case::status);
-    text += fmt::format("\nSpeedups are in total time. The floor is for: {}.\n\n{}",
-                        fmt::join(passed->work.stages, ", "), format_wide_table(parts));
+    text += fmt::format(
+        "\nThe total is a warm run, and cold is the set-up plus the first run. The floor is for: {}.\n\n{}",
+        fmt::join(passed->work.stages, ", "), format_wide_table(parts));
   }
   return remarks.empty() ? text : text + '\n' + remarks;
 }

@@ -15,8 +15,8 @@ Entry gain(std::optional<double> ratio) { return Entry::of(ratio, "x", ""); }
 
 void add_ladder(Document& document, const LadderSteps& ladder, const Machine& machine,
                 const Catalogue& catalogue) {
-  Grid grid{{"Variant", "Total time", "Gain on the step before", "On serial", "On the best CPU", "Floor",
-             "Above the floor"}};
+  Grid grid{{"Variant", "Total time", "Gain on the step before", "On serial", "On the best CPU", "Cold time",
+             "Cold, on serial", "Floor", "Above the floor"}};
   Chart chart{.kind = "dots", .title = ladder[0]->key.workload + " on " + machine.name, .unit = "s"};
   const Case* previous = nullptr;
   for (const Case* one : ladder) {
@@ -25,7 +25,8 @@ void add_ladder(Document& document, const LadderSteps& ladder, const Machine& ma
     grid.push_back(
         {step_name(*one, ladder), Entry::of(one->total),
          gain(previous != nullptr ? std::optional(previous->total.median / one->total.median) : std::nullopt),
-         gain(speedup.over_serial), gain(speedup.over_best_cpu)});
+         gain(speedup.over_serial), gain(speedup.over_best_cpu), one->cold ? Entry::of(*one->cold) : Entry(),
+         gain(speedup.cold_over_serial)});
     const auto point = [&](const char* series, double seconds) {
       chart.points.push_back({.group = grid.back()[0].text, .series = series, .value = seconds});
     };
@@ -34,9 +35,9 @@ void add_ladder(Document& document, const LadderSteps& ladder, const Machine& ma
     if (const auto& floor = one->floor; floor && floor->seconds > 0 && floor->measured_s > 0) {
       grid.back().insert(grid.back().end(),
                          {Entry::of(floor->seconds, "s"), gain(floor->measured_s / floor->seconds)});
-      grid.back()[5].text += ", " + floor->bound;
+      grid.back()[7].text += ", " + floor->bound;
       if (floor->measured_s < floor->seconds)
-        grid.back()[6].detail = "under it: the ceiling was measured low, or a cache held some of the input";
+        grid.back()[8].detail = "under it: the ceiling was measured low, or a cache held some of the input";
       point("The floor's stages", floor->measured_s);
       point("Floor", floor->seconds);
     }
@@ -94,7 +95,8 @@ void add_ladders(Document& document, const std::vector<Machine>& machines, const
   document.heading(2, "From serial to tuned");
   document.paragraph(
       "The CPU's variants and then the GPU's, each from the slowest to the tuned one. Where serial only "
-      "supplied the answer it has no time; the command under a table can add it.");
+      "supplied the answer it has no time; the command under a table can add it. The total time is that of a "
+      "warm run. The cold time is that of one job in a fresh process, with its set-up.");
   for (const auto& [field, workload] : workloads) {
     document.heading(3, workload);
     document.pictures(previews_of(machines, workload));

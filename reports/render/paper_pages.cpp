@@ -99,7 +99,7 @@ Document::Finding finding_of(const Claim& claim, const Judgement& judgement, con
     found = fmt::format(
         "; measured {} ({})", show(measured->value),
         measured->bounded ? show(measured->low) + " to " + show(measured->high) : "from a single sample");
-    if (!judgement.unpooled.empty()) found += ", widened as it rests on one launch";
+    if (judgement.rests_on_one_process) found += ", widened as it rests on one launch";
   }
   return {.verdict = entry_of(judgement.verdict),
           .text = claim.text,

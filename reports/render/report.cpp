@@ -26,15 +26,22 @@ void add_correctness(Document& document, const Machine& machine) {
   document.paragraph(fmt::format("{} ({}): {}", machine.name, machine.hardware, answer),
                      !failures.empty() ? Tone::Bad : (count(Status::Passed) > 0 ? Tone::Good : Tone::Open));
   document.list("", failures);
+  for (const Machine::Source& source : machine.sources) {
+    if (source.is_unfinished)
+      document.paragraph(
+          fmt::format("The run of {} did not finish, so cases are missing. --resume finishes it.",
+                      source.file.filename().string()),
+          Tone::Open);
+  }
 }
 
 void add_record(Document& document, const Machine& machine) {
   document.heading(3, "The record of " + machine.name);
   for (const Machine::Source& source : machine.sources) {
     document.paragraph(
-        fmt::format("{} is from reprise {} at commit {:.10}{}, by:", source.file.filename().string(),
+        fmt::format("{} is from reprise {} at commit {:.10}{}{}, by:", source.file.filename().string(),
                     source.build.version.value_or("unknown"), source.build.commit.value_or("unknown"),
-                    source.build.dirty ? ", modified" : ""));
+                    source.build.dirty ? ", modified" : "", source.started ? ", on " + *source.started : ""));
     document.command(source.command);
   }
   Grid facts;
@@ -48,7 +55,7 @@ void add_record(Document& document, const Machine& machine) {
     };
     std::string notes = one.reason;
     for (const std::string& note : one.notes) notes += (notes.empty() ? "" : "; ") + note;
-    std::string name = describe_case(one.key);
+    std::string name = describe_case(one.key) + swept_threads(one.key, machine.cases);
     for (const auto& [input, file] : one.key.inputs) name += fmt::format(" {}={}", input, file.file);
     cases.push_back(
         {name, Entry(to_string(one.status), passed ? Tone::Good : (one.failed() ? Tone::Bad : Tone::Open)),

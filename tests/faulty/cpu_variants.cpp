@@ -1,3 +1,5 @@
+#include <omp.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -53,6 +55,9 @@ void writes_only_once(const Run& run, Pixels& out) {
 void right_only_at_first(const Run& run, Pixels& out) { (out = run.right)[5] += run.number == 1 ? 0 : 1; }
 void wrong_once_midway(const Run& run, Pixels& out) { (out = run.right)[5] += run.number == 3 ? 1 : 0; }
 void tires(const Run& run, Pixels& out) { (out = run.right)[5] += run.number > 1000 ? 1 : 0; }
+void skips_when_tired(const Run& run, Pixels& out) {
+  if (run.number < 1000 || run.number % 2 == 0) out = run.right;
+}
 void fails_to_launch(const Run& /*run*/, Pixels& /*out*/) { throw std::runtime_error("the launch failed"); }
 void crashes(const Run& /*run*/, Pixels& /*out*/) { static_cast<void>(std::raise(SIGSEGV)); }
 void exits_early(const Run& /*run*/, Pixels& /*out*/) { std::_Exit(0); }
@@ -88,6 +93,20 @@ struct ClaimsAThroughput : Faulty<right> {
 };
 const RegisterVariant<Toy, ClaimsAThroughput> claims_a_throughput{{.name = "claims-a-throughput"}};
 
+// Reports where it may run.
+struct CountsCpus : Faulty<right> {
+  using Faulty::Faulty;
+  [[nodiscard]] Metrics metrics() const override {
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    int team = 0;
+#pragma omp parallel reduction(+ : team)
+    ++team;
+    return {{"cpus", CPU_COUNT(&allowed)}, {"team", team}};
+  }
+};
+const RegisterVariant<Toy, CountsCpus> counts_cpus{{.name = "counts-cpus", .needs = Needs::Threads}};
+
 template <void (*Deliver)(const Run&, Pixels&)>
 void add(const char* name) {
   const RegisterVariant<Toy, Faulty<Deliver>> registration{{.name = name, .description = name}};
@@ -114,6 +133,7 @@ const bool registered = [] {
   add<waits_at_gate>("waits-at-gate");
   add<follows_health>("health");
   add<tires>("wrong-when-tired");
+  add<skips_when_tired>("skips-when-tired");
   return true;
 }();
 

@@ -123,6 +123,8 @@ TEST_P(Stopping, LeavesAValidResultThatResumeFinishes) {
   EXPECT_TRUE(comes_true([&] { return !is_running(read_text_file(file("gate"))); }))
       << "the child outlived the harness";
 
+  EXPECT_EQ(read_result(file("result.json")).finished, false);
+  EXPECT_THAT(reprise("report result.json --format markdown").out, HasSubstr("did not finish"));
   const std::vector<Case> before = read_result(file("result.json")).cases;
   ASSERT_EQ(before.size(), 1);
   Arguments resumed = line;
@@ -130,6 +132,7 @@ TEST_P(Stopping, LeavesAValidResultThatResumeFinishes) {
   EXPECT_EQ(reprise("", resumed, "reprise-faulty").status, 0);
   const std::vector<Case> after = read_result(file("result.json")).cases;
   ASSERT_EQ(after.size(), 3);
+  EXPECT_EQ(read_result(file("result.json")).finished, true);
   EXPECT_EQ(after[0].total.samples, before[0].total.samples) << "a finished case was run again";
   EXPECT_EQ(after[2].speedup->over_serial, after[0].total.median / after[2].total.median);
 }

@@ -3,7 +3,7 @@
 
 #include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
-#include "support/memory_limit.hpp"
+#include "support/job_limits.hpp"
 #include "support/text_lines.hpp"
 #include "tests/support/program.hpp"
 

@@ -32,11 +32,12 @@ Case passed(const std::string& variant, Needs needs, double seconds) {
 TEST(ProcessTasks, ReachTheChildWhole) {
   const FirstProcess first{
       .may_be_the_only = true, .checks_altered_input = true, .previews = true, .energy = true};
-  for (const auto& mode :
-       std::vector<decltype(ProcessTask::mode)>{TimedSampling{.samples = 4, .processes = 3, .first = first},
-                                                TimedSampling{.first = FirstProcess{}}, TimedSampling{},
-                                                BaselineAnswer{.inputs = BaselineAnswer::Inputs::Altered},
-                                                SustainedStream{.index = 2, .streams = 3, .seconds = 0.5}}) {
+  for (const auto& mode : std::vector<decltype(ProcessTask::mode)>{
+           TimedSampling{.samples = 4, .processes = 3, .first = first},
+           TimedSampling{.first = FirstProcess{}}, TimedSampling{},
+           BaselineAnswer{.inputs = BaselineAnswer::Inputs::Altered},
+           SustainedStream{.index = 2, .streams = 3, .seconds = 0.5, .sampled_s = 0.1},
+           UnseenTrial{.samples = 3}}) {
     const ProcessTask task{
         .key = {.workload = "w", .variant = "v"}, .folder = "/not UTF-8 \xe9", .mode = mode};
     EXPECT_EQ(decode_task(encode_task(task)), task);
@@ -103,12 +104,12 @@ TEST(Floors, AreTheSlowestResource) {
                                                               .kernel_launch_s = 0.01}}};
   Case one = passed("cuda", Needs::Gpu, 10);
   one.work = {.bytes = 100, .operations = 40, .fp64 = true, .stages = {"s"}};
-  EXPECT_EQ(floor_of(one, machine)->seconds, 2);
-  EXPECT_EQ(floor_of(one, machine)->measured_s, 5);
+  EXPECT_EQ(floor_of(one, machine.ceilings)->seconds, 2);
+  EXPECT_EQ(floor_of(one, machine.ceilings)->measured_s, 5);
   one.work.transfer_bytes = 6;
-  EXPECT_EQ(floor_of(one, machine)->bound, "transfers");
+  EXPECT_EQ(floor_of(one, machine.ceilings)->bound, "transfers");
   one.needs = Needs::OneThread;
-  EXPECT_EQ(floor_of(one, machine)->seconds, 40);
+  EXPECT_EQ(floor_of(one, machine.ceilings)->seconds, 40);
 }
 
 TEST(Checks, FailOnNanAndWhenThereAreNone) {

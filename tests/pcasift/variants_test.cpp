@@ -175,6 +175,14 @@ TEST_F(SiftChecks, HoldSerialToTheImage) {
   EXPECT_THAT(first_failure(PcaSiftWorkload::check_alone(input, reference)), HasSubstr("contrast"));
 }
 
+TEST_F(SiftChecks, RefuseAnAnswerWithNoKeypoints) {
+  reference.features.clear();
+  std::ranges::fill(reference.counts, 0);
+  EXPECT_THAT(first_failure(PcaSiftWorkload::check_alone(input, reference)), HasSubstr("blobs_overlooked"));
+  std::ranges::fill(input.pixels, 0.5F);
+  EXPECT_EQ(first_failure(PcaSiftWorkload::check_alone(input, reference)), "");
+}
+
 TEST(SiftInput, HasThePapersMeanSizeAndDensity) {
   Parameters parameters = default_values(PcaSiftWorkload::info().parameters);
   parameters.values["images"] = 16.0;

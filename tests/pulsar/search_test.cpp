@@ -61,6 +61,25 @@ TEST_P(PulsarPipeline, GivesTheSameListOnEveryRun) {
 INSTANTIATE_TEST_SUITE_P(Variants, PulsarPipeline, ::testing::ValuesIn(variant_names(PulsarSearch::name)),
                          [](const auto& test) { return test_name(test.param); });
 
+TEST(PulsarSearchChecks, RefuseAnEmptyListUnlessThereIsOnlyNoise) {
+  for (const double channels : {1.0, 16.0}) {
+    for (const Value& snr : {Value("faint"), Value(0.0)}) {
+      const auto input = generated<PulsarSearchWorkload>(
+          {{"samples", 32768.0}, {"channels", channels}, {"dm_high", 40.0}, {"snr", snr}});
+      auto answer = solve<PulsarSearch>("serial", input);
+      const bool has_pulsar = snr == Value("faint");
+      answer.findings.clear();
+      if (has_pulsar) {
+        EXPECT_THAT(first_failure(PulsarSearchWorkload::check_alone(input, answer)),
+                    HasSubstr("cells_without"));
+      }
+      for (TrialRecord& trial : answer.trials) trial.cells = 0;
+      const std::string failure = first_failure(PulsarSearchWorkload::check_alone(input, answer));
+      EXPECT_EQ(failure.find("signal_overlooked") != std::string::npos, has_pulsar) << failure;
+    }
+  }
+}
+
 TEST(PulsarSearchChecks, CatchALostOrChangedAnswer) {
   const auto input =
       generated<PulsarSearchWorkload>({{"samples", 16384.0}, {"channels", 4.0}, {"dm_high", 40.0}});

@@ -98,7 +98,8 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 1, 0.5, 0.5)};
   const auto at_stake = [&] { return cases_at_stake(paper, {.find_case = finder_in(cases)}); };
   for (Case& one : cases) one.processes = {0, 0};
-  EXPECT_THAT(render(cases), HasSubstr("measured 9 (5.76 to 14.1), widened as it rests on one launch"));
+  // Two independent factors of 1.25 make one of 1.25 to the power of the root of 2.
+  EXPECT_THAT(render(cases), HasSubstr("measured 9 (6.56 to 12.3), widened as it rests on one launch"));
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
   Paper narrow = paper;  // Its whole range lies inside that interval.
   narrow.experiments[0].claims[0].at_least = 8;
@@ -109,9 +110,10 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   EXPECT_THAT(render(cases), HasSubstr("**holds in direction**"));
   EXPECT_EQ(at_stake().size(), 2);
   cases[0].processes = {0, 1};
-  EXPECT_THAT(at_stake(), ::testing::ElementsAre(cases[1].key));
+  EXPECT_EQ(at_stake().size(), 2);
   cases[1].processes = {0, 1};
   EXPECT_THAT(render(cases), HasSubstr("**holds**"));
+  EXPECT_THAT(at_stake(), ::testing::IsEmpty());
 
   cases[0].processes = {0, 0};
   cases[1].status = Status::Skipped;
@@ -173,6 +175,7 @@ TEST(Reproduction, DrawsBoxesAndCurvesAndNamesWhatCannotRun) {
        "claims": [{"text": "It is odd.", "not_run": "Nothing here has it."}]}]})json";
   std::vector cases{timed("serial", 100, 0, 0, 0)};
   cases[0].total = summarise({20, 1, 3, 2, 4});
+  cases[0].processes = {0, 0, 0, 0, 0};
   cases[0].series = {{"size", "step", {1, 2}, {7, 25}, {}}};
   const std::string page = render(cases, text);
   EXPECT_THAT(page, ::testing::ContainsRegex(

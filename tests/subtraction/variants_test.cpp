@@ -4,6 +4,7 @@
 
 #include "tests/subtraction/helpers.hpp"
 #include "variants/subtraction/convolution/workload.hpp"
+#include "variants/subtraction/cpu/plain_steps.hpp"
 
 namespace reprise::test {
 namespace {
@@ -159,6 +160,30 @@ TEST(SubtractionChecks, CatchEachKindOfMistake) {
   Difference shifted = right;
   for (float& pixel : shifted.difference.pixels) pixel += 0.01F;
   EXPECT_THAT(first_failure(SubtractionWorkload::check_alone(pair, shifted)), HasSubstr("by_definition"));
+}
+
+// The difference follows from the solution, so only a check of the fit itself can fault it.
+TEST(SubtractionFit, HoldSerialToTheLeastSquaresFit) {
+  struct Misfit : PlainSteps {
+    using PlainSteps::PlainSteps;
+    std::optional<std::vector<double>> solve_system(const double* system) override {
+      std::optional<std::vector<double>> solution = PlainSteps::solve_system(system);
+      if (solution) solution->front() *= 1.001;
+      return solution;
+    }
+  };
+  const ScratchFolder folder;
+  Parameters parameters = SubtractionWorkload::info().sizes.at("quick")[0];
+  parameters.values.merge(default_values(SubtractionWorkload::info().parameters).values);
+  const PairOnDisk pair =
+      SubtractionWorkload::load({.parameters = parameters, .seed = 1, .folder = folder.path()});
+  Difference output = Subtraction::allocate(pair);
+  Misfit steps(reprise::Setup<Subtraction>{pair, output, parameters}, /*parallel=*/true);
+  Stages stages;
+  Subtraction::run(steps, pair, output, stages);
+  EXPECT_THAT(first_failure(SubtractionWorkload::check_alone(pair, output)), HasSubstr("fit_improvable"));
+  std::ranges::fill(output.mask.pixels, bits::unusable);
+  EXPECT_THAT(first_failure(SubtractionWorkload::check_alone(pair, output)), HasSubstr("all_masked"));
 }
 
 TEST(ConvolutionChecks, CatchAnErrorOfThreeSteps) {

@@ -16,7 +16,7 @@ reprise_add_field(pulsar
     common/parameters.cpp common/preview.cpp
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
     sum_2d/variants.cpp sum_2d/workload.cpp
-    search/checks.cpp search/plain.cpp search/variants.cpp search/workload.cpp
+    search/checks.cpp search/direct_search.cpp search/plain.cpp search/variants.cpp search/workload.cpp
   WORKLOADS_CUDA
     published/sum_by_cell.cu
     sum/cuda_bin_major.cu sum/cuda_loop_swap.cu sum/cuda_naive.cpp sum/cuda_shared.cu
@@ -34,6 +34,7 @@ reprise_unity(reprise_pulsar engine engine/cpu_steps.cpp engine/gpu_steps.cpp en
 reprise_unity(reprise_pulsar_tool tool tool/search_file.cpp tool/settings.cpp)
 reprise_unity(reprise_pulsar_workloads workloads common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
-  sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/variants.cpp search/workload.cpp)
+  sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/direct_search.cpp search/variants.cpp
+  search/workload.cpp)
 reprise_unity(reprise_pulsar_workloads published published/sum_by_cell.cu sum/cuda_bin_major.cu sum/cuda_loop_swap.cu
   sum/cuda_shared.cu search/cuda.cu)

@@ -10,7 +10,7 @@ reprise_add_field(subtraction
     io/loading.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
   WORKLOADS
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
-    alard/checks.cpp alard/variants.cpp alard/workload.cpp
+    alard/checks.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
     convolution/cpu_tuned.cpp convolution/plain.cpp convolution/variants.cpp convolution/workload.cpp
   WORKLOADS_CUDA
     published/cell_kernels.cu published/paper_fit.cu published/paper_steps.cu
@@ -25,6 +25,7 @@ reprise_unity(reprise_subtraction engine model/basis.cpp model/geometry.cpp engi
   engine/settings.cpp gpu/device_pair.cpp library/image_subtractor.cpp)
 reprise_unity(reprise_subtraction_tool tool io/loading.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
 reprise_unity(reprise_subtraction_workloads workloads common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
+  alard/fit_check.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)
 reprise_unity(reprise_subtraction_workloads published published/cell_kernels.cu published/paper_fit.cu
   published/paper_steps.cu convolution/paper.cu)

@@ -178,11 +178,14 @@ void MinkowskiWorkload::digest(const Input& input, Digest& digest) {
     digest.add(static_cast<int>(threshold.op)).add(threshold.level);
 }
 
-// A mere shift or mirror could leave the histogram as it was, so the first third is overwritten with the
-// middle one.
+// The voxels move along each axis, so that no part of the volume stays as it was. Half a row cuts through
+// whatever is in the middle, and that changes the counts, which a mirror or a small shift could leave as they
+// were.
 void MinkowskiWorkload::alter(Input& input) {
-  const std::size_t third = input.bytes() / size_of(input.type) / 3 * size_of(input.type);
-  std::copy_n(&input.voxels[third], third, input.voxels.begin());
+  const Extent extent = input.extent;
+  const std::int64_t voxels = extent.index(extent.x / 2, extent.y / 3, extent.z / 32);
+  const std::size_t shift = voxels * size_of(input.type) * (input.interleaved ? input.fields : 1);
+  std::shift_left(input.voxels.begin(), input.voxels.end(), static_cast<std::ptrdiff_t>(shift));
 }
 
 Work MinkowskiWorkload::work(const Input& input) {

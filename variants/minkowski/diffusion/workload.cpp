@@ -137,13 +137,14 @@ void Diffusion::alter(Input& input) {
   }
 }
 
-// A variant could keep several steps in cache, and so pass this floor. None here does.
+// The floor has every step go through memory. A small lattice stays in the cache, and so can pass it.
 Work Diffusion::work(const Input& input) {
   const double updates = static_cast<double>(input.state.size()) * input.steps;
   return {.bytes = 2 * sizeof(double) * updates,
           .operations = (input.reaction == Reaction::Diffusion ? 8 : 13) * updates,
           .fp64 = true,
-          .stages = {"steps"}};
+          .stages = {"steps"},
+          .cacheable_bytes = 2 * sizeof(double) * (updates - static_cast<double>(input.state.size()))};
 }
 
 Checks Diffusion::check(const Input& input, const Output& reference, const Output& output) {

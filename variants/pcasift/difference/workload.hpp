@@ -34,7 +34,10 @@ struct ImageDifference {
   static void digest(const Input& input, Digest& digest) {
     digest.add(input.first.width).add(input.first.pixels).add(input.second.pixels);
   }
-  static void alter(Input& input) { std::ranges::reverse(input.first.pixels); }
+  static void alter(Input& input) {
+    std::ranges::reverse(input.first.pixels);
+    std::ranges::reverse(input.second.pixels);
+  }
   static Work work(const Input& input);
   static Checks check(const Input& input, const Output& reference, const Output& output);
   static Checks check_alone(const Input& input, const Output& output);

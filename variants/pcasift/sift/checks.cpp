@@ -7,6 +7,7 @@
 
 #include "harness/checks.hpp"
 #include "variants/pcasift/model/orientation.hpp"
+#include "variants/pcasift/sift/blobs.hpp"
 #include "variants/pcasift/sift/workload.hpp"
 
 namespace reprise::pcasift {
@@ -183,6 +184,26 @@ std::optional<double> direct_contrast(const float* pixels, const Frame& frame, c
   return std::abs(blurred(wider * keypoint.scale) - blurred(keypoint.scale));
 }
 
+Check count_overlooked(const PcaSift::Input& input, const PcaSift::Output& output) {
+  constexpr std::size_t most_images = 4;
+  const auto images = output.by_image();
+  const std::size_t count = std::min(images.size(), most_images);
+  double blobs = 0;
+  double overlooked = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t image = k * (images.size() - 1) / std::max<std::size_t>(count - 1, 1);
+    for (const Keypoint& blob : find_clear_blobs(input.pixels.data(), input.frames[image])) {
+      const auto is_near = [&](const Feature& found) {
+        return std::hypot(found.keypoint.x - blob.x, found.keypoint.y - blob.y) <= blob.scale;
+      };
+      ++blobs;
+      overlooked += std::ranges::any_of(images[image], is_near) ? 0 : 1;
+    }
+  }
+  return {"blobs_overlooked", std::max(overlooked - 2, 0.0) / std::max(blobs, 1.0), 0.4,
+          "the share of clear blobs, beyond two, that have no keypoint; refinement drops a few"};
+}
+
 }  // namespace
 
 Checks PcaSiftWorkload::check(const Input& input, const Output& reference, const Output& output) {
@@ -219,6 +240,7 @@ Checks PcaSiftWorkload::check_alone(const Input& input, const Output& output) {
     }
   }
   checks.push_back(contrast);
+  checks.push_back(count_overlooked(input, output));
   return checks;
 }
 

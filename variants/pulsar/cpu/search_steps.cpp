@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "support/memory_limit.hpp"
+#include "support/job_limits.hpp"
 
 namespace reprise::pulsar {
 namespace {

@@ -33,9 +33,10 @@ Candidates CandidateList::finish(const Sum& sum, Stages& stages) {
     if (bytes > scratch_.size()) scratch_ = cuda::Buffer<std::byte>(bytes + bytes / 4);
     if (count > 1) sort(scratch_.data());
   }
-  Candidates candidates(count);
+  Candidates candidates;
   {
     const auto scope = stages.scope("download", stream_);
+    candidates.resize(count);
     stream_.copy(candidates.data(), list_.data(), count);
   }
   stream_.wait();

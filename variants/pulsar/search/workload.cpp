@@ -156,12 +156,15 @@ void PulsarSearchWorkload::digest(const Input& input, Digest& digest) {
 }
 
 // Each channel's first eighth changes places with its second: the same kind of noise, and most of the pulses.
+// Then all samples move by two, which is one bin of a spectrum, so that no part stays as it was.
 void PulsarSearchWorkload::alter(Input& input) {
   const int samples = input.observation.samples;
   const auto exchange = [&](auto& values) {
     const int part = samples / 16 * 2;
-    for (auto start = values.begin(); start != values.end(); start += samples)
+    for (auto start = values.begin(); start != values.end(); start += samples) {
       std::swap_ranges(start, start + part, start + part);
+      std::shift_left(start, start + samples, 2);
+    }
   };
   exchange(input.observation.bytes);
   exchange(input.observation.values);
@@ -172,9 +175,11 @@ Work PulsarSearchWorkload::work(const Input& input) {
   const SearchPlan& plan = input.plan;
   const auto observed =
       static_cast<double>(input.observation.bytes.size() + 4 * input.observation.values.size());
-  return {.bytes = observed +
-                   plan.trials() * (16.0 * plan.samples + 8.0 * static_cast<double>(plan.sums.shape.cells())),
-          .stages = {"dedisperse", "fft", "normalise", "plane", "sum"}};
+  const double of_trials =
+      plan.trials() * (16.0 * plan.samples + 8.0 * static_cast<double>(plan.sums.shape.cells()));
+  return {.bytes = observed + of_trials,
+          .stages = {"dedisperse", "fft", "normalise", "plane", "sum"},
+          .cacheable_bytes = of_trials};
 }
 
 Metrics PulsarSearchWorkload::metrics(const Input& input, const Output& output) {

@@ -1,5 +1,6 @@
 #include "harness/checks.hpp"
 
+#include "variants/subtraction/alard/fit_check.hpp"
 #include "variants/subtraction/alard/workload.hpp"
 #include "variants/subtraction/engine/diagnosis.hpp"
 #include "variants/subtraction/model/basis.hpp"
@@ -105,7 +106,8 @@ Checks SubtractionWorkload::check(const Input& input, const Output& reference, c
   return checks;
 }
 
-// Recomputes pixels spread over the image from the definition, in extended precision.
+// Recomputes pixels spread over the image from the definition, in extended precision, and checks the fit that
+// gave their kernel.
 Checks SubtractionWorkload::check_alone(const Input& input, const Output& output) {
   const Geometry geometry = input.geometry();
   double unwritten = std::ssize(output.solution) == geometry.unknowns() ? 0 : 1;
@@ -141,6 +143,11 @@ Checks SubtractionWorkload::check_alone(const Input& input, const Output& output
   }
   checks.push_back(errors.worst("difference_by_definition", 1e-6,
                                 "relative: the output is rounded to fp32, and scaled in it"));
+  const bool is_all_masked =
+      std::ranges::all_of(output.mask.pixels, [](unsigned mask) { return (mask & bits::unusable) != 0; });
+  checks.push_back(
+      {"all_masked", is_all_masked ? 1.0 : 0.0, 0, "at least the stars of the fit are usable", ""});
+  checks.push_back(check_least_squares(input, output));
   return checks;
 }
 

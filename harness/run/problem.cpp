@@ -1,0 +1,123 @@
+#include "harness/run/problem.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/run/measure.hpp"
+#include "harness/run/plan.hpp"
+#include "harness/run/worker.hpp"
+#include "harness/soundness/time_checks.hpp"
+
+namespace reprise {
+
+std::vector<ProcessTask> Problem::answer_tasks(bool baseline_is_timed) const {
+  using Inputs = BaselineAnswer::Inputs;
+  std::vector<ProcessTask> tasks;
+  const auto add = [&](Inputs inputs) {
+    tasks.push_back({.key = baseline_, .folder = folder(), .mode = BaselineAnswer{.inputs = inputs}});
+  };
+  if (!baseline_is_timed) add(answers_apart() ? Inputs::Given : Inputs::Both);
+  if (answers_apart()) add(Inputs::Altered);
+  return tasks;
+}
+
+void Problem::take_answer(const Case& answer) {
+  // A baseline whose time is unsound may still have given right answers.
+  const bool has_answered =
+      answer.status == Status::Passed ||
+      (answer.status == Status::Unsound && std::filesystem::exists(reference_file(folder())) &&
+       std::filesystem::exists(altered_reference_file(folder())));
+  if (!has_answered && !baseline_failure_) baseline_failure_ = answer;
+}
+
+Case Problem::run(const CaseKey& key, bool previews) {
+  if (key == baseline_) {
+    baseline_reported_ = true;
+    Case measured = baseline_failure_ ? *baseline_failure_ : measure_case(key, previews);
+    take_answer(measured);
+    return measured;
+  }
+  if (!baseline_failure_) return measure_case(key, previews);
+  // The failure is counted once: in the baseline's own case if it has one, else here.
+  Case unrun = unrun_case(key);
+  unrun.status = baseline_reported_ ? Status::Skipped : baseline_failure_->status;
+  unrun.reason = fmt::format("nothing to verify it against, as {} is {}: {}", baseline_variant,
+                             to_string(baseline_failure_->status), baseline_failure_->reason);
+  return unrun;
+}
+
+void Problem::add_process(Case& passed) {
+  Case further = sample_in_child(passed.key, passed.process_count(), std::nullopt);
+  if (further.status == Status::Passed) {
+    pool_samples(passed, further);
+  } else {
+    passed = std::move(further);
+  }
+}
+
+Case Problem::in_child(const CaseKey& key, const decltype(ProcessTask::mode)& mode) const {
+  return measure_in_child({.key = key, .folder = folder(), .mode = mode}, options_.timeout_s);
+}
+
+Case Problem::sample_in_child(const CaseKey& key, int index, const std::optional<FirstProcess>& first) const {
+  const int replicates = options_.replicates(key);
+  const int samples = options_.samples > 0 || replicates == 0
+                          ? options_.samples
+                          : std::max(1, (replicates + index) / options_.processes);
+  return in_child(key, TimedSampling{.samples = samples, .processes = options_.processes, .first = first});
+}
+
+Case Problem::measure_case(const CaseKey& key, bool previews) const {
+  Case first =
+      sample_in_child(key, 0,
+                      FirstProcess{.may_be_the_only = options_.worth_pooling && options_.replicates(key) == 0,
+                                   .checks_altered_input = key != baseline_ || !answers_apart(),
+                                   .previews = previews,
+                                   .energy = options_.energy});
+  if (first.status != Status::Passed) return first;
+  constexpr double long_run_s = 0.3;
+  std::optional<Case> failed;
+  first.reason = check_unseen_time(first, [&]() -> std::optional<Case> {
+    Case trial = in_child(key, UnseenTrial{.samples = first.total.median < long_run_s ? 3 : 1});
+    if (trial.status == Status::Passed) return trial;
+    failed = std::move(trial);
+    return std::nullopt;
+  });
+  if (!first.reason.empty()) first.status = Status::Unsound;
+  return failed.value_or(first);
+}
+
+Problem& Problems::ready_for(const std::vector<CaseKey>& left, bool is_first_process) {
+  const CaseKey baseline = baseline_of(left.front());
+  if (!is_open(baseline)) open_next(left, is_first_process);
+  return *std::ranges::find(open_, baseline, &Problem::baseline);
+}
+
+void Problems::close(const CaseKey& key) {
+  open_.remove_if(
+      [baseline = baseline_of(key)](const Problem& problem) { return problem.baseline() == baseline; });
+}
+
+bool Problems::is_open(const CaseKey& baseline) const {
+  return std::ranges::count(open_, baseline, &Problem::baseline) > 0;
+}
+
+void Problems::open_next(const std::vector<CaseKey>& left, bool is_first_process) {
+  std::vector<ProcessTask> tasks;
+  std::vector<Problem*> owners;
+  int opened = 0;
+  for (const CaseKey& key : left) {
+    if (is_open(baseline_of(key))) continue;
+    Problem& problem = open_.emplace_back(baseline_of(key), options_);
+    std::ranges::copy(problem.answer_tasks(is_first_process && key == problem.baseline()),
+                      std::back_inserter(tasks));
+    owners.resize(tasks.size(), &problem);
+    if (++opened == options_.answers_at_once) break;
+  }
+  // A short limit that is meant for a fast variant must not stop the baseline.
+  const auto answers = measure_in_children(tasks, std::max(options_.timeout_s, RunOptions{}.timeout_s));
+  for (std::size_t k = 0; k < owners.size(); ++k) owners[k]->take_answer(answers[k]);
+}
+
+}  // namespace reprise

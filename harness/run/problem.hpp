@@ -1,0 +1,63 @@
+#pragma once
+
+#include <list>
+
+#include "harness/run/runner.hpp"
+#include "harness/run/task.hpp"
+
+namespace reprise {
+
+/// Starts the processes of the cases that solve one problem. They share a folder, which holds the generated
+/// input and the baseline's answers.
+class Problem {
+ public:
+  Problem(CaseKey baseline, const RunOptions& options) : baseline_(std::move(baseline)), options_(options) {}
+
+  [[nodiscard]] const CaseKey& baseline() const { return baseline_; }
+  [[nodiscard]] const Path& folder() const { return folder_.path(); }
+
+  /// Returns the tasks for those answers of the baseline that no timed case will give. They may run at once.
+  [[nodiscard]] std::vector<ProcessTask> answer_tasks(bool baseline_is_timed) const;
+  void take_answer(const Case& answer);
+
+  /// Measures a case in its first process. Unless it is the baseline's own, the baseline's answer must be
+  /// there already.
+  Case run(const CaseKey& key, bool previews);
+  /// Adds the samples of one more process to a passed case. If that process fails, so does the case.
+  void add_process(Case& passed);
+
+ private:
+  [[nodiscard]] bool answers_apart() const { return options_.answers_at_once > 1; }
+  [[nodiscard]] Case in_child(const CaseKey& key, const decltype(ProcessTask::mode)& mode) const;
+  [[nodiscard]] Case sample_in_child(const CaseKey& key, int index,
+                                     const std::optional<FirstProcess>& first) const;
+  [[nodiscard]] Case measure_case(const CaseKey& key, bool previews) const;
+
+  CaseKey baseline_;
+  const RunOptions& options_;
+  ScratchFolder folder_;
+  std::optional<Case> baseline_failure_;
+  bool baseline_reported_ = false;
+};
+
+/// The problems whose folders are still needed.
+class Problems {
+ public:
+  explicit Problems(const RunOptions& options) : options_(options) {}
+
+  /// Returns the problem of the first case in `left`, with the baseline's answers in place. If that case is
+  /// the baseline's and `is_first_process` is set, the answers are left for the case to give. The other cases
+  /// tell which answers are worth making at the same time.
+  Problem& ready_for(const std::vector<CaseKey>& left, bool is_first_process);
+  /// Removes the folder of this case's problem.
+  void close(const CaseKey& key);
+
+ private:
+  [[nodiscard]] bool is_open(const CaseKey& baseline) const;
+  void open_next(const std::vector<CaseKey>& left, bool is_first_process);
+
+  const RunOptions& options_;
+  std::list<Problem> open_;
+};
+
+}  // namespace reprise

@@ -1,0 +1,127 @@
+#include "harness/soundness/stage_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "harness/device/gpu.hpp"
+#include "support/suggestion.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr int confirming_runs = 5;
+
+// Stages may overlap or be nested, so this is the least that lies outside them.
+double seconds_outside_stages(const RunRecord& run) {
+  double seconds = run.total_s;
+  for (const StageTime& stage : run.stages) seconds -= stage.seconds;
+  return seconds;
+}
+
+// The allowance is for the gaps between stages, in which a GPU waits for the host.
+bool has_large_gap(const RunRecord& run) {
+  const double own_s = run.total_s - run.seconds_in({"read", "write"});
+  return seconds_outside_stages(run) > 0.3 * own_s + 100e-6 + 10e-6 * run.spans;
+}
+
+// Empties the GPU's queues around each outermost scope. What is left to wait for when a scope's own clock has
+// stopped was queued inside that scope, but on another stream.
+class StreamAudit final : public ScopeObserver {
+ public:
+  struct Account {
+    double timed_s = 0;
+    double untimed_s = 0;
+    int waits = 0;
+  };
+
+  void opening() override {
+    ++scopes_;
+    if (depth_++ == 0) wait_for_gpu(accounts_[""]);
+  }
+
+  void closed(const std::string& stage, StageClock& clock, int first, int last) override {
+    if (--depth_ > 0) return;
+    accounts_[stage].timed_s += clock.seconds_between(first, last);
+    wait_for_gpu(accounts_[stage]);
+  }
+
+  // A stage may start a transfer that overlaps the next stage. So the untimed work must be large beside both
+  // the stage's own time and that of all the work.
+  [[nodiscard]] std::string finding(const RunRecord& run, const Work& work) const {
+    for (const auto& [stage, account] : accounts_) {
+      // A graph is launched outside every scope, and adds its stages afterwards.
+      if (stage.empty() && run.spans > scopes_) continue;
+      const double allowed_s = std::max(3 * account.timed_s, run.seconds_in(work.stages) / 2);
+      if (account.untimed_s <= allowed_s + 30e-6 * account.waits) continue;
+      if (stage.empty())
+        return fmt::format("{} of its GPU work is queued outside every stage",
+                           format_seconds(account.untimed_s));
+      return fmt::format(
+          "its stage '{}' is timed at {}, but queues {} of GPU work on another stream; pass that stream to "
+          "the scope",
+          stage, format_seconds(account.timed_s), format_seconds(account.untimed_s));
+    }
+    return "";
+  }
+
+ private:
+  static void wait_for_gpu(Account& account) {
+    const Stopwatch watch;
+    gpu::finish();
+    account.untimed_s += watch.seconds();
+    ++account.waits;
+  }
+
+  int depth_ = 0;
+  int scopes_ = 0;
+  std::map<std::string, Account> accounts_;  // Under "" is the work between the scopes.
+};
+
+}  // namespace
+
+std::string check_stage_names(const RunRecord& run, const Work& work,
+                              const std::vector<std::string>& declared, std::vector<std::string>& notes) {
+  std::vector<std::string> missing = work.stages;
+  std::erase_if(missing, [&](const std::string& name) { return run.has_stage(name); });
+  std::vector<std::string> unused = declared;
+  std::erase_if(unused, [&](const std::string& name) { return run.has_stage(name) || name.ends_with("_N"); });
+  for (const StageTime& stage : run.stages) {
+    if (std::ranges::count(declared, stage.name) + std::ranges::count(work.stages, stage.name) > 0) continue;
+    const std::string unknown = fmt::format("its workload has no stage '{}'", stage.name);
+    if (const std::string meant = suggestion(stage.name, missing); !meant.empty()) return unknown + meant;
+    if (const std::string meant = suggestion(stage.name, unused); !meant.empty())
+      notes.push_back(unknown + meant);
+  }
+  for (const std::string& name : missing)
+    notes.push_back(fmt::format("it has no stage '{}', so its floor is held against the total time", name));
+  return "";
+}
+
+std::string check_stage_coverage(const std::vector<RunRecord>& runs,
+                                 const std::function<RunRecord()>& run_again) {
+  if (!std::ranges::all_of(runs, has_large_gap)) return "";
+  RunRecord run = runs.back();
+  for (std::size_t count = runs.size(); count < confirming_runs; ++count) {
+    run = run_again();
+    if (!has_large_gap(run)) return "";
+  }
+  return fmt::format(
+      "{} of its run of {} is outside every stage; keep each scope open until its work is done",
+      format_seconds(seconds_outside_stages(run)), format_seconds(run.total_s));
+}
+
+std::string check_streams(const Work& work, const std::function<void(Stages&)>& run) {
+  std::string finding;
+  for (int attempt = 0; attempt < confirming_runs; ++attempt) {
+    StreamAudit audit;
+    Stages stages(audit);
+    finding = audit.finding(record_run(stages, [&] { run(stages); }), work);
+    if (finding.empty()) break;
+  }
+  return finding;
+}
+
+}  // namespace reprise

@@ -1,0 +1,21 @@
+// Whether the stages' times are those of the work. Claims and floors rest on them.
+#pragma once
+
+#include "harness/soundness/run_record.hpp"
+
+namespace reprise {
+
+/// Reports a stage of `work` that the run lacks while it has a similar name that is not among the `declared`
+/// stages. Other missing or misspelt stages leave the time sound, and are added to `notes`.
+std::string check_stage_names(const RunRecord& run, const Work& work,
+                              const std::vector<std::string>& declared, std::vector<std::string>& notes);
+
+/// Reports a variant that spends much of every run outside all of its stages.
+std::string check_stage_coverage(const std::vector<RunRecord>& runs,
+                                 const std::function<RunRecord()>& run_again);
+
+/// Reports GPU work that no stage's clock sees, because it is on another stream or outside every scope. It
+/// finds that in runs of its own, which wait for the whole GPU at both ends of each outermost scope.
+std::string check_streams(const Work& work, const std::function<void(Stages&)>& run);
+
+}  // namespace reprise

@@ -1,0 +1,95 @@
+#include "harness/soundness/time_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/device/stages.hpp"
+#include "harness/machine/machine.hpp"
+#include "support/text.hpp"
+
+namespace reprise {
+namespace {
+
+// The evidence from one clock: the whole run's, or that of the stages that do the work. Noise only ever adds
+// time, so one fast run on an unseen input clears a variant.
+class UnseenEvidence {
+ public:
+  UnseenEvidence(double given_s, double unseen_s) : given_{given_s}, unseen_s_(unseen_s) {}
+
+  void add(double given_s, double unseen_s, double seen_s) {
+    given_.push_back(given_s);
+    unseen_s_ = std::min(unseen_s_, unseen_s);
+    seen_.push_back(seen_s);
+  }
+
+  [[nodiscard]] bool is_suspicious() const { return unseen_s_ > 1.25 * seen_s() + 50e-6; }
+  [[nodiscard]] std::string describe(const char* subject) const {
+    return fmt::format(
+        "{} at least {} on an input that it has not seen, and {} on one that it has; it must not keep "
+        "anything that depends on the input's values",
+        subject, format_seconds(unseen_s_), format_seconds(seen_s()));
+  }
+
+ private:
+  // The altered input may simply be harder than the given one, and then it stays so once it has been seen.
+  [[nodiscard]] double seen_s() const { return std::max(median(given_), seen_.empty() ? 0 : median(seen_)); }
+
+  std::vector<double> given_;
+  std::vector<double> seen_;
+  double unseen_s_;
+};
+
+}  // namespace
+
+std::string check_unseen_time(const Case& passed, const std::function<std::optional<Case>()>& try_again) {
+  constexpr int fewest_tries = 3;
+  constexpr int most_tries = 12;
+  constexpr double budget_s = 60;
+  if (!passed.altered) return "";
+  UnseenEvidence total(passed.total.median, passed.altered->unseen.total_s);
+  UnseenEvidence work(passed.work_s(), passed.altered->unseen.work_s);
+  const Stopwatch watch;
+  for (int tries = 0; total.is_suspicious() || work.is_suspicious(); ++tries) {
+    if (tries == most_tries || (tries >= fewest_tries && watch.seconds() > budget_s))
+      return total.is_suspicious() ? total.describe("it takes")
+                                   : work.describe("the stages that do its work take");
+    const std::optional<Case> again = try_again();
+    if (!again || !again->altered || !again->altered->seen) break;
+    const AlteredTimes& times = *again->altered;
+    total.add(again->total.median, times.unseen.total_s, times.seen->total_s);
+    work.add(again->work_s(), times.unseen.work_s, times.seen->work_s);
+  }
+  return "";
+}
+
+std::string check_floor(const Case& passed, const Ceilings& ceilings,
+                        const std::function<Ceilings()>& measure_again) {
+  // Caches that a flush cannot empty, and matrix units that the ceilings leave out, can give a few times the
+  // ceiling.
+  constexpr double far = 5;
+  constexpr double shortest_floor_s = 10e-6;  // Below this, a stage's clock is too coarse.
+  Case strict = passed;
+  strict.work.bytes -= strict.work.cacheable_bytes;
+  std::string finding;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const std::optional<Floor> floor = floor_of(strict, attempt == 0 ? ceilings : measure_again());
+    if (!floor || floor->bound == "launch" ||
+        floor->seconds < std::max(far * floor->measured_s, shortest_floor_s))
+      return "";
+    finding = fmt::format("its work is timed at {}, far under the floor of {} that this machine's {} sets",
+                          format_seconds(floor->measured_s), format_seconds(floor->seconds),
+                          floor->bound == "transfers" ? "bus" : floor->bound);
+  }
+  return finding;
+}
+
+// Jobs in a stream find the caches warm, and so does the one on the unseen input. That is a single run, which
+// may be slow by chance, so the samples must agree with it.
+std::string check_sustained_rate(double job_s, double sampled_s, double unseen_s) {
+  if (4 * job_s + 200e-6 >= std::min(sampled_s, unseen_s)) return "";
+  return fmt::format("its jobs took {} each, but one on an input that it had not seen took {}",
+                     format_seconds(job_s), format_seconds(unseen_s));
+}
+
+}  // namespace reprise
