@@ -8,6 +8,7 @@ namespace {
 
 using CommandLine = InFolder;
 using ::testing::ElementsAre;
+using ::testing::UnorderedElementsAre;
 
 const std::string small = "run convolution --set width=90 --set height=70 ";
 
@@ -191,15 +192,18 @@ TEST_F(CommandLine, ReproducePrintsAndWritesItsTables) {
   EXPECT_EQ(read_result(file("reproduction/result.json")).cases.at(0).previews.size(), 3);
 }
 
-TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhereAVerdictIsClose) {
-  // A time over itself is 1 on any machine, which is close to the first limit and far from the second.
+TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhileAVerdictIsOpen) {
+  // One launch cannot tell that a stage's share of 1 is above 0.8, but several can. A time over itself is
+  // exactly on the second limit, however many launches there are, and far from the third.
   write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
-    "sizes": {"s": {"paper": {"width": 90, "height": 70}, "quick": {}}},
+    "sizes": {"s": {"paper": {"width": 200, "height": 150}, "quick": {}}},
     "cases": {"close": {"workload": "convolution", "variant": "openmp"},
+              "tied": {"workload": "convolution", "variant": "cpu-tuned"},
               "clear": {"workload": "convolution", "variant": "serial"}},
     "experiments": [{"name": "e", "title": "t", "claims": [
-      {"text": "a", "meaning": "m", "measure": "close@s[total] / close@s[total]", "at_least": 0.9},
-      {"text": "b", "meaning": "m", "measure": "clear@s[total] / clear@s[total]", "at_least": 0.1}]}]})");
+      {"text": "a", "meaning": "m", "measure": "close@s[convolve] / close@s[total]", "at_least": 0.8},
+      {"text": "b", "meaning": "m", "measure": "tied@s[total] / tied@s[total]", "at_least": 1},
+      {"text": "c", "meaning": "m", "measure": "clear@s[total] / clear@s[total]", "at_least": 0.1}]}]})");
   const auto launches_after = [&](const std::string& options) {
     EXPECT_EQ(reprise("reproduce mine.json --samples 1 " + options).status, 0);
     std::vector<int> launches;
@@ -207,10 +211,10 @@ TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhereAVerdictIsClose) {
       launches.push_back(one.processes.back() + 1);
     return launches;
   };
-  EXPECT_THAT(launches_after(""), ElementsAre(1, 3));
-  EXPECT_THAT(launches_after("--launches 2"), ElementsAre(2, 2));
-  EXPECT_THAT(launches_after("--launches 1"), ElementsAre(1, 1));
-  EXPECT_THAT(launches_after("--resume"), ElementsAre(1, 3));
+  EXPECT_THAT(launches_after(""), UnorderedElementsAre(1, 3, 5));
+  EXPECT_THAT(launches_after("--launches 2"), ElementsAre(2, 2, 2));
+  EXPECT_THAT(launches_after("--launches 1"), ElementsAre(1, 1, 1));
+  EXPECT_THAT(launches_after("--resume"), UnorderedElementsAre(1, 3, 5));
   write_text_file(file("reproduction/tables.md"), "My own tables");
   expect_refusal(reprise("reproduce mine.json"), "left as it is");
 }

@@ -91,16 +91,17 @@ double direct_level(const PulsarSearch::Input& input, double dm) {
 }
 
 double strongest_signal(const PulsarSearch::Input& input) {
-  constexpr int most_tried = 9;
   const SearchPlan& plan = input.plan;
   // The other algorithms lose power that equation 1 gathers, so they are held to one harmonic only.
   const auto stages =
       std::span(plan.sums.stages).first(is_fractional(plan.sums.algorithm) ? plan.sums.count : 1);
-  const int trials = std::min(plan.trials(), most_tried);
+  // As many trials as take a second or so, each bin's sums costing about as much as thirty channels.
+  const double affordable = 5e8 / plan.samples / (input.observation.channels() + 30);
+  const int trials = static_cast<int>(std::min<double>(plan.trials(), std::max(affordable, 5.0)));
   double strongest = 0;
   for (int k = 0; k < trials; ++k) {
     const std::vector<double> powers =
-        normalised_powers(input, plan.dms[k * (plan.trials() - 1) / std::max(trials - 1, 1)]);
+        normalised_powers(input, plan.dms[std::int64_t{k} * (plan.trials() - 1) / std::max(trials - 1, 1)]);
     for (const Stage& stage : stages)
       strongest = std::max(strongest, largest_sum(powers, stage, plan.columns_per_bin()) / stage.threshold);
   }

@@ -8,7 +8,7 @@ namespace reprise::pulsar {
 /// The level of noise in the middle run of the trial at `dm`, by a direct transform.
 double direct_level(const PulsarSearch::Input& input, double dm);
 
-/// The largest sum of harmonics in a few trials, as a multiple of its threshold. It errs low.
+/// The largest sum of harmonics in evenly spaced trials, as a multiple of its threshold. It errs low.
 double strongest_signal(const PulsarSearch::Input& input);
 
 }  // namespace reprise::pulsar
