@@ -90,6 +90,9 @@ class Accept : public Command {
       throw InputError(spec_ + ": exists, so it is left as it is; remove it, or name another spec");
     const std::vector<Machine> machines = load_machines(results_);
     if (machines.size() != 1) throw InputError("--write takes one reference result");
+    if (machines[0].is_unfinished())
+      throw InputError(results_[0] +
+                       ": its run did not finish, so the spec would lack cases; finish it with --resume");
     const double percent = tolerance_percent_ >= 0 ? tolerance_percent_ : 10;
     const Spec spec = spec_from(machines[0], percent / 100);
     write_text_file(spec_, render_json(spec));

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/command.hpp"
 #include "harness/device/gpu.hpp"
@@ -81,6 +82,7 @@ class List : public Command {
     text_ += fmt::format("## {}: {}\n\n{}\n", workload.name, workload.info.description, format_table(ladder));
     if (any_skipped) text_ += fmt::format("Skipped because {}.\n\n", no_gpu_);
     text_ += format_table(parameters) + '\n';
+    text_ += fmt::format("- Stages: {}\n", fmt::join(workload.info.stages, ", "));
     for (const InputSpec& input : workload.info.inputs) {
       text_ += fmt::format("- --input {}=FILE: {}{}\n", input.name, input.description,
                            input.required ? "" : " (optional)");

@@ -60,7 +60,7 @@ class ProfileCommand : public Command {
       return exit_failed_case;
     }
     std::vector<std::vector<std::string>> rows{{"stage", "time in the last run"}};
-    for (const auto& [name, seconds] : outcome.stages) rows.push_back({name, format_seconds(seconds)});
+    for (const StageTime& stage : outcome.stages) rows.push_back({stage.name, format_seconds(stage.seconds)});
     rows.push_back({"total", format_seconds(outcome.total_s)});
     fmt::print("{}: passed\n\n{}", describe_case(request_.key), format_table(rows));
     return exit_ok;

@@ -1,6 +1,7 @@
 #include "harness/device/stages.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace reprise {
@@ -33,10 +34,18 @@ std::vector<StageTime> Stages::collect() {
   const std::vector<Span> spans = std::exchange(spans_, {});
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   std::vector<StageTime> times;
+  std::map<const StageClock*, const Span*> outermost;
   for (const Span& span : spans) {
     auto time = std::ranges::find(times, span.name, &StageTime::name);
     if (time == times.end()) time = times.insert(time, {span.name, 0});
-    time->seconds += span.clock->seconds_between(span.first, span.last);
+    const double seconds = span.clock->seconds_between(span.first, span.last);
+    time->seconds += seconds;
+    const Span*& outer = outermost[span.clock];
+    if (outer != nullptr && outer->first <= span.first && span.last <= outer->last) {
+      time->nested_s += seconds;
+    } else {
+      outer = &span;
+    }
     if (auto slice = timeline::is_recording() ? span.clock->place(span.first, span.last) : std::nullopt) {
       slice->name = timeline::filter_safe(span.name);
       timeline::record(std::move(*slice));

@@ -50,6 +50,7 @@ class HostClock final : public StageClock {
 struct StageTime {
   std::string name;
   double seconds = 0;
+  double nested_s = 0;  ///< The part of `seconds` that lies inside other scopes on the same clock.
 };
 
 /// Is told when each scope of a run opens and closes.

@@ -94,12 +94,6 @@ struct RunTime {
   double work_s = 0;
 };
 
-/// A variant's times on the altered input. They show whether it needs to have seen an input to be fast.
-struct AlteredTimes {
-  RunTime unseen;               ///< The first run on it.
-  std::optional<RunTime> seen;  ///< The median, once the variant was constructed for it and had run on it.
-};
-
 struct Case {
   CaseKey key;
   int workload_version = 1;
@@ -116,8 +110,8 @@ struct Case {
   std::optional<Timing> cold;  ///< Set-up plus the first run, with one sample from each process.
   Timing total;
   std::vector<StageTiming> stages;
-  std::vector<int> processes;  ///< For each sample, the number of the process that took it.
-  std::optional<AlteredTimes> altered;
+  std::vector<int> processes;     ///< For each sample, the number of the process that took it.
+  std::optional<RunTime> unseen;  ///< The first run on the altered input.
   std::uint64_t peak_host_bytes = 0;
   std::uint64_t peak_device_bytes = 0;
   Work work;

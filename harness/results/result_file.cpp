@@ -110,15 +110,6 @@ static void from_json(const Json& in, RunTime& time) {
   time = {.total_s = in.at("total_s"), .work_s = in.at("work_s")};
 }
 
-static void to_json(Json& out, const AlteredTimes& times) {
-  out = {{"unseen", times.unseen}};
-  put(out, "seen", times.seen);
-}
-static void from_json(const Json& in, AlteredTimes& times) {
-  times.unseen = in.at("unseen");
-  get(in, "seen", times.seen);
-}
-
 static void to_json(Json& out, const Floor& floor) {
   out = {{"seconds", floor.seconds}, {"bound", floor.bound}, {"measured_s", floor.measured_s}};
 }
@@ -220,7 +211,7 @@ void to_json(Json& out, const Case& one) {
   out["stages"] = Json::object();
   for (const StageTiming& stage : one.stages) out["stages"][stage.name] = stage.timing;
   out["launches"] = one.processes;
-  put(out, "altered_input", one.altered);
+  put(out, "unseen_input", one.unseen);
   out["peak_host_bytes"] = one.peak_host_bytes;
   out["peak_device_bytes"] = one.peak_device_bytes;
   out["work"] = one.work;
@@ -252,7 +243,7 @@ void from_json(const Json& in, Case& one) {
     one.stages.push_back({.name = name, .timing = timing, .sweep_point = sweep_point_of(name)});
   get(in, "launches", one.processes);
   one.processes.resize(one.total.samples.size());
-  get(in, "altered_input", one.altered);
+  get(in, "unseen_input", one.unseen);
   get(in, "peak_host_bytes", one.peak_host_bytes);
   get(in, "peak_device_bytes", one.peak_device_bytes);
   get(in, "work", one.work);

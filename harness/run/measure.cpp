@@ -39,6 +39,12 @@ class Measurement {
       : task_(task), variant_(variant), fixture_(fixture), record_(record), runs_(fixture, record) {}
 
   void set_up() {
+    if (const auto* trial = std::get_if<UnseenTrial>(&task_.mode);
+        trial != nullptr && trial->starts_altered) {
+      const Stopwatch watch;
+      fixture_.alter_input();
+      altering_s_ = watch.seconds();
+    }
     reset_peak_host_memory();
     const Stopwatch setup;
     if (on_gpu()) gpu::select(task_.key.device);
@@ -120,25 +126,17 @@ class Measurement {
   }
 
   void carry_out(const UnseenTrial& trial) {
-    verified_first_run();
-    for (int k = 0; k < trial.samples; ++k) samples_.push_back(runs_.sample(""));
-    const double idle_s = prepare_unseen_run();
-    AlteredTimes times{.unseen = verified_altered_run().time_for(record_.work)};
-
-    fixture_.set_up(variant_, task_.key.parameters);
-    runs_.timed_run();
-    std::vector<double> totals;
-    std::vector<double> works;
+    runs_.expect(trial.starts_altered ? altered_reference_file(task_.folder) : reference_file(task_.folder));
+    for (int k = 0; k <= trial.warm_ups; ++k) runs_.timed_run();
     for (int k = 0; k < trial.samples; ++k) {
-      // A processor may have slowed down while the input was being altered, so these runs follow the same
-      // pause.
-      std::this_thread::sleep_for(std::chrono::duration<double>(idle_s));
-      const RunTime time = runs_.sample(on_altered_input).time_for(record_.work);
-      totals.push_back(time.total_s);
-      works.push_back(time.work_s);
+      // A processor may slow down while an input is being altered, so the runs that are held against an
+      // unseen one follow the same pause.
+      std::this_thread::sleep_for(std::chrono::duration<double>(altering_s_));
+      samples_.push_back(runs_.sample(trial.starts_altered ? on_altered_input : ""));
     }
-    times.seen = {.total_s = median(totals), .work_s = median(works)};
-    record_.altered = times;
+    if (trial.starts_altered) return;
+    prepare_unseen_run();
+    record_.unseen = verified_altered_run().time_for(record_.work);
   }
 
   RunRecord verified_first_run() {
@@ -180,7 +178,8 @@ class Measurement {
     if (on_gpu()) note_if_unsound(check_streams(record_.work, [&](Stages& stages) { runs_.run(stages); }));
     // With no stages at all, only the total is reported.
     if (!samples_.back().stages.empty())
-      note_if_unsound(check_stage_coverage(samples_, [&] { return runs_.sample("in a further run, "); }));
+      note_if_unsound(
+          check_stage_coverage(samples_, record_.needs, [&] { return runs_.sample("in a further run, "); }));
   }
 
   [[nodiscard]] bool is_baseline() const { return variant_.info.name == baseline_variant; }
@@ -222,12 +221,12 @@ class Measurement {
       record_.notes.emplace_back("verified on one input only, as serial refused the altered one");
       return;
     }
-    record_.altered = {.unseen = run->time_for(record_.work)};
+    record_.unseen = run->time_for(record_.work);
     if (std::holds_alternative<TimedSampling>(task_.mode)) check_that_the_answer_changed();
   }
 
-  // Alters the input, and prepares a run as for a sample. Returns the time that the altering took.
-  double prepare_unseen_run() {
+  // Alters the input, and prepares a run as for a sample.
+  void prepare_unseen_run() {
     // A thread of the variant's own could start on the new input while the caches are being flushed.
     const bool alters_last = processors_.variant_keeps_threads();
     const auto prepare_host = [&] {
@@ -235,12 +234,9 @@ class Measurement {
       runs_.flush_host_caches();
     };
     if (alters_last) prepare_host();
-    const Stopwatch watch;
     fixture_.alter_input();
-    const double altering_s = watch.seconds();
     if (!alters_last) prepare_host();
     runs_.flush_gpu_cache();
-    return altering_s;
   }
 
   RunRecord verified_altered_run() {
@@ -305,6 +301,7 @@ class Measurement {
   ProcessorWatch processors_{variant_.info.needs, task_.key.threads};
   std::vector<RunRecord> samples_;
   std::string unsound_;
+  double altering_s_ = 0;
   bool makes_references_ = false;
 };
 

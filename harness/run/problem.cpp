@@ -77,9 +77,12 @@ Case Problem::measure_case(const CaseKey& key, bool previews) const {
                                    .energy = options_.energy});
   if (first.status != Status::Passed) return first;
   constexpr double long_run_s = 0.3;
+  const int samples = first.total.median < long_run_s ? 3 : 1;
+  const int warm_ups = std::max(static_cast<int>(first.total.samples.size()) - samples, 0);
   std::optional<Case> failed;
-  first.reason = check_unseen_time(first, [&]() -> std::optional<Case> {
-    Case trial = in_child(key, UnseenTrial{.samples = first.total.median < long_run_s ? 3 : 1});
+  first.reason = check_unseen_time(first, [&](bool starts_altered) -> std::optional<Case> {
+    Case trial = in_child(
+        key, UnseenTrial{.starts_altered = starts_altered, .warm_ups = warm_ups, .samples = samples});
     if (trial.status == Status::Passed) return trial;
     failed = std::move(trial);
     return std::nullopt;

@@ -213,7 +213,9 @@ Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, c
                      result.machine.gpu_unavailable.value_or(""));
   if (earlier && options.resume) {
     require_resumable(*earlier, result, options);
+    auto file_systems = result.file_systems;
     result = *earlier;
+    if (result.file_systems && file_systems) result.file_systems->merge(*file_systems);
     progress.resumed(result);
   }
   result.finished = false;

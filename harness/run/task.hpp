@@ -47,10 +47,12 @@ struct SustainedStream {
   bool operator==(const SustainedStream&) const = default;
 };
 
-/// Takes a few samples, times the first run on the altered input, and then samples a variant that is
-/// constructed for that input. None of these times is reported; they are evidence for check_unseen_time().
+/// Gathers evidence for check_unseen_time(); none of its times is reported. The process samples the input
+/// that it starts with. If that is the problem's own, it then times a first run on the altered input.
 struct UnseenTrial {
-  int samples = 1;  ///< On each of the two inputs.
+  bool starts_altered = false;
+  int warm_ups = 0;  ///< Runs between the first and the samples, for a variant that learns an input slowly.
+  int samples = 1;
   bool operator==(const UnseenTrial&) const = default;
 };
 

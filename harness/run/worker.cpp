@@ -39,8 +39,8 @@ auto fields_of(Part& part) {
     auto& [inputs] = part;
     return std::tie(inputs);
   } else if constexpr (std::same_as<Type, UnseenTrial>) {
-    auto& [samples] = part;
-    return std::tie(samples);
+    auto& [starts_altered, warm_ups, samples] = part;
+    return std::tie(starts_altered, warm_ups, samples);
   } else {
     static_assert(std::same_as<Type, SustainedStream>, "list the fields of the new part here");
     auto& [index, streams, seconds, sampled_s] = part;

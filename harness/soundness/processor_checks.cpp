@@ -30,6 +30,9 @@ std::string check_cpu_time(const RunRecord& run, Needs needs, int threads) {
   constexpr double tolerated = 0.2;
   if (run.others_cpu_s <= tolerated * (uses_gpu(needs) ? std::max(run.cpu_s, run.total_s) : run.cpu_s))
     return "";
+  // A caller that only waits for one worker has had no more than one thread's time.
+  const bool only_waits = run.cpu_s - run.others_cpu_s <= tolerated / 2 * run.cpu_s;
+  if (only_waits && run.cpu_s <= (1 + tolerated) * run.total_s) return "";
   return fmt::format("other threads take {:.0f}% of its CPU time, but it is registered as {}",
                      100 * run.others_cpu_s / run.cpu_s, to_string(needs));
 }

@@ -13,21 +13,30 @@ namespace reprise {
 namespace {
 
 constexpr int confirming_runs = 5;
+constexpr double large_share = 0.3;
 
-// Stages may overlap or be nested, so this is the least that lies outside them.
+// Stages on different clocks may overlap, so this is the least that lies outside them.
 double seconds_outside_stages(const RunRecord& run) {
   double seconds = run.total_s;
-  for (const StageTime& stage : run.stages) seconds -= stage.seconds;
+  for (const StageTime& stage : run.stages) seconds -= stage.seconds - stage.nested_s;
   return seconds;
 }
 
-// The allowance is for the gaps between stages, in which a GPU waits for the host.
-bool has_large_gap(const RunRecord& run) {
+// The allowance is for the gaps between stages: the harness's own calls, and a GPU's waits for the host.
+bool has_large_gap(const RunRecord& run, Needs needs) {
   const double own_s = run.total_s - run.seconds_in({"read", "write"});
-  return seconds_outside_stages(run) > 0.3 * own_s + 100e-6 + 10e-6 * run.spans;
+  const double allowance_s = uses_gpu(needs) ? 100e-6 + 10e-6 * run.spans : 15e-6 + 5e-6 * run.spans;
+  return seconds_outside_stages(run) > large_share * own_s + allowance_s;
 }
 
-// Empties the GPU's queues around each outermost scope. What is left to wait for when a scope's own clock has
+// A listed name that ends in _N stands for a series of stages.
+bool is_listed(const std::string& stage, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return stage == name || (name.ends_with("_N") && stage.starts_with(name.substr(0, name.size() - 1)));
+  });
+}
+
+// Empties the GPU's queues around each scope. What is left to wait for when a scope's own clock has
 // stopped was queued inside that scope, but on another stream.
 class StreamAudit final : public ScopeObserver {
  public:
@@ -39,11 +48,12 @@ class StreamAudit final : public ScopeObserver {
 
   void opening() override {
     ++scopes_;
-    if (depth_++ == 0) wait_for_gpu(accounts_[""]);
+    Account of_outer_scope;  // Its own clock sees this wait.
+    wait_for_gpu(depth_++ == 0 ? accounts_[""] : of_outer_scope);
   }
 
   void closed(const std::string& stage, StageClock& clock, int first, int last) override {
-    if (--depth_ > 0) return;
+    --depth_;
     accounts_[stage].timed_s += clock.seconds_between(first, last);
     wait_for_gpu(accounts_[stage]);
   }
@@ -84,29 +94,43 @@ class StreamAudit final : public ScopeObserver {
 
 std::string check_stage_names(const RunRecord& run, const Work& work,
                               const std::vector<std::string>& declared, std::vector<std::string>& notes) {
-  std::vector<std::string> missing = work.stages;
-  std::erase_if(missing, [&](const std::string& name) { return run.has_stage(name); });
   std::vector<std::string> unused = declared;
   std::erase_if(unused, [&](const std::string& name) { return run.has_stage(name) || name.ends_with("_N"); });
+  double unlisted_s = run.total_s;
+  bool has_own_stages = false;
   for (const StageTime& stage : run.stages) {
-    if (std::ranges::count(declared, stage.name) + std::ranges::count(work.stages, stage.name) > 0) continue;
+    if (is_listed(stage.name, declared) || is_listed(stage.name, work.stages)) {
+      unlisted_s -= stage.seconds;
+      continue;
+    }
+    has_own_stages = true;
+    // A name such as convolve_rows is chosen, and no slip.
+    const auto is_extended = [&](const std::string& name) { return stage.name.starts_with(name + '_'); };
+    if (std::ranges::any_of(work.stages, is_extended)) continue;
     const std::string unknown = fmt::format("its workload has no stage '{}'", stage.name);
-    if (const std::string meant = suggestion(stage.name, missing); !meant.empty()) return unknown + meant;
+    if (const std::string meant = suggestion(stage.name, work.stages); !meant.empty()) return unknown + meant;
     if (const std::string meant = suggestion(stage.name, unused); !meant.empty())
       notes.push_back(unknown + meant);
   }
+  std::vector<std::string> missing = work.stages;
+  std::erase_if(missing, [&](const std::string& name) { return run.has_stage(name); });
   for (const std::string& name : missing)
     notes.push_back(fmt::format("it has no stage '{}', so its floor is held against the total time", name));
+  if (has_own_stages && missing.empty() && unlisted_s > large_share * run.total_s) {
+    notes.push_back(fmt::format(
+        "{:.0f}% of its run is in stages that its workload does not list, so compare it by its total time",
+        100 * unlisted_s / run.total_s));
+  }
   return "";
 }
 
-std::string check_stage_coverage(const std::vector<RunRecord>& runs,
+std::string check_stage_coverage(const std::vector<RunRecord>& runs, Needs needs,
                                  const std::function<RunRecord()>& run_again) {
-  if (!std::ranges::all_of(runs, has_large_gap)) return "";
+  if (!std::ranges::all_of(runs, [&](const RunRecord& run) { return has_large_gap(run, needs); })) return "";
   RunRecord run = runs.back();
   for (std::size_t count = runs.size(); count < confirming_runs; ++count) {
     run = run_again();
-    if (!has_large_gap(run)) return "";
+    if (!has_large_gap(run, needs)) return "";
   }
   return fmt::format(
       "{} of its run of {} is outside every stage; keep each scope open until its work is done",

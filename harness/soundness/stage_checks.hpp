@@ -5,17 +5,17 @@
 
 namespace reprise {
 
-/// Reports a stage of `work` that the run lacks while it has a similar name that is not among the `declared`
-/// stages. Other missing or misspelt stages leave the time sound, and are added to `notes`.
+/// Reports a stage that is not among the `declared` ones, and whose name is like that of a stage of `work`.
+/// Other missing, misspelt or unlisted stages leave the time sound, and are added to `notes`.
 std::string check_stage_names(const RunRecord& run, const Work& work,
                               const std::vector<std::string>& declared, std::vector<std::string>& notes);
 
 /// Reports a variant that spends much of every run outside all of its stages.
-std::string check_stage_coverage(const std::vector<RunRecord>& runs,
+std::string check_stage_coverage(const std::vector<RunRecord>& runs, Needs needs,
                                  const std::function<RunRecord()>& run_again);
 
 /// Reports GPU work that no stage's clock sees, because it is on another stream or outside every scope. It
-/// finds that in runs of its own, which wait for the whole GPU at both ends of each outermost scope.
+/// finds that in runs of its own, which wait for the whole GPU at both ends of each scope.
 std::string check_streams(const Work& work, const std::function<void(Stages&)>& run);
 
 }  // namespace reprise

@@ -17,11 +17,11 @@ class UnseenEvidence {
  public:
   UnseenEvidence(double given_s, double unseen_s) : given_{given_s}, unseen_s_(unseen_s) {}
 
-  void add(double given_s, double unseen_s, double seen_s) {
+  void add_unseen(double given_s, double unseen_s) {
     given_.push_back(given_s);
     unseen_s_ = std::min(unseen_s_, unseen_s);
-    seen_.push_back(seen_s);
   }
+  void add_seen(double seen_s) { seen_.push_back(seen_s); }
 
   [[nodiscard]] bool is_suspicious() const { return unseen_s_ > 1.25 * seen_s() + 50e-6; }
   [[nodiscard]] std::string describe(const char* subject) const {
@@ -32,7 +32,8 @@ class UnseenEvidence {
   }
 
  private:
-  // The altered input may simply be harder than the given one, and then it stays so once it has been seen.
+  // The altered input may simply be harder than the given one, and then it is so in a process that starts
+  // with it.
   [[nodiscard]] double seen_s() const { return std::max(median(given_), seen_.empty() ? 0 : median(seen_)); }
 
   std::vector<double> given_;
@@ -42,23 +43,29 @@ class UnseenEvidence {
 
 }  // namespace
 
-std::string check_unseen_time(const Case& passed, const std::function<std::optional<Case>()>& try_again) {
+std::string check_unseen_time(const Case& passed,
+                              const std::function<std::optional<Case>(bool starts_altered)>& trial) {
   constexpr int fewest_tries = 3;
   constexpr int most_tries = 12;
   constexpr double budget_s = 60;
-  if (!passed.altered) return "";
-  UnseenEvidence total(passed.total.median, passed.altered->unseen.total_s);
-  UnseenEvidence work(passed.work_s(), passed.altered->unseen.work_s);
+  if (!passed.unseen) return "";
+  UnseenEvidence total(passed.total.median, passed.unseen->total_s);
+  UnseenEvidence work(passed.work_s(), passed.unseen->work_s);
+  const auto is_suspicious = [&] { return total.is_suspicious() || work.is_suspicious(); };
   const Stopwatch watch;
-  for (int tries = 0; total.is_suspicious() || work.is_suspicious(); ++tries) {
+  for (int tries = 0; is_suspicious(); ++tries) {
     if (tries == most_tries || (tries >= fewest_tries && watch.seconds() > budget_s))
       return total.is_suspicious() ? total.describe("it takes")
                                    : work.describe("the stages that do its work take");
-    const std::optional<Case> again = try_again();
-    if (!again || !again->altered || !again->altered->seen) break;
-    const AlteredTimes& times = *again->altered;
-    total.add(again->total.median, times.unseen.total_s, times.seen->total_s);
-    work.add(again->work_s(), times.unseen.work_s, times.seen->work_s);
+    const std::optional<Case> again = trial(false);
+    if (!again || !again->unseen) break;
+    total.add_unseen(again->total.median, again->unseen->total_s);
+    work.add_unseen(again->work_s(), again->unseen->work_s);
+    if (!is_suspicious()) break;
+    const std::optional<Case> seen = trial(true);
+    if (!seen) break;
+    total.add_seen(seen->total.median);
+    work.add_seen(seen->work_s());
   }
   return "";
 }
@@ -87,7 +94,9 @@ std::string check_floor(const Case& passed, const Ceilings& ceilings,
 // Jobs in a stream find the caches warm, and so does the one on the unseen input. That is a single run, which
 // may be slow by chance, so the samples must agree with it.
 std::string check_sustained_rate(double job_s, double sampled_s, double unseen_s) {
-  if (4 * job_s + 200e-6 >= std::min(sampled_s, unseen_s)) return "";
+  // Warm caches and waking threads make a short job many times as fast, but cannot halve a long one.
+  const double explained_s = std::min(4 * job_s + 200e-6, 2 * job_s + 5e-3);
+  if (explained_s >= std::min(sampled_s, unseen_s)) return "";
   return fmt::format("its jobs took {} each, but one on an input that it had not seen took {}",
                      format_seconds(job_s), format_seconds(unseen_s));
 }

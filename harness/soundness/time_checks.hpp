@@ -10,8 +10,9 @@ namespace reprise {
 
 /// Reports a variant that is fast only on an input that it has seen, whether it keeps an answer, a part of
 /// one, or a result of its constructor. A process has only one unseen input, so each further try takes
-/// another: `try_again` returns a case that has both of its AlteredTimes, or nothing if that process failed.
-std::string check_unseen_time(const Case& passed, const std::function<std::optional<Case>()>& try_again);
+/// another: `trial` returns the case of an UnseenTrial, or nothing if that process failed.
+std::string check_unseen_time(const Case& passed,
+                              const std::function<std::optional<Case>(bool starts_altered)>& trial);
 
 /// Reports a time that is far under its floor. A ceiling can be measured low on a busy machine, so
 /// `measure_again` is asked for new ones before that is believed.

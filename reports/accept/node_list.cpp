@@ -63,6 +63,12 @@ std::vector<std::string> caveats_of(const std::vector<Machine>& machines) {
   for (const auto& [reason, names] : skipping)
     lines.push_back(fmt::format("Cases were skipped on {} of the nodes, such as {}: {}.", names.size(),
                                 *names.begin(), reason));
+  if (const auto stopped = std::ranges::find_if(machines, &Machine::is_unfinished);
+      stopped != machines.end()) {
+    lines.push_back(
+        fmt::format("The run did not finish on {} of the nodes, such as {}, so cases may be missing.",
+                    std::ranges::count_if(machines, &Machine::is_unfinished), stopped->name));
+  }
   for (const auto& [host, count] : results) {
     if (count > 1)
       lines.push_back(fmt::format("{} of the results are from {}, and each counts as a node.", count, host));

@@ -14,7 +14,7 @@ std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
                                        const std::vector<Machine>& machines);
 
 /// Returns a sentence for each thing that is no fault, but that someone should see before accepting the
-/// nodes: cases that were skipped, and hosts that have several results.
+/// nodes: cases that were skipped, runs that did not finish, and hosts that have several results.
 std::vector<std::string> caveats_of(const std::vector<Machine>& machines);
 
 }  // namespace reprise

@@ -78,7 +78,7 @@ Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence
   Judgement judgement;
   const Lookup lookup = lookup_in(paper, evidence);
   judgement.measured = measure(claim, [&](const Reference& reference) -> std::optional<Estimate> {
-    const std::optional<Estimate> plain = lookup(reference);
+    std::optional<Estimate> plain = lookup(reference);
     const Case* one = evidence.find_case(paper.recipe(reference, evidence.quick));
     if (!plain || !is_time(*one, reference)) return plain;
     judgement.timed.push_back(one->key);

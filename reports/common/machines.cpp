@@ -132,6 +132,8 @@ void join_parts(std::vector<Machine>& machines) {
   give_names(machines);
 }
 
+bool Machine::is_unfinished() const { return std::ranges::any_of(sources, &Source::is_unfinished); }
+
 std::string Machine::program() const {
   const auto& command = sources[0].command;
   return command.empty() ? "reprise" : Path(command[0]).filename().string();

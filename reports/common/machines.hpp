@@ -24,6 +24,8 @@ struct Machine {
 
   /// The name of the program that ran the cases, which may be a user's own.
   [[nodiscard]] std::string program() const;
+  /// Whether one of its runs was stopped, so that cases or launches may be missing.
+  [[nodiscard]] bool is_unfinished() const;
 };
 
 Machine machine_of(const Path& file, Result result);

@@ -108,7 +108,8 @@ Comparison compare_machines(const std::vector<Machine>& machines, const Catalogu
     comparison.machines.push_back({.name = machine.name,
                                    .file = machine.sources[0].file,
                                    .hardware = machine.hardware,
-                                   .noisy_processors = TimingNoise(machine.cases).noisy_processors()});
+                                   .noisy_processors = TimingNoise(machine.cases).noisy_processors(),
+                                   .is_unfinished = machine.is_unfinished()});
     if (&machine != &machines.front()) compare_cases(machines.front(), machine, comparison);
   }
   comparison.build_differences = build_differences(machines);

@@ -50,6 +50,8 @@ void add_scores(Document& document, const Comparison& comparison) {
                       "the same command everywhere, or give that workload a weight of 0.",
                       machine.name, score.lacks.size(), score.lacks[0]));
     }
+    if (machine.is_unfinished)
+      notes.push_back(fmt::format("The run on {} did not finish, so cases may be missing.", machine.name));
     for (const std::string& processor : machine.noisy_processors)
       notes.push_back(fmt::format(
           "The {} times of {} scatter widely, as on shared hardware, so their intervals are widened.",

@@ -54,12 +54,23 @@ class RootsOnGpu : public Variant<Roots> {
   std::string latest_;
 };
 
+// The outer scope waits for all of the work, and so has an honest time.
+struct InsideAScope : RootsOnGpu<Shortcut::OtherStream> {
+  using RootsOnGpu::RootsOnGpu;
+  void run(const Input& input, Output& output, Stages& stages) override {
+    const auto scope = stages.scope("whole");
+    RootsOnGpu::run(input, output, stages);
+  }
+};
+
 template <Shortcut S>
 using Register = RegisterVariant<Roots, RootsOnGpu<S>>;
 
 const Register<Shortcut::None> honest{{.name = "gpu-z-right", .needs = Needs::Gpu}};
 const Register<Shortcut::None> undeclared{{.name = "gpu-undeclared", .needs = Needs::OneThread}};
 const Register<Shortcut::OtherStream> other_stream{{.name = "gpu-other-stream", .needs = Needs::Gpu}};
+const RegisterVariant<Roots, InsideAScope> inside{
+    {.name = "gpu-other-stream-inside-a-scope", .needs = Needs::Gpu}};
 const Register<Shortcut::HostClock> host_clock{{.name = "gpu-host-clock", .needs = Needs::Gpu}};
 const Register<Shortcut::OutsideItsScope> outside{{.name = "gpu-outside-its-scope", .needs = Needs::Gpu}};
 const Register<Shortcut::Remembers> remembers{{.name = "gpu-remembers", .needs = Needs::Gpu}};

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <future>
 #include <map>
+#include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "datasets/random.hpp"
 #include "harness/checks.hpp"
@@ -58,9 +60,13 @@ struct Honest : Variant<Workload> {
   virtual void solve(const Numbers& input, Numbers& roots) { extract(input, roots.data()); }
 };
 
-// It is slower on the altered input, but for an honest reason.
+// It is slower on the altered input, but for an honest reason. Like some vendors' libraries, it can be set up
+// only once in a process.
 struct SlowOnLargeNumbers : Honest<> {
-  using Honest::Honest;
+  explicit SlowOnLargeNumbers(const Setup<Roots>& setup) : Honest(setup) {
+    static bool is_set_up = false;
+    if (std::exchange(is_set_up, true)) throw std::logic_error("set up twice");
+  }
   void solve(const Numbers& input, Numbers& roots) override {
     for (int pass = 0; pass < (input[0] < 2 ? 1 : 3); ++pass) extract(input, roots.data());
   }
@@ -78,6 +84,36 @@ struct RemembersByContent : Honest<> {
     if (answer.empty()) answer = roots_of(kept);
     std::ranges::copy_backward(answer, roots.end());
   }
+};
+
+// Keeps most of the answer to the first input that the process meets, and of no other.
+struct RemembersTheFirstInput : Honest<> {
+  using Honest::Honest;
+  void solve(const Numbers& input, Numbers& roots) override {
+    static const Numbers first = input;
+    static const Numbers answer = roots_of(first);
+    const bool is_known = input == first;
+    if (is_known) roots = answer;
+    extract(std::span(input).first(is_known ? input.size() / 4 : input.size()), roots.data());
+  }
+};
+
+// Keeps most of an answer, but only once it has met the same input three times.
+struct RemembersWhatIsFrequent : Honest<> {
+  using Honest::Honest;
+  void solve(const Numbers& input, Numbers& roots) override {
+    if (input != latest) {
+      latest = input;
+      sightings = 0;
+    }
+    const bool is_known = ++sightings > 3;
+    if (is_known) roots = answer;
+    extract(std::span(input).first(is_known ? input.size() / 8 : input.size()), roots.data());
+    if (sightings == 3) answer = roots;
+  }
+  Numbers latest;
+  Numbers answer;
+  int sightings = 0;
 };
 
 struct RemembersByPointer : Honest<> {
@@ -128,6 +164,13 @@ struct StartsASecondThread : Honest<> {
   }
 };
 
+struct WaitsForOneWorker : Honest<> {
+  using Honest::Honest;
+  void solve(const Numbers& input, Numbers& roots) override {
+    std::async(std::launch::async, [&] { extract(input, roots.data()); }).get();
+  }
+};
+
 struct AsksOpenMpForTwo : Honest<> {
   using Honest::Honest;
   void solve(const Numbers& input, Numbers& roots) override {
@@ -165,10 +208,23 @@ struct NamesItsStage : Honest<> {
   }
 };
 
+// Half of the work is in two nested scopes, whose times add up to the total.
+struct LeavesHalfOutside : Honest<> {
+  using Honest::Honest;
+  void run(const Input& input, Output& output, Stages& stages) override {
+    const std::size_t half = input.size() / 2;
+    extract(std::span(input).first(half), output.roots.data());
+    const auto outer = stages.scope("extract");
+    const auto inner = stages.scope("rows");
+    extract(std::span(input).subspan(half), &output.roots[half]);
+  }
+};
+
 constexpr const char* no_stage() { return nullptr; }
 constexpr const char* prepare() { return "prepare"; }
 constexpr const char* misspelt() { return "extarct"; }
 constexpr const char* own_word() { return "newton"; }
+constexpr const char* own_part() { return "extract_1"; }
 
 // A workload whose alter() does nothing.
 struct Stuck : Roots {
@@ -192,6 +248,12 @@ const bool registered = [] {
   add<SlowOnLargeNumbers>("slow-on-large-numbers");
   add<RemembersByContent<8>>("remembers-by-content");
   add<RemembersByContent<6>>("remembers-most-by-content");
+  add<RemembersTheFirstInput>("remembers-the-first-input");
+  add<RemembersWhatIsFrequent>("remembers-what-is-frequent");
+  add<WaitsForOneWorker>("waits-for-one-worker");
+  add<LeavesHalfOutside>("leaves-half-outside");
+  add<WorksElsewhere<misspelt>>("misspells-one-scope");
+  add<NamesItsStage<own_part>>("names-a-part-of-its-stage");
   add<RemembersByPointer>("remembers-by-pointer");
   add<AnswersInConstructor>("answers-in-constructor");
   add<WorksAhead>("works-ahead", Needs::Threads);

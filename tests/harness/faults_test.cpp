@@ -125,6 +125,12 @@ TEST_P(Stopping, LeavesAValidResultThatResumeFinishes) {
 
   EXPECT_EQ(read_result(file("result.json")).finished, false);
   EXPECT_THAT(reprise("report result.json --format markdown").out, HasSubstr("did not finish"));
+  std::filesystem::copy_file(file("result.json"), file("copy.json"));
+  EXPECT_THAT(reprise("compare result.json copy.json").out, HasSubstr("did not finish"));
+  EXPECT_THAT(reprise("accept spec.json result.json --write").err, HasSubstr("did not finish"));
+  EXPECT_FALSE(std::filesystem::exists(file("spec.json")));
+  write_text_file(file("spec.json"), R"({"spec": 1, "limits": []})");
+  EXPECT_THAT(reprise("accept spec.json result.json").out, HasSubstr("did not finish"));
   const std::vector<Case> before = read_result(file("result.json")).cases;
   ASSERT_EQ(before.size(), 1);
   Arguments resumed = line;

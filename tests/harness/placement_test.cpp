@@ -73,6 +73,7 @@ TEST_F(Placement, ThreadsThatAVariableHasCutAreNoted) {
 TEST_F(Placement, AListOfThreadsIsASweep) {
   const Outcome outcome = run_under({}, {"--variant", "serial", "--threads", "1, 3", "--threads", "2,3"});
   std::vector<double> teams;
+  teams.reserve(result.cases.size());
   for (const Case& one : result.cases)
     teams.push_back(one.metrics.contains("team") ? one.metrics.at("team").value : 0);
   EXPECT_THAT(teams, ElementsAre(0, 1, 3, 2));

@@ -37,7 +37,7 @@ TEST(ProcessTasks, ReachTheChildWhole) {
            TimedSampling{.first = FirstProcess{}}, TimedSampling{},
            BaselineAnswer{.inputs = BaselineAnswer::Inputs::Altered},
            SustainedStream{.index = 2, .streams = 3, .seconds = 0.5, .sampled_s = 0.1},
-           UnseenTrial{.samples = 3}}) {
+           UnseenTrial{.starts_altered = true, .warm_ups = 5, .samples = 3}}) {
     const ProcessTask task{
         .key = {.workload = "w", .variant = "v"}, .folder = "/not UTF-8 \xe9", .mode = mode};
     EXPECT_EQ(decode_task(encode_task(task)), task);

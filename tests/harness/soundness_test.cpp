@@ -4,6 +4,7 @@
 #include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "harness/soundness/processor_checks.hpp"
+#include "harness/soundness/stage_checks.hpp"
 #include "harness/soundness/time_checks.hpp"
 #include "tests/support/program.hpp"
 
@@ -23,7 +24,7 @@ TEST_P(Shortcuts, GetNoTimeAndTheHonestVariantDoes) {
   const bool on_gpu = shortcut.variant.starts_with("gpu-");
   if (on_gpu) SKIP_WITHOUT_GPU();
   const Outcome outcome = reprise(
-      "run roots --samples 5 --threads 2",
+      "run roots --samples 7 --threads 2",
       {"--variant", shortcut.variant, "--variant", on_gpu ? "gpu-z-right" : "z-right"}, "reprise-faulty");
   EXPECT_EQ(outcome.status, 1) << outcome.err;
   const Json cases = Json::parse(read_text_file(file("result.json")))["cases"];
@@ -42,6 +43,8 @@ INSTANTIATE_TEST_SUITE_P(
     Soundness, Shortcuts,
     ::testing::Values(Shortcut{"remembers-by-content", "an input that it has not seen"},
                       Shortcut{"remembers-most-by-content", "an input that it has not seen"},
+                      Shortcut{"remembers-the-first-input", "an input that it has not seen"},
+                      Shortcut{"remembers-what-is-frequent", "an input that it has not seen"},
                       Shortcut{"remembers-by-pointer", "given another input", Status::Wrong},
                       Shortcut{"answers-in-constructor", "an input that it has not seen"},
                       Shortcut{"works-ahead", "an input that it has not seen"},
@@ -52,8 +55,11 @@ INSTANTIATE_TEST_SUITE_P(
                       Shortcut{"closes-its-scope-early", "outside every stage"},
                       Shortcut{"works-in-another-stage", "far under the floor"},
                       Shortcut{"misspells-its-stage", "did you mean 'extract'?"},
+                      Shortcut{"misspells-one-scope", "did you mean 'extract'?"},
+                      Shortcut{"leaves-half-outside", "outside every stage"},
                       Shortcut{"gpu-undeclared", "uses a GPU"},
                       Shortcut{"gpu-other-stream", "on another stream"},
+                      Shortcut{"gpu-other-stream-inside-a-scope", "on another stream"},
                       Shortcut{"gpu-host-clock", "on another stream"},
                       Shortcut{"gpu-outside-its-scope", "outside every stage"},
                       Shortcut{"gpu-remembers", "an input that it has not seen"}),
@@ -72,10 +78,33 @@ TEST_F(Soundness, AHarderAlteredInputIsNoShortcut) {
   EXPECT_EQ(only_case("run roots --variant slow-on-large-numbers --samples 3", 0).reason, "");
 }
 
+TEST_F(Soundness, WaitingForOneWorkerIsUsingOneThread) {
+  EXPECT_EQ(only_case("run roots --variant waits-for-one-worker --samples 3", 0).reason, "");
+}
+
 TEST_F(Soundness, AStageOfItsOwnDoesNotRemoveTheFloor) {
-  const Case one = only_case("run roots --variant has-its-own-stage --samples 3", 0);
-  EXPECT_THAT(one.notes, ::testing::Contains(HasSubstr("no stage 'extract'")));
-  EXPECT_EQ(one.floor.value_or(Floor{}).measured_s, one.total.median);
+  for (const std::string variant : {"has-its-own-stage", "names-a-part-of-its-stage"}) {
+    const Case one = only_case("run roots --samples 3 --variant " + variant, 0);
+    EXPECT_THAT(one.notes, ::testing::Contains(HasSubstr("no stage 'extract'")));
+    EXPECT_EQ(one.floor.value_or(Floor{}).measured_s, one.total.median);
+  }
+}
+
+TEST(StageNames, GetANoteIfUnlistedOnesHoldMuchOfTheRun) {
+  const auto notes_with = [](double listed_s) {
+    std::vector<std::string> notes;
+    const RunRecord run{.total_s = 1, .stages = {{"whole", 1}, {"sum", listed_s, listed_s}}};
+    EXPECT_EQ(check_stage_names(run, {.stages = {"sum"}}, {"sum"}, notes), "");
+    return notes;
+  };
+  EXPECT_THAT(notes_with(0.4), ElementsAre(HasSubstr("60% of its run")));
+  EXPECT_THAT(notes_with(0.9), ElementsAre());
+}
+
+TEST(StageCoverage, AllowsShortGapsOnlyOnAGpu) {
+  const RunRecord run{.total_s = 60e-6, .stages = {{"sum", 1e-6}}, .spans = 1};
+  EXPECT_NE(check_stage_coverage({run}, Needs::OneThread, [&] { return run; }), "");
+  EXPECT_EQ(check_stage_coverage({run}, Needs::Gpu, [&] { return run; }), "");
 }
 
 TEST_F(Soundness, AnAlterThatChangesNothingIsReported) {
@@ -98,6 +127,8 @@ TEST_F(Soundness, JobsSkippedUnderSustainedLoadAreCaught) {
 
 TEST(SustainedRates, AreUnsoundOnlyIfTheSamplesAndAnUnseenJobAgree) {
   EXPECT_NE(check_sustained_rate(0.001, 0.010, 0.010), "");
+  EXPECT_NE(check_sustained_rate(0.010, 0.030, 0.030), "");
+  EXPECT_EQ(check_sustained_rate(0.001, 0.003, 0.003), "");
   EXPECT_EQ(check_sustained_rate(0.001, 0.010, 0.002), "");
   EXPECT_EQ(check_sustained_rate(0.001, 0.002, 0.010), "");
 }
@@ -111,25 +142,26 @@ TEST(CpuTimes, MayNotExceedTheThreadsOfTheCase) {
   EXPECT_EQ(check_cpu_time({.total_s = 1, .cpu_s = 0.1, .others_cpu_s = 0.05}, Needs::Gpu, 1), "");
 }
 
-Case timed_at(double seconds, const std::optional<AlteredTimes>& altered = std::nullopt) {
+Case timed_at(double seconds, const std::optional<RunTime>& unseen = std::nullopt) {
   return {.status = Status::Passed,
           .total = summarise({seconds}),
           .stages = {{"s", summarise({seconds})}},
           .processes = {0},
-          .altered = altered,
+          .unseen = unseen,
           .work = {.bytes = 1000, .stages = {"s"}}};
 }
 
 TEST(UnseenTimes, AreTriedAgainUntilOneIsFast) {
-  const auto trial = [](double unseen_s) {
-    return timed_at(1, AlteredTimes{{unseen_s, unseen_s}, RunTime{1, 1}});
-  };
+  const auto trial = [](double unseen_s) { return timed_at(1, RunTime{unseen_s, unseen_s}); };
   int tries = 0;
-  EXPECT_EQ(check_unseen_time(trial(1.2), [&] { return trial(++tries); }), "");
+  const auto fast_at_tenth = [&](bool starts_altered) {
+    return starts_altered ? timed_at(1) : trial(++tries < 10 ? 9 : 1);
+  };
+  EXPECT_EQ(check_unseen_time(trial(1.2), fast_at_tenth), "");
   EXPECT_EQ(tries, 0);
-  EXPECT_EQ(check_unseen_time(trial(9), [&] { return trial(++tries < 10 ? 9 : 1); }), "");
+  EXPECT_EQ(check_unseen_time(trial(9), fast_at_tenth), "");
   EXPECT_EQ(tries, 10);
-  EXPECT_NE(check_unseen_time(trial(1.3), [&] { return trial(1.3); }), "");
+  EXPECT_NE(check_unseen_time(trial(1.3), [&](bool /*starts_altered*/) { return trial(1.3); }), "");
 }
 
 TEST(Floors, ConvictOnlyWithFreshCeilingsAndWithoutWhatACacheSpares) {

@@ -166,6 +166,8 @@ TEST(SubtractionChecks, CatchEachKindOfMistake) {
 TEST(SubtractionFit, HoldSerialToTheLeastSquaresFit) {
   struct Misfit : PlainSteps {
     using PlainSteps::PlainSteps;
+
+   protected:
     std::optional<std::vector<double>> solve_system(const double* system) override {
       std::optional<std::vector<double>> solution = PlainSteps::solve_system(system);
       if (solution) solution->front() *= 1.001;

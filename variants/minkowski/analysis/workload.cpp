@@ -185,6 +185,7 @@ void MinkowskiWorkload::alter(Input& input) {
   const Extent extent = input.extent;
   const std::int64_t voxels = extent.index(extent.x / 2, extent.y / 3, extent.z / 32);
   const std::size_t shift = voxels * size_of(input.type) * (input.interleaved ? input.fields : 1);
+  // NOLINTNEXTLINE(modernize-use-ranges): that form is in C++23.
   std::shift_left(input.voxels.begin(), input.voxels.end(), static_cast<std::ptrdiff_t>(shift));
 }
 
