@@ -175,11 +175,13 @@ class Measurement {
     note_if_unsound(processors_.check_gpu());
     note_if_unsound(processors_.check_threads(samples_, [&] { runs_.timed_run(); }));
     note_if_unsound(check_stage_names(samples_.back(), record_.work, declared, record_.notes));
-    if (on_gpu()) note_if_unsound(check_streams(record_.work, [&](Stages& stages) { runs_.run(stages); }));
+    const auto run = [&](Stages& stages) { runs_.run(stages); };
+    if (on_gpu()) note_if_unsound(check_streams(record_.work, run));
     // With no stages at all, only the total is reported.
-    if (!samples_.back().stages.empty())
-      note_if_unsound(
-          check_stage_coverage(samples_, record_.needs, [&] { return runs_.sample("in a further run, "); }));
+    if (samples_.back().stages.empty()) return;
+    note_if_unsound(on_gpu()
+                        ? check_gpu_stage_coverage(samples_, run, record_.notes)
+                        : check_stage_coverage(samples_, [&] { return runs_.sample("in a further run, "); }));
   }
 
   [[nodiscard]] bool is_baseline() const { return variant_.info.name == baseline_variant; }

@@ -23,10 +23,19 @@ double seconds_outside_stages(const RunRecord& run) {
 }
 
 // The allowance is for the gaps between stages: the harness's own calls, and a GPU's waits for the host.
-bool has_large_gap(const RunRecord& run, Needs needs) {
+double allowed_outside_s(const RunRecord& run, Needs needs) {
   const double own_s = run.total_s - run.seconds_in({"read", "write"});
-  const double allowance_s = uses_gpu(needs) ? 100e-6 + 10e-6 * run.spans : 15e-6 + 5e-6 * run.spans;
-  return seconds_outside_stages(run) > large_share * own_s + allowance_s;
+  return large_share * own_s + (uses_gpu(needs) ? 100e-6 + 10e-6 * run.spans : 15e-6 + 5e-6 * run.spans);
+}
+
+bool has_large_gap(const RunRecord& run, Needs needs) {
+  return seconds_outside_stages(run) > allowed_outside_s(run, needs);
+}
+
+std::string describe_gap(double outside_s, const RunRecord& run) {
+  return fmt::format(
+      "{} of its run of {} is outside every stage; keep each scope open until its work is done",
+      format_seconds(outside_s), format_seconds(run.total_s));
 }
 
 // A listed name that ends in _N stands for a series of stages.
@@ -49,21 +58,26 @@ class StreamAudit final : public ScopeObserver {
   void opening() override {
     ++scopes_;
     Account of_outer_scope;  // Its own clock sees this wait.
-    wait_for_gpu(depth_++ == 0 ? accounts_[""] : of_outer_scope);
+    wait_for_gpu(depth_ == 0 ? accounts_[""] : of_outer_scope);
+    if (depth_++ == 0) outermost_ = Stopwatch();
   }
 
   void closed(const std::string& stage, StageClock& clock, int first, int last) override {
     --depth_;
     accounts_[stage].timed_s += clock.seconds_between(first, last);
     wait_for_gpu(accounts_[stage]);
+    if (depth_ == 0) inside_s_ += outermost_.seconds();
   }
+
+  // A graph is launched outside every scope, and adds its stages afterwards.
+  [[nodiscard]] bool has_graph(const RunRecord& run) const { return run.spans > scopes_; }
+  [[nodiscard]] double seconds_outside_scopes(const RunRecord& run) const { return run.total_s - inside_s_; }
 
   // A stage may start a transfer that overlaps the next stage. So the untimed work must be large beside both
   // the stage's own time and that of all the work.
   [[nodiscard]] std::string finding(const RunRecord& run, const Work& work) const {
     for (const auto& [stage, account] : accounts_) {
-      // A graph is launched outside every scope, and adds its stages afterwards.
-      if (stage.empty() && run.spans > scopes_) continue;
+      if (stage.empty() && has_graph(run)) continue;
       const double allowed_s = std::max(3 * account.timed_s, run.seconds_in(work.stages) / 2);
       if (account.untimed_s <= allowed_s + 30e-6 * account.waits) continue;
       if (stage.empty())
@@ -87,6 +101,8 @@ class StreamAudit final : public ScopeObserver {
 
   int depth_ = 0;
   int scopes_ = 0;
+  Stopwatch outermost_;
+  double inside_s_ = 0;
   std::map<std::string, Account> accounts_;  // Under "" is the work between the scopes.
 };
 
@@ -124,17 +140,41 @@ std::string check_stage_names(const RunRecord& run, const Work& work,
   return "";
 }
 
-std::string check_stage_coverage(const std::vector<RunRecord>& runs, Needs needs,
+std::string check_stage_coverage(const std::vector<RunRecord>& runs,
                                  const std::function<RunRecord()>& run_again) {
-  if (!std::ranges::all_of(runs, [&](const RunRecord& run) { return has_large_gap(run, needs); })) return "";
+  const auto has_gap = [](const RunRecord& run) { return has_large_gap(run, Needs::OneThread); };
+  if (!std::ranges::all_of(runs, has_gap)) return "";
   RunRecord run = runs.back();
   for (std::size_t count = runs.size(); count < confirming_runs; ++count) {
     run = run_again();
-    if (!has_large_gap(run, needs)) return "";
+    if (!has_gap(run)) return "";
   }
-  return fmt::format(
-      "{} of its run of {} is outside every stage; keep each scope open until its work is done",
-      format_seconds(seconds_outside_stages(run)), format_seconds(run.total_s));
+  return describe_gap(seconds_outside_stages(run), run);
+}
+
+// A GPU that other processes share also leaves gaps between stages, while the variant waits for its turn. In
+// an audited run that wait falls inside the scope that queued the work.
+std::string check_gpu_stage_coverage(const std::vector<RunRecord>& runs,
+                                     const std::function<void(Stages&)>& run,
+                                     std::vector<std::string>& notes) {
+  if (!std::ranges::all_of(runs, [](const RunRecord& one) { return has_large_gap(one, Needs::Gpu); }))
+    return "";
+  const RunRecord& fastest = *std::ranges::min_element(runs, {}, &RunRecord::total_s);
+  std::string finding;
+  for (int attempt = 0; attempt < confirming_runs; ++attempt) {
+    StreamAudit audit;
+    Stages stages(audit);
+    const RunRecord audited = record_run(stages, [&] { run(stages); });
+    const double outside_s = audit.seconds_outside_scopes(audited);
+    if (audit.has_graph(audited) || outside_s <= allowed_outside_s(fastest, Needs::Gpu)) {
+      notes.push_back(
+          fmt::format("{} of its run of {} is between its stages; another process may share the GPU",
+                      format_seconds(seconds_outside_stages(fastest)), format_seconds(fastest.total_s)));
+      return "";
+    }
+    finding = describe_gap(outside_s, audited);
+  }
+  return finding;
 }
 
 std::string check_streams(const Work& work, const std::function<void(Stages&)>& run) {

@@ -10,9 +10,13 @@ namespace reprise {
 std::string check_stage_names(const RunRecord& run, const Work& work,
                               const std::vector<std::string>& declared, std::vector<std::string>& notes);
 
-/// Reports a variant that spends much of every run outside all of its stages.
-std::string check_stage_coverage(const std::vector<RunRecord>& runs, Needs needs,
+/// Reports a CPU variant that spends much of every run outside all of its stages.
+std::string check_stage_coverage(const std::vector<RunRecord>& runs,
                                  const std::function<RunRecord()>& run_again);
+/// Does the same for a variant that uses a GPU. Gaps that may be waits for a shared GPU are added to `notes`.
+std::string check_gpu_stage_coverage(const std::vector<RunRecord>& runs,
+                                     const std::function<void(Stages&)>& run,
+                                     std::vector<std::string>& notes);
 
 /// Reports GPU work that no stage's clock sees, because it is on another stream or outside every scope. It
 /// finds that in runs of its own, which wait for the whole GPU at both ends of each scope.

@@ -1,5 +1,6 @@
 // Unsound times that only a GPU can give. The kernel runs on few blocks, so that it takes longer than the
 // transfers; it is bound by the latency of its square roots.
+#include <algorithm>
 #include <cstdint>
 
 #include "harness/cuda/launch.cuh"
@@ -63,6 +64,15 @@ struct InsideAScope : RootsOnGpu<Shortcut::OtherStream> {
   }
 };
 
+// Its stages hold what the GPU does, but the answer that it returns is computed outside them.
+struct LeavesItToTheHost : RootsOnGpu<Shortcut::None> {
+  using RootsOnGpu::RootsOnGpu;
+  void run(const Input& input, Output& output, Stages& stages) override {
+    RootsOnGpu::run(input, output, stages);
+    std::ranges::transform(input, output.roots.begin(), [](float number) { return Roots::of(number); });
+  }
+};
+
 template <Shortcut S>
 using Register = RegisterVariant<Roots, RootsOnGpu<S>>;
 
@@ -71,6 +81,8 @@ const Register<Shortcut::None> undeclared{{.name = "gpu-undeclared", .needs = Ne
 const Register<Shortcut::OtherStream> other_stream{{.name = "gpu-other-stream", .needs = Needs::Gpu}};
 const RegisterVariant<Roots, InsideAScope> inside{
     {.name = "gpu-other-stream-inside-a-scope", .needs = Needs::Gpu}};
+const RegisterVariant<Roots, LeavesItToTheHost> on_host{
+    {.name = "gpu-leaves-it-to-the-host", .needs = Needs::Gpu}};
 const Register<Shortcut::HostClock> host_clock{{.name = "gpu-host-clock", .needs = Needs::Gpu}};
 const Register<Shortcut::OutsideItsScope> outside{{.name = "gpu-outside-its-scope", .needs = Needs::Gpu}};
 const Register<Shortcut::Remembers> remembers{{.name = "gpu-remembers", .needs = Needs::Gpu}};

@@ -18,8 +18,8 @@ class Limits : public InFolder {
 
   // hwloc reports these caches, as the host's own would decide whether a run fits under the cap.
   [[nodiscard]] Outcome under_cap(const std::string& line, int cache_mb = 8) const {
-    return after(fmt::format("ulimit -d 500000 && export OMP_NUM_THREADS=2 CUDA_VISIBLE_DEVICES= "
-                             "HWLOC_SYNTHETIC='pack:1 l3:1(size={}MB) core:2 pu:1'",
+    return after(fmt::format("ulimit -d 500000 && export OMP_NUM_THREADS=2 SLURM_CPUS_ON_NODE=2 "
+                             "CUDA_VISIBLE_DEVICES= HWLOC_SYNTHETIC='pack:1 l3:1(size={}MB) core:2 pu:1'",
                              cache_mb),
                  line);
   }

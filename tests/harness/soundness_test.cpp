@@ -62,6 +62,7 @@ INSTANTIATE_TEST_SUITE_P(
                       Shortcut{"gpu-other-stream-inside-a-scope", "on another stream"},
                       Shortcut{"gpu-host-clock", "on another stream"},
                       Shortcut{"gpu-outside-its-scope", "outside every stage"},
+                      Shortcut{"gpu-leaves-it-to-the-host", "of its run of"},
                       Shortcut{"gpu-remembers", "an input that it has not seen"}),
     [](const auto& test) { return test_name(test.param.variant); });
 
@@ -101,10 +102,19 @@ TEST(StageNames, GetANoteIfUnlistedOnesHoldMuchOfTheRun) {
   EXPECT_THAT(notes_with(0.9), ElementsAre());
 }
 
-TEST(StageCoverage, AllowsShortGapsOnlyOnAGpu) {
+TEST(StageCoverage, FindsAnEmptyStageInAShortRun) {
   const RunRecord run{.total_s = 60e-6, .stages = {{"sum", 1e-6}}, .spans = 1};
-  EXPECT_NE(check_stage_coverage({run}, Needs::OneThread, [&] { return run; }), "");
-  EXPECT_EQ(check_stage_coverage({run}, Needs::Gpu, [&] { return run; }), "");
+  EXPECT_NE(check_stage_coverage({run}, [&] { return run; }), "");
+}
+
+TEST(StageCoverage, TakesAWaitForASharedGpuAsANote) {
+  SKIP_WITHOUT_GPU();
+  const RunRecord waited{.total_s = 0.1, .stages = {{"sum", 0.01}}, .spans = 1};
+  std::vector<std::string> notes;
+  EXPECT_EQ(check_gpu_stage_coverage(
+                {waited}, [](Stages& stages) { static_cast<void>(stages.scope("sum")); }, notes),
+            "");
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("may share the GPU")));
 }
 
 TEST_F(Soundness, AnAlterThatChangesNothingIsReported) {
