@@ -95,8 +95,7 @@ void summarise_pooled(std::vector<Case>& cases) {
     has_changed = has_changed || one.median_s() != one.total.median;
     one.total = summarise(one.total.samples, one.processes);
     for (StageTiming& stage : one.stages) stage.timing = summarise(stage.timing.samples, one.processes);
-    const double work_s = one.work_s();
-    if (one.floor) one.floor->measured_s = work_s;
+    if (std::optional<Floor>& floor = one.floor; floor) floor->measured_s = one.work_s();
   }
   if (has_changed) assign_speedups(cases);
 }
