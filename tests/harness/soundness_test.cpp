@@ -98,13 +98,13 @@ TEST(StageNames, GetANoteIfUnlistedOnesHoldMuchOfTheRun) {
     EXPECT_EQ(check_stage_names(run, {.stages = {"sum"}}, {"sum"}, notes), "");
     return notes;
   };
-  EXPECT_THAT(notes_with(0.4), ElementsAre(HasSubstr("60% of its run")));
-  EXPECT_THAT(notes_with(0.9), ElementsAre());
+  EXPECT_THAT(notes_with(0.4), ::testing::ElementsAre(HasSubstr("60% of its run")));
+  EXPECT_THAT(notes_with(0.9), ::testing::ElementsAre());
 }
 
 TEST(StageCoverage, FindsAnEmptyStageInAShortRun) {
   const RunRecord run{.total_s = 60e-6, .stages = {{"sum", 1e-6}}, .spans = 1};
-  EXPECT_NE(check_stage_coverage({run}, [&] { return run; }), "");
+  EXPECT_NE(check_stage_coverage({run}, [&] { return RunRecord(run); }), "");
 }
 
 TEST(StageCoverage, TakesAWaitForASharedGpuAsANote) {
@@ -114,7 +114,7 @@ TEST(StageCoverage, TakesAWaitForASharedGpuAsANote) {
   EXPECT_EQ(check_gpu_stage_coverage(
                 {waited}, [](Stages& stages) { static_cast<void>(stages.scope("sum")); }, notes),
             "");
-  EXPECT_THAT(notes, ElementsAre(HasSubstr("may share the GPU")));
+  EXPECT_THAT(notes, ::testing::ElementsAre(HasSubstr("may share the GPU")));
 }
 
 TEST_F(Soundness, AnAlterThatChangesNothingIsReported) {
