@@ -72,7 +72,11 @@ if(NVTX_INCLUDE_DIR)
   add_dependencies(reprise-tests nvtx-log)
   install(TARGETS nvtx-log DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endif()
-gtest_discover_tests(reprise-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+set(test_timeout 300)
+if(CMAKE_CROSSCOMPILING)
+  set(test_timeout 3000)  # An emulator is about thirty times as slow.
+endif()
+gtest_discover_tests(reprise-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT ${test_timeout})
 
 find_program(JSONSCHEMA jsonschema HINTS /usr/bin REQUIRED)
 add_test(NAME Schema.HoldsForRealOutput
