@@ -19,7 +19,7 @@ Vocabulary registered_names() {
     for (const ParameterSpec& spec : workload->info.parameters) names.parameters.insert(spec.name);
     for (const VariantEntry* variant : registry().variants(workload->name)) {
       names.variants.insert(variant->info.name);
-      for (const ParameterSpec& spec : variant->info.parameters) names.parameters.insert(spec.name);
+      for (const ParameterSpec& spec : parameters_of(variant->info)) names.parameters.insert(spec.name);
     }
   }
   return vocabulary;

@@ -1,7 +1,6 @@
 #include "cli/common.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,25 +11,6 @@
 #include "support/text.hpp"
 
 namespace reprise::cli {
-
-namespace {
-
-// Lists the parameters that tell a case from the other cases of its variant. Each is preceded by a space.
-std::string swept_values(const CaseKey& key, const std::vector<CaseKey>& cases) {
-  std::string text;
-  for (const auto& parameter : key.parameters.values) {
-    const bool varies = std::ranges::any_of(cases, [&](const CaseKey& other) {
-      return other.variant == key.variant && other.workload == key.workload &&
-             std::ranges::count(other.parameters.values, parameter) == 0;
-    });
-    if (varies) text += fmt::format(" {}={}", parameter.first, to_string(parameter.second));
-  }
-  if (std::ranges::any_of(cases, [&](const CaseKey& other) { return differ_only_in_threads(key, other); }))
-    text += fmt::format(" threads={}", key.threads);
-  return text;
-}
-
-}  // namespace
 
 void say(const std::string& message) { fmt::print(stderr, "{}\n", message); }
 
@@ -117,7 +97,8 @@ void Measuring::apply(Selection& selection) const {
   selection.device = options.device;
 }
 
-Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line) {
+Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line,
+                      const Progress& progress) {
   if (!benchmark_out_.empty()) {
     if (same_file(benchmark_out_, out)) throw InputError("--benchmark-out names the result file");
     require_replaceable(benchmark_out_, "a benchmark export", is_google_benchmark_file);
@@ -126,35 +107,6 @@ Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const 
   options.command = command_line;
   if (threads_.empty()) options.threads_note = why_fewer_threads();
   if (!options.threads_note.empty()) say(options.threads_note + ". Unset it, or give --threads.");
-  // On a terminal, a bar names the running case. The cursor stays at its start, so the next line replaces it.
-  const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  const auto say_outcome = [&](const std::string& place, const Case& latest) {
-    say(fmt::format("{}[{}] {} {}{}: {}, {}", on_terminal ? "\033[K" : "", place, latest.key.workload,
-                    latest.key.variant, swept_values(latest.key, cases), to_string(latest.status),
-                    latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason));
-  };
-  const Progress progress{
-      .resumed =
-          [&](const Result& kept) {
-            say(fmt::format("Keeping the {} cases of {}, of which {} failed.", kept.cases.size(),
-                            out.string(), std::ranges::count_if(kept.cases, &Case::failed)));
-          },
-      .starting =
-          [&](std::size_t done, const CaseKey& next) {
-            constexpr std::size_t width = 20;
-            if (on_terminal)
-              fmt::print(stderr, "[{:<{}}] {} {}\r", std::string(width * done / cases.size(), '#'), width,
-                         next.workload, next.variant);
-          },
-      .finished = [&](std::size_t done,
-                      const Case& latest) { say_outcome(fmt::format("{}/{}", done, cases.size()), latest); },
-      .pooled =
-          [&](std::size_t done, std::size_t of, const Case& latest) {
-            if (done == 1 && options.worth_pooling)
-              say(fmt::format(
-                  "{} cases get a further launch, for an open verdict or for a paper's replicates.", of));
-            say_outcome(fmt::format("again {}/{}", done, of), latest);
-          }};
   Result result = run_cases(cases, options, progress);
   if (!benchmark_out_.empty()) write_google_benchmark(benchmark_out_, result);
   return result;

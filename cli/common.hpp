@@ -33,8 +33,8 @@ class Measuring {
  public:
   void add_to(std::vector<Option>& list);
   void apply(Selection& selection) const;
-  /// Runs the cases, with progress on standard error.
-  Result run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line);
+  Result run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line,
+             const Progress& progress);
 
   RunOptions options;
 

@@ -5,6 +5,7 @@
 #include "harness/device/gpu.hpp"
 #include "harness/registry.hpp"
 #include "harness/results/json.hpp"
+#include "harness/run/plan.hpp"
 #include "reports/claims/paper.hpp"
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
@@ -78,6 +79,11 @@ class List : public Command {
            info.follows.empty() ? info.description : fmt::format("{} ({})", info.description, info.follows)});
       for (const ParameterSpec& spec : info.parameters)
         parameters.push_back({spec.name, to_string(spec.default_value), info.name + ": " + spec.description});
+    }
+    if (std::ranges::any_of(variants, [](const VariantEntry* one) { return uses_gpu(one->info.needs); })) {
+      for (const ParameterSpec& spec : parameters_of({.needs = Needs::Gpu}))
+        parameters.push_back(
+            {spec.name, to_string(spec.default_value), "any GPU variant: " + spec.description});
     }
     text_ += fmt::format("## {}: {}\n\n{}\n", workload.name, workload.info.description, format_table(ladder));
     if (any_skipped) text_ += fmt::format("Skipped because {}.\n\n", no_gpu_);

@@ -1,9 +1,11 @@
 #include "reports/render/report.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "cli/results.hpp"
 #include "reports/accept/node_list.hpp"
+#include "reports/render/claims_json.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -17,6 +19,7 @@ class Report : public Command {
     output_.add_to(options, "Write here (standard output)");
     options.push_back(
         {"--paper", &papers_, "Your own paper's .json, to report on beside those built in; may be repeated"});
+    options.push_back({"--json", &json_, "Give the papers' claims and their verdicts as JSON"});
     comparison_.add_to(options);
     options.insert(
         options.end(),
@@ -29,6 +32,8 @@ class Report : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
+    if (json_ && (output_.is_chosen() || as_cluster_ || !nodes_.empty()))
+      throw InputError("--json goes to standard output, without --format, --out, --cluster or --nodes");
     // HTML is of no use on a terminal.
     output_.prepare(isatty(STDOUT_FILENO) != 0 && !output_.is_chosen() ? "markdown" : "html");
     const ComparisonSettings settings = comparison_.settings();
@@ -40,6 +45,11 @@ class Report : public Command {
     const std::vector<std::string> expected = expected_nodes(nodes_, results_);
     std::vector<Machine> machines = load_machines(results_);
     join_parts(machines);
+    const Catalogue catalogue = make_catalogue();
+    if (json_) {
+      fmt::print("{}", claims_json(find_reproductions(machines, papers, catalogue)));
+      return exit_ok;
+    }
     const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
     if ((is_cluster || machines.size() < 2) && (settings.prices || !settings.weights.empty()))
       throw InputError(
@@ -50,7 +60,8 @@ class Report : public Command {
       const double tolerance = (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100;
       output_.deliver(report_on_cluster(machines, examine_cluster(machines, expected, tolerance)));
     } else {
-      output_.deliver(report_on(machines, papers, make_catalogue(), settings));
+      output_.deliver(
+          report_on(machines, find_reproductions(machines, papers, catalogue), catalogue, settings));
     }
     return exit_ok;
   }
@@ -61,6 +72,7 @@ class Report : public Command {
   DocumentOutput output_;
   ComparisonOptions comparison_;
   std::string nodes_;
+  bool json_ = false;
   bool as_cluster_ = false;
   double tolerance_percent_ = -1;
 };

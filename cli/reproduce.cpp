@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "cli/progress.hpp"
 #include "cli/results.hpp"
+#include "harness/machine/placement.hpp"
 #include "harness/machine/topology.hpp"
+#include "reports/render/overview.hpp"
 #include "reports/render/report.hpp"
 #include "reprise/errors.hpp"
 #include "support/job_limits.hpp"
@@ -20,7 +23,7 @@ class Reproduce : public Command {
     measuring_.options.energy = false;
     std::vector<Option> options{
         {"experiment", &patterns_, "Fields, experiments, patterns, or your own paper's .json (all)"},
-        {"--quick", &quick_, "Small sizes and few samples, to see that everything works"},
+        {"--quick", &quick_, "Small sizes and few samples, to see that everything works; no verdicts"},
         {"--energy", &measuring_.options.energy, "Also measure each case's energy, which no paper gives"},
         {"--out", &folder_, "The folder for result.json, report.html and tables.md"}};
     measuring_.add_to(options);
@@ -33,6 +36,7 @@ class Reproduce : public Command {
     measuring_.apply(common);
     if (common.threads.size() > 1)
       throw InputError("--threads: a paper's tables are for one number; `run` takes a list");
+    most_threads_ = common.threads.empty() ? default_threads() : common.threads.front();
     const std::vector<Paper> papers = select_papers(patterns_);
     const std::vector<CaseKey> cases = plan(papers);
     // A close verdict needs an estimate of the noise between processes, and that takes three of them.
@@ -51,39 +55,61 @@ class Reproduce : public Command {
     }
     measuring_.options.interleaves_problems = true;
     measuring_.options.previews = true;
-    measuring_.options.replicates = [&](const CaseKey& key) { return replicates_of(key, papers); };
+    measuring_.options.replicates = replicates_in(papers);
     const Path folder = folder_;
     make_folder(folder);
-    require_replaceable(folder / "tables.md", "this command's tables",
-                        [](const Path& file) { return starts_like(file, "\n- Published on: "); });
+    require_replaceable(folder / "tables.md", "this command's tables", [](const Path& file) {
+      return starts_like(file, "^<!-- reprise tables -->|\n- Published on: ");
+    });
     require_replaceable_report(folder / "report.html");
-    const Result result = measuring_.run(cases, folder / "result.json", command_line);
-    const std::vector machines{machine_of(folder / "result.json", result)};
-    Document tables;
-    const Evidence evidence{.find_case = finder_in(result), .quick = quick_};
-    for (const Paper& paper : papers)
-      add_reproduction(tables, {.paper = paper, .outcomes = {evaluate_paper(paper, machines[0], evidence)}},
-                       1);
-    const std::string text = render_markdown(tables);
-    write_text_file(folder / "report.html", render_html(report_on(machines, papers, make_catalogue())));
-    fmt::print("{}", text);
-    write_text_file(folder / "tables.md", text);
-    return conclude(result, folder);
+    const Result result = measuring_.run(cases, folder / "result.json", command_line,
+                                         progress_bar(cases, measuring_.options, expected_repeats()));
+    erase_progress_bar();
+    report(papers, result, folder);
+    const int status = conclude(result, folder);
+    fmt::print("The report is {}, and {} has its tables as text.\n", (folder / "report.html").string(),
+               (folder / "tables.md").string());
+    return status;
   }
 
  private:
-  [[nodiscard]] CaseKey key_of(const CaseRecipe& recipe) const {
+  // The time of the later launches over that of the first ones, roughly as in a full run on an H200.
+  [[nodiscard]] double expected_repeats() const {
+    if (measuring_.options.worth_pooling) return quick_ ? 0 : 0.8;
+    return 0.5 * (measuring_.options.processes - 1);
+  }
+
+  void report(const std::vector<Paper>& papers, const Result& result, const Path& folder) const {
+    const std::vector machines{machine_of(folder / "result.json", result)};
+    const Evidence evidence{.find_case = finder_in(result), .quick = quick_};
+    std::vector<Reproduction> reproductions;
+    Document tables;
+    for (const Paper& paper : papers) {
+      reproductions.push_back({.paper = paper, .outcomes = {evaluate_paper(paper, machines[0], evidence)}});
+      add_reproduction(tables, reproductions.back(), reproductions.size() - 1, 1);
+    }
+    write_text_file(folder / "report.html",
+                    render_html(report_on(machines, reproductions, make_catalogue())));
+    write_text_file(folder / "tables.md", "<!-- reprise tables -->\n\n" + render_markdown(tables));
+    fmt::print("{}", summary_text(reproductions));
+  }
+
+  // The result is empty for a point of a sweep that needs more threads than this run has.
+  [[nodiscard]] std::optional<CaseKey> key_of(const CaseRecipe& recipe) const {
     // A paper must give exact names. This throws for a pattern, which plan_cases() would accept.
     static_cast<void>(registry().variant(recipe.workload, recipe.variant));
+    if (recipe.exact_threads && recipe.threads > most_threads_) return std::nullopt;
     Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}, .size = ""};
     measuring_.apply(selection);
+    selection.threads = {recipe.threads > 0 ? std::min(recipe.threads, most_threads_) : most_threads_};
     for (const auto& [name, value] : recipe.parameters.values) selection.settings[name] = {to_string(value)};
     return plan_cases(selection).front();
   }
 
   [[nodiscard]] CaseFinder finder_in(const Result& result) const {
     return [this, &result](const CaseRecipe& recipe) {
-      const auto found = std::ranges::find(result.cases, key_of(recipe), &Case::key);
+      const std::optional<CaseKey> key = key_of(recipe);
+      const auto found = std::ranges::find_if(result.cases, [&](const Case& one) { return one.key == key; });
       return found != result.cases.end() ? &*found : nullptr;
     };
   }
@@ -100,8 +126,8 @@ class Reproduce : public Command {
     for (const Paper& paper : papers) {
       for (const CaseRecipe& recipe : paper.recipes(quick_)) {
         try {
-          const CaseKey key = key_of(recipe);
-          if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+          const std::optional<CaseKey> key = key_of(recipe);
+          if (key && std::ranges::count(cases, *key) == 0) cases.push_back(*key);
         } catch (const InputError& error) {
           throw InputError(fmt::format("{}: the case of {} {}: {}",
                                        paper.file.empty() ? paper.field : paper.file, recipe.workload,
@@ -116,18 +142,23 @@ class Reproduce : public Command {
     return cases;
   }
 
-  [[nodiscard]] int replicates_of(const CaseKey& key, const std::vector<Paper>& papers) const {
-    int most = 0;
+  [[nodiscard]] std::function<int(const CaseKey&)> replicates_in(const std::vector<Paper>& papers) const {
+    std::vector<std::pair<std::optional<CaseKey>, int>> fixed;
     for (const Paper& paper : papers) {
       for (const CaseRecipe& recipe : paper.recipes(quick_)) {
-        if (recipe.replicates > most && key_of(recipe) == key) most = recipe.replicates;
+        if (recipe.replicates > 0) fixed.emplace_back(key_of(recipe), recipe.replicates);
       }
     }
-    return most;
+    return [fixed](const CaseKey& key) {
+      int most = 0;
+      for (const auto& [own, replicates] : fixed) most = std::max(most, own == key ? replicates : 0);
+      return most;
+    };
   }
 
   Arguments patterns_;
   bool quick_ = false;
+  int most_threads_ = 1;
   std::string folder_ = "reproduction";
   Measuring measuring_;
 };

@@ -20,7 +20,7 @@ const WorkloadEntry* find_workload(const std::string& name) {
 std::vector<ParameterSpec> variant_parameters(const CaseKey& key) {
   if (find_workload(key.workload) == nullptr) return {};
   for (const VariantEntry* variant : registry().variants(key.workload)) {
-    if (variant->info.name == key.variant) return variant->info.parameters;
+    if (variant->info.name == key.variant) return parameters_of(variant->info);
   }
   return {};
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/common.hpp"
+#include "cli/progress.hpp"
 #include "harness/run/measure.hpp"
 #include "reports/common/machines.hpp"
 #include "reports/render/case_tables.hpp"
@@ -35,7 +36,8 @@ class Run : public Command {
       }
       return exit_ok;
     }
-    const Result result = measuring_.run(cases, out_, command_line);
+    const Result result =
+        measuring_.run(cases, out_, command_line, line_for_each_launch(cases, measuring_.options));
     fmt::print("{}", render_cases(result.cases));
     return conclude(result, out_);
   }

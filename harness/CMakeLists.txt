@@ -8,7 +8,7 @@ if(NVTX_INCLUDE_DIR)
 endif()
 if(REPRISE_HAVE_CUDA)
   target_sources(reprise_device PRIVATE cuda/ceilings.cu cuda/context.cpp cuda/error.cpp cuda/gpu.cpp cuda/graph.cpp
-    cuda/library.cpp cuda/memory.cpp cuda/probe.cu cuda/stream.cpp)
+    cuda/library.cpp cuda/memory.cpp cuda/multiprocessors.cpp cuda/probe.cu cuda/stream.cpp)
   set_source_files_properties(cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
   target_compile_options(reprise_device PRIVATE ${REPRISE_EARLY_KERNELS_FLAG})
   target_link_libraries(reprise_device PUBLIC CUDA::cudart_static)
@@ -18,8 +18,8 @@ endif()
 
 # Result files and statistics: all that reports/ may use.
 add_library(reprise_results STATIC
-  results/case.cpp results/json.cpp results/machine_record.cpp results/result_file.cpp results/statistics.cpp
-  results/stored_names.cpp)
+  results/case.cpp results/floor.cpp results/json.cpp results/machine_record.cpp results/result_file.cpp
+  results/statistics.cpp results/stored_names.cpp)
 target_link_libraries(reprise_results PUBLIC reprise_support nlohmann_json::nlohmann_json PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_options(reprise_results PRIVATE ${REPRISE_UNTIMED_FLAGS})
 
@@ -51,7 +51,7 @@ target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::b
 
 reprise_unity(reprise_device device device/nvml.cpp device/stages.cpp device/timeline.cpp cuda/context.cpp
   cuda/error.cpp cuda/gpu.cpp cuda/graph.cpp cuda/memory.cpp cuda/stream.cpp)
-reprise_unity(reprise_results results results/case.cpp results/json.cpp results/machine_record.cpp
+reprise_unity(reprise_results results results/case.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
   results/result_file.cpp results/stored_names.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
 reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/placement.cpp

@@ -2,14 +2,15 @@ include(render/page/embed.cmake)
 
 set(analysis
   common/checked_json.cpp common/machines.cpp
-  claims/expression.cpp claims/paper.cpp claims/paper_file.cpp claims/reproduction.cpp claims/uncertainty.cpp
-  claims/verdicts.cpp
+  claims/claim_file.cpp claims/evidence.cpp claims/expression.cpp claims/floors.cpp claims/judgement.cpp claims/paper.cpp
+  claims/paper_file.cpp claims/paper_reading.cpp claims/reproduction.cpp claims/uncertainty.cpp claims/verdicts.cpp
   compare/comparison.cpp compare/ladder.cpp compare/prices.cpp compare/ratio.cpp compare/scores.cpp
   accept/acceptance.cpp accept/cluster.cpp accept/node_list.cpp accept/spec.cpp)
 set(rendering
-  render/case_tables.cpp render/cluster_pages.cpp render/comparison_pages.cpp render/data_formats.cpp
-  render/document.cpp render/figures.cpp render/ladder_pages.cpp render/markup_formats.cpp render/paper_pages.cpp
-  render/plain_formats.cpp render/report.cpp render/templates.cpp)
+  render/case_tables.cpp render/claim_pages.cpp render/claim_text.cpp render/claims_json.cpp render/cluster_pages.cpp
+  render/comparison_pages.cpp render/data_formats.cpp render/document.cpp render/figures.cpp render/ladder_pages.cpp
+  render/markup_formats.cpp render/overview.cpp render/paper_pages.cpp render/plain_formats.cpp render/report.cpp
+  render/templates.cpp)
 add_library(reprise_reports STATIC ${analysis} ${rendering} ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cpp)
 target_link_libraries(reprise_reports PUBLIC reprise_results PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(reprise_reports PRIVATE ${REPRISE_UNTIMED_FLAGS} -Wno-overlength-strings)

@@ -6,7 +6,7 @@ add_subdirectory(build)
 # The real program, around a toy workload whose variants are broken on purpose.
 reprise_add_program(reprise-faulty SOURCES faulty/cpu_variants.cpp faulty/shortcuts.cpp faulty/workload.cpp)
 if(REPRISE_HAVE_CUDA)
-  target_sources(reprise-faulty PRIVATE faulty/gpu_shortcuts.cu faulty/gpu_variants.cu)
+  target_sources(reprise-faulty PRIVATE faulty/gpu_census.cu faulty/gpu_shortcuts.cu faulty/gpu_variants.cu)
 endif()
 
 # And with the extensions that the manual describes.
@@ -29,7 +29,7 @@ add_executable(reprise-tests
   harness/command_line_test.cpp harness/examples_test.cpp harness/faults_test.cpp harness/limits_test.cpp
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
-  harness/stored_results_test.cpp
+  harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
   extending/extending_test.cpp libraries/library_test.cpp
   minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
@@ -37,7 +37,7 @@ add_executable(reprise-tests
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
   pulsar/search_test.cpp pulsar/sums_test.cpp
   reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
-  reports/uncertainty_test.cpp
+  reports/explanations_test.cpp reports/papers_test.cpp reports/uncertainty_test.cpp reports/verdicts_test.cpp
   subtraction/commands_test.cpp subtraction/model_test.cpp subtraction/reference_test.cpp
   subtraction/variants_test.cpp)
 if(REPRISE_HAVE_CUDA)

@@ -42,6 +42,17 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
+/// Frees each scratch buffer, and then allocates it again at its size.
+template <class... T>
+void reallocate(Buffer<T>&... buffers) {
+  const auto renew = []<class U>(Buffer<U>& buffer) {
+    const std::size_t size = buffer.size();
+    buffer = {};
+    buffer = Buffer<U>(size);
+  };
+  (renew(buffers), ...);
+}
+
 /// Keeps a host array page-locked, so that copies are fast and asynchronous. The array must not be resized.
 class Pin {
  public:

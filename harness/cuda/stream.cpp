@@ -77,6 +77,4 @@ std::optional<timeline::Slice> Stream::place(int first, int last) {
 
 std::size_t shared_memory_limit() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
 
-int multiprocessor_count() { return attribute(cudaDevAttrMultiProcessorCount); }
-
 }  // namespace reprise::cuda

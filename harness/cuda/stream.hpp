@@ -107,6 +107,7 @@ void clear(T* data, std::size_t count, cudaStream_t stream) {
 /// The most shared memory that one block can have on the selected GPU.
 std::size_t shared_memory_limit();
 
+/// How many multiprocessors this thread's kernels run on.
 int multiprocessor_count();
 
 }  // namespace reprise::cuda

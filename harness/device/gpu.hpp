@@ -64,6 +64,11 @@ void select(int device);
 
 // These act on the current GPU.
 
+/// Confines this thread's later kernels to `count` of the GPU's multiprocessors, for good. Call it before
+/// making any stream. The memory and the L2 cache stay whole. Throws Unavailable if exactly that many cannot
+/// be had.
+void limit_multiprocessors(int count);
+
 Ceilings measure_ceilings();
 
 /// Waits for all work, and throws if any failed.

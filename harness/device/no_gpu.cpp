@@ -13,6 +13,7 @@ DeviceScope::DeviceScope(const Device& device) {
 }
 DeviceScope::~DeviceScope() {}  // NOLINT(modernize-use-equals-default): it is not trivial with CUDA.
 void select(int /*device*/) { throw Unavailable(why_unavailable()); }
+void limit_multiprocessors(int /*count*/) { throw Unavailable(why_unavailable()); }
 Ceilings measure_ceilings() { throw Unavailable(why_unavailable()); }
 void finish() {}
 void poison_buffers() {}

@@ -102,7 +102,7 @@ Profile profile(const ProfileRequest& request) {
   timeline::set_muted(true);
   timeline::isolate_stage(request.stage);
   const InterruptibleFolder folder;
-  if (on_gpu) gpu::select(key.device);
+  if (on_gpu) select_gpu_for(key);
   const auto fixture = registry().workload(key.workload).load(input_request(key, folder.path()));
   omp_set_num_threads(key.threads);
   name_threads();

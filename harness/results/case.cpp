@@ -27,6 +27,12 @@ std::string to_string(Needs needs) {
   return names.at(static_cast<std::size_t>(needs));
 }
 
+std::optional<int> CaseKey::multiprocessors() const {
+  if (!parameters.values.contains(multiprocessors_parameter)) return std::nullopt;
+  const std::optional<double> count = parameters.number(multiprocessors_parameter);
+  return count ? std::optional(static_cast<int>(std::clamp(*count, 1.0, 1e6))) : std::nullopt;
+}
+
 bool Case::is_timed() const { return status == Status::Passed && std::ranges::min(total.samples) > 0; }
 
 int Case::process_count() const {

@@ -48,6 +48,9 @@ struct InputFile {
   bool operator==(const InputFile&) const = default;
 };
 
+/// The parameter that confines any GPU variant to a part of the GPU. A case that has the whole GPU lacks it.
+inline constexpr const char* multiprocessors_parameter = "gpu_multiprocessors";
+
 /// What was asked for. Two cases with equal keys are the same measurement.
 struct CaseKey {
   std::string workload;
@@ -57,6 +60,9 @@ struct CaseKey {
   std::map<std::string, InputFile> inputs;
   int threads = 1;
   int device = 0;
+
+  /// The number of multiprocessors to which the case is confined, if it is.
+  [[nodiscard]] std::optional<int> multiprocessors() const;
   bool operator==(const CaseKey&) const = default;
 };
 

@@ -47,7 +47,7 @@ class Measurement {
     }
     reset_peak_host_memory();
     const Stopwatch setup;
-    if (on_gpu()) gpu::select(task_.key.device);
+    if (on_gpu()) select_gpu_for(task_.key);
     fixture_.set_up(variant_, task_.key.parameters);
     if (on_gpu()) gpu::finish();
     // This is the first touch of the output's pages, for which a user's single job pays too.
@@ -322,6 +322,11 @@ InputRequest input_request(const CaseKey& key, const Path& folder) {
   InputRequest request{.parameters = key.parameters, .seed = key.seed, .folder = folder};
   for (const auto& [name, input] : key.inputs) request.files[name] = input.file;
   return request;
+}
+
+void select_gpu_for(const CaseKey& key) {
+  gpu::select(key.device);
+  if (const auto count = key.multiprocessors()) gpu::limit_multiprocessors(*count);
 }
 
 std::string range_name(const CaseKey& key) { return timeline::filter_safe(key.workload + ':' + key.variant); }

@@ -7,6 +7,10 @@ namespace reprise {
 
 InputRequest input_request(const CaseKey& key, const Path& folder);
 
+/// Makes the case's GPU, or the part of it that the case asks for, this thread's for good. Throws
+/// Unavailable.
+void select_gpu_for(const CaseKey& key);
+
 /// The name of the case's range on a profiler's timeline, such as "convolution:cuda-shared".
 std::string range_name(const CaseKey& key);
 

@@ -106,7 +106,7 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
        selection.size.empty() ? std::vector<Parameters>(1) : workload.info.sizes.at(selection.size)) {
     for (const Parameters& problem : sweep(size, workload.info.parameters, selection)) {
       for (const VariantEntry* variant : chosen_variants(workload, selection)) {
-        for (const Parameters& parameters : sweep(problem, variant->info.parameters, selection)) {
+        for (const Parameters& parameters : sweep(problem, parameters_of(variant->info), selection)) {
           const Needs needs = variant->info.needs;
           CaseKey key{.workload = workload.name,
                       .variant = variant->info.name,
@@ -114,6 +114,7 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
                       .seed = selection.seed,
                       .inputs = inputs,
                       .device = uses_gpu(needs) ? selection.device : 0};
+          if (!key.multiprocessors()) key.parameters.values.erase(multiprocessors_parameter);
           for (const int threads : thread_counts(needs, selection)) {
             key.threads = threads;
             if (std::ranges::count(cases, key) == 0) cases.push_back(key);
@@ -126,6 +127,19 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
 }
 
 }  // namespace
+
+std::vector<ParameterSpec> parameters_of(const VariantInfo& variant) {
+  std::vector<ParameterSpec> specs = variant.parameters;
+  if (uses_gpu(variant.needs))
+    specs.push_back({.name = multiprocessors_parameter,
+                     .description = "how many of the GPU's multiprocessors run its kernels",
+                     .default_value = "all",
+                     .numbers = Numbers::Whole,
+                     .low = 1,
+                     .high = 4096,
+                     .words = {"all"}});
+  return specs;
+}
 
 std::vector<CaseKey> plan_cases(const Selection& selection) {
   std::vector<const WorkloadEntry*> workloads;
@@ -142,7 +156,7 @@ std::vector<CaseKey> plan_cases(const Selection& selection) {
     workloads.push_back(workload);
     for (const ParameterSpec& spec : workload->info.parameters) parameter_names.insert(spec.name);
     for (const VariantEntry* variant : variants) {
-      for (const ParameterSpec& spec : variant->info.parameters) parameter_names.insert(spec.name);
+      for (const ParameterSpec& spec : parameters_of(variant->info)) parameter_names.insert(spec.name);
     }
   }
   require_each_matches(selection.workloads, workload_names, "workload");
@@ -164,7 +178,7 @@ CaseKey baseline_of(const CaseKey& key) {
                    .parameters = key.parameters,
                    .seed = key.seed,
                    .inputs = key.inputs};
-  for (const ParameterSpec& spec : registry().variant(key.workload, key.variant).info.parameters) {
+  for (const ParameterSpec& spec : parameters_of(registry().variant(key.workload, key.variant).info)) {
     baseline.parameters.values.erase(spec.name);
   }
   return baseline;

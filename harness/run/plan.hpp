@@ -28,6 +28,9 @@ struct Selection {
 /// out of range.
 std::vector<CaseKey> plan_cases(const Selection& selection);
 
+/// The variant's own parameters, and for one that uses a GPU, the harness's `multiprocessors_parameter`.
+std::vector<ParameterSpec> parameters_of(const VariantInfo& variant);
+
 /// The baseline's case for the same problem as `key`.
 CaseKey baseline_of(const CaseKey& key);
 

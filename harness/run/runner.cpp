@@ -10,6 +10,7 @@
 #include "harness/digest.hpp"
 #include "harness/machine/machine.hpp"
 #include "harness/machine/placement.hpp"
+#include "harness/results/floor.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
@@ -146,7 +147,7 @@ class Schedule {
     if (outcome.status != Status::Passed) return outcome;
     if (uses_threads(outcome.needs) && !options_.threads_note.empty())
       outcome.notes.push_back(options_.threads_note);
-    outcome.floor = floor_of(outcome, result_.machine.ceilings);
+    outcome.floor = floor_of(outcome, ceilings_for(key, result_.machine));
     outcome.reason = check_floor(outcome, result_.machine.ceilings,
                                  [&] { return describe_machine_in_child(options_.device).ceilings; });
     if (!outcome.reason.empty()) {
@@ -184,7 +185,7 @@ class Schedule {
       for (const std::size_t all = round.size(); !round.empty(); round.erase(round.begin())) {
         Case& one = *find(round.front());
         problems_.ready_for(round, /*is_first_process=*/false).add_process(one);
-        one.floor = floor_of(one, result_.machine.ceilings);
+        one.floor = floor_of(one, ceilings_for(one.key, result_.machine));
         save();
         progress_.pooled(all - round.size() + 1, all, one);
       }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "harness/device/stages.hpp"
-#include "harness/machine/machine.hpp"
+#include "harness/results/floor.hpp"
 #include "support/text.hpp"
 
 namespace reprise {

@@ -14,6 +14,7 @@ namespace {
 
 bool is_for(const Limit& limit, const Case& one) {
   return one.key.workload == limit.workload && one.key.variant == limit.variant &&
+         (!one.key.multiprocessors() || limit.parameters.values.contains(multiprocessors_parameter)) &&
          std::ranges::all_of(limit.parameters.values, [&](const auto& parameter) {
            const auto own = one.key.parameters.values.find(parameter.first);
            return own != one.key.parameters.values.end() &&

@@ -14,6 +14,8 @@ namespace {
 
 using Term = std::optional<Uncertain>;
 
+bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.'; }
+
 template <class Operation>
 Term combine(const Term& left, const Term& right, Operation operation) {
   return left && right ? Term(operation(*left, *right)) : std::nullopt;
@@ -92,6 +94,7 @@ class Parser {
     Reference reference{.case_name = case_name, .size = word()};
     expect('[');
     for (bool more = true; more; more = take('+')) reference.quantities.push_back(word());
+    if (take('-')) reference.without = word();
     expect(']');
     return reference;
   }
@@ -113,9 +116,7 @@ class Parser {
   std::string word() {
     skip_spaces();
     const std::size_t start = at_;
-    while (std::isalnum(static_cast<unsigned char>(text_[at_])) != 0 || text_[at_] == '_' ||
-           text_[at_] == '.')
-      ++at_;
+    while (is_in_word(text_[at_])) ++at_;
     if (at_ == start) fail("a name or a number");
     return text_.substr(start, at_ - start);
   }
@@ -149,11 +150,36 @@ class Parser {
 
 std::string to_string(const Reference& reference) {
   const std::string plain =
-      fmt::format("{}@{}[{}]", reference.case_name, reference.size, fmt::join(reference.quantities, "+"));
+      fmt::format("{}@{}[{}{}]", reference.case_name, reference.size, fmt::join(reference.quantities, "+"),
+                  reference.without.empty() ? "" : "-" + reference.without);
   return reference.statistic.empty() ? plain : reference.statistic + "(" + plain + ")";
 }
 
 Reference parse_reference(const std::string& text) { return Parser(text, {}).lone_reference(); }
+
+std::vector<Reference> references_in(const std::string& expression) {
+  std::vector<Reference> references;
+  evaluate(expression, [&](const Reference& reference) {
+    references.push_back(reference);
+    return std::nullopt;
+  });
+  return references;
+}
+
+std::string with_key(const std::string& pattern, const std::string& key) {
+  std::string filled;
+  for (const char c : pattern) filled += c == '$' ? key : std::string(1, c);
+  return filled;
+}
+
+std::string with_case_renamed(std::string expression, const std::string& from, const std::string& to) {
+  for (std::size_t at = 0; (at = expression.find(from + '@', at)) != std::string::npos;) {
+    const bool is_whole_name = at == 0 || !is_in_word(expression[at - 1]);
+    if (is_whole_name) expression.replace(at, from.size(), to);
+    at += (is_whole_name ? to : from).size() + 1;
+  }
+  return expression;
+}
 
 std::optional<Estimate> evaluate(const std::string& expression, const Lookup& lookup) {
   const Term value = Parser(expression, lookup).whole();

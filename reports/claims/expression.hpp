@@ -21,6 +21,7 @@ struct Reference {
   std::string case_name;
   std::string size;
   std::vector<std::string> quantities;  ///< Stages to add up, or "total", or one metric or parameter.
+  std::string without;                  ///< A stage within those, whose time is taken off.
   std::string statistic;                ///< "mean", "stdev", or empty for the median.
 };
 
@@ -29,6 +30,15 @@ std::string to_string(const Reference& reference);
 
 /// Throws InputError unless `text` is one reference and no more.
 Reference parse_reference(const std::string& text);
+
+/// Throws InputError for bad syntax.
+std::vector<Reference> references_in(const std::string& expression);
+
+/// Puts `key` in the place of each $.
+std::string with_key(const std::string& pattern, const std::string& key);
+
+/// Makes the references to the case `from` refer to the case `to`.
+std::string with_case_renamed(std::string expression, const std::string& from, const std::string& to);
 
 using Lookup = std::function<std::optional<Estimate>(const Reference&)>;
 

@@ -5,12 +5,50 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/results/case.hpp"
 #include "reprise/errors.hpp"
 #include "support/files.hpp"
 #include "support/suggestion.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
+namespace {
+
+std::vector<std::string> main_expressions(const Experiment& experiment) {
+  std::vector<std::string> expressions;
+  for (const Row& row : experiment.table.value_or(Table{}).rows) {
+    for (const Cell& cell : row.cells) expressions.push_back(cell.measured);
+  }
+  for (const Figure::Item& item : experiment.figure.value_or(Figure{}).items)
+    expressions.push_back(to_string(item.source));
+  for (const Claim& claim : experiment.claims) expressions.push_back(claim.measure.expression);
+  return expressions;
+}
+
+std::vector<std::string> explaining_expressions(const Experiment& experiment) {
+  std::vector<std::string> expressions;
+  for (const Claim& claim : experiment.claims) {
+    if (claim.premise) expressions.push_back(claim.premise->measure.expression);
+    for (const Cause& cause : claim.causes) expressions.push_back(cause.test.measure.expression);
+    for (const Sweep& sweep : claim.sweeps) {
+      for (const Sweep::Point& point : sweep.points) expressions.push_back(point.expression);
+    }
+  }
+  return expressions;
+}
+
+void add_recipes(std::vector<CaseRecipe>& all, const Paper& paper,
+                 const std::vector<std::string>& expressions, bool quick) {
+  for (const std::string& expression : expressions) {
+    if (expression.empty()) continue;
+    for (const Reference& reference : references_in(expression)) {
+      const CaseRecipe needed = paper.recipe(reference, quick);
+      if (std::ranges::count(all, needed) == 0) all.push_back(needed);
+    }
+  }
+}
+
+}  // namespace
 
 CaseRecipe Paper::recipe(const Reference& reference, bool quick) const {
   if (!cases.contains(reference.case_name))
@@ -20,29 +58,24 @@ CaseRecipe Paper::recipe(const Reference& reference, bool quick) const {
   const Size& size = sizes.at(reference.size);
   for (const auto& parameter : (quick ? size.quick : size.paper).values)
     recipe.parameters.values.insert(parameter);
+  // A case that has the whole GPU is stored without this parameter.
+  std::erase_if(recipe.parameters.values, [](const auto& parameter) {
+    return parameter.first == multiprocessors_parameter && to_string(parameter.second) == "all";
+  });
   return recipe;
+}
+
+std::vector<CaseRecipe> Paper::main_recipes(const Experiment& experiment, bool quick) const {
+  std::vector<CaseRecipe> all;
+  add_recipes(all, *this, main_expressions(experiment), quick);
+  return all;
 }
 
 std::vector<CaseRecipe> Paper::recipes(bool quick) const {
   std::vector<CaseRecipe> all;
-  const auto collect = [&](const std::string& expression) {
-    evaluate(expression, [&](const Reference& reference) {
-      const CaseRecipe needed = recipe(reference, quick);
-      if (std::ranges::count(all, needed) == 0) all.push_back(needed);
-      return std::nullopt;
-    });
-  };
   for (const Experiment& experiment : experiments) {
-    for (const Row& row : experiment.table.value_or(Table{}).rows) {
-      for (const Cell& cell : row.cells) {
-        if (!cell.measured.empty()) collect(cell.measured);
-      }
-    }
-    for (const Figure::Item& item : experiment.figure.value_or(Figure{}).items)
-      collect(to_string(item.source));
-    for (const Claim& claim : experiment.claims) {
-      if (claim.not_run.empty()) collect(claim.measure);
-    }
+    add_recipes(all, *this, main_expressions(experiment), quick);
+    if (!quick) add_recipes(all, *this, explaining_expressions(experiment), quick);
   }
   return all;
 }

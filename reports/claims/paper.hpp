@@ -1,4 +1,4 @@
-// A paper as data: its tables, its claims, and the cases that test them. docs/extending.md gives the
+// A paper as data: its tables, its claims, and the cases that test them. docs/paper-files.md gives the
 // format.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/claims/claim.hpp"
 #include "reports/claims/expression.hpp"
 #include "support/parameters.hpp"
 
@@ -18,6 +19,9 @@ struct CaseRecipe {
   std::string variant;
   Parameters parameters;
   int replicates = 0;  ///< The number of samples, where the paper fixes it.
+  int threads = 0;     ///< The paper's number, if it gives one. A machine that has fewer uses all of its own.
+  bool exact_threads = false;  ///< The case is a point of a sweep over threads, so no other number will do.
+  std::string ran_on;  ///< The data sheet of the paper's processor, if that is not the first of its kind.
   bool operator==(const CaseRecipe&) const = default;
 };
 
@@ -54,15 +58,33 @@ struct Figure {
   std::string axis;  ///< What the curves' values are.
 };
 
-struct Claim {
+/// A way in which we do not follow the paper.
+struct Departure {
+  std::string label;  ///< A few words.
   std::string text;
-  std::string measure;  ///< An expression.
-  std::string meaning;  ///< The expression in words.
-  std::string unit;
-  std::optional<double> at_least;
-  std::optional<double> at_most;
-  std::optional<double> neutral;  ///< The value that means no effect, if the claim is of an effect.
-  std::string not_run;            ///< Why it cannot be tested, for a claim with no measure.
+  std::string unless;  ///< An expression. If it has a value, the result is free of the departure.
+};
+
+/// The peak rates of a processor that the paper used.
+struct DataSheet {
+  std::string name;
+  std::string source;
+  bool is_gpu = false;
+  int cores = 1;  ///< Of a CPU. A thread has one core's share of the arithmetic.
+  double bytes_per_s = 0;
+  double fp32_flops = 0;
+  double fp64_flops = 0;
+  double link_bytes_per_s = 0;  ///< Between the host and a GPU.
+};
+
+/// The least work in some stages of a workload. Each count is an expression, in which $ stands for the case.
+struct StepWork {
+  std::string workload;
+  std::vector<std::string> steps;  ///< Each as a reference spells it, such as "read+init".
+  std::string bytes;
+  std::string operations;
+  bool fp64 = false;
+  bool on_cpu = false;  ///< Even a GPU's variant takes this step on the CPU.
 };
 
 struct Experiment {
@@ -72,6 +94,7 @@ struct Experiment {
   std::optional<Table> table;
   std::optional<Figure> figure;
   std::vector<Claim> claims;
+  std::vector<std::string> departures;  ///< The names of those that affect its table or figure.
   std::vector<std::string> errata;
 };
 
@@ -84,6 +107,12 @@ struct Paper {
   std::string field;
   std::string citation;
   std::string hardware;
+  std::string name;     ///< What readers call it. It is the field, unless the file gives one.
+  std::string subject;  ///< A sentence on what the paper is about.
+  std::vector<std::pair<std::string, std::string>> terms;  ///< The paper's abbreviations, and their meanings.
+  std::map<std::string, Departure> departures;
+  std::vector<DataSheet> data_sheets;
+  std::vector<StepWork> work;
   std::map<std::string, Size> sizes;
   std::map<std::string, CaseRecipe> cases;
   std::vector<Experiment> experiments;
@@ -91,7 +120,9 @@ struct Paper {
 
   /// Throws InputError if the reference names no case or size.
   [[nodiscard]] CaseRecipe recipe(const Reference& reference, bool quick) const;
-  /// Returns every case that the experiments refer to, once each.
+  /// Returns the cases of an experiment's table, figure and claims, once each.
+  [[nodiscard]] std::vector<CaseRecipe> main_recipes(const Experiment& experiment, bool quick) const;
+  /// Returns those of all experiments. At full size, the cases that only explain a verdict are among them.
   [[nodiscard]] std::vector<CaseRecipe> recipes(bool quick) const;
 };
 

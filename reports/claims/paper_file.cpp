@@ -1,40 +1,19 @@
-// Reads a paper's file, which docs/extending.md describes.
+// Reads a paper's file, which docs/paper-files.md describes. claim_file.cpp reads its claims.
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cmath>
 
-#include "reports/claims/paper.hpp"
-#include "reports/common/checked_json.hpp"
+#include "reports/claims/paper_reading.hpp"
 #include "reprise/errors.hpp"
-#include "support/suggestion.hpp"
 
 namespace reprise {
+namespace paper_file {
 namespace {
 
-using Texts = std::vector<std::string>;
-
-std::optional<double> number_in(const CheckedJson& object, const char* key) {
-  return object.has(key) ? std::optional(object.at(key).number()) : std::nullopt;
+Texts keys_in(const CheckedJson& object, const char* key) {
+  return object.has(key) ? object.at(key).keys() : Texts();
 }
-
-Texts texts_in(const CheckedJson& object, const char* key, const Texts& otherwise = {}) {
-  if (!object.has(key)) return otherwise;
-  Texts texts;
-  for (const CheckedJson& element : object.at(key).elements()) texts.push_back(element.text());
-  return texts;
-}
-
-// Reads one of `words`. An absent key gives an empty string.
-std::string word_in(const CheckedJson& object, const char* key, const Texts& words) {
-  std::string word = object.has(key) ? object.at(key).text() : "";
-  if (!word.empty() && std::ranges::count(words, word) == 0)
-    object.at(key).reject("cannot be '" + word + "'" + choices(word, words));
-  return word;
-}
-
-std::string unit_in(const CheckedJson& object) { return word_in(object, "unit", {"s", "ms", "x", "%"}); }
 
 Parameters parse_parameters(const CheckedJson& object) {
   Parameters parameters;
@@ -42,29 +21,40 @@ Parameters parse_parameters(const CheckedJson& object) {
   return parameters;
 }
 
-std::string with_column_key(const std::string& expression, const std::string& key) {
-  std::string filled;
-  for (const char c : expression) filled += c == '$' ? key : std::string(1, c);
-  return filled;
+DataSheet data_sheet(const CheckedJson& object) {
+  object.allow_keys({"name", "source", "processor", "cores", "bytes_per_s", "fp32_flops", "fp64_flops",
+                     "link_bytes_per_s"});
+  if (word_in(object, "processor", {"cpu", "gpu"}).empty()) object.reject("needs a processor, cpu or gpu");
+  const bool is_gpu = object.at("processor").text() == "gpu";
+  // A rate that the sheet lacks sets no floor.
+  const auto rate = [&](const char* key) -> double {
+    return object.has(key) ? object.at(key).positive() : INFINITY;
+  };
+  return {.name = object.at("name").text(),
+          .source = object.at("source").text(),
+          .is_gpu = is_gpu,
+          .cores = is_gpu ? 1 : count_of(object.at("cores"), most_threads),
+          .bytes_per_s = object.at("bytes_per_s").positive(),
+          .fp32_flops = rate("fp32_flops"),
+          .fp64_flops = rate("fp64_flops"),
+          .link_bytes_per_s = rate("link_bytes_per_s")};
 }
 
-// Calls `action`, and adds the file and the key of `place` to any InputError that it throws.
-auto at_place(const CheckedJson& place, auto action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    place.reject(error.what());
-  }
-}
-
-// Reads one file. The sizes and cases come first, so that each expression is checked where it stands.
+// Reads one file. What others refer to comes first, so that each name is checked where it stands.
 class PaperReader {
  public:
   Paper read(const CheckedJson& file) && {
-    file.allow_keys({"field", "citation", "hardware", "sizes", "cases", "experiments"});
+    file.allow_keys({"field", "citation", "hardware", "name", "subject", "terms", "departures", "data_sheets",
+                     "work", "sizes", "cases", "experiments"});
     paper_ = {.field = file.at("field").text(),
               .citation = file.at("citation").text(),
-              .hardware = file.at("hardware").text()};
+              .hardware = file.at("hardware").text(),
+              .name = file.at(file.has("name") ? "name" : "field").text(),
+              .subject = text_in(file, "subject")};
+    for (const std::string& term : keys_in(file, "terms"))
+      paper_.terms.emplace_back(term, file.at("terms").at(term).text());
+    for (const CheckedJson& one : elements_in(file, "data_sheets"))
+      paper_.data_sheets.push_back(data_sheet(one));
     for (const std::string& name : file.at("sizes").keys()) {
       const CheckedJson size = file.at("sizes").at(name);
       size.allow_keys({"paper", "quick"});
@@ -73,44 +63,70 @@ class PaperReader {
     }
     for (const std::string& name : file.at("cases").keys())
       paper_.cases[name] = recipe(file.at("cases").at(name));
+    for (const CheckedJson& one : elements_in(file, "work")) paper_.work.push_back(step_work(one));
+    for (const std::string& name : keys_in(file, "departures"))
+      paper_.departures[name] = departure(file.at("departures").at(name));
     for (const CheckedJson& one : file.at("experiments").elements())
       paper_.experiments.push_back(experiment(one));
     return std::move(paper_);
   }
 
  private:
-  static CaseRecipe recipe(const CheckedJson& object) {
-    object.allow_keys({"workload", "variant", "parameters", "replicates"});
+  [[nodiscard]] CaseRecipe recipe(const CheckedJson& object) const {
+    object.allow_keys({"workload", "variant", "parameters", "replicates", "threads", "ran_on"});
     const double replicates = number_in(object, "replicates").value_or(0);
     if (replicates < 0 || replicates > 100000 || replicates != std::floor(replicates))
       object.reject("needs a whole number of replicates, up to 100000");
+    const std::string ran_on = text_in(object, "ran_on");
+    if (!ran_on.empty() && std::ranges::count(paper_.data_sheets, ran_on, &DataSheet::name) == 0)
+      object.at("ran_on").reject("no data sheet is named '" + ran_on + "'");
     return {.workload = object.at("workload").text(),
             .variant = object.at("variant").text(),
             .parameters = object.has("parameters") ? parse_parameters(object.at("parameters")) : Parameters{},
-            .replicates = static_cast<int>(replicates)};
+            .replicates = static_cast<int>(replicates),
+            .threads = object.has("threads") ? count_of(object.at("threads"), most_threads) : 0,
+            .ran_on = ran_on};
   }
 
-  void check(const std::string& expression, const CheckedJson& place) const {
-    const Lookup knows = [&](const Reference& reference) {
-      static_cast<void>(paper_.recipe(reference, /*quick=*/false));
-      return std::nullopt;
+  [[nodiscard]] StepWork step_work(const CheckedJson& object) const {
+    object.allow_keys({"workload", "steps", "bytes", "operations", "precision", "processor"});
+    const auto count = [&](const char* key) -> std::string {
+      if (!object.has(key)) return "0";
+      if (paper_.cases.empty() || paper_.sizes.empty()) object.reject("needs a case and a size to count for");
+      checked(
+          with_key(object.at(key).text(), paper_.cases.begin()->first + '@' + paper_.sizes.begin()->first),
+          object.at(key), paper_);
+      return object.at(key).text();
     };
-    at_place(place, [&] { return evaluate(expression, knows); });
+    return {.workload = object.at("workload").text(),
+            .steps = texts_in(object, "steps"),
+            .bytes = count("bytes"),
+            .operations = count("operations"),
+            .fp64 = word_in(object, "precision", {"fp32", "fp64"}) == "fp64",
+            .on_cpu = word_in(object, "processor", {"cpu"}) == "cpu"};
+  }
+
+  [[nodiscard]] Departure departure(const CheckedJson& object) const {
+    object.allow_keys({"label", "text", "unless"});
+    return {.label = object.at("label").text(),
+            .text = object.at("text").text(),
+            .unless =
+                object.has("unless") ? checked(object.at("unless").text(), object.at("unless"), paper_) : ""};
   }
 
   // A row has one expression, in which $ stands for each column's key, or a list of them.
   [[nodiscard]] Row row(const CheckedJson& object, const Texts& keys) const {
     object.allow_keys({"label", "unit", "published", "measured"});
     const CheckedJson expressions = object.at("measured");
-    const Texts published = texts_in(object, "published", Texts(keys.size()));
+    const Texts published = object.has("published") ? texts_in(object, "published") : Texts(keys.size());
     const Texts measured =
         expressions.is_list() ? texts_in(object, "measured") : Texts(keys.size(), expressions.text());
     if (published.size() != keys.size() || measured.size() != keys.size())
       object.reject(fmt::format("needs {} values, one for each column", keys.size()));
     Row parsed{.label = object.at("label").text(), .unit = unit_in(object)};
     for (std::size_t k = 0; k < keys.size(); ++k) {
-      parsed.cells.push_back({.published = published[k], .measured = with_column_key(measured[k], keys[k])});
-      if (!parsed.cells.back().measured.empty()) check(parsed.cells.back().measured, expressions);
+      parsed.cells.push_back({.published = published[k], .measured = with_key(measured[k], keys[k])});
+      if (!parsed.cells.back().measured.empty()) checked(parsed.cells.back().measured, expressions, paper_);
     }
     return parsed;
   }
@@ -133,49 +149,30 @@ class PaperReader {
     std::erase(given, "axis");
     if (given.size() != 1 || object.at(given[0]).keys().empty())
       object.reject("needs one of boxes, curves and panels");
-    Figure parsed{.kind = kinds.at(given[0]), .axis = object.has("axis") ? object.at("axis").text() : ""};
+    Figure parsed{.kind = kinds.at(given[0]), .axis = text_in(object, "axis")};
     for (const std::string& label : object.at(given[0]).keys()) {
       const CheckedJson source = object.at(given[0]).at(label);
-      const std::string text = source.text();
-      check(text, source);
-      parsed.items.push_back(
-          {.label = label, .source = at_place(source, [&] { return parse_reference(text); })});
+      const std::string text = checked(source.text(), source, paper_);
+      try {
+        parsed.items.push_back({.label = label, .source = parse_reference(text)});
+      } catch (const InputError& error) {
+        source.reject(error.what());
+      }
     }
     return parsed;
   }
 
-  [[nodiscard]] Claim claim(const CheckedJson& object) const {
-    if (object.has("not_run")) {
-      object.allow_keys({"text", "not_run"});
-      if (object.at("not_run").text().empty()) object.at("not_run").reject("needs the reason");
-      return {.text = object.at("text").text(), .not_run = object.at("not_run").text()};
-    }
-    object.allow_keys({"text", "measure", "meaning", "unit", "at_least", "at_most", "neutral"});
-    Claim parsed{.text = object.at("text").text(),
-                 .measure = object.at("measure").text(),
-                 .meaning = object.at("meaning").text(),
-                 .unit = unit_in(object),
-                 .at_least = number_in(object, "at_least"),
-                 .at_most = number_in(object, "at_most"),
-                 .neutral = number_in(object, "neutral")};
-    if (!parsed.at_least && !parsed.at_most) object.reject("needs at_least or at_most");
-    if (parsed.at_least && parsed.at_most && *parsed.at_least > *parsed.at_most)
-      object.reject("has at_least above at_most");
-    check(parsed.measure, object.at("measure"));
-    return parsed;
-  }
-
-  [[nodiscard]] Experiment experiment(const CheckedJson& object) const {
-    object.allow_keys({"name", "title", "notes", "table", "figure", "claims", "errata"});
+  Experiment experiment(const CheckedJson& object) {
+    object.allow_keys({"name", "title", "notes", "table", "figure", "claims", "departures", "errata"});
     Experiment parsed{.name = object.at("name").text(),
                       .title = object.at("title").text(),
                       .notes = texts_in(object, "notes"),
+                      .departures = departures_in(object, paper_),
                       .errata = texts_in(object, "errata")};
     if (object.has("table")) parsed.table = table(object.at("table"));
     if (object.has("figure")) parsed.figure = figure(object.at("figure"));
-    if (object.has("claims")) {
-      for (const CheckedJson& one : object.at("claims").elements()) parsed.claims.push_back(claim(one));
-    }
+    for (const CheckedJson& one : elements_in(object, "claims"))
+      parsed.claims.push_back(read_claim(one, paper_));
     return parsed;
   }
 
@@ -183,9 +180,10 @@ class PaperReader {
 };
 
 }  // namespace
+}  // namespace paper_file
 
 Paper parse_paper(const std::string& text, const std::string& source) {
-  return PaperReader().read(CheckedJson::parse(text, source));
+  return paper_file::PaperReader().read(CheckedJson::parse(text, source));
 }
 
 }  // namespace reprise

@@ -58,14 +58,27 @@ std::vector<FigureData> evaluate_figure(const Figure& figure, const Paper& paper
   return items;
 }
 
+bool has_published_time(const Row& row) {
+  return row.unit.ends_with('s') &&
+         std::ranges::any_of(row.cells, [](const Cell& cell) { return !cell.published.empty(); });
+}
+
 ExperimentOutcome evaluate_experiment(const Experiment& experiment, const Paper& paper,
-                                      const Evidence& evidence) {
+                                      const Evidence& evidence, const MachineRecord& machine) {
   ExperimentOutcome outcome;
   const Lookup lookup = lookup_in(paper, evidence);
-  for (const Row& row : experiment.table.value_or(Table{}).rows) {
+  const Table table = experiment.table.value_or(Table{});
+  // The published times are for the paper's sizes, so the work of the quick ones says nothing of them.
+  const bool has_shares =
+      !evidence.quick && !paper.data_sheets.empty() && std::ranges::any_of(table.rows, has_published_time);
+  for (const Row& row : table.rows) {
     auto& values = outcome.cells.emplace_back();
     for (const Cell& cell : row.cells)
       values.push_back(cell.measured.empty() ? std::nullopt : evaluate(cell.measured, lookup));
+    if (!has_shares) continue;
+    auto& shares = outcome.shares.emplace_back();
+    for (const Cell& cell : row.cells)
+      shares.push_back(floor_shares(cell, row.unit, paper, evidence, machine));
   }
   if (experiment.figure) outcome.figure = evaluate_figure(*experiment.figure, paper, evidence);
   for (const Claim& claim : experiment.claims) outcome.claims.push_back(judge(claim, paper, evidence));
@@ -83,6 +96,21 @@ bool is_case_of(const CaseRecipe& recipe, const Parameters& complete, const Case
              own, [&](const auto& parameter) { return std::ranges::count(complete.values, parameter) > 0; });
 }
 
+// Of cases that differ only in their threads, this takes the nearest to the paper's number, or else the most.
+const Case* find_in(const Machine& machine, const CaseRecipe& recipe, const Catalogue& catalogue) {
+  const Parameters complete = catalogue.with_defaults(
+      {.workload = recipe.workload, .variant = recipe.variant, .parameters = recipe.parameters});
+  const auto distance = [&](const Case& one) {
+    return recipe.threads > 0 ? std::abs(one.key.threads - recipe.threads) : -one.key.threads;
+  };
+  const Case* found = nullptr;
+  for (const Case& one : machine.cases) {
+    if (!is_case_of(recipe, complete, one) || (recipe.exact_threads && distance(one) > 0)) continue;
+    if (found == nullptr || distance(one) < distance(*found)) found = &one;
+  }
+  return found;
+}
+
 std::ptrdiff_t cases_found(const Paper& paper, const Evidence& evidence) {
   return std::ranges::count_if(paper.recipes(evidence.quick), [&](const CaseRecipe& recipe) {
     return evidence.find_case(recipe) != nullptr;
@@ -90,32 +118,47 @@ std::ptrdiff_t cases_found(const Paper& paper, const Evidence& evidence) {
 }
 
 Evidence evidence_of(const Machine& machine, const Paper& paper, const Catalogue& catalogue) {
-  const CaseFinder find_case = [&machine, &catalogue](const CaseRecipe& recipe) -> const Case* {
-    const Parameters complete = catalogue.with_defaults(
-        {.workload = recipe.workload, .variant = recipe.variant, .parameters = recipe.parameters});
-    const auto found = std::ranges::find_if(
-        machine.cases, [&](const Case& one) { return is_case_of(recipe, complete, one); });
-    return found != machine.cases.end() ? &*found : nullptr;
+  const CaseFinder find_case = [&machine, &catalogue](const CaseRecipe& recipe) {
+    return find_in(machine, recipe, catalogue);
   };
   const Evidence full{.find_case = find_case, .quick = false, .may_lack_quantities = true};
   const Evidence quick{.find_case = find_case, .quick = true, .may_lack_quantities = true};
   return cases_found(paper, quick) > cases_found(paper, full) ? quick : full;
 }
 
-// A few cases may match a paper's by chance, so an experiment counts as run only if over half of its cases
+// A few cases may match a paper's by chance, so an experiment counts as run only if over half of its variants
 // are there.
 bool has_run(const Experiment& experiment, const Paper& paper, const Evidence& evidence) {
-  const Paper part{.sizes = paper.sizes, .cases = paper.cases, .experiments = {experiment}};
-  return 2 * cases_found(part, evidence) > std::ssize(part.recipes(evidence.quick));
+  std::set<std::pair<std::string, std::string>> wanted;
+  std::set<std::pair<std::string, std::string>> found;
+  for (const CaseRecipe& recipe : paper.main_recipes(experiment, evidence.quick)) {
+    wanted.emplace(recipe.workload, recipe.variant);
+    if (evidence.find_case(recipe) != nullptr) found.emplace(recipe.workload, recipe.variant);
+  }
+  return 2 * found.size() > wanted.size();
+}
+
+// A departure that is told by a missing quantity applies only if the case that lacks it has run.
+bool applies(const Departure& departure, const Paper& paper, Evidence evidence) {
+  if (departure.unless.empty()) return true;
+  evidence.may_lack_quantities = true;
+  return !evaluate(departure.unless, lookup_in(paper, evidence)) &&
+         std::ranges::all_of(references_in(departure.unless), [&](const Reference& reference) {
+           const Case* one = evidence.find_case(paper.recipe(reference, evidence.quick));
+           return one != nullptr && one->status == Status::Passed;
+         });
 }
 
 }  // namespace
 
-int PaperOutcome::count(Verdict verdict) const {
-  int total = 0;
-  for (const ExperimentOutcome& experiment : experiments)
-    total += static_cast<int>(std::ranges::count(experiment.claims, verdict, &Judgement::verdict));
-  return total;
+std::vector<Reproduction::Judged> Reproduction::judged(const PaperOutcome& outcome) const {
+  std::vector<Judged> all;
+  for (std::size_t e = 0; e < paper.experiments.size() && !outcome.quick; ++e) {
+    const std::vector<Claim>& claims = paper.experiments[e].claims;
+    for (std::size_t k = 0; k < claims.size(); ++k)
+      all.push_back({.claim = claims[k], .judgement = outcome.experiments[e].claims[k], .experiment = e});
+  }
+  return all;
 }
 
 PaperOutcome evaluate_paper(const Paper& paper, const Machine& machine, const Evidence& evidence) {
@@ -126,6 +169,7 @@ PaperOutcome evaluate_paper(const Paper& paper, const Machine& machine, const Ev
   for (const CaseRecipe& recipe : paper.recipes(evidence.quick)) {
     const Case* one = evidence.find_case(recipe);
     const std::string name = recipe.workload + " " + recipe.variant;
+    if (one == nullptr && recipe.exact_threads) continue;
     if (one == nullptr || one->status != Status::Passed) {
       outcome.gaps[one != nullptr ? to_string(one->status) + ": " + one->reason : "not in the result"].insert(
           name);
@@ -133,8 +177,11 @@ PaperOutcome evaluate_paper(const Paper& paper, const Machine& machine, const Ev
       for (const std::string& note : one->notes) outcome.notes[note].insert(name);
     }
   }
+  for (const auto& [name, departure] : paper.departures) {
+    if (applies(departure, paper, evidence)) outcome.departures.insert(name);
+  }
   for (const Experiment& experiment : paper.experiments)
-    outcome.experiments.push_back(evaluate_experiment(experiment, paper, evidence));
+    outcome.experiments.push_back(evaluate_experiment(experiment, paper, evidence, machine.record));
   return outcome;
 }
 

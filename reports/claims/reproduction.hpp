@@ -4,7 +4,8 @@
 #include <set>
 #include <variant>
 
-#include "reports/claims/verdicts.hpp"
+#include "reports/claims/floors.hpp"
+#include "reports/claims/judgement.hpp"
 #include "reports/common/catalogue.hpp"
 #include "reports/common/machines.hpp"
 
@@ -28,6 +29,8 @@ using FigureData = std::variant<std::monostate, Quartiles, Series, SweepTimes>;
 /// Each list follows the order of the experiment's own.
 struct ExperimentOutcome {
   std::vector<std::vector<std::optional<Estimate>>> cells;  ///< The table, by row and column.
+  std::vector<std::vector<FloorShares>>
+      shares;                      ///< Likewise, if the paper has data sheets and printed times.
   std::vector<FigureData> figure;  ///< It ends early at an item whose data the result lacks.
   std::vector<Judgement> claims;
 };
@@ -41,18 +44,27 @@ struct PaperOutcome {
   std::string hardware;
   std::string program;
   bool quick = false;
-  CasesByRemark gaps;   ///< Why cases gave no figures.
-  CasesByRemark notes;  ///< What was noted while the other cases were measured.
+  CasesByRemark gaps;                ///< Why cases gave no figures.
+  CasesByRemark notes;               ///< What was noted while the other cases were measured.
+  std::set<std::string> departures;  ///< The names of those that apply to this result.
   std::vector<ExperimentOutcome> experiments;
-
-  [[nodiscard]] int count(Verdict verdict) const;
 };
 
 struct Reproduction {
   Paper paper;
   std::vector<PaperOutcome> outcomes;  ///< One for each machine.
+
+  /// A claim with its place and its judgement.
+  struct Judged {
+    const Claim& claim;
+    const Judgement& judgement;
+    std::size_t experiment = 0;
+  };
+  /// Returns the paper's claims in order, or none if the outcome is of the quick sizes.
+  [[nodiscard]] std::vector<Judged> judged(const PaperOutcome& outcome) const;
 };
 
+/// The outcome points into the evidence's cases.
 /// Throws InputError for a quantity that a passed case lacks, unless `evidence` allows that.
 PaperOutcome evaluate_paper(const Paper& paper, const Machine& machine, const Evidence& evidence);
 

@@ -1,53 +1,58 @@
-// Judges a paper's claims by one machine's measurements.
+// Which verdict an interval gets. docs/verdicts.md sets out the scheme.
 #pragma once
 
 #include <array>
+#include <optional>
+#include <string>
 
-#include "harness/results/case.hpp"
-#include "reports/claims/paper.hpp"
+#include "harness/results/statistics.hpp"
 
 namespace reprise {
 
-enum class Verdict : char { Holds, HoldsInDirection, Reversed, Undecided, NotRun };
-inline constexpr std::array<Verdict, 5> all_verdicts{Verdict::Holds, Verdict::HoldsInDirection,
-                                                     Verdict::Reversed, Verdict::Undecided, Verdict::NotRun};
+enum class Verdict : char { Reproduced, Larger, Smaller, Vanished, Reversed, Inconclusive, Moot, NotRun };
+inline constexpr std::array all_verdicts{Verdict::Reproduced, Verdict::Larger,   Verdict::Smaller,
+                                         Verdict::Vanished,   Verdict::Reversed, Verdict::Inconclusive,
+                                         Verdict::Moot,       Verdict::NotRun};
 
 std::string to_string(Verdict verdict);
 
+/// The values from `low` to `high`, either of which may be infinite.
+struct Band {
+  double low = 0;
+  double high = 0;
+
+  [[nodiscard]] bool holds(const Estimate& measured) const {
+    return low <= measured.low && measured.high <= high;
+  }
+  [[nodiscard]] bool excludes(const Estimate& measured) const {
+    return measured.high < low || high < measured.low;
+  }
+};
+
+/// What a paper says of a quantity.
+struct Expectation {
+  Band claimed;
+  /// `claimed` is a printed figure or range, which gets a tolerance. Otherwise it is limits, which get none.
+  bool is_figure = false;
+  std::optional<double> neutral;    ///< The value that would mean no effect.
+  std::optional<double> tolerance;  ///< As a fraction of the figure, in place of the usual one.
+  double least_difference = 0;      ///< The smallest effect of interest where `neutral` is 0 or less.
+
+  /// 1 for a claim of more than `neutral`, and -1 for less. It is 0 for one of no effect, or with no
+  /// `neutral`.
+  [[nodiscard]] int direction() const;
+  /// The end of `claimed` that is nearer to no effect. It needs a direction.
+  [[nodiscard]] double nearer_end() const { return direction() > 0 ? claimed.low : claimed.high; }
+  /// Whether the claim is of an effect, but gives no size for it.
+  [[nodiscard]] bool has_only_a_direction() const { return direction() != 0 && nearer_end() == neutral; }
+  /// The values within the smallest effect of interest of `neutral`, if there is one.
+  [[nodiscard]] std::optional<Band> no_effect() const;
+  [[nodiscard]] Band reproduced() const;
+  /// Whether the published effect is itself under the smallest effect of interest.
+  [[nodiscard]] bool is_too_small_to_test() const;
+};
+
 /// A verdict rests on the whole interval, never on the value alone.
-Verdict judge(const Claim& claim, const std::optional<Estimate>& measured);
-
-/// Evaluates the claim's expression. The result is empty if the claim cannot be tested, or a value is
-/// missing.
-std::optional<Estimate> measure(const Claim& claim, const Lookup& lookup);
-
-/// Finds the case that a recipe stands for, or returns null.
-using CaseFinder = std::function<const Case*(const CaseRecipe&)>;
-
-/// The measurements that one machine offers for a paper.
-struct Evidence {
-  CaseFinder find_case;
-  bool quick = false;  ///< The cases have the paper's quick sizes.
-  /// If a passed case lacks a quantity, count it as not run, because the result may be from another release.
-  /// Otherwise a missing quantity is a mistake in the paper, and throws InputError.
-  bool may_lack_quantities = false;
-};
-
-/// Returns a lookup that takes values from passed cases only. `paper` and `evidence` must outlive it.
-Lookup lookup_in(const Paper& paper, const Evidence& evidence);
-
-struct Judgement {
-  Verdict verdict = Verdict::NotRun;
-  std::optional<Estimate> measured;
-  std::vector<CaseKey> timed;  ///< The cases whose times it uses.
-  /// One of those was timed by a single process, and its interval has been widened for that.
-  bool rests_on_one_process = false;
-};
-
-Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence);
-
-/// Returns the timed cases of every claim whose verdict is still open, as its interval includes one of the
-/// claim's limits. A case may be listed twice.
-std::vector<CaseKey> cases_at_stake(const Paper& paper, const Evidence& evidence);
+Verdict verdict_of(const Expectation& expected, const Estimate& measured);
 
 }  // namespace reprise

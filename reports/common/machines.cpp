@@ -78,6 +78,13 @@ bool is_more_of(const Machine& machine, const Machine& part) {
   });
 }
 
+// "auto" leaves the choice to the variant, as a result does that is older than the parameter.
+Parameters without_auto(Parameters parameters) {
+  std::erase_if(parameters.values,
+                [](const auto& parameter) { return to_string(parameter.second) == "auto"; });
+  return parameters;
+}
+
 }  // namespace
 
 Machine machine_of(const Path& file, Result result) {
@@ -141,8 +148,7 @@ std::string Machine::program() const {
 
 std::string describe_case(const std::string& workload, const std::string& variant,
                           const Parameters& parameters) {
-  Parameters shown = parameters;
-  std::erase_if(shown.values, [](const auto& parameter) { return to_string(parameter.second) == "auto"; });
+  const Parameters shown = without_auto(parameters);
   return workload + (variant.empty() ? "" : " " + variant) +
          (shown.values.empty() ? "" : " " + to_string(shown));
 }
@@ -157,7 +163,8 @@ std::string problem_of(const Case& one) {
 }
 
 std::string work_of(const Case& one) {
-  return fmt::format("{} {} {}", problem_of(one), one.key.variant, to_string(one.key.parameters));
+  return fmt::format("{} {} {}", problem_of(one), one.key.variant,
+                     to_string(without_auto(one.key.parameters)));
 }
 
 }  // namespace reprise

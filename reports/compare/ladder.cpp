@@ -57,7 +57,9 @@ std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& m
                         .variant = one->key.variant,
                         .parameters = catalogue.problem_parameters(key)};
     const Parameters defaults = catalogue.with_defaults(usual);
-    for (const auto& [name, value] : one->key.parameters.values) {
+    Parameters own = one->key.parameters;
+    if (uses_gpu(one->needs)) own.values.emplace(multiprocessors_parameter, "all");
+    for (const auto& [name, value] : own.values) {
       if (!usual.parameters.values.contains(name)) own_settings[name].insert(to_string(value));
       if (defaults.values.contains(name) && defaults.values.at(name) != value) not_default.insert(name);
     }

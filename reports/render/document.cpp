@@ -10,7 +10,10 @@ namespace reprise {
 
 std::string format_value(double value, const std::string& unit) {
   if (unit.ends_with('s')) return (value < 0 ? "-" : "") + format_seconds(std::abs(value));
-  if (unit == "%") return fmt::format("{:.1f}%", 100 * value);
+  if (unit == "%") {
+    const bool is_tiny = value != 0 && std::abs(value) < 0.01;
+    return is_tiny ? format_figure(100 * value) + '%' : fmt::format("{:.1f}%", 100 * value);
+  }
   return (value == std::floor(value) ? fmt::format("{}", value) : format_figure(value)) + unit;
 }
 
@@ -36,8 +39,9 @@ Document::Document() = default;
 Document::Document(Document&& other) noexcept = default;
 Document::~Document() = default;
 
-void Document::heading(int level, const std::string& text, const std::string& label) {
-  blocks_.emplace_back(Heading{.level = level, .text = text, .label = label.empty() ? text : label});
+void Document::heading(Heading heading) {
+  if (heading.label.empty()) heading.label = heading.text;
+  blocks_.emplace_back(std::move(heading));
 }
 
 void Document::paragraph(const std::string& text, Tone tone) {

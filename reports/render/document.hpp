@@ -13,7 +13,7 @@
 namespace reprise {
 
 /// How the HTML page colours and marks a word.
-enum class Tone : char { None, Good, Fair, Bad, Open };
+enum class Tone : char { None, Good, Fair, Bad, Open, More, Less, Gone };
 
 /// One cell of a table, or any other short text that has a tone.
 struct Entry {
@@ -30,6 +30,7 @@ struct Entry {
   std::string text;
   Tone tone = Tone::None;
   std::string detail;              ///< Shown in smaller type.
+  std::string link;                ///< The anchor that the page links the text to.
   std::optional<Estimate> number;  ///< The exact figure, for CSV.
 };
 
@@ -46,13 +47,15 @@ struct Chart {
     std::optional<double> x;
     double value = 0;
     std::optional<std::pair<double, double>> interval;
+    std::optional<std::string> tooltip;  ///< In place of the one that is made from the values.
+    std::optional<std::string> link;     ///< An anchor.
   };
   struct Box {
     std::string group;
     std::array<double, 5> quartiles{};
   };
 
-  std::string kind;  ///< "bars", "boxes", "dots", "lines", "spread" or "stages".
+  std::string kind;  ///< "bars", "boxes", "claims", "dots", "lines", "spread" or "stages".
   std::string title;
   std::optional<std::string> unit;
   std::optional<std::string> x_axis;
@@ -67,7 +70,9 @@ class Document {
   struct Heading {
     int level = 1;
     std::string text;
-    std::string label;
+    std::string label;    ///< If given, the page's navigation shows it in place of `text`.
+    std::string anchor;   ///< Letters, digits and hyphens, by which a link can name it.
+    bool folded = false;  ///< The page shows only the heading until the reader unfolds its section.
   };
   struct Paragraph {
     Entry entry;
@@ -79,7 +84,8 @@ class Document {
   struct Finding {
     Entry verdict;
     std::string text;
-    std::string evidence;
+    std::vector<std::string> evidence;  ///< A sentence or two in each.
+    std::string anchor;
   };
   struct Table {
     std::string summary;
@@ -99,8 +105,8 @@ class Document {
 
   // Each of these appends a block. A list, findings, a chart or pictures with no items append nothing.
 
-  /// If `label` is given, the page's table of contents shows it in place of `text`.
-  void heading(int level, const std::string& text, const std::string& label = "");
+  void heading(Heading heading);
+  void heading(int level, const std::string& text) { heading({.level = level, .text = text}); }
   void paragraph(const std::string& text, Tone tone = Tone::None);
   void list(const std::string& title, const std::vector<std::string>& items);
   void findings(const Findings& items);

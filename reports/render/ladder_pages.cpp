@@ -84,7 +84,8 @@ void add_relative_curve(Chart& chart, const std::optional<TimeSeries>& curve, co
 
 }  // namespace
 
-void add_ladders(Document& document, const std::vector<Machine>& machines, const Catalogue& catalogue) {
+void add_ladders(Document& document, const std::vector<Machine>& machines, const Catalogue& catalogue,
+                 bool folded) {
   std::set<std::pair<std::string, std::string>> workloads;
   for (const Machine& machine : machines) {
     for (const Case& one : machine.cases) {
@@ -92,7 +93,7 @@ void add_ladders(Document& document, const std::vector<Machine>& machines, const
     }
   }
   if (workloads.empty()) return;
-  document.heading(2, "From serial to tuned");
+  document.heading({.level = 2, .text = "From serial to tuned", .label = "Ladders", .folded = folded});
   document.paragraph(
       "The CPU's variants and then the GPU's, each from the slowest to the tuned one. Where serial only "
       "supplied the answer it has no time; the command under a table can add it. The total time is that of a "

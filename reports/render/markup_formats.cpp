@@ -11,10 +11,11 @@ namespace {
 
 // A template looks for a missing key in the enclosing sections, so every key is present even if it is empty.
 Json values_of(const Entry& entry) {
-  constexpr std::array tones{"", "good", "fair", "bad", "open"};
+  constexpr std::array tones{"", "good", "fair", "bad", "open", "more", "less", "gone"};
   return {{"text", entry.text},
           {"tone", tones.at(static_cast<std::size_t>(entry.tone))},
           {"detail", entry.detail},
+          {"link", entry.link},
           {"number", entry.number.has_value()}};
 }
 
@@ -31,6 +32,8 @@ Json points_of(const Chart& chart) {
     values["series"] = point.series;
     put(values, "x", point.x);
     values["value"] = point.value;
+    put(values, "tip", point.tooltip);
+    put(values, "link", point.link);
     if (!point.interval) continue;
     values["low"] = point.interval->first;
     values["high"] = point.interval->second;
@@ -52,6 +55,8 @@ Json block_of(const Document::Heading& heading) {
            {{"level", heading.level},
             {"text", heading.text},
             {"label", heading.label},
+            {"id", heading.anchor},
+            {"folded", heading.folded},
             {fmt::format("level_{}", heading.level), true}}}};
 }
 
@@ -63,8 +68,9 @@ Json block_of(const Document::List& list) {
 
 Json block_of(const Document::Findings& findings) {
   Json items = Json::array();
-  for (const auto& [verdict, text, evidence] : findings)
-    items.push_back({{"verdict", values_of(verdict)}, {"claim", text}, {"evidence", evidence}});
+  for (const auto& [verdict, text, evidence, anchor] : findings)
+    items.push_back(
+        {{"verdict", values_of(verdict)}, {"claim", text}, {"evidence", evidence}, {"id", anchor}});
   return {{"findings", {{"items", items}}}};
 }
 
@@ -75,6 +81,7 @@ Json block_of(const Document::Table& table) {
     for (const Entry& cell : row) {
       cells.push_back(values_of(cell));
       cells.back()["first"] = cells.size() == 1;
+      cells.back()["column"] = table.grid[0][cells.size() - 1].text;
     }
     rows.push_back({{"cells", std::move(cells)}});
   }
@@ -95,7 +102,7 @@ Json block_of(const Chart& chart) {
   put(description, "axis", chart.axis);
   put(description, "limit", chart.limit);
   description["points"] = points_of(chart);
-  return {{"chart", {{"description", to_compact_text(description)}}}};
+  return {{"chart", {{"kind", chart.kind}, {"description", to_compact_text(description)}}}};
 }
 
 Json block_of(const Document::Pictures& pictures) {
@@ -118,18 +125,30 @@ Json blocks_of(const Document& document) {
 }  // namespace
 
 std::string render_html(const Document& document) {
-  Json blocks = blocks_of(document);
+  Json flat = blocks_of(document);
+  Json blocks = Json::array();
   Json contents = Json::array();
-  for (std::size_t k = 0; k < blocks.size(); ++k) {
-    const auto* const heading = std::get_if<Document::Heading>(&document.blocks()[k]);
-    if (heading == nullptr) continue;
-    blocks[k]["heading"]["id"] = fmt::format("part-{}", k);
-    if (heading->level == 2) contents.push_back(blocks[k]["heading"]);
+  std::vector<int> folded_levels;
+  // A folded section ends at the next heading that is not below its own.
+  const auto end_sections = [&](int level) {
+    for (; !folded_levels.empty() && folded_levels.back() >= level; folded_levels.pop_back())
+      blocks.push_back({{"end_of_fold", true}});
+  };
+  for (std::size_t k = 0; k < flat.size(); ++k) {
+    if (const auto* const heading = std::get_if<Document::Heading>(&document.blocks()[k])) {
+      end_sections(heading->level);
+      if (heading->folded) folded_levels.push_back(heading->level);
+      if (heading->anchor.empty()) flat[k]["heading"]["id"] = fmt::format("part-{}", k);
+      if (heading->level == 2) contents.push_back(flat[k]["heading"]);
+    }
+    blocks.push_back(std::move(flat[k]));
   }
+  end_sections(0);
   return fill_template("report.html", {{"blocks", std::move(blocks)},
                                        {"contents", contents},
                                        {"style", embedded_page_file("report.css")},
                                        {"vega", embedded_page_file("vega.js")},
+                                       {"layout", embedded_page_file("layout.js")},
                                        {"script", embedded_page_file("charts.js")}});
 }
 

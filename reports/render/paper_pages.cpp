@@ -1,10 +1,12 @@
-// The sections that set a paper's tables and claims beside what was measured.
+// The section of one paper, which sets its tables beside what was measured. claim_pages.cpp adds its claims.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "reports/render/claim_pages.hpp"
+#include "reports/render/claim_text.hpp"
 #include "reports/render/figures.hpp"
 #include "reports/render/report.hpp"
 #include "support/text.hpp"
@@ -13,15 +15,6 @@ namespace reprise {
 namespace {
 
 using Outcomes = std::vector<PaperOutcome>;
-
-std::string name_of(const PaperOutcome& outcome) {
-  return outcome.machine + (outcome.quick ? " (quick sizes)" : "");
-}
-
-// Gives " on NAME", unless there is only one machine.
-std::string where_is(const PaperOutcome& outcome, const Outcomes& all) {
-  return all.size() > 1 ? " on " + outcome.machine : "";
-}
 
 Entry published_entry(const Cell& cell, const std::string& unit) {
   if (cell.published.empty()) return {};
@@ -84,27 +77,27 @@ Grid grid_for_several(const Table& table, const Outcomes& outcomes, std::size_t 
   return lines;
 }
 
-Entry entry_of(Verdict verdict) {
-  constexpr std::array tones{Tone::Good, Tone::Fair, Tone::Bad, Tone::Open, Tone::Open};
-  return {to_string(verdict), tones.at(static_cast<std::size_t>(verdict))};
-}
-
-Document::Finding finding_of(const Claim& claim, const Judgement& judgement, const std::string& where) {
-  const auto show = [&](double value) { return format_value(value, claim.unit); };
-  std::vector<std::string> limits;
-  if (claim.at_least) limits.push_back("at least " + show(*claim.at_least));
-  if (claim.at_most) limits.push_back("at most " + show(*claim.at_most));
-  std::string found;
-  if (const auto& measured = judgement.measured) {
-    found = fmt::format(
-        "; measured {} ({})", show(measured->value),
-        measured->bounded ? show(measured->low) + " to " + show(measured->high) : "from a single sample");
-    if (judgement.rests_on_one_process) found += ", widened as it rests on one launch";
+// The table again, with each time replaced by its floor's share of it.
+void add_floor_shares(Document& document, const Table& table, const PaperOutcome& outcome,
+                      std::size_t experiment, const std::string& where) {
+  const auto& shares = outcome.experiments[experiment].shares;
+  Table shown{.columns = table.columns};
+  ExperimentOutcome values;
+  for (std::size_t r = 0; r < shares.size(); ++r) {
+    if (std::ranges::none_of(shares[r], [](const FloorShares& one) { return one.measured.has_value(); }))
+      continue;
+    Row& row = shown.rows.emplace_back(Row{.label = table.rows[r].label, .unit = "%"});
+    auto& measured = values.cells.emplace_back();
+    for (const FloorShares& one : shares[r]) {
+      row.cells.push_back({.published = one.published ? format_figure(100 * *one.published) : "",
+                           .measured = one.measured ? "a share" : ""});
+      measured.push_back(one.measured);
+    }
   }
-  return {.verdict = entry_of(judgement.verdict),
-          .text = claim.text,
-          .evidence =
-              fmt::format("Test{}: {} is {}{}.", where, claim.meaning, fmt::join(limits, " and "), found)};
+  if (!shown.rows.empty())
+    document.table(
+        grid_for_one(shown, outcome.machine, values),
+        "Each machine's floor as a share of its own time" + where + "; 100% is the most that it allows");
 }
 
 std::vector<std::string> lines_of(const PaperOutcome::CasesByRemark& remarks) {
@@ -115,43 +108,60 @@ std::vector<std::string> lines_of(const PaperOutcome::CasesByRemark& remarks) {
 }
 
 void add_remarks(Document& document, const PaperOutcome& outcome, const std::string& where) {
-  if (outcome.quick)
-    document.paragraph("These are the quick sizes" + where +
-                           ", not the paper's. They show that everything runs, and settle no claim.",
-                       Tone::Fair);
   if (outcome.gaps.empty()) document.paragraph("Every case" + where + " was verified against serial.");
   document.list("Only verified cases give figures. These gave none" + where + ":", lines_of(outcome.gaps));
   document.list("Noted while measuring" + where + ":", lines_of(outcome.notes));
 }
 
-void add_experiment(Document& document, const Reproduction& reproduction, std::size_t index) {
+void add_background(Document& document, const Reproduction& reproduction, int level) {
+  const auto& [paper, outcomes] = reproduction;
+  document.heading({.level = level, .text = "The hardware, and notes on the run", .folded = true});
+  std::vector<std::string> hardware{"Published on: " + paper.hardware};
+  for (const PaperOutcome& outcome : outcomes)
+    hardware.push_back("Measured on: " + (outcomes.size() > 1 ? outcome.machine + ", " : "") +
+                       outcome.hardware);
+  document.list("", hardware);
+  std::vector<std::string> sources;
+  for (const DataSheet& sheet : paper.data_sheets) sources.push_back(sheet.source);
+  document.list(
+      "A floor is the least time that a machine's bandwidth and arithmetic allow. This machine's are "
+      "measured, "
+      "and the paper's are these peak rates:",
+      sources);
+  for (const PaperOutcome& outcome : outcomes) add_remarks(document, outcome, where_is(outcome, outcomes));
+}
+
+void add_experiment(Document& document, const Reproduction& reproduction, std::size_t number,
+                    std::size_t index) {
   const auto& [paper, outcomes] = reproduction;
   const Experiment& experiment = paper.experiments[index];
+  for (const std::string& note : experiment.notes) document.paragraph(note);
   if (experiment.table)
     document.table(outcomes.size() == 1
                        ? grid_for_one(*experiment.table, outcomes[0].machine, outcomes[0].experiments[index])
                        : grid_for_several(*experiment.table, outcomes, index));
+  std::vector<std::string> departures;
+  for (const std::string& name : experiment.departures) {
+    for (const PaperOutcome& outcome : outcomes) {
+      const Departure& departure = paper.departures.at(name);
+      if (!outcome.departures.contains(name)) continue;
+      const bool is_of_one = outcomes.size() > 1 && !departure.unless.empty();
+      departures.push_back((is_of_one ? outcome.machine + ": " : "") + departure.text);
+      if (!is_of_one) break;
+    }
+  }
+  document.list("Where this departs from the paper:", departures);
   for (const PaperOutcome& outcome : outcomes) {
     const std::string title = experiment.title + where_is(outcome, outcomes);
-    if (experiment.table) add_chart_of(document, *experiment.table, title, outcome.experiments[index]);
+    if (experiment.table) {
+      add_floor_shares(document, *experiment.table, outcome, index, where_is(outcome, outcomes));
+      add_chart_of(document, *experiment.table, title, outcome.experiments[index]);
+    }
     if (!experiment.figure) continue;
     if (outcomes.size() > 1) document.paragraph("Measured" + where_is(outcome, outcomes) + ":");
     add_figure(document, *experiment.figure, title, outcome.experiments[index]);
   }
-  for (const std::string& note : experiment.notes) document.paragraph(note);
-  Document::Findings findings;
-  for (std::size_t k = 0; k < experiment.claims.size(); ++k) {
-    const Claim& claim = experiment.claims[k];
-    if (!claim.not_run.empty()) {
-      findings.push_back(
-          {.verdict = entry_of(Verdict::NotRun), .text = claim.text, .evidence = claim.not_run});
-      continue;
-    }
-    for (const PaperOutcome& outcome : outcomes)
-      findings.push_back(
-          finding_of(claim, outcome.experiments[index].claims[k], where_is(outcome, outcomes)));
-  }
-  document.findings(findings);
+  add_evidence(document, reproduction, number, index);
   document.list("Errata:", experiment.errata);
   std::vector<std::string> command{outcomes[0].program, "reproduce",
                                    paper.file.empty() ? experiment.name : paper.file};
@@ -159,72 +169,27 @@ void add_experiment(Document& document, const Reproduction& reproduction, std::s
   document.command(command);
 }
 
-Grid tally_grid(const std::vector<Reproduction>& reproductions) {
-  Grid grid{{"Paper", "Hold", "In direction", "Reversed", "Undecided", "Not run"}};
-  for (const auto& [paper, outcomes] : reproductions) {
-    for (const PaperOutcome& outcome : outcomes) {
-      grid.push_back({paper.field});
-      grid.back()[0].detail = name_of(outcome);
-      for (const Verdict verdict : all_verdicts) {
-        Entry& entry = grid.back().emplace_back(Entry::of(outcome.count(verdict), ""));
-        if (outcome.count(verdict) > 0) entry.tone = entry_of(verdict).tone;
-      }
-    }
-  }
-  return grid;
-}
-
-// A row for each claim, and a column for each machine.
-Grid verdict_grid(const Reproduction& reproduction) {
-  Grid grid{{"Claim"}};
-  for (const Experiment& experiment : reproduction.paper.experiments) {
-    for (const Claim& claim : experiment.claims) grid.push_back({claim.text});
-  }
-  for (const PaperOutcome& outcome : reproduction.outcomes) {
-    grid[0].emplace_back(name_of(outcome));
-    std::size_t row = 0;
-    for (const ExperimentOutcome& experiment : outcome.experiments) {
-      for (const Judgement& judgement : experiment.claims) grid[++row].push_back(entry_of(judgement.verdict));
-    }
-  }
-  return grid;
-}
-
 }  // namespace
 
-void add_verdict_summary(Document& document, const std::vector<Reproduction>& reproductions) {
-  document.table(tally_grid(reproductions));
-  document.heading(2, "The claims");
-  for (const Reproduction& reproduction : reproductions) {
-    document.heading(3, reproduction.paper.citation);
-    document.table(verdict_grid(reproduction));
-  }
-}
-
-void add_reproduction(Document& document, const Reproduction& reproduction, int level) {
+void add_reproduction(Document& document, const Reproduction& reproduction, std::size_t number, int level) {
   const auto& [paper, outcomes] = reproduction;
-  document.heading(level, paper.citation, paper.field);
-  std::vector<std::string> hardware{"Published on: " + paper.hardware};
-  for (const PaperOutcome& outcome : outcomes)
-    hardware.push_back("Measured on: " + (outcomes.size() > 1 ? outcome.machine + ", " : "") +
-                       outcome.hardware);
-  document.list("", hardware);
-  for (const PaperOutcome& outcome : outcomes) add_remarks(document, outcome, where_is(outcome, outcomes));
-  for (std::size_t k = 0; k < paper.experiments.size(); ++k) {
-    document.heading(level + 1,
-                     fmt::format("{} ({})", paper.experiments[k].title, paper.experiments[k].name));
-    add_experiment(document, reproduction, k);
-  }
+  document.heading({.level = level, .text = paper.citation, .label = paper.name});
+  if (!paper.subject.empty()) document.paragraph(paper.subject);
+  std::vector<std::string> terms;
+  for (const auto& [term, meaning] : paper.terms) terms.push_back(term + ": " + meaning);
+  document.list("", terms);
   for (const PaperOutcome& outcome : outcomes) {
-    std::vector<std::string> counts;
-    for (const Verdict verdict : all_verdicts) {
-      if (const int count = outcome.count(verdict); count > 0)
-        counts.push_back(fmt::format("{}: {}", to_string(verdict), count));
-    }
-    if (counts.empty()) return;
-    if (&outcome == &outcomes.front()) document.heading(level + 1, "Verdicts");
-    document.paragraph(fmt::format("{}{}.", fmt::join(counts, "; "), where_is(outcome, outcomes)));
+    if (outcome.quick) document.paragraph(quick_notice(paper, where_is(outcome, outcomes)));
   }
+  const bool has_verdicts = add_claims(document, reproduction, number);
+  for (std::size_t k = 0; k < paper.experiments.size(); ++k) {
+    document.heading({.level = level + 1,
+                      .text = fmt::format("{} ({})", paper.experiments[k].title, paper.experiments[k].name),
+                      .anchor = experiment_anchor(number, k),
+                      .folded = has_verdicts || paper.experiments.size() > 3});
+    add_experiment(document, reproduction, number, k);
+  }
+  add_background(document, reproduction, level + 1);
 }
 
 }  // namespace reprise

@@ -44,9 +44,10 @@ std::string markdown_of(const Document::List& list) {
 
 std::string markdown_of(const Document::Findings& findings) {
   std::string text;
-  for (const Document::Finding& finding : findings)
-    text += fmt::format("- **{}**: {}\n  {}\n", for_markdown(finding.verdict.text),
-                        for_markdown(finding.text), for_markdown(finding.evidence));
+  for (const Document::Finding& finding : findings) {
+    text += fmt::format("- **{}**: {}\n", for_markdown(finding.verdict.text), for_markdown(finding.text));
+    for (const std::string& line : finding.evidence) text += "  - " + for_markdown(line) + '\n';
+  }
   return text;
 }
 

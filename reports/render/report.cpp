@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "reports/render/case_tables.hpp"
+#include "reports/render/overview.hpp"
 
 namespace reprise {
 namespace {
 
-void add_correctness(Document& document, const Machine& machine) {
+// Beside verdicts, a green mark would read as an answer to their question, so right answers then get none.
+void add_correctness(Document& document, const Machine& machine, bool beside_verdicts) {
   const auto count = [&](Status status) { return std::ranges::count(machine.cases, status, &Case::status); };
   std::vector<std::string> failures;
   for (const Case& one : machine.cases) {
@@ -19,12 +21,13 @@ void add_correctness(Document& document, const Machine& machine) {
   }
   std::string answer =
       failures.empty()
-          ? fmt::format("All {} cases that ran were right.", count(Status::Passed))
+          ? fmt::format("All {} cases that ran computed the right answer.", count(Status::Passed))
           : fmt::format("{} of {} cases failed.", failures.size(), failures.size() + count(Status::Passed));
   if (failures.empty() && count(Status::Passed) == 0) answer = "No case ran.";
   if (count(Status::Skipped) > 0) answer += fmt::format(" {} could not run.", count(Status::Skipped));
-  document.paragraph(fmt::format("{} ({}): {}", machine.name, machine.hardware, answer),
-                     !failures.empty() ? Tone::Bad : (count(Status::Passed) > 0 ? Tone::Good : Tone::Open));
+  Tone tone = beside_verdicts ? Tone::None : Tone::Good;
+  if (!failures.empty() || count(Status::Passed) == 0) tone = failures.empty() ? Tone::Open : Tone::Bad;
+  document.paragraph(fmt::format("{} ({}): {}", machine.name, machine.hardware, answer), tone);
   document.list("", failures);
   for (const Machine::Source& source : machine.sources) {
     if (source.is_unfinished)
@@ -67,21 +70,22 @@ void add_record(Document& document, const Machine& machine) {
 
 }  // namespace
 
-Document report_on(const std::vector<Machine>& machines, std::vector<Paper> papers,
+Document report_on(const std::vector<Machine>& machines, const std::vector<Reproduction>& reproductions,
                    const Catalogue& catalogue, const ComparisonSettings& settings) {
-  const std::vector<Reproduction> reproductions = find_reproductions(machines, std::move(papers), catalogue);
+  const bool has_papers = !reproductions.empty();
   Document document;
-  document.heading(1, reproductions.empty() ? "Measured by reprise" : "Do the papers still hold?");
-  for (const Machine& machine : machines) add_correctness(document, machine);
-  if (!reproductions.empty()) add_verdict_summary(document, reproductions);
+  document.heading(1, has_papers ? "What became of the papers' claims?" : "Measured by reprise");
+  for (const Machine& machine : machines) add_correctness(document, machine, has_papers);
+  add_overview(document, reproductions);
   if (machines.size() > 1) {
-    document.heading(2, "The machines compared");
+    document.heading({.level = 2, .text = "The machines compared", .folded = has_papers});
     add_comparison(document, compare_machines(machines, catalogue, settings), 3);
   }
-  for (const Reproduction& reproduction : reproductions) add_reproduction(document, reproduction, 2);
-  add_ladders(document, machines, catalogue);
+  for (std::size_t k = 0; k < reproductions.size(); ++k) add_reproduction(document, reproductions[k], k, 2);
+  add_ladders(document, machines, catalogue, has_papers);
   add_sustained_runs(document, machines);
-  document.heading(2, "Machines, builds and cases");
+  document.heading(
+      {.level = 2, .text = "Machines, builds and cases", .label = "Machines", .folded = has_papers});
   for (const Machine& machine : machines) add_record(document, machine);
   return document;
 }

@@ -29,7 +29,7 @@ void use_paper(const Path& file) {
   for (const bool quick : {false, true}) static_cast<void>(paper.recipes(quick));
   const Evidence evidence{.find_case = [&](const CaseRecipe&) { return &timed; }};
   add_reproduction(document,
-                   {.paper = paper, .outcomes = {evaluate_paper(paper, {.sources = {{}}}, evidence)}}, 1);
+                   {.paper = paper, .outcomes = {evaluate_paper(paper, {.sources = {{}}}, evidence)}}, 0, 1);
   render_csv(document);
 }
 

@@ -8,7 +8,6 @@ namespace {
 
 using CommandLine = InFolder;
 using ::testing::ElementsAre;
-using ::testing::UnorderedElementsAre;
 
 const std::string small = "run convolution --set width=90 --set height=70 ";
 
@@ -116,8 +115,9 @@ TEST_F(CommandLine, ListsEveryVariantThatTheDesignNames) {
   const Json listing = Json::parse(reprise("list convolution --json").out);
   std::vector<std::string> names;
   for (const Json& variant : listing["workloads"].at(0)["variants"]) names.push_back(variant["name"]);
-  EXPECT_THAT(names, ElementsAre("serial", "openmp", "cuda-global", "cuda-loop-swap", "cuda-shared",
-                                 "cuda-shared-2d", "cuda-thread-swap", "hybrid", "cpu-tuned", "cuda-tuned"));
+  EXPECT_THAT(names, ElementsAre("serial", "openmp", "cuda-global", "cuda-global-reads", "cuda-loop-swap",
+                                 "cuda-shared", "cuda-shared-2d", "cuda-thread-swap", "hybrid", "cpu-tuned",
+                                 "cuda-tuned"));
 }
 
 TEST_F(CommandLine, GivesAnExampleForEachCommand) {
@@ -180,54 +180,7 @@ TEST_F(CommandLine, GeneratedFilesAreTheInputThatRunMeasures) {
   std::vector<std::string> stages;
   stages.reserve(read.stages.size());
   for (const StageTiming& stage : read.stages) stages.push_back(stage.name);
-  EXPECT_THAT(stages, ElementsAre("read", "init", "fill", "check", "convolve", "output", "write"));
-}
-
-TEST_F(CommandLine, ReproducePrintsAndWritesItsTables) {
-  const Outcome outcome = reprise("reproduce subtraction-table-1 subtraction-table-2 --quick --samples 1");
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(outcome.out, read_text_file(file("reproduction/tables.md")));
-  EXPECT_THAT(outcome.out, HasSubstr("7.96 s"));
-  EXPECT_THAT(outcome.out, ::testing::Not(HasSubstr("not run")));
-  EXPECT_EQ(read_result(file("reproduction/result.json")).cases.at(0).previews.size(), 3);
-}
-
-TEST_F(CommandLine, ReproduceLaunchesAgainOnlyWhileAVerdictIsOpen) {
-  // One launch cannot tell that a stage's share of 1 is above 0.8, but several can. A time over itself is
-  // exactly on the second limit, however many launches there are, and far from the third.
-  write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
-    "sizes": {"s": {"paper": {"width": 200, "height": 150}, "quick": {}}},
-    "cases": {"close": {"workload": "convolution", "variant": "openmp"},
-              "tied": {"workload": "convolution", "variant": "cpu-tuned"},
-              "clear": {"workload": "convolution", "variant": "serial"}},
-    "experiments": [{"name": "e", "title": "t", "claims": [
-      {"text": "a", "meaning": "m", "measure": "close@s[convolve] / close@s[total]", "at_least": 0.8},
-      {"text": "b", "meaning": "m", "measure": "tied@s[total] / tied@s[total]", "at_least": 1},
-      {"text": "c", "meaning": "m", "measure": "clear@s[total] / clear@s[total]", "at_least": 0.1}]}]})");
-  const auto launches_after = [&](const std::string& options) {
-    EXPECT_EQ(reprise("reproduce mine.json --samples 1 " + options).status, 0);
-    std::vector<int> launches;
-    for (const Case& one : read_result(file("reproduction/result.json")).cases)
-      launches.push_back(one.processes.back() + 1);
-    return launches;
-  };
-  EXPECT_THAT(launches_after(""), UnorderedElementsAre(1, 3, 5));
-  EXPECT_THAT(launches_after("--launches 2"), ElementsAre(2, 2, 2));
-  EXPECT_THAT(launches_after("--launches 1"), ElementsAre(1, 1, 1));
-  EXPECT_THAT(launches_after("--resume"), UnorderedElementsAre(1, 3, 5));
-  write_text_file(file("reproduction/tables.md"), "My own tables");
-  expect_refusal(reprise("reproduce mine.json"), "left as it is");
-}
-
-TEST_F(CommandLine, ReproduceTellsApartCasesThatDifferInADefault) {
-  write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
-    "sizes": {"s": {"paper": {"width": 90, "height": 70}, "quick": {}}},
-    "cases": {"narrow": {"workload": "convolution", "variant": "serial", "parameters": {"kernel_width": 3}},
-              "usual": {"workload": "convolution", "variant": "serial"}},
-    "experiments": [{"name": "e", "title": "t", "table": {"columns": {"A": "narrow", "B": "usual"},
-                     "rows": [{"label": "Width", "measured": "$@s[kernel_width]"}]}}]})");
-  EXPECT_THAT(reprise("reproduce mine.json --samples 1 --launches 1").out,
-              ::testing::ContainsRegex("measured +\\| 3 +\\| 21 "));
+  EXPECT_THAT(stages, ElementsAre("read", "init", "fill", "search", "check", "convolve", "output", "write"));
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ TEST_F(Examples, LibrariesGiveThemOnTheGpu) {
 TEST_F(Examples, TheStudyOfTheTunedVariantsRuns) {
   const Outcome outcome = reprise("reproduce --quick --samples 1", {source_folder() / "examples/tuned.json"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, HasSubstr("tuned-ten-times"));
+  EXPECT_THAT(read_text_file(file("reproduction/tables.md")), HasSubstr("tuned-ten-times"));
 }
 
 TEST_F(Examples, AProgramOfOnesOwnHasEveryCommand) {
@@ -41,7 +41,7 @@ TEST_F(Examples, AProgramOfOnesOwnHasEveryCommand) {
   EXPECT_THAT(mine("profile convolution --variant two-halves"), HasSubstr("passed"));
   EXPECT_THAT(mine("run transpose --set tile=7,32 --samples 6"),
               HasSubstr("Best verified setting: tiled tile="));
-  EXPECT_THAT(mine("reproduce matrices --quick"), HasSubstr("Tiles double the speed."));
+  EXPECT_THAT(mine("reproduce matrices --samples 1 --launches 1"), HasSubstr("Tiles double the speed."));
   EXPECT_THAT(mine("report reproduction/result.json --format markdown"),
               HasSubstr("my-reprise reproduce transpose-table-1"));
 }

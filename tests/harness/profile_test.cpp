@@ -64,11 +64,11 @@ TEST_F(Ranges, HoldOnlyTheCapturedRuns) {
 TEST_F(Ranges, NestAsCaseStageAndStepWithAColourForEachStage) {
   EXPECT_EQ(watch("profile subtraction --variant cpu-tuned --threads 2"), 0);
   const std::string top = "subtraction:cpu-tuned/";
-  EXPECT_THAT(paths, IsSupersetOf({top + "init/search", top + "check/solve", top + "output/statistics"}));
+  EXPECT_THAT(paths, IsSupersetOf({top + "fill/search", top + "check/solve", top + "output/statistics"}));
   std::set<std::string> stage_colours;
   for (const std::string& stage : registry().workload("subtraction").info.stages)
-    stage_colours.insert(colours.at(top + stage));
-  EXPECT_EQ(stage_colours.size(), 7);
+    stage_colours.insert(colours.at(top + (stage == "search" ? "fill/" : "") + stage));
+  EXPECT_EQ(stage_colours.size(), 8);
   EXPECT_EQ(colours[top + "check/solve"], colours[top + "check"]);
   EXPECT_THAT(lines, IsSupersetOf({"thread main", "thread OpenMP 1"}));
 }
@@ -137,8 +137,8 @@ TEST_F(Profiling, TracesTheHost) {
   for (int time = 0; time < 2; ++time)
     ASSERT_EQ(reprise("profile subtraction --variant cpu-tuned --trace t.json").status, 0);
   const auto main = slices_in(file("t.json")).at("main");
-  EXPECT_LE(main.at("init").first, main.at("search").first);
-  EXPECT_LE(main.at("search").second, main.at("init").second);
+  EXPECT_LE(main.at("fill").first, main.at("search").first);
+  EXPECT_LE(main.at("search").second, main.at("fill").second);
   EXPECT_LE(main.at("write").second, main.at("subtraction:cpu-tuned").second);
   write_text_file(file("mine.json"), "{}");
   expect_refusal(reprise("profile convolution --variant serial --trace mine.json"), "left as it is");

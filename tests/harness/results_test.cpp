@@ -4,7 +4,7 @@
 
 #include "harness/checks.hpp"
 #include "harness/device/stages.hpp"
-#include "harness/machine/machine.hpp"
+#include "harness/results/floor.hpp"
 #include "harness/results/result_file.hpp"
 #include "harness/run/worker.hpp"
 #include "harness/split.hpp"

@@ -46,7 +46,8 @@ class Formats : public WithResults {
     const std::string shown =
         finish(start({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
                       "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + file("profile").string(),
-                      "--virtual-time-budget=60000", "--dump-dom", "file://" + file("page.html").string()}))
+                      "--window-size=1366,768", "--virtual-time-budget=60000", "--dump-dom",
+                      "file://" + file("page.html").string()}))
             .out;
     const std::size_t start = shown.rfind("<output>") + 8;
     return Json::parse(shown.substr(start, shown.rfind("</output>") - start));
@@ -105,11 +106,26 @@ TEST_F(Formats, PageDrawsEveryFigureAndFitsAPhone) {
   const Json page = inspected(
       reprise("report", {source_folder() / "results", source_folder() / "results/papers"}).out, 360);
   EXPECT_THAT(page["kinds"].get<std::vector<std::string>>(),
-              ::testing::IsSupersetOf({"bars", "boxes", "dots", "lines", "stages"}));
+              ::testing::IsSupersetOf({"bars", "boxes", "claims", "dots", "lines", "stages"}));
   for (const char* count : {"drawn", "with_tooltip", "with_download"})
     EXPECT_EQ(page[count], page["charts"]) << count;
   EXPECT_GE(page["pictures"], 6);
   EXPECT_LE(page["width"], 360);
+  EXPECT_EQ(page["cut_tables"], 0);
+}
+
+TEST_F(Formats, PageAnswersInItsFirstScreen) {
+  if (lacks("chromium")) SKIP_BECAUSE("needs Chromium");
+  const Path stored = source_folder() / "results/papers/h200.json";
+  const Json page = inspected(reprise("report", {stored}).out, 1366);
+  const Json claims = Json::parse(reprise("report --json", {stored}).out).at("claims");
+  EXPECT_EQ(page["claims_drawn"],
+            std::ranges::count_if(claims, [](const Json& claim) { return !claim["measured"].is_null(); }));
+  EXPECT_LE(page["answer_bottom"], page["screen_height"]);
+  EXPECT_LE(page["folded_height"], 10 * 768);
+  EXPECT_EQ(page["dead_links"], 0);
+  EXPECT_EQ(page["link_unfolds"], true);
+  EXPECT_EQ(page["cut_tables"], 0);
 }
 
 TEST_F(Formats, TablesGainAColumnForEachMachine) {

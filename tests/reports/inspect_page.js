@@ -1,5 +1,5 @@
 // Uses the report as a reader would, and replaces it with what was found.
-/* global pageWidth */
+/* global pageWidth, fitTables */
 'use strict';
 
 function hasTooltip(chart) {
@@ -18,7 +18,24 @@ function isPainted(canvas) {
 document.body.style.width = `${pageWidth}px`;
 window.chartsDrawn.then(() => {
   const charts = [...document.querySelectorAll('.chart')];
+  const overview = document.querySelector('.chart.claims');
+  const answer = overview ? [overview, overview.nextElementSibling] : [];
+  const foldedHeight = document.body.scrollHeight;
+  const answerBottom = Math.max(0, ...answer.map((part) => part.getBoundingClientRect().bottom));
+  const links = [...document.querySelectorAll('a[href^="#"]')];
+  const toClaim = links.find((link) => link.hash.startsWith('#claim'));
+  if (toClaim) toClaim.click();
+  const linkUnfolds = Boolean(toClaim) && document.querySelector(toClaim.hash).closest('details').open;
+  document.querySelectorAll('details').forEach((part) => (part.open = true));
+  fitTables(document);
   const found = {
+    claims_drawn: overview ? overview.querySelectorAll('.mark-symbol.role-mark > path').length : 0,
+    answer_bottom: answerBottom,
+    screen_height: window.innerHeight,
+    folded_height: foldedHeight,
+    dead_links: links.filter((link) => !document.querySelector(link.hash)).length,
+    link_unfolds: linkUnfolds,
+    cut_tables: [...document.querySelectorAll('.frame')].filter((frame) => frame.scrollWidth > frame.clientWidth).length,
     title: document.title,
     images: document.images.length,
     charts: charts.length,

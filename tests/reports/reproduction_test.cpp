@@ -1,45 +1,9 @@
 #include "reports/claims/reproduction.hpp"
 
-#include "harness/run/plan.hpp"
-#include "reports/render/report.hpp"
-#include "tests/support/program.hpp"
+#include "tests/reports/paper_helpers.hpp"
 
 namespace reprise::test {
 namespace {
-
-const std::string paper_text = R"({"field": "f", "citation": "c", "hardware": "h",
-  "sizes": {"big": {"paper": {"n": 100}, "quick": {"n": 10}}},
-  "cases": {"slow": {"workload": "w", "variant": "serial"}, "fast": {"workload": "w", "variant": "cuda"}},
-  "experiments": [{"name": "e", "title": "t", "errata": ["a slip"],
-    "table": {"columns": {"All": "total", "Parts": "a+b"},
-              "rows": [{"label": "Speedup", "unit": "x", "published": ["3.50", ""], "measured": "slow@big[$] / fast@big[$]"}]},
-    "claims": [{"text": "It is faster.", "meaning": "the speedup", "measure": "slow@big[total] / fast@big[total]",
-                "at_least": 3, "neutral": 1}]}]})";
-
-Case timed(const std::string& variant, double n, double total, double a, double b) {
-  return {.key = {"w", variant, {{{"n", n}}}},
-          .status = Status::Passed,
-          .total = summarise({total, total}),
-          .stages = {{"a", summarise({a, a})}, {"b", summarise({b, b})}},
-          .processes = {0, 1}};
-}
-
-CaseFinder finder_in(const std::vector<Case>& cases) {
-  return [&](const CaseRecipe& recipe) {
-    return &*std::ranges::find(cases, CaseKey{recipe.workload, recipe.variant, recipe.parameters},
-                               &Case::key);
-  };
-}
-
-std::string render(const std::vector<Case>& cases, const std::string& text = paper_text) {
-  Document document;
-  const Paper paper = parse_paper(text, "p.json");
-  const Machine machine{.name = "this", .hardware = "here", .sources = {{}}};
-  add_reproduction(
-      document,
-      {.paper = paper, .outcomes = {evaluate_paper(paper, machine, {.find_case = finder_in(cases)})}}, 1);
-  return render_markdown(document);
-}
 
 TEST(Expressions, FollowPrecedenceAndCarryBounds) {
   const Lookup lookup = [](const Reference& reference) {
@@ -54,18 +18,8 @@ TEST(Expressions, FollowPrecedenceAndCarryBounds) {
     EXPECT_INPUT_ERROR(evaluate(faulty, lookup), "expected");
 }
 
-TEST(Verdicts, RestOnTheWholeInterval) {
-  const Claim gain{.at_least = 3, .neutral = 1};
-  EXPECT_EQ(judge(gain, Estimate{4, 3, 5}), Verdict::Holds);
-  EXPECT_EQ(judge(gain, Estimate{4, 2, 5}), Verdict::HoldsInDirection);
-  EXPECT_EQ(judge(gain, Estimate{4, 0.9, 5}), Verdict::Undecided);
-  EXPECT_EQ(judge(gain, Estimate{0.8, 0.7, 0.9}), Verdict::Reversed);
-  EXPECT_EQ(judge(gain, std::nullopt), Verdict::NotRun);
-  EXPECT_EQ(judge({.at_most = 0.5, .neutral = 1}, Estimate{0.8, 0.7, 0.9}), Verdict::HoldsInDirection);
-  const Claim no_difference{.at_most = 1.1};
-  EXPECT_EQ(judge(no_difference, Estimate{1, 0.9, 1.1}), Verdict::Holds);
-  EXPECT_EQ(judge(no_difference, Estimate{1, 0.9, 1.2}), Verdict::Undecided);
-  EXPECT_EQ(judge(no_difference, Estimate{1.3, 1.2, 1.4}), Verdict::Reversed);
+TEST(Expressions, RenameOnlyWholeNames) {
+  EXPECT_EQ(with_case_renamed("a@s[a] / data@s[t] + a@s[t]", "a", "a.1"), "a.1@s[a] / data@s[t] + a.1@s[t]");
 }
 
 TEST(Reproduction, ShowsPublishedBesideMeasuredFromPassedCasesOnly) {
@@ -76,7 +30,7 @@ TEST(Reproduction, ShowsPublishedBesideMeasuredFromPassedCasesOnly) {
   EXPECT_THAT(text, HasSubstr("w serial (throttled)"));
   EXPECT_THAT(text, ::testing::ContainsRegex("published +\\| 3.50x"));
   EXPECT_THAT(text, ::testing::ContainsRegex("measured on this +\\| 4.50x +\\| 7x"));
-  EXPECT_THAT(text, HasSubstr("**holds**"));
+  EXPECT_THAT(text, HasSubstr("**reproduced**"));
   EXPECT_THAT(text, HasSubstr("a slip"));
   cases[2].status = Status::Wrong;
   EXPECT_THAT(render(cases), HasSubstr("**not run**"));
@@ -86,11 +40,11 @@ TEST(Reproduction, GivesNoFirmVerdictFromTooFewSamples) {
   std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 0.5, 0.5)};
   cases[1].total = summarise({2});
   cases[1].stages = {{"a", summarise({1})}, {"b", summarise({1})}};
-  EXPECT_THAT(render(cases), HasSubstr("**undecided**"));
+  EXPECT_THAT(render(cases), HasSubstr("**inconclusive**"));
   // Both samples give over 3, but two so far apart do not settle it.
   cases[1] = timed("cuda", 100, 2, 0.5, 0.5);
   cases[1].total = summarise({2, 2.9});
-  EXPECT_THAT(render(cases), HasSubstr("**undecided**"));
+  EXPECT_THAT(render(cases), HasSubstr("**inconclusive**"));
 }
 
 TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
@@ -99,20 +53,20 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   const auto at_stake = [&] { return cases_at_stake(paper, {.find_case = finder_in(cases)}); };
   for (Case& one : cases) one.processes = {0, 0};
   // Two independent factors of 1.25 make one of 1.25 to the power of the root of 2.
-  EXPECT_THAT(render(cases), HasSubstr("measured 9 (6.56 to 12.3), widened as it rests on one launch"));
+  EXPECT_THAT(render(cases),
+              HasSubstr("Measured on the warm clock: 9 (6.56 to 12.3), widened as it rests on one launch"));
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
   Paper narrow = paper;  // Its whole range lies inside that interval.
-  narrow.experiments[0].claims[0].at_least = 8;
-  narrow.experiments[0].claims[0].at_most = 10;
+  narrow.experiments[0].claims[0].expected.claimed = {8, 10};
   EXPECT_EQ(cases_at_stake(narrow, {.find_case = finder_in(cases)}).size(), 2);
 
   cases[1].total = summarise({2.8, 2.8});  // 3.2 times as fast, where 3 is claimed.
-  EXPECT_THAT(render(cases), HasSubstr("**holds in direction**"));
+  EXPECT_THAT(render(cases), HasSubstr("**inconclusive**"));
   EXPECT_EQ(at_stake().size(), 2);
   cases[0].processes = {0, 1};
   EXPECT_EQ(at_stake().size(), 2);
   cases[1].processes = {0, 1};
-  EXPECT_THAT(render(cases), HasSubstr("**holds**"));
+  EXPECT_THAT(render(cases), HasSubstr("**reproduced**"));
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
 
   cases[0].processes = {0, 0};
@@ -141,13 +95,13 @@ TEST(Reproduction, FindsErrorsSustainedRunsAndSweepsByTheirStoredNames) {
   const auto& sweep = std::get<SweepTimes>(outcome.experiments.at(0).figure.at(0));
   EXPECT_THAT(sweep.x, ::testing::ElementsAre(8));
   EXPECT_THAT(sweep.seconds, ::testing::ElementsAre(2));
-  EXPECT_EQ(outcome.count(Verdict::Holds), 1);
+  EXPECT_EQ(outcome.experiments.at(0).claims.at(0).verdict, Verdict::Reproduced);
 }
 
 TEST(Reproduction, RefusesAMisspeltQuantity) {
   std::string text = paper_text;
   text.replace(text.find("a+b"), 3, "a+c");
-  EXPECT_INPUT_ERROR(render({timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)}, text), "'a+c'");
+  EXPECT_INPUT_ERROR(render({timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)}, text), "[a+c]");
 }
 
 // The bounds are from tables: t = 2.7764, and chi-squared = 0.4844 and 11.143, for 4 degrees of freedom.
@@ -182,81 +136,9 @@ TEST(Reproduction, DrawsBoxesAndCurvesAndNamesWhatCannotRun) {
                         "Slow +\\| 5 +\\| 1.00 s +\\| 2.00 s +\\| 3.00 s +\\| 4.00 s +\\| 20.0 s"));
   EXPECT_THAT(page, ::testing::ContainsRegex("Mean +\\| measured +\\| 6 "));
   EXPECT_THAT(page, ::testing::ContainsRegex("Growth +\\| 7 +\\| 25"));
-  EXPECT_THAT(page, HasSubstr("**not run**: It is odd.\n  Nothing here has it."));
+  EXPECT_THAT(page, HasSubstr("**not run**: It is odd.\n  - Why: Nothing here has it."));
   cases[0].series.clear();
   EXPECT_INPUT_ERROR(render(cases, text), "slow@big[size] is no series");
-}
-
-// A test that the paper's own figures fail is unfair, unless that is one of its errata.
-TEST(Papers, PassTheirOwnClaims) {
-  std::vector<std::string> failed;
-  int tested = 0;
-  for (const Paper& paper : select_papers({})) {
-    for (const Experiment& experiment : paper.experiments) {
-      std::map<std::string, double> published;
-      for (const Row& row : experiment.table.value_or(Table{}).rows) {
-        for (const Cell& cell : row.cells) {
-          if (row.unit == "s" && !cell.published.empty())
-            published[cell.measured] = std::stod(cell.published);
-        }
-      }
-      const Lookup lookup = [&](const Reference& to) -> std::optional<Estimate> {
-        const auto found = published.find(to_string(to));
-        if (found == published.end()) return std::nullopt;
-        return Estimate{found->second, found->second, found->second};
-      };
-      for (const Claim& claim : experiment.claims) {
-        const Verdict verdict = judge(claim, measure(claim, lookup));
-        tested += verdict != Verdict::NotRun ? 1 : 0;
-        if (verdict != Verdict::NotRun && verdict != Verdict::Holds) failed.push_back(claim.text);
-      }
-    }
-  }
-  EXPECT_GE(tested, 12);
-  EXPECT_THAT(failed, ::testing::ElementsAre(HasSubstr("The estimated split")));
-}
-
-TEST(Papers, WithAMistakeAreRefusedWithItsName) {
-  const auto with = [](const std::string& from, const std::string& to) {
-    std::string text = paper_text;
-    return parse_paper(text.replace(text.find(from), from.size(), to), "p.json");
-  };
-  EXPECT_INPUT_ERROR(with("neutral", "nuetral"),
-                     R"(p.json: experiments[0].claims[0]: unknown key "nuetral")");
-  EXPECT_INPUT_ERROR(with(R"("3.50")", "3.50"), "rows[0].published[0]: is 3.5, but must be text");
-  EXPECT_INPUT_ERROR(with("neutral", "at_most"), "at_least above at_most");
-  EXPECT_INPUT_ERROR(with("fast@", "quick@"), "no case is named 'quick'");
-  EXPECT_INPUT_ERROR(with(R"("3.50", )", ""), "needs 2 values");
-}
-
-TEST(Papers, NameOnlyCasesThatExist) {
-  for (const Paper& paper : select_papers({})) {
-    for (const CaseRecipe& recipe : paper.recipes(false)) {
-      Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
-      for (const auto& [name, value] : recipe.parameters.values)
-        selection.settings[name] = {to_string(value)};
-      EXPECT_EQ(plan_cases(selection).size(), 1) << recipe.variant;
-    }
-  }
-}
-
-// The paper's ratios follow from its times, which guards the transcription. The exceptions are its errata.
-TEST(Papers, TableThreeIsConsistentApartFromItsErrata) {
-  const Table table = *select_papers({"subtraction-table-3"}).at(0).experiments.at(0).table;
-  std::vector<std::string> slips;
-  const Row* times = table.rows.data();
-  for (const Row& row : table.rows) {
-    if (row.unit == "s") times = &row;
-    for (std::size_t k = 0; k < row.cells.size() && row.unit != "s"; ++k) {
-      if (row.cells[k].published.empty()) continue;
-      const double seconds = std::stod(times->cells[k].published);
-      const double expected = row.unit == "x" ? std::stod(table.rows[0].cells[k].published) / seconds
-                                              : 100 * seconds / std::stod(times->cells.back().published);
-      if (std::abs(std::stod(row.cells[k].published) - expected) > (row.unit == "x" ? 0.011 : 0.25))
-        slips.push_back(row.cells[k].published);
-    }
-  }
-  EXPECT_THAT(slips, ::testing::UnorderedElementsAre("3.08", "5.80", "7.58", "3.52", "7.9"));
 }
 
 }  // namespace

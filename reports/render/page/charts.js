@@ -1,7 +1,8 @@
 // Draws the report's charts with Vega, and its pictures.
 //
 // A chart is {kind, title, unit, axis, x_axis, limit, points}. A point has a `value`, and as its kind needs: a `group`,
-// which is a row; a `series`, which is a colour; `x`; the interval `low` to `high`; the quartiles `first` and `third`.
+// which is a row; a `series`, which is a colour; `x`; the interval `low` to `high`; the quartiles `first` and `third`;
+// its own `tip`; and a `link` to an anchor.
 // Users' text reaches Vega only as data, never as an expression.
 /* global vega */
 'use strict';
@@ -95,6 +96,52 @@ const kinds = {
         fillOpacity: slow(1, 0.4), size: slow(110, 50)})];
   },
 
+  // `x` is the published effect and `value` the measured one, each as a factor. A claim with no `x` stands in a strip at
+  // the left. `series` is the verdict, and `group` the paper.
+  claims(chart, spec) {
+    const verdicts = {reproduced: '#009e73', larger: '#0072b2', smaller: '#e69f00', vanished: '#cc79a7', reversed: '#d55e00',
+      inconclusive: '#222222', moot: '#999999'};
+    const shown = Object.keys(verdicts).filter((verdict) => distinct(chart, 'series').includes(verdict));
+    const unsized = chart.points.filter((point) => point.x === undefined).sort((a, b) => a.value - b.value);
+    const sized = chart.points.filter((point) => point.x !== undefined).map((point) => point.x);
+    const strip = unsized.length > 0 ? 0.22 : 0;
+    unsized.forEach((point, k) => (point.across = strip * (0.1 + 0.8 * (((k * 3) % 7) / 6))));
+    const values = chart.points.flatMap((point) => [point.value, point.low || 1, point.high || 1]);
+    const [left, right] = [Math.min(1, ...sized) / 1.08, Math.max(2, ...sized) * 1.15];
+    const [bottom, top] = [Math.min(0.8, ...values) / 1.3, Math.max(right, ...values) * 1.3];
+    const ticks = (low, high, steps) => Array.from({length: 25}, (_, k) => steps.map((step) => Number((step * 10 ** (k - 12)).toPrecision(2))))
+        .flat().filter((value) => value >= low && value <= high);
+    const times = {labels: {update: {text: {signal: 'datum.value + "×"'}}}};
+    const along = (share) => ({signal: `width * ${share}`});
+    spec.height = Math.max(300, Math.min(window.innerHeight - 330, 520));
+    spec.scales = [
+      {name: 'x', type: 'log', domain: [left, right], range: [along(strip), along(1)]},
+      {name: 'y', type: 'log', domain: [bottom, top], range: 'height'},
+      {name: 'colour', type: 'ordinal', domain: shown, range: shown.map((verdict) => verdicts[verdict])},
+      {name: 'shape', type: 'ordinal', domain: {data: 'points', field: 'group'}, range: shapes}];
+    spec.axes = [
+      {scale: 'x', orient: 'bottom', title: 'published effect', values: ticks(left, right, right > 100 ? [1] : [1, 2, 5]), grid: true, encode: times},
+      {scale: 'y', orient: 'left', title: 'measured effect; above 1× is as claimed', values: ticks(bottom, top, top / bottom > 100 ? [1] : [1, 2, 5]),
+        grid: true, encode: times}];
+    const legend = {orient: 'bottom', direction: 'horizontal', symbolStrokeWidth: 0, columns: spec.width > 600 ? 7 : 2};
+    spec.legends = [{...legend, fill: 'colour', columns: spec.width > 600 ? 7 : 3}, {...legend, shape: 'shape', symbolFillColor: '#555'}];
+    spec.config.legend.layout = {bottom: {direction: 'vertical', margin: 4, offset: 8}};
+    const guide = (type, encoding) => ({type, interactive: false, encode: {update: encoding}});
+    const at = (scale, value) => ({scale, value});
+    const words = (text, encoding) => guide('text', {text: {value: text}, fontSize: {value: 11}, fill: {value: '#59626b'}, ...encoding});
+    const x = [{test: 'isValid(datum.x)', scale: 'x', field: 'x'}, {signal: 'width * datum.across'}];
+    return [
+      guide('rect', {x: {value: 0}, x2: along(strip), y: {value: 0}, y2: {signal: 'height'}, fill: {value: '#1c2b3a'}, fillOpacity: {value: 0.05}}),
+      words(strip > 0 ? 'no figure given' : '', {x: along(strip / 2), y: {signal: 'height + 15'}, align: {value: 'center'}}),
+      guide('rule', {x: {value: 0}, x2: along(1), y: at('y', 1), stroke: {value: '#59626b'}}),
+      words('no effect', {x: along(1), y: at('y', 1), dy: {value: 13}, align: {value: 'right'}}),
+      guide('rule', {x: at('x', left), y: at('y', left), x2: at('x', right), y2: at('y', right), stroke: {value: verdicts.reproduced}, strokeDash: {value: [5, 3]}}),
+      words('as published', {x: along(1), y: at('y', right), dy: {value: 28}, align: {value: 'right'}}),
+      mark('rule', {x, y: field('y', 'low'), y2: field('y', 'high'), stroke: colour, strokeWidth: {value: 1.5}}, 'bounded'),
+      mark('symbol', {x, y: field('y', 'value'), fill: colour, fillOpacity: {value: 0.85}, stroke: {value: '#fff'}, strokeWidth: {value: 0.5},
+        shape: field('shape', 'group'), size: {value: 95}, cursor: {value: 'pointer'}})];
+  },
+
   lines(chart, spec) {
     const xs = distinct(chart, 'x');
     const wide = Math.min(...xs) > 0 && xs[xs.length - 1] - xs[xs.length - 2] > 20 * (xs[1] - xs[0]);
@@ -115,7 +162,7 @@ const kinds = {
 };
 
 function specOf(chart, width) {
-  for (const point of chart.points) point.tip = tip(chart, point);
+  for (const point of chart.points) point.tip = point.tip || tip(chart, point);
   const longest = Math.max(...distinct(chart, 'series').map((name) => String(name).length));
   const bySeries = (name, range) => ({name, type: 'ordinal', domain: {data: 'points', field: 'series'}, range});
   const spec = {
@@ -136,7 +183,7 @@ function specOf(chart, width) {
     legends: [{fill: 'colour', shape: 'shape', orient: 'bottom', direction: 'horizontal', columns: Math.max(1, Math.floor(width / (longest > 22 ? 260 : 175))),
       symbolStrokeWidth: 0, labelLimit: 240}],
   };
-  const hasLegend = distinct(chart, 'series').length > 1;
+  const hasLegend = distinct(chart, 'series').length > 1 || chart.kind === 'claims';
   spec.marks = kinds[chart.kind](chart, spec);
   if (!hasLegend) spec.legends = [];
   return spec;
@@ -156,8 +203,13 @@ async function drawChart(element) {
   const caption = add(element, 'figcaption');
   add(caption, 'span', {textContent: chart.title});
   const link = add(caption, 'a', {textContent: 'Save as SVG', download: `${chart.title.replace(/\W+/g, '-').slice(0, 60)}.svg`});
-  const view = new vega.View(vega.parse(specOf(chart, Math.min(element.clientWidth, 736))),
+  // A chart in a folded section has no width yet.
+  const width = element.clientWidth || document.querySelector('main').clientWidth - 48;
+  const view = new vega.View(vega.parse(specOf(chart, Math.min(width, 736))),
       {renderer: 'svg', container: add(element, 'div'), hover: true, tooltip: showTooltip});
+  view.addEventListener('click', (event, item) => {
+    if (item && item.datum && item.datum.link) window.location.hash = item.datum.link;
+  });
   await view.runAsync();
   link.href = URL.createObjectURL(new Blob([await view.toSVG()], {type: 'image/svg+xml'}));
 }
@@ -172,5 +224,4 @@ function drawPicture(canvas) {
 }
 
 document.querySelectorAll('canvas[data-grey]').forEach(drawPicture);
-window.addEventListener('beforeprint', () => document.querySelectorAll('details').forEach((part) => (part.open = true)));
 window.chartsDrawn = Promise.all([...document.querySelectorAll('.chart')].map(drawChart));

@@ -24,7 +24,7 @@ endif()
 string(REGEX REPLACE "//# sourceMappingURL[^\n]*" "" vega "${vega}")
 
 set(entries "{\"vega.js\", R\"page(${vega})page\"},\n")
-foreach(name charts.js junit.xml report.css report.html report.tex)
+foreach(name charts.js junit.xml layout.js report.css report.html report.tex)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name})
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${name} text)
   string(APPEND entries "{\"${name}\", R\"page(${text})page\"},\n")

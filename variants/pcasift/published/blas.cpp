@@ -31,8 +31,14 @@ Blas::Blas(cudaStream_t stream)
 void Blas::multiply(int rows, int columns, int terms, const float* left, const float* right, float* product,
                     int product_pitch) const {
   static const auto sgemm = REPRISE_CUBLAS(cublasSgemm_v2);
+  static const auto sgemv = REPRISE_CUBLAS(cublasSgemv_v2);
   const float one = 1;
   const float zero = 0;
+  if (columns == 1) {
+    require(sgemv(handle_.get(), CUBLAS_OP_N, rows, terms, &one, left, rows, right, 1, &zero, product, 1),
+            "cublasSgemv");
+    return;
+  }
   require(sgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, rows, columns, terms, &one, left, rows, right, terms,
                 &zero, product, product_pitch),
           "cublasSgemm");

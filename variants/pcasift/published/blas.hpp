@@ -15,6 +15,7 @@ class Blas {
   explicit Blas(cudaStream_t stream);
 
   /// Queues product = left x right, for matrices stored by columns. The product's are `product_pitch` apart.
+  /// With one column, that is cuBLAS's product of a matrix and a vector.
   void multiply(int rows, int columns, int terms, const float* left, const float* right, float* product,
                 int product_pitch) const;
 

@@ -21,6 +21,8 @@ PaperSteps::PaperSteps(const Setup<PcaSift>& setup, Rung rung)
     : input_(setup.input),
       output_(setup.output),
       rung_(rung),
+      keypoints_per_product_(rung < Rung::Batched ? setup.parameters.integer("keypoints_per_product")
+                                                  : keypoints_at_once),
       layouts_(group_frames(setup.input.frames, 0)),
       floats_(std::ranges::max(layouts_, {}, &Layout::floats).floats),
       blas_(stream_),
@@ -145,8 +147,11 @@ void PaperSteps::describe(int part) {
     gpu_.make_gradients(view(layouts_[images_[part]]), first, some, mean_.data(),
                         vectors_.data() + at_once * gradient_length, vectors_.data(), found_.data());
     const timeline::Range step("project");
-    blas_.multiply(descriptor_length, some, gradient_length, components_.data()->data(), vectors_.data(),
-                   found_.data()[first].descriptor.data(), sizeof(Feature) / sizeof(float));
+    for (int k = 0; k < some; k += keypoints_per_product_) {
+      blas_.multiply(descriptor_length, std::min(keypoints_per_product_, some - k), gradient_length,
+                     components_.data()->data(), vectors_.data() + k * gradient_length,
+                     found_.data()[first + k].descriptor.data(), sizeof(Feature) / sizeof(float));
+    }
   }
   lengthen(count);
 }

@@ -41,6 +41,7 @@ class PaperSteps final : public Steps {
   const PcaSift::Input& input_;
   PcaSift::Output& output_;
   Rung rung_;
+  int keypoints_per_product_;
   std::vector<Layout> layouts_;
   std::int64_t floats_;
   cuda::Stream stream_;

@@ -24,6 +24,16 @@ std::vector<ParameterSpec> block_parameters(std::vector<ParameterSpec> others = 
   return others;
 }
 
+// For those that do not yet make one product for the whole image.
+ParameterSpec product_parameter() {
+  return {.name = "keypoints_per_product",
+          .description = "keypoints that one call of cuBLAS projects; the paper has a call for each",
+          .default_value = 1.0,
+          .numbers = Numbers::Whole,
+          .low = 1,
+          .high = 4096};
+}
+
 void add_sift_variants(Ladder<PcaSift>& ladder) {
   ladder.add({.name = "serial",
               .description = "one image, octave and keypoint after another, by the definition",
@@ -41,18 +51,23 @@ void add_sift_variants(Ladder<PcaSift>& ladder) {
   ladder.add_cuda({.name = "cuda-naive",
                    .description = "the paper's design with global memory only",
                    .needs = Needs::Gpu,
-                   .parameters = block_parameters()},
+                   .parameters = block_parameters({product_parameter()})},
                   [](const auto& setup) { return paper_steps(setup, Rung::GlobalMemory); });
-  ladder.add_cuda(
-      {.name = "cuda",
-       .description =
-           "blurs in shared memory, one pyramid image at a time, keypoints gathered on the CPU, cuBLAS",
-       .needs = Needs::Gpu,
-       .follows = "Section 3.2",
-       .parameters = block_parameters()},
-      [](const auto& setup) { return paper_steps(setup, Rung::Paper); });
+  ladder.add_cuda({.name = "cuda",
+                   .description = "blurs in shared memory, one pyramid image at a time, keypoints gathered "
+                                  "on the CPU, and a call of "
+                                  "cuBLAS for each",
+                   .needs = Needs::Gpu,
+                   .follows = "Section 3.2",
+                   .parameters = block_parameters({product_parameter()})},
+                  [](const auto& setup) { return paper_steps(setup, Rung::Paper); });
+  ladder.add_cuda({.name = "cuda-batched",
+                   .description = "cuda with one product of matrices for all of an image's keypoints",
+                   .needs = Needs::Gpu,
+                   .parameters = block_parameters()},
+                  [](const auto& setup) { return paper_steps(setup, Rung::Batched); });
   ladder.add_cuda({.name = "cuda-four-pixels",
-                   .description = "cuda with four pixels a thread in the search for extrema",
+                   .description = "cuda-batched with four pixels a thread in the search for extrema",
                    .needs = Needs::Gpu,
                    .follows = "Section 4.1",
                    .parameters = block_parameters()},
@@ -73,7 +88,7 @@ void add_sift_variants(Ladder<PcaSift>& ladder) {
   ladder.add_cuda({.name = "hybrid",
                    .description = "cuda on the first images while openmp takes the rest",
                    .needs = Needs::GpuAndThreads,
-                   .parameters = block_parameters({split_parameter()})},
+                   .parameters = block_parameters({split_parameter(), product_parameter()})},
                   [](const auto& setup) { return split_by_images(setup); });
   ladder.add(
       {.name = "cpu-tuned",

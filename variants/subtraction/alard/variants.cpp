@@ -36,7 +36,7 @@ void add_alard_variants(Ladder<Subtraction>& ladder) {
       [](const auto& setup) { return paper_steps(setup, {.merge_kernels = true}); });
   ladder.add_cuda(
       {.name = "cuda-realloc",
-       .description = "cuda with each step's scratch allocated and freed in it; images, W and Q stay",
+       .description = "cuda with the images, W and Q allocated in each run, and scratch in each step",
        .needs = Needs::Gpu,
        .follows = "Section III.B, reuse of global memory"},
       [](const auto& setup) { return paper_steps(setup, {.reuse_buffers = false}); });

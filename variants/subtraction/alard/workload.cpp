@@ -39,7 +39,7 @@ WorkloadInfo SubtractionWorkload::info() {
   return {
       .field = "subtraction",
       .description = "Alard-Lupton subtraction of two FITS images, as HOTPANTS does it",
-      .stages = {"read", "init", "fill", "check", "convolve", "output", "write"},
+      .stages = {"read", "init", "fill", "search", "check", "convolve", "output", "write"},
       .parameters = parameters,
       .sizes = image_sizes(),
       .inputs = {{"science", "a FITS image"},

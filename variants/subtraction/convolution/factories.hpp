@@ -5,10 +5,11 @@
 
 namespace reprise::subtraction {
 
-/// The one way in which a variant departs from Algorithm 2.
+/// How a variant departs from Algorithm 2.
 enum class Change : char {
   None,
-  GlobalMemory,
+  GlobalReads,   ///< The pixels and the kernel are read from global memory.
+  GlobalMemory,  ///< The sums are kept there too.
   TwoDimensions,
   LoopsSwapped,    ///< The outer loop is over the kernel's rows, not its columns.
   ThreadsSwapped,  ///< Neighbouring threads go down a column, not along a row.

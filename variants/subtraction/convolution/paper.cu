@@ -1,6 +1,8 @@
 // The paper's Algorithms 2 to 5: a block for each cell and a thread for each pixel, after a launch that makes
 // every cell's kernel. Each product needs a load and a conversion of its own, and those are the bound. One
-// template serves them all, so that each variant differs from Algorithm 2 in its one factor alone.
+// template serves them all, so that each variant differs from the one before it in one factor alone.
+#include <string>
+
 #include "harness/split.hpp"
 #include "variants/subtraction/convolution/device_images.hpp"
 #include "variants/subtraction/convolution/factories.hpp"
@@ -12,8 +14,22 @@ namespace reprise::subtraction {
 namespace {
 
 template <Change C>
-__global__ void __launch_bounds__(1024)
-    convolve_cells(Geometry geometry, const float* image, const double* kernels, double* sums, float* out) {
+constexpr bool has_tile = C != Change::GlobalReads && C != Change::GlobalMemory;
+
+// The floats from one row of the tile to the next. That decides which of a warp's reads share a bank.
+int tile_pitch_of(const Setup<Convolution>& setup) {
+  const int width = setup.input.geometry.kernel_width();
+  const auto& given = setup.parameters;
+  const auto pitch = static_cast<int>(
+      (given.values.contains("pitch") ? given.number("pitch") : std::nullopt).value_or(2 * width));
+  if (pitch < 2 * width - 1)
+    throw Unavailable("this kernel's tile needs a pitch of at least " + std::to_string(2 * width - 1));
+  return pitch;
+}
+
+template <Change C>
+__global__ void __launch_bounds__(1024) convolve_cells(Geometry geometry, int tile_pitch, const float* image,
+                                                       const double* kernels, double* sums, float* out) {
   const int width = geometry.kernel_width();  // Also the side of a cell.
   const Range columns = geometry.cell_columns(blockIdx.x);
   const Range rows = geometry.cell_rows(blockIdx.y);
@@ -35,7 +51,7 @@ __global__ void __launch_bounds__(1024)
     }
   };
 
-  if constexpr (C != Change::GlobalMemory) {
+  if constexpr (has_tile<C>) {
     // As in the paper, the tile is two cells by two, and each thread loads its own pixel of each.
     auto* const shared_kernel = cuda::shared_memory<double>();
     auto* const tile = reinterpret_cast<float*>(shared_kernel + width * width);
@@ -43,13 +59,13 @@ __global__ void __launch_bounds__(1024)
       shared_kernel[y * width + x] = kernel[y * width + x];
       for (int j = y; j < rows.size() + width - 1; j += width) {
         for (int i = x; i < columns.size() + width - 1; i += width)
-          tile[j * 2 * width + i] = window[j * pitch + i];
+          tile[j * tile_pitch + i] = window[j * pitch + i];
       }
     });
     __syncthreads();
     kernel = shared_kernel;
     window = tile;
-    pitch = 2 * width;
+    pitch = tile_pitch;
   }
 
   for_own_pixels([&](int x, int y) {
@@ -74,7 +90,8 @@ template <Change C>
 class PaperConvolution : public Variant<Convolution> {
  public:
   explicit PaperConvolution(const Setup<Convolution>& setup)
-      : images_(setup),
+      : tile_pitch_(tile_pitch_of(setup)),
+        images_(setup),
         kernels_(cell_kernels_size(setup.input.geometry)),
         sums_(C != Change::GlobalMemory ? 0 : setup.input.geometry.pixels()) {}
 
@@ -100,13 +117,13 @@ class PaperConvolution : public Variant<Convolution> {
                           kernels_.data(), stream_);
       });
       const timeline::Range step("pixels");
-      cuda::Shape shape = block_per_cell(
-          geometry, cell_rows,
-          C != Change::GlobalMemory ? geometry.taps() * (sizeof(double) + 4 * sizeof(float)) : 0);
+      const std::size_t tile_bytes = sizeof(float) * 2 * geometry.kernel_width() * tile_pitch_;
+      cuda::Shape shape = block_per_cell(geometry, cell_rows,
+                                         has_tile<C> ? sizeof(double) * geometry.taps() + tile_bytes : 0);
       if (C == Change::TwoDimensions)
         shape.block = dim3(std::min(geometry.cell, 32), std::min(geometry.cell, 32));
-      cuda::launch(convolve_cells<C>, shape, stream_, geometry, images_.in.data(), kernels_.data(),
-                   sums_.data(), images_.out.data());
+      cuda::launch(convolve_cells<C>, shape, stream_, geometry, tile_pitch_, images_.in.data(),
+                   kernels_.data(), sums_.data(), images_.out.data());
       write_frame(geometry, rows, ZeroFrame{images_.out.data()}, stream_);
     }
     {
@@ -118,6 +135,7 @@ class PaperConvolution : public Variant<Convolution> {
   }
 
  private:
+  int tile_pitch_;
   cuda::Stream stream_;
   DeviceImages images_;
   cuda::Buffer<double> kernels_;
@@ -145,6 +163,8 @@ class SplitByRows final : public Hybrid<Convolution, PaperConvolution<Change::No
 
 std::unique_ptr<Variant<Convolution>> paper_convolution(const Setup<Convolution>& setup, Change change) {
   switch (change) {
+    case Change::GlobalReads:
+      return std::make_unique<PaperConvolution<Change::GlobalReads>>(setup);
     case Change::GlobalMemory:
       return std::make_unique<PaperConvolution<Change::GlobalMemory>>(setup);
     case Change::TwoDimensions:

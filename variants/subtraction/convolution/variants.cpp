@@ -7,6 +7,17 @@
 namespace reprise::subtraction {
 namespace {
 
+ParameterSpec pitch_parameter() {
+  return {
+      .name = "pitch",
+      .description = "floats from one row of the shared tile to the next; auto is twice the kernel's width",
+      .default_value = "auto",
+      .numbers = Numbers::Whole,
+      .low = 5,
+      .high = 256,
+      .words = {"auto"}};
+}
+
 void add_convolution_variants(Ladder<Convolution>& ladder) {
   ladder.add({.name = "serial",
               .description = "plain loops on one core",
@@ -21,10 +32,16 @@ void add_convolution_variants(Ladder<Convolution>& ladder) {
   ladder.add_cuda({.name = "cuda-shared",
                    .description = "a thread for each pixel, with the cell in shared memory and 1-D blocks",
                    .needs = Needs::Gpu,
-                   .follows = "Algorithm 2"},
+                   .follows = "Algorithm 2",
+                   .parameters = {pitch_parameter()}},
                   [](const auto& setup) { return paper_convolution(setup, Change::None); });
+  ladder.add_cuda({.name = "cuda-global-reads",
+                   .description = "cuda-shared with the pixels and the kernel read from global memory",
+                   .needs = Needs::Gpu,
+                   .follows = "Between Algorithms 2 and 3"},
+                  [](const auto& setup) { return paper_convolution(setup, Change::GlobalReads); });
   ladder.add_cuda({.name = "cuda-global",
-                   .description = "the naive form: pixels, kernel and sums all in global memory",
+                   .description = "cuda-global-reads with the sums in global memory too",
                    .needs = Needs::Gpu,
                    .follows = "Algorithm 3"},
                   [](const auto& setup) { return paper_convolution(setup, Change::GlobalMemory); });
@@ -41,7 +58,8 @@ void add_convolution_variants(Ladder<Convolution>& ladder) {
   ladder.add_cuda({.name = "cuda-thread-swap",
                    .description = "cuda-shared with neighbouring threads down a column",
                    .needs = Needs::Gpu,
-                   .follows = "Algorithm 5"},
+                   .follows = "Algorithm 5",
+                   .parameters = {pitch_parameter()}},
                   [](const auto& setup) { return paper_convolution(setup, Change::ThreadsSwapped); });
   ladder.add_cuda({.name = "hybrid",
                    .description = "cuda-shared on the upper rows while openmp takes the lower",

@@ -120,10 +120,15 @@ void Subtractor::run(Difference& output, Stages& stages) {
     steps_.start();
     steps_.basis = make_basis(options.kernel);
     step("prepare", [&] { steps_.prepare(); });
-    stamps = find_stamps(sides, summary);
   }
   {
+    // Line 4 of Algorithm 1 puts the search for stars in this step. The paper's prose also puts it in the one
+    // before, so the search is timed apart too, and a report can book it either way.
     const auto scope = stages.scope("fill", steps_.clock(stages));
+    {
+      const auto inner = stages.scope("search", steps_.clock(stages));
+      stamps = find_stamps(sides, summary);
+    }
     summary.direction = choose_direction(stamps, summary);
   }
   {
@@ -147,7 +152,7 @@ std::array<Stamps, 2> Subtractor::find_stamps(std::span<const Side> sides, Summa
   std::array<Stamps, 2> stamps;
   for (int attempt = 0; attempt < 2; ++attempt) {
     if (attempt > 0) rule.threshold *= options.retry_factor;
-    const Finds finds = options.search ? step("search", [&] { return steps_.search(sides, rule); }) : Finds{};
+    const Finds finds = options.search ? steps_.search(sides, rule) : Finds{};
     bool too_few = false;
     int slot = 0;
     for (const Side side : sides) {

@@ -25,6 +25,12 @@ DevicePair::DevicePair(const Pair& pair, Difference& output)
   pins_.emplace_back(output.convolved.pixels);
 }
 
+void DevicePair::reallocate() {
+  for (DeviceExposure& exposure : exposures_)
+    cuda::reallocate(exposure.pixels, exposure.noise, exposure.mask);
+  cuda::reallocate(difference_, noise_, mask_, convolved_);
+}
+
 void DevicePair::upload_images(const cuda::Stream& stream) const {
   for (const Side side : {Template, Science}) {
     stream.upload(exposures_[side].pixels, pair_.exposures[side].image.pixels);

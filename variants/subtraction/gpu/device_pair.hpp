@@ -14,6 +14,8 @@ class DevicePair {
  public:
   DevicePair(const Pair& pair, Difference& output);
 
+  /// Frees the images on the GPU, and allocates them again. Their contents are lost.
+  void reallocate();
   void upload_images(const cuda::Stream& stream) const;
   void upload_basis(const std::vector<double>& host_basis, const cuda::Stream& stream) const {
     stream.upload(basis_, host_basis);

@@ -5,8 +5,9 @@ namespace reprise::subtraction {
 /// The three choices that the paper studied. The defaults are the ones that it took.
 struct PaperChoices {
   unsigned partition_rows = 4;  ///< Q and M are cut into partitions of 32 by this many elements.
-  bool reuse_buffers = true;    ///< If not, each step allocates its working memory and frees it.
-  bool merge_kernels = false;   ///< Q with B, M with B2, and the kernel with the convolution.
+  /// If not, each run allocates the images, W and Q afresh, and each step its working memory.
+  bool reuse_buffers = true;
+  bool merge_kernels = false;  ///< Q with B, M with B2, and the kernel with the convolution.
 };
 
 }  // namespace reprise::subtraction

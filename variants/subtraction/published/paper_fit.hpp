@@ -33,6 +33,8 @@ class PaperFit {
   PaperFit(const Geometry& geometry, std::size_t slots, const DevicePair& images, const cuda::Stream& stream,
            const PaperChoices& choices);
 
+  /// Frees the vectors and their products, and allocates them again. Their contents are lost.
+  void reallocate() { cuda::reallocate(vectors_, products_); }
   /// Queues the kernels W, Q and B.
   void fill(std::span<const Substamp> substamps);
   /// Runs M and B2, and returns the system on the host, valid until the next call.

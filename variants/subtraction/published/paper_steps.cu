@@ -63,7 +63,13 @@ void PaperSteps::prepare() {
 
 // As in the paper, the images cross in the step that first needs them.
 void PaperSteps::fill(Substamps substamps) {
-  if (!std::exchange(uploaded_, true)) upload();
+  if (!std::exchange(uploaded_, true)) {
+    if (!choices_.reuse_buffers) {
+      images_.reallocate();
+      fit_.reallocate();
+    }
+    upload();
+  }
   fit_.fill(substamps);
 }
 

@@ -1,0 +1,111 @@
+#include "reports/claims/judgement.hpp"
+
+#include <algorithm>
+
+namespace reprise {
+namespace {
+
+Test test_of(const Expectation& expected, Reading reading) {
+  Verdict verdict = reading.missing.empty() ? Verdict::Inconclusive : Verdict::NotRun;
+  if (reading.measured) verdict = verdict_of(expected, *reading.measured);
+  return {.verdict = verdict, .reading = std::move(reading)};
+}
+
+// The verdict is Reproduced if the condition holds, and Moot if it fails.
+Test test_of(const Condition& condition, const Paper& paper, const Evidence& evidence) {
+  Test test =
+      test_of({.claimed = condition.limits}, read_expression(condition.measure.expression, paper, evidence));
+  if (test.verdict != Verdict::Reproduced && test.verdict != Verdict::Inconclusive &&
+      test.verdict != Verdict::NotRun)
+    test.verdict = Verdict::Moot;
+  return test;
+}
+
+void span_readings(Judgement& judgement, const Claim& claim, const std::vector<Test>& readings) {
+  std::optional<Estimate>& measured = judgement.reading.measured;
+  if (!measured) return;
+  std::set<Verdict> verdicts{judgement.verdict};
+  for (const Test& other : readings) {
+    const Estimate own = other.reading.measured.value_or(Estimate{.bounded = false});
+    measured->low = std::min(measured->low, own.low);
+    measured->high = std::max(measured->high, own.high);
+    measured->bounded = measured->bounded && own.bounded;
+    verdicts.insert(other.verdict);
+  }
+  verdicts.erase(Verdict::Inconclusive);
+  judgement.depends_on_the_reading = judgement.depends_on_the_reading || verdicts.size() > 1;
+  judgement.verdict = verdict_of(claim.expected, *measured);
+}
+
+bool explains(const Cause& cause, Verdict verdict) { return std::ranges::count(cause.explains, verdict) > 0; }
+
+}  // namespace
+
+Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence) {
+  if (!claim.not_run.empty()) return {.reading = {.missing = claim.not_run}};
+  // Reading the expression finds a misspelt quantity, which is one purpose of a quick run.
+  Test main = test_of(claim.expected, read_expression(claim.measure.expression, paper, evidence));
+  if (evidence.quick) return {};
+  Judgement judgement{.verdict = main.verdict, .reading = std::move(main.reading)};
+  if (judgement.verdict == Verdict::NotRun) return judgement;
+
+  if (claim.premise) {
+    if (Test premise = test_of(*claim.premise, paper, evidence); premise.verdict != Verdict::Reproduced) {
+      judgement.verdict = premise.verdict;
+      judgement.premise = std::move(premise.reading);
+      if (judgement.verdict == Verdict::NotRun) return {.reading = {.missing = judgement.premise->missing}};
+      return judgement;
+    }
+  }
+  for (const Sweep& sweep : claim.sweeps) {
+    auto& tests = judgement.sweeps.emplace_back();
+    for (const Sweep::Point& point : sweep.points)
+      tests.push_back(test_of(point.expected, read_expression(point.expression, paper, evidence)));
+    if (!sweep.ambiguous) continue;
+    if (const auto lacking = std::ranges::find(tests, Verdict::NotRun, &Test::verdict);
+        lacking != tests.end())
+      return {.reading = {.missing = lacking->reading.missing}};
+    span_readings(judgement, claim, tests);
+  }
+  if (judgement.verdict != Verdict::Moot && judgement.reading.clock &&
+      judgement.reading.has_only_whole_runs) {
+    const Clock other = judgement.reading.clock == Clock::Cold ? Clock::Warm : Clock::Cold;
+    judgement.other_clock =
+        test_of(claim.expected, read_expression(claim.measure.expression, paper, evidence, other));
+  }
+  for (const Cause& cause : claim.causes) {
+    if (!explains(cause, judgement.verdict)) continue;
+    const Test test = test_of(cause.test, paper, evidence);
+    if (const auto& measured = test.reading.measured; measured && test.verdict == Verdict::Reproduced)
+      judgement.causes.push_back({.test = cause.test, .measured = *measured});
+  }
+  return judgement;
+}
+
+std::vector<CaseKey> cases_at_stake(const Paper& paper, const Evidence& evidence) {
+  std::vector<CaseKey> at_stake;
+  const auto add_if_open = [&](Verdict verdict, const Reading& reading, bool only_if_timed_once) {
+    if (verdict != Verdict::Inconclusive) return;
+    for (const Case* one : reading.timed) {
+      if (!only_if_timed_once || one->process_count() == 1) at_stake.push_back(one->key);
+    }
+  };
+  for (const Experiment& experiment : paper.experiments) {
+    for (const Claim& claim : experiment.claims) {
+      const Judgement judgement = judge(claim, paper, evidence);
+      if (!judgement.depends_on_the_reading)
+        add_if_open(judgement.verdict, judgement.premise.value_or(judgement.reading), false);
+      for (const auto& sweep : judgement.sweeps) {
+        for (const Test& point : sweep) add_if_open(point.verdict, point.reading, true);
+      }
+      for (const Cause& cause : claim.causes) {
+        if (!explains(cause, judgement.verdict)) continue;
+        const Test test = test_of(cause.test, paper, evidence);
+        add_if_open(test.verdict, test.reading, true);
+      }
+    }
+  }
+  return at_stake;
+}
+
+}  // namespace reprise
