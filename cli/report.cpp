@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "cli/common.hpp"
 #include "cli/results.hpp"
 #include "reports/accept/node_list.hpp"
 #include "reports/render/claims_json.hpp"
@@ -46,8 +49,16 @@ class Report : public Command {
     std::vector<Machine> machines = load_machines(results_);
     join_parts(machines);
     const Catalogue catalogue = make_catalogue();
+    const auto reproduced = [&] {
+      std::vector<Reproduction> found = find_reproductions(machines, papers, catalogue);
+      for (const std::string& file : papers_) {
+        if (std::ranges::none_of(found, [&](const Reproduction& one) { return one.paper.file == file; }))
+          say(file + ": these results have too few of its cases; `reprise reproduce` runs them.");
+      }
+      return found;
+    };
     if (json_) {
-      fmt::print("{}", claims_json(find_reproductions(machines, papers, catalogue)));
+      fmt::print("{}", claims_json(reproduced()));
       return exit_ok;
     }
     const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
@@ -60,8 +71,7 @@ class Report : public Command {
       const double tolerance = (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100;
       output_.deliver(report_on_cluster(machines, examine_cluster(machines, expected, tolerance)));
     } else {
-      output_.deliver(
-          report_on(machines, find_reproductions(machines, papers, catalogue), catalogue, settings));
+      output_.deliver(report_on(machines, reproduced(), catalogue, settings));
     }
     return exit_ok;
   }

@@ -32,7 +32,8 @@ struct Sweep {
   struct Point {
     std::string label;
     std::string expression;
-    Expectation expected;  ///< The claim's own, unless the paper has a figure for this point.
+    Expectation expected;              ///< The claim's own, unless the paper has a figure for this point.
+    std::optional<Condition> premise;  ///< The claim's own, as it is at this point.
   };
 
   std::string over;  ///< What is changed.
@@ -57,6 +58,20 @@ struct Claim {
   std::vector<Sweep> sweeps;
   std::vector<std::string> departures;  ///< The names of those that affect its figure.
   std::string not_run;                  ///< Why it cannot be tested, for a claim with no measure.
+
+  /// The expressions of its premises, causes and sweeps.
+  [[nodiscard]] std::vector<std::string> explaining_expressions() const {
+    std::vector<std::string> all;
+    if (premise) all.push_back(premise->measure.expression);
+    for (const Cause& cause : causes) all.push_back(cause.test.measure.expression);
+    for (const Sweep& sweep : sweeps) {
+      for (const Sweep::Point& point : sweep.points) {
+        all.push_back(point.expression);
+        if (point.premise) all.push_back(point.premise->measure.expression);
+      }
+    }
+    return all;
+  }
 };
 
 inline std::string to_string(Claim::Kind kind) {

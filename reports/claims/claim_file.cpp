@@ -45,16 +45,22 @@ Band figure_of(const CheckedJson& published) {
 }
 
 Expectation expectation_in(const CheckedJson& object, const std::string& unit) {
-  if (object.has("published") == has_limits(object))
-    object.reject("needs either published, or at_least or at_most");
-  if (object.has("tolerance") && !object.has("published"))
+  const bool is_figure = object.has("published");
+  if (is_figure == has_limits(object)) object.reject("needs either published, or at_least or at_most");
+  if (object.has("tolerance") && !is_figure)
     object.at("tolerance").reject("is for a published figure; at_least and at_most are exact");
-  return {
-      .claimed = object.has("published") ? figure_of(object.at("published")) : limits_in(object),
-      .is_figure = object.has("published"),
+  if (is_figure && unit == "%" && !object.has("neutral"))
+    object.reject("needs neutral, the value that would mean no effect; for a gain or a saving that is 0");
+  const Expectation expected{
+      .claimed = is_figure ? figure_of(object.at("published")) : limits_in(object),
+      .is_figure = is_figure,
       .neutral = unit == "x" && !object.has("neutral") ? 1 : number_in(object, "neutral"),
       .tolerance = object.has("tolerance") ? std::optional(object.at("tolerance").positive()) : std::nullopt,
       .least_difference = unit == "%" ? 0.05 : 0};
+  if (expected.tolerance && expected.direction() != 0 &&
+      expected.reproduced().holds(Estimate::exact(expected.neutral.value_or(0))))
+    object.at("tolerance").reject("is so wide that no effect would reproduce the claim; 0.1 means 10%");
+  return expected;
 }
 
 Measure measure_in(const CheckedJson& object, const Paper& paper) {
@@ -78,9 +84,8 @@ Cause cause_of(const CheckedJson& object, const Paper& paper) {
   return cause;
 }
 
-// Gives the expression a copy of each of the sweep's cases, with the setting at `value`.
-std::string with_setting(std::string expression, const CheckedJson& sweep, const CheckedJson& value,
-                         Paper& paper) {
+// Gives the point a copy of each of the sweep's cases, with the setting at `value`.
+void apply_setting(Sweep::Point& point, const CheckedJson& sweep, const CheckedJson& value, Paper& paper) {
   const std::string setting = sweep.at("set").text();
   for (const CheckedJson& place : sweep.at("cases").elements()) {
     const std::string name = place.text();
@@ -94,11 +99,12 @@ std::string with_setting(std::string expression, const CheckedJson& sweep, const
     }
     std::string copy = fmt::format("{}.{}", name, paper.cases.size());
     while (!paper.cases.emplace(copy, recipe).second) copy += '_';
-    const std::string renamed = with_case_renamed(expression, name, copy);
-    if (renamed == expression) place.reject("the sweep's measure does not use the case '" + name + "'");
-    expression = renamed;
+    const std::string renamed = with_case_renamed(point.expression, name, copy);
+    if (renamed == point.expression) place.reject("the sweep's measure does not use the case '" + name + "'");
+    point.expression = renamed;
+    if (std::optional<Condition>& premise = point.premise; premise)
+      premise->measure.expression = with_case_renamed(premise->measure.expression, name, copy);
   }
-  return expression;
 }
 
 Sweep sweep_of(const CheckedJson& object, const Claim& claim, Paper& paper) {
@@ -108,8 +114,10 @@ Sweep sweep_of(const CheckedJson& object, const Claim& claim, Paper& paper) {
   const std::string measure = text_in(object, "measure");
   const auto add = [&](const std::string& label, const std::string& expression, const CheckedJson& place) {
     if (sweep.points.size() == most_points) object.reject(fmt::format("has over {} points", most_points));
-    sweep.points.push_back(
-        {.label = label, .expression = checked(expression, place, paper), .expected = claim.expected});
+    sweep.points.push_back({.label = label,
+                            .expression = checked(expression, place, paper),
+                            .expected = claim.expected,
+                            .premise = claim.premise});
   };
   if (object.has("points")) {
     for (const std::string& label : object.at("points").keys()) {
@@ -117,10 +125,12 @@ Sweep sweep_of(const CheckedJson& object, const Claim& claim, Paper& paper) {
       add(label, with_key(measure.empty() ? "$" : measure, key.text()), key);
     }
   } else {
-    for (const CheckedJson& value : object.at("values").elements())
-      add(to_string(value.parameter()),
-          with_setting(measure.empty() ? claim.measure.expression : measure, object, value, paper), object);
+    for (const CheckedJson& value : object.at("values").elements()) {
+      add(to_string(value.parameter()), measure.empty() ? claim.measure.expression : measure, object);
+      apply_setting(sweep.points.back(), object, value, paper);
+    }
   }
+  if (sweep.points.empty()) object.reject("has no points");
   if (!object.has("published")) return sweep;
   const std::vector<CheckedJson> figures = object.at("published").elements();
   if (figures.size() != sweep.points.size()) object.at("published").reject("needs one figure for each point");

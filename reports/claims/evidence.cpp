@@ -1,6 +1,7 @@
 #include "reports/claims/evidence.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -84,10 +85,15 @@ std::optional<Estimate> quantity_of(const Case& one, const Reference& reference,
 
 std::string why_missing(const Case* one, const CaseRecipe& recipe, const Reference& reference) {
   const std::string name = recipe.workload + " " + recipe.variant;
-  if (one == nullptr) return "The result lacks a case of " + name + ".";
+  if (one == nullptr) {
+    const std::string threads = recipe.exact_threads ? fmt::format(" and {} threads", recipe.threads) : "";
+    return fmt::format("The result has no case of {} with {}{}.", name, to_string(recipe.parameters),
+                       threads);
+  }
   if (one->status != Status::Passed)
     return fmt::format("The case of {} has the status {}: {}.", name, to_string(one->status), one->reason);
-  return fmt::format("The result lacks {}, and may be from another release.", to_string(reference));
+  return fmt::format("The case of {} has no '{}'. It may be from another release.", name,
+                     fmt::join(reference.quantities, "+"));
 }
 
 // Notes in `reading` what follows from its use of this time, and returns the time as far as it is trusted.
@@ -99,6 +105,8 @@ Estimate trusted_time(const Estimate& time, const Case& one, const Reference& re
   if (cold && !one.cold)
     reading.caveats.emplace(
         "This result has no cold times, so they are taken as the set-up plus a warm run.");
+  if (!reference.without.empty() && !one.time_of({reference.without}))
+    reading.caveats.insert(fmt::format("This result has no stage '{}' to take off.", reference.without));
   if (one.process_count() > 1) return time;
   reading.rests_on_one_process = true;
   return {.value = time.value,
@@ -120,10 +128,11 @@ Lookup lookup_in(const Paper& paper, const Evidence& evidence) {
     if (auto estimate = quantity_of(*one, reference, paper, evidence);
         estimate || evidence.may_lack_quantities)
       return estimate;
-    throw InputError(fmt::format(
-        "{}: the case '{}' has no such stage, metric or parameter; its result is kept, so mend the "
-        "paper and use --resume",
-        to_string(reference), reference.case_name));
+    throw InputError(
+        fmt::format("{} {} has no stage, metric or parameter '{}{}'; its result is kept, so mend the "
+                    "paper and use --resume",
+                    one->key.workload, one->key.variant, fmt::join(reference.quantities, "+"),
+                    reference.without.empty() ? "" : "-" + reference.without));
   };
 }
 

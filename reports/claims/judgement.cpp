@@ -21,6 +21,15 @@ Test test_of(const Condition& condition, const Paper& paper, const Evidence& evi
   return test;
 }
 
+Test test_of(const Sweep::Point& point, const Paper& paper, const Evidence& evidence) {
+  Test test = test_of(point.expected, read_expression(point.expression, paper, evidence));
+  if (!point.premise || test.verdict == Verdict::NotRun) return test;
+  const Test premise = test_of(*point.premise, paper, evidence);
+  if (premise.verdict != Verdict::Reproduced) test.verdict = premise.verdict;
+  test.reading.missing = premise.reading.missing;
+  return test;
+}
+
 void span_readings(Judgement& judgement, const Claim& claim, const std::vector<Test>& readings) {
   std::optional<Estimate>& measured = judgement.reading.measured;
   if (!measured) return;
@@ -43,29 +52,31 @@ bool explains(const Cause& cause, Verdict verdict) { return std::ranges::count(c
 
 Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence) {
   if (!claim.not_run.empty()) return {.reading = {.missing = claim.not_run}};
-  // Reading the expression finds a misspelt quantity, which is one purpose of a quick run.
   Test main = test_of(claim.expected, read_expression(claim.measure.expression, paper, evidence));
-  if (evidence.quick) return {};
+  if (evidence.quick) {
+    // Reading the expressions finds a misspelt quantity, which is one purpose of a quick run.
+    for (const std::string& expression : claim.explaining_expressions())
+      read_expression(expression, paper, evidence);
+    return {};
+  }
   Judgement judgement{.verdict = main.verdict, .reading = std::move(main.reading)};
   if (judgement.verdict == Verdict::NotRun) return judgement;
-
-  if (claim.premise) {
-    if (Test premise = test_of(*claim.premise, paper, evidence); premise.verdict != Verdict::Reproduced) {
-      judgement.verdict = premise.verdict;
-      judgement.premise = std::move(premise.reading);
-      if (judgement.verdict == Verdict::NotRun) return {.reading = {.missing = judgement.premise->missing}};
-      return judgement;
-    }
-  }
   for (const Sweep& sweep : claim.sweeps) {
     auto& tests = judgement.sweeps.emplace_back();
-    for (const Sweep::Point& point : sweep.points)
-      tests.push_back(test_of(point.expected, read_expression(point.expression, paper, evidence)));
+    for (const Sweep::Point& point : sweep.points) tests.push_back(test_of(point, paper, evidence));
     if (!sweep.ambiguous) continue;
     if (const auto lacking = std::ranges::find(tests, Verdict::NotRun, &Test::verdict);
         lacking != tests.end())
       return {.reading = {.missing = lacking->reading.missing}};
     span_readings(judgement, claim, tests);
+  }
+  if (Test premise =
+          claim.premise ? test_of(*claim.premise, paper, evidence) : Test{.verdict = Verdict::Reproduced};
+      premise.verdict != Verdict::Reproduced) {
+    if (premise.verdict == Verdict::NotRun) return {.reading = {.missing = premise.reading.missing}};
+    judgement.verdict = premise.verdict;
+    judgement.premise = std::move(premise.reading);
+    return judgement;
   }
   if (judgement.verdict != Verdict::Moot && judgement.reading.clock &&
       judgement.reading.has_only_whole_runs) {
@@ -76,6 +87,7 @@ Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence
   for (const Cause& cause : claim.causes) {
     if (!explains(cause, judgement.verdict)) continue;
     const Test test = test_of(cause.test, paper, evidence);
+    if (test.verdict == Verdict::NotRun) judgement.untested_cause = test.reading.missing;
     if (const auto& measured = test.reading.measured; measured && test.verdict == Verdict::Reproduced)
       judgement.causes.push_back({.test = cause.test, .measured = *measured});
   }

@@ -25,6 +25,7 @@ struct Judgement {
       premise;  ///< It is there only if the premise did not hold, and so decides the verdict.
   std::optional<Test> other_clock;
   std::vector<ShownCause> causes;         ///< Those that explain this verdict, and whose tests passed.
+  std::string untested_cause;             ///< Why one that might explain it could not be tested.
   std::vector<std::vector<Test>> sweeps;  ///< In the order of the claim's sweeps and their points.
 };
 

@@ -25,18 +25,6 @@ std::vector<std::string> main_expressions(const Experiment& experiment) {
   return expressions;
 }
 
-std::vector<std::string> explaining_expressions(const Experiment& experiment) {
-  std::vector<std::string> expressions;
-  for (const Claim& claim : experiment.claims) {
-    if (claim.premise) expressions.push_back(claim.premise->measure.expression);
-    for (const Cause& cause : claim.causes) expressions.push_back(cause.test.measure.expression);
-    for (const Sweep& sweep : claim.sweeps) {
-      for (const Sweep::Point& point : sweep.points) expressions.push_back(point.expression);
-    }
-  }
-  return expressions;
-}
-
 void add_recipes(std::vector<CaseRecipe>& all, const Paper& paper,
                  const std::vector<std::string>& expressions, bool quick) {
   for (const std::string& expression : expressions) {
@@ -75,7 +63,8 @@ std::vector<CaseRecipe> Paper::recipes(bool quick) const {
   std::vector<CaseRecipe> all;
   for (const Experiment& experiment : experiments) {
     add_recipes(all, *this, main_expressions(experiment), quick);
-    if (!quick) add_recipes(all, *this, explaining_expressions(experiment), quick);
+    for (const Claim& claim : experiment.claims)
+      add_recipes(all, *this, claim.explaining_expressions(), quick);
   }
   return all;
 }

@@ -21,7 +21,8 @@ struct CaseRecipe {
   int replicates = 0;  ///< The number of samples, where the paper fixes it.
   int threads = 0;     ///< The paper's number, if it gives one. A machine that has fewer uses all of its own.
   bool exact_threads = false;  ///< The case is a point of a sweep over threads, so no other number will do.
-  std::string ran_on;  ///< The data sheet of the paper's processor, if that is not the first of its kind.
+  std::string ran_on;    ///< The data sheet of the paper's processor, if that is not the first of its kind.
+  Parameters otherwise;  ///< In a stored result that lacks the case, the one with these values stands in.
   bool operator==(const CaseRecipe&) const = default;
 };
 
@@ -122,7 +123,7 @@ struct Paper {
   [[nodiscard]] CaseRecipe recipe(const Reference& reference, bool quick) const;
   /// Returns the cases of an experiment's table, figure and claims, once each.
   [[nodiscard]] std::vector<CaseRecipe> main_recipes(const Experiment& experiment, bool quick) const;
-  /// Returns those of all experiments. At full size, the cases that only explain a verdict are among them.
+  /// Returns those of all experiments. The cases that only explain a verdict are among them.
   [[nodiscard]] std::vector<CaseRecipe> recipes(bool quick) const;
 };
 

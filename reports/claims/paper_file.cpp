@@ -73,7 +73,7 @@ class PaperReader {
 
  private:
   [[nodiscard]] CaseRecipe recipe(const CheckedJson& object) const {
-    object.allow_keys({"workload", "variant", "parameters", "replicates", "threads", "ran_on"});
+    object.allow_keys({"workload", "variant", "parameters", "replicates", "threads", "ran_on", "otherwise"});
     const double replicates = number_in(object, "replicates").value_or(0);
     if (replicates < 0 || replicates > 100000 || replicates != std::floor(replicates))
       object.reject("needs a whole number of replicates, up to 100000");
@@ -85,20 +85,24 @@ class PaperReader {
             .parameters = object.has("parameters") ? parse_parameters(object.at("parameters")) : Parameters{},
             .replicates = static_cast<int>(replicates),
             .threads = object.has("threads") ? count_of(object.at("threads"), most_threads) : 0,
-            .ran_on = ran_on};
+            .ran_on = ran_on,
+            .otherwise = object.has("otherwise") ? parse_parameters(object.at("otherwise")) : Parameters{}};
   }
 
   [[nodiscard]] StepWork step_work(const CheckedJson& object) const {
     object.allow_keys({"workload", "steps", "bytes", "operations", "precision", "processor"});
+    const std::string workload = object.at("workload").text();
+    if (paper_.sizes.empty() ||
+        std::ranges::none_of(paper_.cases, [&](const auto& one) { return one.second.workload == workload; }))
+      object.at("workload").reject("is not that of any case");
     const auto count = [&](const char* key) -> std::string {
       if (!object.has(key)) return "0";
-      if (paper_.cases.empty() || paper_.sizes.empty()) object.reject("needs a case and a size to count for");
       checked(
           with_key(object.at(key).text(), paper_.cases.begin()->first + '@' + paper_.sizes.begin()->first),
           object.at(key), paper_);
       return object.at(key).text();
     };
-    return {.workload = object.at("workload").text(),
+    return {.workload = workload,
             .steps = texts_in(object, "steps"),
             .bytes = count("bytes"),
             .operations = count("operations"),

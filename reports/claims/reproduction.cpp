@@ -108,7 +108,11 @@ const Case* find_in(const Machine& machine, const CaseRecipe& recipe, const Cata
     if (!is_case_of(recipe, complete, one) || (recipe.exact_threads && distance(one) > 0)) continue;
     if (found == nullptr || distance(one) < distance(*found)) found = &one;
   }
-  return found;
+  if (found != nullptr || recipe.otherwise.values.empty()) return found;
+  CaseRecipe stand_in = recipe;
+  stand_in.otherwise = {};
+  for (const auto& [name, value] : recipe.otherwise.values) stand_in.parameters.values[name] = value;
+  return find_in(machine, stand_in, catalogue);
 }
 
 std::ptrdiff_t cases_found(const Paper& paper, const Evidence& evidence) {

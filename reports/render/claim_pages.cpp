@@ -54,6 +54,7 @@ Grid claims_of_kind(Claim::Kind kind, const Reproduction& reproduction, std::siz
         labels.push_back(departure.label);
       if (!labels.empty()) grid[row][0].detail = fmt::format("Unlike the paper: {}", fmt::join(labels, "; "));
       grid[row].insert(grid[row].end(), {figures_entry(claim, judgement), entry_of(judgement.verdict)});
+      grid[row].back().detail = fmt::to_string(fmt::join(judgement.reading.caveats, " "));
       grid[row].back().link = claim_anchor(number, k);
     }
   }
@@ -70,6 +71,7 @@ Grid sweeps_of(const Claim& claim, const Judgement& judgement) {
       grid.push_back({std::exchange(over, {}), point.label,
                       published_text(point.expected, claim.measure.unit),
                       figure_entry(test.reading, claim.measure.unit), entry_of(test.verdict)});
+      grid.back().back().detail = test.reading.missing;
     }
   }
   return grid;
@@ -81,7 +83,7 @@ std::vector<std::string> evidence_for(const Claim& claim, const Judgement& judge
   if (claim.not_run.empty()) lines.push_back(test_text(claim));
   if (judgement.reading.measured) lines.push_back(result_text(claim, judgement));
   for (const std::string& reason : reasons_for(claim, judgement))
-    lines.push_back("Why" + where + ": " + reason);
+    lines.push_back(fmt::format("Why{}: {}", where, reason));
   for (std::size_t s = 0; s < judgement.sweeps.size(); ++s) {
     if (const std::string flips = flips_of(claim.sweeps[s], judgement.sweeps[s]); !flips.empty())
       lines.push_back(fmt::format("Changing {}: {}", claim.sweeps[s].over, flips));

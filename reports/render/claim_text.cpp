@@ -105,6 +105,13 @@ std::string result_text(const Claim& claim, const Judgement& judgement) {
                     to_string(other->reading.clock.value_or(Clock::Warm)),
                     measured_text(*other->reading.measured, claim.measure.unit), to_string(other->verdict));
   for (const std::string& caveat : reading.caveats) text += ' ' + caveat;
+  const Expectation& expected = claim.expected;
+  if (!expected.is_figure && !claim.in_words && expected.direction() > 0 &&
+      !expected.has_only_a_direction() && judgement.verdict == Verdict::Reproduced &&
+      reading.measured->low > 2 * expected.nearer_end())
+    text +=
+        " That is over twice the limit. If the paper gives a figure and not a limit, its file should give it "
+        "as 'published'.";
   return text;
 }
 
@@ -130,6 +137,9 @@ std::vector<std::string> reasons_for(const Claim& claim, const Judgement& judgem
   if (judgement.verdict == Verdict::Inconclusive) reasons.push_back(why_inconclusive(claim, judgement));
   for (const auto& [test, measured] : judgement.causes)
     reasons.push_back(test.text + ' ' + shown_by(test.measure, measured));
+  if (reasons.empty() && !judgement.untested_cause.empty())
+    reasons.push_back("The cause is unknown, and a likely one could not be tested. " +
+                      judgement.untested_cause);
   if (reasons.empty())
     reasons.emplace_back("The cause is unknown: nothing that was measured here explains it.");
   return reasons;

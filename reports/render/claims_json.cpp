@@ -35,6 +35,8 @@ Json sweeps_json(const Claim& claim, const Judgement& judgement) {
       points.push_back(
           {{"at", sweep.points[k].label}, {"published", json_of(sweep.points[k].expected.claimed)}});
       points.back().update(json_of(judgement.sweeps[s][k].verdict, judgement.sweeps[s][k].reading));
+      if (const std::string& missing = judgement.sweeps[s][k].reading.missing; !missing.empty())
+        points.back()["reason"] = missing;
     }
     sweeps.push_back(
         {{"over", sweep.over}, {"flips", flips_of(sweep, judgement.sweeps[s])}, {"points", points}});

@@ -23,23 +23,34 @@ int count_of(const std::vector<Judged>& claims, Claim::Kind kind,
   }));
 }
 
-// Such as "larger, at 6.91x cold and 30.2x warm".
-std::string outcome_text(const Judged& one) {
-  std::string text = to_string(one.judgement.verdict);
-  const auto add = [&](const char* before, const Reading& reading) {
-    if (!reading.measured) return;
-    text += before + format_value(reading.measured->value, one.claim.measure.unit);
-    if (one.judgement.other_clock) text += ' ' + to_string(reading.clock.value_or(Clock::Warm));
+// Such as "6.91x cold and 30.2x warm".
+std::string figures_of(const Judged& one) {
+  const auto figure = [&](const Reading& reading) -> std::string {
+    if (!reading.measured) return "";
+    return format_value(reading.measured->value, one.claim.measure.unit) +
+           (one.judgement.other_clock ? ' ' + to_string(reading.clock.value_or(Clock::Warm)) : "");
   };
-  add(", at ", one.judgement.reading);
-  if (const auto& other = one.judgement.other_clock) add(" and ", other->reading);
+  const std::optional<Test>& other = one.judgement.other_clock;
+  return figure(one.judgement.reading) +
+         (other && other->reading.measured ? " and " + figure(other->reading) : "");
+}
+
+std::string caveats_of(const Judged& one) {
+  std::string text;
+  for (const std::string& caveat : one.judgement.reading.caveats) text += ' ' + caveat;
   return text;
 }
 
 std::string headline_of(const std::string& paper, const std::vector<Judged>& claims) {
   const auto marked = std::ranges::find_if(claims, [](const Judged& one) { return one.claim.headline; });
   const Judged& chosen = marked != claims.end() ? *marked : claims.front();
-  return fmt::format("{}: \"{}\" Here the verdict is {}.", paper, chosen.claim.text, outcome_text(chosen));
+  const Claim& claim = chosen.claim;
+  std::string text =
+      fmt::format("{}: \"{}\" Verdict: {}.", paper, claim.text, to_string(chosen.judgement.verdict));
+  if (!chosen.judgement.reading.measured) return text;
+  text += fmt::format(" Here {} is {}", claim.measure.meaning, figures_of(chosen));
+  if (claim.expected.is_figure) text += ", against " + published_text(claim.expected, claim.measure.unit);
+  return text + '.' + caveats_of(chosen);
 }
 
 std::string findings_text(const std::vector<Judged>& claims) {
@@ -107,9 +118,11 @@ std::optional<Chart::Point> point_of(const Judged& one, const Paper& paper) {
 
 void add_machine_overview(Document& document, const std::vector<Reproduction>& reproductions,
                           const std::string& machine) {
-  Chart chart{.kind = "claims", .title = "Every claim, published against measured on " + machine};
+  Chart chart{.kind = "claims",
+              .title = "Published against measured effect of every claim tested on " + machine};
   std::vector<std::string> sentences;
   std::set<std::string> notices;
+  int undrawn = 0;
   for (std::size_t number = 0; number < reproductions.size(); ++number) {
     const auto& [paper, outcomes] = reproductions[number];
     const auto outcome = std::ranges::find(outcomes, machine, &PaperOutcome::machine);
@@ -123,10 +136,13 @@ void add_machine_overview(Document& document, const std::vector<Reproduction>& r
       if (std::optional<Chart::Point> point = point_of(claims[k], paper)) {
         point->link = claim_anchor(number, k);
         chart.points.push_back(std::move(*point));
+      } else if (claims[k].judgement.reading.measured) {
+        ++undrawn;
       }
     }
   }
   for (const std::string& notice : notices) document.paragraph(notice, Tone::Open);
+  if (undrawn > 0) chart.title += fmt::format(", but for {} that a log scale cannot show", undrawn);
   document.chart(chart);
   document.list("", sentences);
 }
@@ -147,7 +163,8 @@ void add_overview(Document& document, const std::vector<Reproduction>& reproduct
   Grid tally = tally_of(reproductions);
   if (tally.size() == 1) return;
   document.paragraph(
-      "A verdict is about this machine, and never says that the paper was wrong. A cold time is that of one "
+      "Our own code stands for each paper's. A verdict is about this machine, and never says that the paper "
+      "was wrong. A cold time is that of one "
       "job in "
       "a fresh process, with its set-up. A warm time is that of a program that is already set up.");
   document.heading(
@@ -157,9 +174,7 @@ void add_overview(Document& document, const std::vector<Reproduction>& reproduct
       "A verdict rests on the whole 95% interval of a claim's measure. The smallest effect of interest is "
       "5%, or a "
       "third of the published effect on a log scale if that is more.",
-      {"reproduced: The effect is as published, within a tolerance that each claim states. If the paper "
-       "gives no "
-       "figure, the effect is beyond the smallest one of interest.",
+      {"reproduced: The effect is as published, within a tolerance. With no figure, it is one of interest.",
        "larger, smaller: The effect is there, but it is above or below the published one.",
        "vanished: There is no effect of interest, either way.",
        "reversed: There is an effect of interest, and it goes against the claim.",
@@ -169,7 +184,7 @@ void add_overview(Document& document, const std::vector<Reproduction>& reproduct
 }
 
 std::string summary_text(const std::vector<Reproduction>& reproductions) {
-  constexpr std::size_t most_listed = 8;
+  constexpr std::size_t most_listed = 15;
   std::set<std::string> notices;
   std::string each_claim;
   std::string headlines;
@@ -180,7 +195,12 @@ std::string summary_text(const std::vector<Reproduction>& reproductions) {
       const std::vector<Judged> claims = reproduction.judged(outcome);
       count += claims.size();
       for (const Judged& one : claims)
-        each_claim += fmt::format("{}\n    {}\n", on_one_line(one.claim.text), outcome_text(one));
+        each_claim +=
+            on_one_line(fmt::format("{:<12}  {}{}", to_string(one.judgement.verdict), one.claim.text,
+                                    one.judgement.reading.measured
+                                        ? " Measured: " + figures_of(one) + '.' + caveats_of(one)
+                                        : "")) +
+            '\n';
       if (!claims.empty()) headlines += on_one_line(headline_of(reproduction.paper.name, claims)) + '\n';
     }
   }

@@ -122,6 +122,7 @@ void add_background(Document& document, const Reproduction& reproduction, int le
                        outcome.hardware);
   document.list("", hardware);
   std::vector<std::string> sources;
+  sources.reserve(paper.data_sheets.size());
   for (const DataSheet& sheet : paper.data_sheets) sources.push_back(sheet.source);
   document.list(
       "A floor is the least time that a machine's bandwidth and arithmetic allow. This machine's are "
@@ -176,7 +177,8 @@ void add_reproduction(Document& document, const Reproduction& reproduction, std:
   document.heading({.level = level, .text = paper.citation, .label = paper.name});
   if (!paper.subject.empty()) document.paragraph(paper.subject);
   std::vector<std::string> terms;
-  for (const auto& [term, meaning] : paper.terms) terms.push_back(term + ": " + meaning);
+  terms.reserve(paper.terms.size());
+  for (const auto& [term, meaning] : paper.terms) terms.push_back(fmt::format("{}: {}", term, meaning));
   document.list("", terms);
   for (const PaperOutcome& outcome : outcomes) {
     if (outcome.quick) document.paragraph(quick_notice(paper, where_is(outcome, outcomes)));

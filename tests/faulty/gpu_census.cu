@@ -15,7 +15,9 @@ __global__ void double_and_sign(float* pixels, unsigned* multiprocessors) {
   }
   if (threadIdx.x > 0) return;
   pixels[blockIdx.x] *= 2;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessors[blockIdx.x]));
+  unsigned own = 0;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(own));
+  multiprocessors[blockIdx.x] = own;
 }
 
 class Census : public Variant<Toy> {

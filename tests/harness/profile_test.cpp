@@ -67,7 +67,7 @@ TEST_F(Ranges, NestAsCaseStageAndStepWithAColourForEachStage) {
   EXPECT_THAT(paths, IsSupersetOf({top + "fill/search", top + "check/solve", top + "output/statistics"}));
   std::set<std::string> stage_colours;
   for (const std::string& stage : registry().workload("subtraction").info.stages)
-    stage_colours.insert(colours.at(top + (stage == "search" ? "fill/" : "") + stage));
+    stage_colours.insert(colours.at(top + (stage == "search" ? "fill/search" : stage)));
   EXPECT_EQ(stage_colours.size(), 8);
   EXPECT_EQ(colours[top + "check/solve"], colours[top + "check"]);
   EXPECT_THAT(lines, IsSupersetOf({"thread main", "thread OpenMP 1"}));

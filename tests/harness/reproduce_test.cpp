@@ -55,6 +55,18 @@ TEST_F(Reproduce, UsesThePapersThreadsAsFarAsTheRunHasThem) {
   EXPECT_EQ(claim()["sweeps"][0]["points"][1]["verdict"], "not run");
 }
 
+TEST_F(Reproduce, FindsAMisspeltQuantityOfASweepAtTheQuickSizes) {
+  write_text_file(file("mine.json"), R"({"field": "f", "citation": "c", "hardware": "h",
+    "sizes": {"s": {"paper": {}, "quick": {"width": 90, "height": 70}}},
+    "cases": {"c": {"workload": "convolution", "variant": "openmp"}},
+    "experiments": [{"name": "e", "title": "t", "claims": [
+      {"text": "t", "meaning": "m", "measure": "c@s[total]", "published": 3,
+       "sweeps": [{"over": "o", "set": "threads", "cases": ["c"], "values": [1], "measure": "c@s[totl]"}]}]}]})");
+  const Outcome outcome = reprise("reproduce mine.json --quick --samples 1");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("convolution openmp has no stage, metric or parameter 'totl'"));
+}
+
 TEST_F(Reproduce, LaunchesAgainOnlyWhileAVerdictIsOpen) {
   // One launch cannot tell that a stage's share of 1 is above 0.8, but several can. A time that is
   // divided by 0 stays open however many launches there are. A time over itself is far from the third limit.

@@ -83,6 +83,18 @@ TEST_F(Explanations, ASweepSaysWhereTheVerdictFlips) {
   EXPECT_EQ(sweep["points"][2]["verdict"], "not run");
 }
 
+TEST_F(Explanations, APremiseIsJudgedAtEachPointOfASweep) {
+  for (const double units : {1, 4}) {
+    cases.push_back(timed("cuda", 100, 4, units, 1));
+    cases.back().key.parameters.values["units"] = units;
+  }
+  const Json claim =
+      claim_with(R"(, "premise": {"text": "t", "meaning": "m", "measure": "fast@big[a]", "at_least": 2},
+      "sweeps": [{"over": "units", "set": "units", "cases": ["fast"], "values": [1, 4]}])");
+  EXPECT_EQ(claim["verdict"], "moot");
+  EXPECT_EQ(claim["sweeps"][0]["flips"], "The verdict flips from moot (1) to reproduced (4).");
+}
+
 TEST_F(Explanations, AVerdictMustBeTrueOfEveryReadingOfThePaper) {
   const auto with_reading = [&](const char* other) {
     return claim_with(fmt::format(

@@ -5,7 +5,7 @@
 namespace reprise::test {
 namespace {
 
-// A test that the paper's own figures fail is unfair, unless that is one of its errata.
+// A test that the paper's own figures fail is unfair.
 TEST(Papers, PassTheirOwnClaims) {
   std::vector<std::string> failed;
   int tested = 0;
@@ -31,7 +31,7 @@ TEST(Papers, PassTheirOwnClaims) {
     }
   }
   EXPECT_GE(tested, 10);
-  EXPECT_THAT(failed, ::testing::ElementsAre(HasSubstr("The estimated split")));
+  EXPECT_THAT(failed, ::testing::IsEmpty());
 }
 
 TEST(Papers, WithAMistakeAreRefusedWithItsName) {
@@ -54,6 +54,10 @@ TEST(Papers, WithAMistakeAreRefusedWithItsName) {
       with(R"("neutral": 1)", R"("sweeps": [{"over": "o", "set": "threads", "cases": ["slow"], "values": [2],
                                                              "measure": "fast@big[total]"}])"),
       "does not use the case 'slow'");
+  const std::string limits = R"("at_least": 3, "neutral": 1)";
+  EXPECT_INPUT_ERROR(with(limits, R"("unit": "%", "published": 0.3)"), "needs neutral");
+  EXPECT_INPUT_ERROR(with(limits, R"("unit": "x", "published": 3, "tolerance": 3)"),
+                     "no effect would reproduce");
   EXPECT_INPUT_ERROR(with("fast@", "quick@"), "no case is named 'quick'");
   EXPECT_INPUT_ERROR(with(R"("3.50", )", ""), "needs 2 values");
 }

@@ -101,7 +101,7 @@ TEST(Reproduction, FindsErrorsSustainedRunsAndSweepsByTheirStoredNames) {
 TEST(Reproduction, RefusesAMisspeltQuantity) {
   std::string text = paper_text;
   text.replace(text.find("a+b"), 3, "a+c");
-  EXPECT_INPUT_ERROR(render({timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)}, text), "[a+c]");
+  EXPECT_INPUT_ERROR(render({timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)}, text), "'a+c'");
 }
 
 // The bounds are from tables: t = 2.7764, and chi-squared = 0.4844 and 11.143, for 4 degrees of freedom.

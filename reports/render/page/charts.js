@@ -132,7 +132,7 @@ const kinds = {
     const x = [{test: 'isValid(datum.x)', scale: 'x', field: 'x'}, {signal: 'width * datum.across'}];
     return [
       guide('rect', {x: {value: 0}, x2: along(strip), y: {value: 0}, y2: {signal: 'height'}, fill: {value: '#1c2b3a'}, fillOpacity: {value: 0.05}}),
-      words(strip > 0 ? 'no figure given' : '', {x: along(strip / 2), y: {signal: 'height + 15'}, align: {value: 'center'}}),
+      words(strip > 0 ? 'no figure' : '', {x: along(strip * 0.35), y: {signal: 'height + 15'}, align: {value: 'center'}}),
       guide('rule', {x: {value: 0}, x2: along(1), y: at('y', 1), stroke: {value: '#59626b'}}),
       words('no effect', {x: along(1), y: at('y', 1), dy: {value: 13}, align: {value: 'right'}}),
       guide('rule', {x: at('x', left), y: at('y', left), x2: at('x', right), y2: at('y', right), stroke: {value: verdicts.reproduced}, strokeDash: {value: [5, 3]}}),

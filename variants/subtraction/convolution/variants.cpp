@@ -48,12 +48,14 @@ void add_convolution_variants(Ladder<Convolution>& ladder) {
   ladder.add_cuda({.name = "cuda-shared-2d",
                    .description = "cuda-shared with blocks of 21 x 21",
                    .needs = Needs::Gpu,
-                   .follows = "Section III.B, number of dimensions"},
+                   .follows = "Section III.B, number of dimensions",
+                   .parameters = {pitch_parameter()}},
                   [](const auto& setup) { return paper_convolution(setup, Change::TwoDimensions); });
   ladder.add_cuda({.name = "cuda-loop-swap",
                    .description = "cuda-shared with its two loops exchanged",
                    .needs = Needs::Gpu,
-                   .follows = "Algorithm 4"},
+                   .follows = "Algorithm 4",
+                   .parameters = {pitch_parameter()}},
                   [](const auto& setup) { return paper_convolution(setup, Change::LoopsSwapped); });
   ladder.add_cuda({.name = "cuda-thread-swap",
                    .description = "cuda-shared with neighbouring threads down a column",
