@@ -88,7 +88,7 @@ class TimeLeft {
     const int tenths_before = static_cast<int>(10 * share_);
     share_ = std::max(share_, spent_s / (spent_s + left_s + 1e-9));
     if (!on_terminal() && static_cast<int>(10 * share_) == tenths_before) return;
-    const std::string left = left_s < 55 ? fmt::format("{:.0f} s", 5 * std::ceil(left_s / 5))
+    const std::string left = left_s < 55 ? fmt::format("{:.0f} s", std::max(5 * std::ceil(left_s / 5), 5.0))
                                          : fmt::format("{:.0f} min", left_s / 60);
     draw_bar(share_, fmt::format("about {} left; {} {}", left, latest.workload, latest.variant));
   }

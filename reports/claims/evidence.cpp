@@ -107,6 +107,9 @@ Estimate trusted_time(const Estimate& time, const Case& one, const Reference& re
         "This result has no cold times, so they are taken as the set-up plus a warm run.");
   if (!reference.without.empty() && !one.time_of({reference.without}))
     reading.caveats.insert(fmt::format("This result has no stage '{}' to take off.", reference.without));
+  for (const std::string& note : one.notes) {
+    if (note.ends_with("was throttled")) reading.caveats.insert("While it was measured, " + note + '.');
+  }
   if (one.process_count() > 1) return time;
   reading.rests_on_one_process = true;
   return {.value = time.value,

@@ -1,6 +1,7 @@
 #include "reports/claims/judgement.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace reprise {
 namespace {
@@ -47,6 +48,28 @@ void span_readings(Judgement& judgement, const Claim& claim, const std::vector<T
 }
 
 bool explains(const Cause& cause, Verdict verdict) { return std::ranges::count(cause.explains, verdict) > 0; }
+
+// Going from three processes to five halves Student's interval. If even that would leave the claim open, the
+// noise is too great for its bands, or the value lies on an edge.
+bool could_be_settled(const Claim& claim, const Judgement& judgement, const Paper& paper,
+                      const Evidence& evidence) {
+  const Reading own = read_expression(claim.measure.expression, paper, evidence);
+  const bool is_early =
+      std::ranges::any_of(own.timed, [](const Case* one) { return one->process_count() < 3; });
+  if (is_early || judgement.premise || !own.measured) return true;
+  Estimate hoped = Estimate::exact(own.measured->value);
+  const auto span = [&](const Estimate& measured) {
+    hoped.low = std::min(hoped.low, std::midpoint(measured.low, measured.value));
+    hoped.high = std::max(hoped.high, std::midpoint(measured.value, measured.high));
+  };
+  span(*own.measured);
+  for (std::size_t k = 0; k < claim.sweeps.size(); ++k) {
+    for (const Test& point : judgement.sweeps[k]) {
+      if (claim.sweeps[k].ambiguous && point.reading.measured) span(*point.reading.measured);
+    }
+  }
+  return verdict_of(claim.expected, hoped) != Verdict::Inconclusive;
+}
 
 }  // namespace
 
@@ -96,24 +119,29 @@ Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence
 
 std::vector<CaseKey> cases_at_stake(const Paper& paper, const Evidence& evidence) {
   std::vector<CaseKey> at_stake;
-  const auto add_if_open = [&](Verdict verdict, const Reading& reading, bool only_if_timed_once) {
-    if (verdict != Verdict::Inconclusive) return;
-    for (const Case* one : reading.timed) {
-      if (!only_if_timed_once || one->process_count() == 1) at_stake.push_back(one->key);
-    }
+  // A sweep or a cause only explains a verdict, so it is not worth repeating a run that takes many seconds.
+  const auto add_if_open = [&](const Test& test) {
+    constexpr double longest_s = 5;
+    std::vector<const Case*> once = test.reading.timed;
+    std::erase_if(once, [](const Case* one) { return one->process_count() > 1; });
+    if (test.verdict != Verdict::Inconclusive ||
+        std::ranges::any_of(once, [](const Case* one) { return one->total.median > longest_s; }))
+      return;
+    for (const Case* one : once) at_stake.push_back(one->key);
   };
   for (const Experiment& experiment : paper.experiments) {
     for (const Claim& claim : experiment.claims) {
       const Judgement judgement = judge(claim, paper, evidence);
-      if (!judgement.depends_on_the_reading)
-        add_if_open(judgement.verdict, judgement.premise.value_or(judgement.reading), false);
+      if (judgement.verdict == Verdict::Inconclusive && !judgement.depends_on_the_reading &&
+          could_be_settled(claim, judgement, paper, evidence)) {
+        for (const Case* one : (judgement.premise ? *judgement.premise : judgement.reading).timed)
+          at_stake.push_back(one->key);
+      }
       for (const auto& sweep : judgement.sweeps) {
-        for (const Test& point : sweep) add_if_open(point.verdict, point.reading, true);
+        for (const Test& point : sweep) add_if_open(point);
       }
       for (const Cause& cause : claim.causes) {
-        if (!explains(cause, judgement.verdict)) continue;
-        const Test test = test_of(cause.test, paper, evidence);
-        add_if_open(test.verdict, test.reading, true);
+        if (explains(cause, judgement.verdict)) add_if_open(test_of(cause.test, paper, evidence));
       }
     }
   }

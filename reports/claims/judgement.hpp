@@ -32,9 +32,9 @@ struct Judgement {
 /// The judgement points into the evidence's cases. At the quick sizes, nothing is judged.
 Judgement judge(const Claim& claim, const Paper& paper, const Evidence& evidence);
 
-/// Returns the cases that should be timed by a further process: those of an inconclusive verdict, and any
-/// that was timed only once for an inconclusive point of a sweep or for a cause in doubt. A case may be
-/// listed twice.
+/// Returns the cases that should be timed by a further process: those of an inconclusive verdict that more
+/// processes could settle, and any short one that was timed only once for an inconclusive point of a sweep or
+/// for a cause in doubt. A case may be listed twice.
 std::vector<CaseKey> cases_at_stake(const Paper& paper, const Evidence& evidence);
 
 }  // namespace reprise

@@ -74,6 +74,27 @@ TEST(Reproduction, TrustsOneLaunchOnlyWhereItsNoiseCannotChangeTheVerdict) {
   EXPECT_THAT(at_stake(), ::testing::IsEmpty());
 }
 
+TEST(Reproduction, AsksForMoreLaunchesOnlyIfTheyCouldSettleTheClaim) {
+  const Paper paper = parse_paper(paper_text, "p.json");
+  const auto at_stake = [&](std::vector<double> times) {  // At least 3 times as fast is claimed.
+    std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 1, 0.5, 0.5)};
+    for (Case& one : cases) one.processes = {0, 1, 2};
+    cases[0].total = summarise({9, 9, 9}, cases[0].processes);
+    cases[1].total = summarise(std::move(times), cases[1].processes);
+    for (Case& one : cases) one.stages = {{"a", summarise({1, 1, 1})}, {"b", summarise({1, 1, 1})}};
+    EXPECT_THAT(render(cases), HasSubstr("**inconclusive**"));
+    return cases_at_stake(paper, {.find_case = finder_in(cases)}).size();
+  };
+  EXPECT_EQ(at_stake({2.3, 2.5, 2.75}), 2);
+  EXPECT_EQ(at_stake({2.2, 2.95, 3.6}), 0);
+}
+
+TEST(Reproduction, SaysBesideAClaimThatItsProcessorWasThrottled) {
+  std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 0.5, 0.5)};
+  cases[1].notes = {"the GPU was throttled"};
+  EXPECT_THAT(render(cases), HasSubstr("While it was measured, the GPU was throttled."));
+}
+
 TEST(Reproduction, FindsErrorsSustainedRunsAndSweepsByTheirStoredNames) {
   Paper paper = parse_paper(paper_text, "p.json");
   std::vector cases{timed("serial", 100, 9, 4, 3), timed("cuda", 100, 2, 1, 1)};
