@@ -197,6 +197,8 @@ class Measurement {
     };
     if (sampling.samples > 0) return exactly(sampling.samples);
     if (first_run_s >= slow_run_s) {
+      // On a CPU, a long first run is as warm as a second. A GPU's first run also loads its kernels.
+      if (!sampling.first && !on_gpu()) return exactly(1);
       return exactly(
           std::max(1, std::min(static_cast<int>(slow_case_budget_s / first_run_s), 3) / sampling.processes));
     }

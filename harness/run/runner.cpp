@@ -164,8 +164,9 @@ class Schedule {
     for (const CaseKey& key : group) {
       const Case& one = *find(key);
       if (one.status != Status::Passed) continue;
-      int wanted = options_.processes;
-      if (options_.worth_pooling && options_.replicates(key) == 0) {
+      const int replicates = options_.replicates(key);
+      int wanted = replicates > 0 ? std::min(replicates, options_.processes) : options_.processes;
+      if (options_.worth_pooling && replicates == 0) {
         // Two processes give an interval that is too wide to use, so a case that has had a second gets the
         // rest.
         if (one.process_count() == 1) wanted = 1;

@@ -104,7 +104,9 @@ TEST_F(StoredFiles, LoseNothingWhenRewritten) {
   const Path results = source_folder() / "results";
   if (!std::filesystem::exists(results)) SKIP_BECAUSE("needs the checkout that it was built from");
   int checked = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(results)) {
+  std::vector entries{std::filesystem::directory_entry(source_folder() / "tests/reports/h200-of-0.1.0.json")};
+  std::ranges::copy(std::filesystem::recursive_directory_iterator(results), std::back_inserter(entries));
+  for (const auto& entry : entries) {
     if (entry.path().extension() != ".json" || entry.path().filename() == "schema.json") continue;
     write_result(file("copy.json"), read_result(entry.path()));
     const Json original = parse_json(read_text_file(entry.path()), entry.path());

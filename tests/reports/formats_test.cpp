@@ -133,6 +133,19 @@ TEST_F(Formats, TablesGainAColumnForEachMachine) {
   EXPECT_THAT(text, ContainsRegex("\\| Published +\\| H100 +\\| H200 +\\|\n"));
 }
 
+TEST_F(Formats, TheFirstReleasesFullRunIsStillJudged) {
+  const Json claims =
+      Json::parse(reprise("report --json", {source_folder() / "tests/reports/h200-of-0.1.0.json"}).out)
+          .at("claims");
+  const auto headline = std::ranges::find_if(claims, [](const Json& claim) {
+    return claim["text"] == "CUDA speeds the convolution up 4 to 4.5 times.";
+  });
+  ASSERT_NE(headline, claims.end());
+  EXPECT_EQ(headline->at("verdict"), "larger");
+  EXPECT_GT(std::ranges::count_if(claims, [](const Json& claim) { return claim["verdict"] != "not run"; }),
+            50);
+}
+
 TEST_F(Formats, AStepsShareNeverPassesTheWhole) {
   const std::string all =
       reprise("report --format markdown", {source_folder() / "results/papers/h200.json"}).out;
