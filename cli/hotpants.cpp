@@ -1,7 +1,9 @@
 // HOTPANTS's command line, with its defaults. Each flag either works or is refused by name.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cfloat>
+#include <regex>
 
 #include "cli/command.hpp"
 #include "cli/solving.hpp"
@@ -18,14 +20,6 @@ using namespace subtraction;
 class HotpantsLine {
  public:
   explicit HotpantsLine(Arguments words) : words_(std::move(words)) {
-    for (ExposureRequest& exposure : request_.exposures) {
-      const Detector defaults;
-      exposure = {.lower = defaults.lower,
-                  .upper = defaults.upper,
-                  .search_upper = defaults.search_upper,
-                  .gain = defaults.gain,
-                  .read_noise = defaults.read_noise};
-    }
     add_input_flags(Science, "i");
     add_input_flags(Template, "t");
     add_fit_flags();
@@ -68,17 +62,31 @@ class HotpantsLine {
     return words_[next_++];
   }
 
+  // HOTPANTS reads the number with which a word starts, and cuts a fraction off a whole number. Pipelines
+  // rely on that when they compute a width from the seeing.
   double number(Numbers kind, double low, double high) {
-    return std::get<double>(
-        ParameterSpec{.name = current_, .numbers = kind, .low = low, .high = high}.parse(word()));
+    static const std::regex whole_start(R"(^ *([-+]?\d+)([^eE\d].*)?$)");
+    static const std::regex real_start(R"(^ *([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)([^,\d].*)?$)");
+    const std::string typed = word();
+    std::smatch start;
+    const bool starts = std::regex_match(typed, start, kind == Numbers::Whole ? whole_start : real_start);
+    return std::get<double>(ParameterSpec{.name = current_, .numbers = kind, .low = low, .high = high}.parse(
+        starts ? start[1] : typed));
   }
   int whole(int low, int high) { return static_cast<int>(number(Numbers::Whole, low, high)); }
 
-  std::optional<Side> side_letter(const char* neither) {
-    const std::string letter = to_string(
-        ParameterSpec{.name = current_, .numbers = Numbers::None, .words = {"t", "i", neither}}.parse(
-            word()));
-    return letter == neither ? std::nullopt : std::optional(letter == "t" ? Template : Science);
+  // Only the first letter of the word counts.
+  char letter_among(std::string_view letters) {
+    const std::string typed = word();
+    const char letter = lower_case(typed).front();
+    if (letters.find(letter) != std::string_view::npos) return letter;
+    throw InputError(
+        fmt::format("{} is '{}', but must start with one of {}", current_, typed, fmt::join(letters, ", ")));
+  }
+
+  std::optional<Side> side_letter(char neither) {
+    const char letter = letter_among(std::string{'t', 'i', neither});
+    return letter == neither ? std::nullopt : std::optional(letter == 't' ? Template : Science);
   }
 
   void add(const std::string& usage, const std::string& meaning, std::function<void()> read) {
@@ -102,14 +110,15 @@ class HotpantsLine {
 
   void add_input_flags(Side side, const std::string& letter) {
     ExposureRequest& exposure = request_.exposures[side];
+    Detector& detector = exposure.whole_detector.emplace();
     const std::string flag = "-" + letter;
     const std::string its = std::string(name_of(side)) + " image: ";
     add_file(side == Science ? "-inim" : "-tmplim", its + "required", exposure.image);
-    add_real(flag + "u", its + "upper limit of good pixels (25000)", exposure.upper);
-    add_real(flag + "l", its + "lower limit (0)", exposure.lower);
-    add_real(flag + "uk", its + "upper limit in the search for stars (25000)", exposure.search_upper);
-    add_real(flag + "g", its + "gain, in electrons for each count (1)", exposure.gain, 1e-9, 1e9);
-    add_real(flag + "r", its + "read noise, in electrons (0)", exposure.read_noise, 0, 1e9);
+    add_real(flag + "u", its + "upper limit of good pixels (25000)", detector.upper);
+    add_real(flag + "l", its + "lower limit (0)", detector.lower);
+    add_real(flag + "uk", its + "upper limit in the search for stars (25000)", detector.search_upper);
+    add_real(flag + "g", its + "gain, in electrons for each count (1)", detector.gain, 1e-9, 1e9);
+    add_real(flag + "r", its + "read noise, in electrons (0)", detector.read_noise, 0, 1e9);
     add_real(flag + "p", its + "pedestal, in counts (0)", exposure.pedestal);
     add_file(flag + "ni", its + "its standard deviations", exposure.noise);
     add_file(flag + "mi", its + "its mask, non-zero where bad", exposure.mask);
@@ -139,12 +148,12 @@ class HotpantsLine {
     add("-cmp FILE", "the same, after one line of header", [this] { read_centres(1); });
     add_whole("-afssc", "1 to search for more stars beside those (1)", top_up_, 0, 1);
     add("-c t|i|b", "convolve the template, the science image, or the better (b)",
-        [&] { options.convolved = side_letter("b"); });
+        [&] { options.convolved = side_letter('b'); });
     add("-n t|i|u", "units of the template, the science image, or the unconvolved (t)",
-        [&] { options.units = side_letter("u"); });
+        [&] { options.units = side_letter('u'); });
     add("-fom v", "score substamps by variance; s and h are refused", [this] {
-      if (const std::string score = word(); lower_case(score) != "v")
-        throw InputError("-fom " + score + " is not supported, only -fom v");
+      if (const char score = letter_among("vsh"); score != 'v')
+        throw InputError(fmt::format("-fom {} is not supported, only -fom v", score));
     });
     add_real("-ssig", "clipping of statistics, in sigma (3)", options.statistics_sigmas, 0.5, 1e6);
     add_real("-ks", "clipping of substamps, in sigma (2)", options.substamp_sigmas, 0.01, 1e6);
@@ -165,6 +174,10 @@ class HotpantsLine {
     add_whole("-nry", "regions down (1)", regions.down, 1, 100);
     add("-rf FILE", "regions, as lines of x0:x1,y0:y1, from 0 and with both ends",
         [&] { regions.boxes = read_boxes(request_.other_inputs.emplace_back(word())); });
+    add("-rkw KEY N", "regions from the header keys KEY0 and on, as [x0:x1,y0:y1], likewise", [&] {
+      regions.key = word();
+      regions.keys = whole(1, 100);
+    });
     add("-gd X0 X1 Y0 Y1", "use only columns X0 to X1 - 1 and rows Y0 to Y1 - 1, from 0", [&] {
       regions.area = {whole(0, largest_side), whole(0, largest_side), whole(0, largest_side),
                       whole(0, largest_side)};
@@ -198,7 +211,9 @@ class HotpantsLine {
     add_real("-nbs", "its BSCALE (1)", noise_scaling_.scale, FLT_MIN);
     add_real("-nbz", "its BZERO (0)", noise_scaling_.zero);
     add("-nc", "refuse to overwrite a file", [&] { products.overwrite = false; });
-    add_whole("-v", "0 for warnings alone (1)", verbosity, 0, 2);
+    add_whole("-v", "0 for warnings alone (1)", verbosity, 0, 1000);
+    add("-sum", "has no effect, as in HOTPANTS", [] {});
+    add("-ef FILE", "has no effect, as in HOTPANTS", [this] { word(); });
     add("--variant NAME", "reprise's own: as `reprise list subtraction` shows",
         [this] { variant_ = word(); });
     add_whole("--device", "reprise's own: which GPU (0)", device_, 0, 255);
@@ -206,11 +221,7 @@ class HotpantsLine {
 
   void add_refused_flags() {
     for (const auto& [name, meaning] : std::initializer_list<std::pair<std::string, std::string>>{
-             {"-pca", "a basis of images"},
-             {"-ki", "applying a stored solution"},
-             {"-rkw", "regions from header keys; use -rf"},
-             {"-sum", "HOTPANTS ignores it; leave it out"},
-             {"-ef", "HOTPANTS ignores it; leave it out"}}) {
+             {"-pca", "a basis of images"}, {"-ki", "applying a stored solution"}}) {
       add(name, "refused: " + meaning,
           [message = fmt::format("{} is not supported ({})", name, meaning)] { throw InputError(message); });
     }
@@ -230,8 +241,11 @@ class HotpantsLine {
       options.substamp_half_width = substamp_half_width_;
     }
     options.search = options.centres.empty() || top_up_ == 1;
-    if (!request_.regions.boxes.empty() && request_.regions.across * request_.regions.down > 1) {
-      throw InputError("-rf cannot be combined with -nrx or -nry");
+    if (const RegionRequest& regions = request_.regions;
+        std::ranges::count(
+            std::array{!regions.boxes.empty(), !regions.key.empty(), regions.across * regions.down > 1},
+            true) > 1) {
+      throw InputError("regions come from only one of -rf, -rkw, and -nrx with -nry");
     }
     const auto scaling = [](bool is_short, ShortScaling given, const char* complaint) {
       if (!is_short && (given.scale != 1 || given.zero != 0)) throw InputError(complaint);

@@ -18,7 +18,10 @@ Json describe_outcome(const SubtractReport& report) {
   const PerStatistic<Clipped>& clipped = fit.summary.image.clipped;
   return {{"kernel_sum", fit.summary.kernel_sum},
           {"convolved", name_of(fit.summary.convolved())},
-          {"kernel_order", report.kernel_order},
+          {"kernel_order", report.kernel.order},
+          {"kernel_width", 2 * report.kernel.half_width + 1},
+          {"science_seeing", report.seeing[Science]},
+          {"template_seeing", report.seeing[Template]},
           {"substamps", fit.substamps},
           {"difference_sigma", clipped.difference.deviation},
           {"predicted_sigma", clipped.noise.mean},
@@ -26,6 +29,23 @@ Json describe_outcome(const SubtractReport& report) {
           {"variant", report.variant},
           {"warnings", report.warnings},
           {"notes", report.notes}};
+}
+
+// The benchmark and the library keep HOTPANTS's defaults. Here those are only where the planning starts.
+std::vector<ParameterSpec> subtract_parameters() {
+  std::vector<ParameterSpec> specs = concatenate(
+      {fit_parameters(),
+       {choice("cosmic_rays", "what to do with pixels that are sharper than any star", {"mask", "keep"})},
+       detector_parameters()});
+  const auto spec = [&](const char* name) -> ParameterSpec& {
+    return *std::ranges::find(specs, name, &ParameterSpec::name);
+  };
+  spec("units").default_value = "science";
+  spec("kernel_width").description += "; unless given, it grows with the seeing";
+  spec("substamp_width").description += "; unless given, it grows with the seeing";
+  spec("kernel_order").description += "; unless given, it follows the stars";
+  spec("threshold").description += "; unless given, fainter stars serve where there are few";
+  return specs;
 }
 
 class Subtract : public Command {
@@ -54,12 +74,19 @@ class Subtract : public Command {
     request_.backend = backend_.apply<Subtraction>();
     const Parameters parameters = parameters_.parse();
     request_.options = options_of(parameters);
-    request_.may_lower_kernel_order = !parameters_.was_given("kernel_order");
+    request_.masks_cosmic_rays = parameters.text("cosmic_rays") == "mask";
     for (const Side side : {Template, Science}) {
       request_.exposures[side] = exposure_request(parameters, side, images_[side]);
       request_.exposures[side].noise = noises_[side];
       request_.exposures[side].mask = masks_[side];
     }
+    request_.adapts = {.kernel_width = parameters_.was_given("kernel_width"),
+                       .substamp_width = parameters_.was_given("substamp_width"),
+                       .kernel_order = parameters_.was_given("kernel_order"),
+                       .threshold = parameters_.was_given("threshold"),
+                       .noise = std::ranges::any_of(request_.exposures, [](const ExposureRequest& exposure) {
+                         return exposure.gain || !exposure.noise.empty();
+                       })};
     if (!centres_.empty()) {
       request_.options.centres = read_positions(centres_);
       request_.options.search = false;
@@ -79,7 +106,7 @@ class Subtract : public Command {
  private:
   SubtractRequest request_;
   BackendOptions backend_;
-  ParameterOptions parameters_{concatenate({fit_parameters(), detector_parameters()})};
+  ParameterOptions parameters_{subtract_parameters()};
   std::array<std::string, 2> images_;
   std::array<std::string, 2> noises_;
   std::array<std::string, 2> masks_;

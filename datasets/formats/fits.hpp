@@ -21,10 +21,26 @@ struct FitsHeader {
   [[nodiscard]] std::optional<std::string> text(const std::string& key) const;
   /// Also reads a number that is written as a string.
   [[nodiscard]] std::optional<double> number(const std::string& key) const;
+  /// The keys that match a regular expression as a whole. A long key is given without its "HIERARCH".
+  [[nodiscard]] std::vector<std::string> keys_like(const std::string& pattern) const;
+
+  /// Removes the cards of those keys.
+  void remove(const std::string& pattern);
+  /// Replaces the value of a key that is there, and keeps its comment.
+  void set_number(const std::string& key, double value);
 };
 
 /// Whether a file, gzipped or not, opens with FITS's first key.
 bool starts_as_fits(const Path& file);
+
+/// A two-dimensional image in a file.
+struct FitsExtension {
+  int number = 0;  ///< The primary image is 0.
+  std::string name;
+  std::optional<long> version;
+  long width = 0;
+  long height = 0;
+};
 
 class FitsHandle;
 
@@ -43,12 +59,18 @@ class FitsReader {
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
   [[nodiscard]] int depth() const { return depth_; }
-  /// An extension's own cards, then those of the primary header that it lacks.
+  /// An extension's own cards, then those that it inherits from the primary header. It inherits if INHERIT is
+  /// true, or if that key is absent and the primary header has no image of its own to describe.
   [[nodiscard]] FitsHeader header() const;
   /// The largest value that an image of integers can hold.
   [[nodiscard]] std::optional<double> largest_storable() const;
   /// Whether single precision holds every value that the file can store.
   [[nodiscard]] bool is_exact_in_float() const;
+  /// Whether real values were rounded, and perhaps dithered, by tile compression.
+  [[nodiscard]] bool is_quantised() const;
+  /// The number of the extension that is read, and all the images in the file.
+  [[nodiscard]] int extension() const;
+  [[nodiscard]] std::vector<FitsExtension> images() const;
   /// Says which extension was taken, if there was a choice.
   [[nodiscard]] const std::string& choice() const { return choice_; }
 
@@ -76,7 +98,8 @@ struct ShortScaling {
   double zero = 0;
 };
 
-/// A FITS file that appears under its name, gzipped if that ends in ".gz", only once it is whole.
+/// A FITS file that appears under its name only once it is whole. It is gzipped if that name ends in ".gz",
+/// and tile-compressed without loss if it ends in ".fz".
 class FitsWriter {
  public:
   explicit FitsWriter(const Path& destination);

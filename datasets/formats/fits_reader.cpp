@@ -1,9 +1,11 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <regex>
 #include <set>
 
 #include "datasets/formats/fits.hpp"
@@ -17,6 +19,9 @@ namespace {
 constexpr std::size_t card_length = 80;
 
 std::string key_of(const std::string& card) {
+  constexpr std::string_view long_key = "HIERARCH ";
+  if (const auto equals = card.find('='); card.starts_with(long_key) && equals != std::string::npos)
+    return fmt::to_string(fmt::join(split(card.substr(long_key.size(), equals - long_key.size()), " "), " "));
   return card.substr(0, std::min<std::size_t>(8, card.find_first_of(" =")));
 }
 
@@ -87,6 +92,33 @@ std::optional<double> FitsHeader::number(const std::string& key) const {
   std::string value = lower_case(text(key).value_or(""));
   std::ranges::replace(value, 'd', 'e');  // Fortran's exponent, which FITS allows.
   return parse_number(value);
+}
+
+std::vector<std::string> FitsHeader::keys_like(const std::string& pattern) const {
+  const std::regex form(pattern, std::regex::icase);
+  std::vector<std::string> keys;
+  for (const std::string& card : cards) {
+    const std::string key = key_of(card);
+    if (std::regex_match(key, form) && std::ranges::count(keys, key) == 0) keys.push_back(key);
+  }
+  return keys;
+}
+
+void FitsHeader::remove(const std::string& pattern) {
+  const std::regex form(pattern, std::regex::icase);
+  std::erase_if(cards, [&](const std::string& card) { return std::regex_match(key_of(card), form); });
+}
+
+void FitsHeader::set_number(const std::string& key, double value) {
+  for (std::string& card : cards) {
+    if (key_of(card) != key) continue;
+    std::array<char, FLEN_CARD> old_value{};
+    std::array<char, FLEN_CARD> comment{};
+    int status = 0;
+    fits_parse_value(card.data(), old_value.data(), comment.data(), &status);
+    card = fmt::format(
+        "{:.80}", fmt::format("{}= {:>20.9E} / {}", card.substr(0, card.find('=')), value, comment.data()));
+  }
 }
 
 FitsReader::FitsReader(const Path& name, Kind kind)
@@ -170,19 +202,61 @@ void FitsReader::require_whole() const {
 
 FitsHeader FitsReader::header() const {
   FitsHeader header{read_cards(*file_)};
-  int unit = 0;
-  if (fits_get_hdu_num(file_->file, &unit) == 1) return header;
+  const int own = extension();
+  int inherits = 0;
+  const bool says = file_->attempt(fits_read_key, TLOGICAL, "INHERIT", &inherits, nullptr) == 0;
+  if (own == 0 || (says && inherits == 0)) return header;
+  file_->call(fits_movabs_hdu, 1, nullptr);
+  int primary_axes = 0;
+  file_->call(fits_get_img_dim, &primary_axes);
+  FitsHeader primary{says || primary_axes == 0 ? read_cards(*file_) : std::vector<std::string>()};
+  file_->call(fits_movabs_hdu, own + 1, nullptr);
+
+  // Keys of two coordinate systems, such as the PC of one and the CD of the other, make a third that is
+  // wrong.
+  const std::string coordinates =
+      "(CTYPE|CUNIT|CRVAL|CRPIX|CDELT|CROTA)[0-9]|(CD|PC|PV|A|B|AP|BP)_?[0-9]+_[0-9]+";
+  if (!header.keys_like(coordinates).empty()) primary.remove(coordinates);
   std::set<std::string> own_keys;
   for (const std::string& card : header.cards) own_keys.insert(key_of(card));
-  for (const char* repeatable : {"COMMENT", "HISTORY", "HIERARCH"}) own_keys.erase(repeatable);
-  file_->call(fits_movabs_hdu, 1, nullptr);
+  for (const char* repeatable : {"COMMENT", "HISTORY"}) own_keys.erase(repeatable);
   bool inherited = false;
-  for (std::string& card : read_cards(*file_)) {
+  for (std::string& card : primary.cards) {
     if (key_of(card) != "CONTINUE") inherited = !own_keys.contains(key_of(card));
     if (inherited) header.cards.push_back(std::move(card));
   }
-  file_->call(fits_movabs_hdu, unit, nullptr);
   return header;
+}
+
+int FitsReader::extension() const {
+  int unit = 0;
+  return fits_get_hdu_num(file_->file, &unit) - 1;
+}
+
+std::vector<FitsExtension> FitsReader::images() const {
+  const int own = extension();
+  std::vector<FitsExtension> found;
+  for (int number = 0, kind = 0; file_->attempt(fits_movabs_hdu, number + 1, &kind) == 0; ++number) {
+    int axes = 0;
+    std::array<long, 2> sides{};
+    if (kind != IMAGE_HDU || file_->attempt(fits_get_img_param, 2, nullptr, &axes, sides.data()) != 0 ||
+        axes < 2)
+      continue;
+    std::array<char, FLEN_VALUE> name{};
+    long version = 0;
+    file_->attempt(fits_read_key, TSTRING, "EXTNAME", name.data(), nullptr);
+    const bool has_version = file_->attempt(fits_read_key, TLONG, "EXTVER", &version, nullptr) == 0;
+    found.push_back(
+        {number, name.data(), has_version ? std::optional(version) : std::nullopt, sides[0], sides[1]});
+  }
+  file_->call(fits_movabs_hdu, own + 1, nullptr);
+  return found;
+}
+
+bool FitsReader::is_quantised() const {
+  int bitpix = 0;
+  file_->call(fits_get_img_type, &bitpix);
+  return bitpix < 0 && is_compressed(*file_);
 }
 
 std::optional<double> FitsReader::largest_storable() const {

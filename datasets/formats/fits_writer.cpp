@@ -4,6 +4,7 @@
 
 #include "datasets/formats/fits.hpp"
 #include "datasets/formats/fits_handle.hpp"
+#include "support/text.hpp"
 
 namespace reprise {
 namespace {
@@ -18,6 +19,32 @@ bool gzip_in_place(const Path& path) {
     if (gzwrite(packed.get(), block.data(), static_cast<unsigned>(plain.gcount())) == 0) return false;
   }
   return packed && plain.eof() && gzclose(packed.release()) == Z_OK;
+}
+
+// Real values are shuffled and deflated, not quantised, so that every value and the fill value stay exact.
+void tile_compress_in_place(const Path& path, const std::string& name) {
+  FitsHandle plain(name, "cannot be written");
+  FitsHandle packed(name, "cannot be written");
+  const Path aside = path.string() + ".plain";
+  std::filesystem::rename(path, aside);
+  int status = 0;
+  fits_open_diskfile(&plain.file, aside.c_str(), READONLY, &status);
+  fits_create_diskfile(&packed.file, path.c_str(), &status);
+  packed.check(status);
+  for (int unit = 1, kind = 0; plain.attempt(fits_movabs_hdu, unit, &kind) == 0; ++unit) {
+    int bitpix = 0;
+    int axes = 0;
+    if (kind == IMAGE_HDU) plain.call(fits_get_img_param, 0, &bitpix, &axes, nullptr);
+    if (axes == 0) {
+      plain.call(fits_copy_hdu, packed.file, 0);
+      continue;
+    }
+    packed.call(fits_set_compression_type, bitpix < 0 ? GZIP_2 : RICE_1);
+    packed.call(fits_set_quantize_level, 0.0F);
+    plain.call(fits_img_compress, packed.file);
+  }
+  fits_close_file(std::exchange(packed.file, nullptr), &status);
+  packed.check(status);
 }
 
 // A header holds only printable ASCII.
@@ -116,7 +143,9 @@ void FitsWriter::close() {
   int status = 0;
   fits_close_file(std::exchange(file_->file, nullptr), &status);
   file_->check(status);
-  if (staged_.destination().extension() == ".gz" && !gzip_in_place(staged_.path())) file_->check(WRITE_ERROR);
+  const std::string ending = lower_case(staged_.destination().extension());
+  if (ending == ".fz") tile_compress_in_place(staged_.path(), file_->name());
+  if (ending == ".gz" && !gzip_in_place(staged_.path())) file_->check(WRITE_ERROR);
 }
 
 }  // namespace reprise

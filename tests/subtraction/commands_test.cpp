@@ -62,10 +62,10 @@ TEST_F(Commands, SubtractTakesTheDetectorFromTheHeaderAndKeepsTheWcs) {
   for (const char* name : {"d.fits", "m.fits"}) EXPECT_EQ(header(name).number("CRPIX1"), 280.5);
   const auto saturated = [](float mask) { return (static_cast<unsigned>(mask) & bits::too_high) != 0; };
   EXPECT_GE(std::ranges::count_if(image("m.fits").pixels, saturated), 1);
-  EXPECT_LT(
-      Json::parse(
-          reprise(subtract + "--json --science-gain 100 --science-read-noise 0").out)["predicted_sigma"],
-      3);
+  const Json overruled =
+      Json::parse(reprise(subtract + "--json --science-gain 100 --science-read-noise 0").out);
+  EXPECT_LT(overruled["predicted_sigma"], 4);
+  EXPECT_THAT(overruled["warnings"].dump(), HasSubstr("the noise image says"));
 }
 
 TEST_F(Commands, SubtractNeedsNoKeywordsAndTakesLargeOrSkyFreeValues) {
@@ -74,9 +74,8 @@ TEST_F(Commands, SubtractNeedsNoKeywordsAndTakesLargeOrSkyFreeValues) {
   rewrite("template.fits", "template.fits",
           [](const auto& old, int x, int y) { return old.at(x, y) < 60000 ? old.at(x, y) - 200 : NAN; });
   const std::string messages = succeed(subtract);
-  EXPECT_THAT(messages, HasSubstr("no gain in the header"));
-  EXPECT_THAT(messages, HasSubstr("the noise image says"));
-  EXPECT_THAT(messages, Not(HasSubstr("POOR FIT")));
+  EXPECT_THAT(messages, HasSubstr("the header gives no gain"));
+  EXPECT_THAT(messages, Not(HasSubstr("WARNING")));
   EXPECT_NEAR(header().number("KSUM00").value(), 50, 0.15);
   EXPECT_GT(header().number("NX2NRM00"), 0.95 * 540 * 460);
 }
@@ -127,7 +126,7 @@ TEST_F(Commands, PaddingIsMaskedWhereTheSkyWasRemoved) {
   rewrite("template.fits", "padded.fits",
           [](const auto& old, int x, int y) { return x < 20 ? 0 : old.at(x, y) - 200.5F; });
   EXPECT_THAT(succeed("subtract science.fits padded.fits --out d.fits --template-upper 59000"),
-              HasSubstr("9600 pixels in long runs of zeros"));
+              HasSubstr("10560 pixels in and beside regions of one value"));
   EXPECT_EQ(image("d.fits").at(15, 100), 1e-30F);
 }
 
@@ -182,9 +181,9 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
            {hotpants + "-fast", "-fast"},
            {hotpants + "-pca 1 a.fits", "-pca is not supported"},
            {hotpants + "-ki a.fits", "-ki is not supported"},
-           {hotpants + "-rkw A 1", "-rkw is not supported"},
+           {hotpants + "-rkw A 1", "neither header has the key A0"},
            {hotpants + "-fom h", "-fom h is not supported"},
-           {hotpants + "-sum", "-sum is not supported"},
+           {hotpants + "-c science", "must start with one of t, i, b"},
            {"hotpants -inim science.fits -outim d.fits", "-tmplim is required"}}) {
     SCOPED_TRACE(line);
     expect_refusal(reprise(line), text);
@@ -204,8 +203,7 @@ TEST_F(Commands, AFullDiskLeavesNoOutput) {
 }
 
 TEST_F(Commands, SubtractLowersTheOrderOnlyIfNoneWasGiven) {
-  EXPECT_THAT(succeed(subtract + "--stamps-x 2 --stamps-y 2"),
-              HasSubstr("too few stars for a kernel of order 2"));
+  EXPECT_THAT(succeed(subtract + "--stamps-x 2 --stamps-y 2"), HasSubstr("the kernel has order 0"));
 }
 
 TEST_F(Commands, HotpantsWorksThroughALinkAndInAnyCase) {
@@ -221,6 +219,37 @@ TEST_F(Commands, HotpantsWorksThroughALinkAndInAnyCase) {
                           "DIFFCMD", "TARGET", "TEMPLATE", "DIFFIM", "KERINFO"}) {
     EXPECT_TRUE(header().text(key)) << key;
   }
+}
+
+TEST_F(Commands, HotpantsReadsItsValuesAsLooselyAsTheOriginal) {
+  succeed(hotpants + "-c t -n i -r 8 -rss 12 -ft 15");
+  const Image<float> strict = image("d.fits");
+  succeed(hotpants +
+          "-c template -n image -fom variance -r 8.75 -rss 12.0 -ft 15.0f -v 3 -sum -ef unused.txt");
+  EXPECT_TRUE(image("d.fits").pixels == strict.pixels);
+}
+
+TEST_F(Commands, HotpantsNamesTheLimitThatHidesASkyFreeImage) {
+  rewrite("template.fits", "template.fits", [](const auto& old, int x, int y) { return old.at(x, y) - 200; });
+  expect_refusal(reprise(hotpants), "-tl");
+}
+
+TEST_F(Commands, ALongListOfCentresCostsNoMoreThanItsStamps) {
+  succeed(hotpants + "-savexy used");
+  std::string list = read_text_file(file("used.all"));
+  for (int k = 0; k < 10000; ++k)
+    list += "image;box(" + std::to_string(30 + k % 100 * 5) + "," + std::to_string(30 + k / 100 * 4) +
+            ",31,31)\n";
+  write_text_file(file("list"), list);
+  // At 0.84 MB for each centre, the whole list would not fit under this limit.
+  const Outcome outcome = finish(start(
+      {"bash", "-c", R"(ulimit -d 1000000; exec "$0" )" + subtract + "--centres list --json --threads 2",
+       built("reprise")}));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json report = Json::parse(outcome.out);
+  EXPECT_LE(report["substamps"], 100);
+  EXPECT_NEAR(report["kernel_sum"], 1.25, 0.005);
+  EXPECT_THAT(report["notes"].dump(), HasSubstr("more centres than stamps"));
 }
 
 TEST_F(Commands, EveryFitFlagChangesTheResult) {
@@ -308,8 +337,9 @@ TEST_F(Commands, RegionsAreFittedApartAndLeaveNoSeam) {
   EXPECT_EQ(std::ranges::count(image("m.fits").pixels, bits::unusable), 560 * 480 - 540 * 460);
 
   write_text_file(file("regions"), "100:399,50:349\n");
+  save("science.fits", image("science.fits"), {{"PART0   = '[100:399,50:349]'"}});
   for (const auto& [flags, usable] :
-       {std::pair{"-rf regions", 300 * 300}, {"-gd 100 400 50 350", 280 * 280}}) {
+       {std::pair{"-rf regions", 300 * 300}, {"-rkw PART 1", 300 * 300}, {"-gd 100 400 50 350", 280 * 280}}) {
     succeed(hotpants + "-ko 1 -omi m.fits " + flags);
     EXPECT_EQ(header().text("REGION00"), "[101:400,51:350]");
     EXPECT_EQ(std::ranges::count(image("m.fits").pixels, bits::unusable), 560 * 480 - usable);

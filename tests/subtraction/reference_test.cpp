@@ -101,15 +101,12 @@ class ReferenceSteps : public Reference {
  protected:
   [[nodiscard]] PairOnDisk load() const {
     const std::string name = std::get<0>(GetParam());
-    const double upper = name == "decam" ? 25000 : (name == "eso085" ? 60000 : 55000);
+    const float upper = name == "decam" ? 25000 : (name == "eso085" ? 60000 : 55000);
     const bool simulated = name == "synth512";
-    const auto exposure = [&](const char* side, double gain) {
+    const auto exposure = [&](const char* side, float gain) {
       return ExposureRequest{.image = input(side),
-                             .lower = name == "decam" ? -1000 : 0,
-                             .upper = upper,
-                             .search_upper = upper,
-                             .gain = simulated ? gain : 1,
-                             .read_noise = simulated ? 5 : 0};
+                             .whole_detector = Detector{name == "decam" ? -1000.0F : 0, upper, upper,
+                                                        simulated ? gain : 1, simulated ? 5.0F : 0}};
     };
     Options options{.units = simulated ? Science : Template};
     if (name == "decam") options.kernel.order = options.background_order = 0;

@@ -2,12 +2,14 @@ reprise_add_field(subtraction
   LIBRARY
     model/basis.cpp model/geometry.cpp
     cpu/cholesky.cpp cpu/fast_sky.cpp cpu/linear.cpp cpu/search.cpp cpu/simd_correlate.cpp cpu/simd_fit.cpp cpu/steps.cpp
-    engine/cpu_steps.cpp engine/diagnosis.cpp engine/pipeline.cpp engine/settings.cpp
+    survey/limits.cpp survey/repair.cpp survey/sky.cpp survey/stars.cpp survey/survey.cpp
+    engine/adaptive.cpp engine/centres.cpp engine/cpu_steps.cpp engine/diagnosis.cpp engine/noise_calibration.cpp
+    engine/pipeline.cpp engine/planning.cpp engine/residuals.cpp engine/settings.cpp
     library/image_subtractor.cpp
   LIBRARY_CUDA
     gpu/device_pair.cpp gpu/fast_fill.cu gpu/fit.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu engine/gpu_steps.cu
   TOOL
-    io/loading.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
+    io/conventions.cpp io/loading.cpp io/planes.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
   WORKLOADS
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
     alard/checks.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
@@ -21,9 +23,13 @@ target_link_libraries(reprise_subtraction PRIVATE reprise_simd $<BUILD_INTERFACE
 # A one-thread variant must stay on one thread.
 target_compile_definitions(reprise_subtraction PRIVATE EIGEN_DONT_PARALLELIZE)
 
-reprise_unity(reprise_subtraction engine model/basis.cpp model/geometry.cpp engine/diagnosis.cpp engine/pipeline.cpp
+reprise_unity(reprise_subtraction engine model/basis.cpp model/geometry.cpp engine/centres.cpp engine/pipeline.cpp
   engine/settings.cpp gpu/device_pair.cpp library/image_subtractor.cpp)
-reprise_unity(reprise_subtraction_tool tool io/loading.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
+reprise_unity(reprise_subtraction adaptive engine/adaptive.cpp engine/diagnosis.cpp engine/noise_calibration.cpp
+  engine/planning.cpp engine/residuals.cpp)
+reprise_unity(reprise_subtraction survey survey/limits.cpp survey/repair.cpp survey/sky.cpp survey/stars.cpp survey/survey.cpp)
+reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp)
+reprise_unity(reprise_subtraction_tool tool tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
 reprise_unity(reprise_subtraction_workloads workloads common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
   alard/fit_check.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)

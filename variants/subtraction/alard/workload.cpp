@@ -61,7 +61,7 @@ PairOnDisk SubtractionWorkload::load(const InputRequest& request) {
   LoadedPair loaded = load_pair({exposure_request(request.parameters, Template, files.at("template")),
                                  exposure_request(request.parameters, Science, files.at("science"))},
                                 options);
-  PairOnDisk pair{std::move(loaded.pair), {files.at("template"), files.at("science")}};
+  PairOnDisk pair{std::move(loaded.pair), {files.at("template"), files.at("science")}, loaded.decodings};
   if (!request.files.empty()) pair.notes = loaded.notes;
   pair.out = request.folder / "difference.fits";
   return pair;
@@ -115,6 +115,7 @@ void SubtractionWorkload::read(Input& input) {
       throw InputError(input.files[side].string() + ": changed while it was in use");
     }
     file.read(image.pixels);
+    input.decodings[side].apply(image.pixels);
     if (input.half_turned) std::ranges::reverse(image.pixels);
   }
 }

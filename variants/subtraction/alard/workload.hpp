@@ -4,6 +4,7 @@
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
+#include "variants/subtraction/io/conventions.hpp"
 #include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {
@@ -11,6 +12,7 @@ namespace reprise::subtraction {
 /// Variants see only the Pair. The names of the files serve the stages `read` and `write`.
 struct PairOnDisk : Pair {
   std::array<Path, 2> files;
+  std::array<Decoding, 2> decodings;
   Path out;
   bool half_turned = false;
   std::vector<std::string> notes;

@@ -4,55 +4,171 @@
 
 #include <algorithm>
 
-#include "variants/subtraction/model/basis.hpp"
+#include "variants/subtraction/engine/pipeline.hpp"
+#include "variants/subtraction/engine/planning.hpp"
+#include "variants/subtraction/engine/residuals.hpp"
+#include "variants/subtraction/survey/limits.hpp"
 
 namespace reprise::subtraction {
 namespace {
 
-// Variances over a star's box, in the difference's units.
-struct StarPower {
-  double before = 0;  // Of the image that was matched.
-  double after = 0;   // Of the difference.
-};
+constexpr double plain_share = 0.03;  // Of a star's power. A star that leaves this much is plain to see.
+constexpr double flux_tolerance = 0.05;
+constexpr std::size_t most_judged = 300;
 
-StarPower power_at(const Pair& pair, const Difference& output, Point centre) {
-  const Side side = output.summary.convolved();
-  const double scale = pair.options.units == side ? 1 / output.summary.kernel_sum : 1;
-  const int s = pair.geometry().s;
-  Moments before;
-  Moments after;
-  for (int y = centre.y - s; y <= centre.y + s; ++y) {
-    for (int x = centre.x - s; x <= centre.x + s; ++x) {
-      if ((output.mask.at(x, y) & bits::unusable) != 0) continue;
-      before.add(scale * pair.exposures[opposite(side)].image.at(x, y));
-      after.add(output.difference.at(x, y));
-    }
+// The stars of the matched image owe nothing to the fit, so one that explains nothing leaves them whole.
+void require_some_explained(const Pair& pair, const Survey& survey, const Difference& output) {
+  const Side convolved = output.summary.convolved();
+  std::size_t judged = 0;
+  std::size_t explained = 0;
+  for (const Star& star : survey.stars[opposite(convolved)]) {
+    if (judged == most_judged) break;
+    const std::optional<Residual> residual = residual_of(pair, survey, output, star, core_radius(survey));
+    if (!residual || !residual->would_show(1)) continue;
+    ++judged;
+    explained += residual->power_left < 0.5 * residual->power ? 1 : 0;
   }
-  if (before.count == 0) return {};
-  return {(before.squares - before.sum * before.sum / before.count) / before.count,
-          after.squares / after.count};
+  // A shallow image can explain only as many stars as it has.
+  const bool shows_nothing_shared =
+      judged == 0 && survey.common.empty() && survey.stars[convolved].size() > 4;
+  if (shows_nothing_shared || 4 * explained < std::min(judged, survey.stars[convolved].size()))
+    throw UnlikeImages("the fit explains nothing: " + survey.why_unlike());
 }
 
-// Empty if the stars subtract.
-std::string why_poor(const Pair& pair, const Difference& output) {
-  const double noise = std::pow(output.summary.image.clipped.difference.deviation, 2);
-  int stars = 0;
-  int remaining = 0;
-  int unmatched = 0;
-  // Clipped and spare stars count too: a fit can be perfect on the few that it kept.
-  for (const auto* centres : {&output.used, &output.rejected, &output.spare}) {
-    for (const Point centre : *centres) {
-      const auto [before, after] = power_at(pair, output, centre);
-      ++stars;
-      if (after > 2 * noise && after - noise > 0.03 * before) ++remaining;
-      if (centres == &output.used && before < 1.1 * after) ++unmatched;
+struct FluxLeft {
+  double share = 0;  // Its size, without the sign.
+  double error = INFINITY;
+};
+
+// A weighted median. No star's error counts as under 2%, so that a few bright ones cannot decide.
+FluxLeft flux_left_by(std::vector<Residual> stars) {
+  if (stars.empty()) return {};
+  const auto weight = [](const Residual& star) {
+    return 1 / (std::pow(star.flux_error / star.flux, 2) + 4e-4);
+  };
+  const auto share = [](const Residual& star) { return star.flux_left / star.flux; };
+  std::ranges::sort(stars, {}, share);
+  double total = 0;
+  double information = 0;
+  for (const Residual& star : stars) {
+    total += weight(star);
+    information += std::pow(star.flux / star.flux_error, 2);
+  }
+  auto median = stars.begin();
+  for (double below = weight(*median); 2 * below < total; below += weight(*median)) ++median;
+  return {std::abs(share(*median)), 1.25 / std::sqrt(information)};
+}
+
+// What is wrong with the stars that both images have.
+class StarJudge {
+ public:
+  StarJudge(const Pair& pair, const Survey& survey, const Difference& output) {
+    // A wrong kernel sum can hide in the kernel's rim, or in wings that the kernel does not reach.
+    const double whole_radius =
+        std::max(pair.options.kernel.half_width + core_radius(survey) / 2, 2.5 * core_radius(survey));
+    for (const StarPair& both : survey.common) {
+      if (stars_.size() == most_judged) break;
+      const Star& star = both[opposite(output.summary.convolved())];
+      const auto core = residual_of(pair, survey, output, star, core_radius(survey));
+      if (!core || core->flux <= 0 || survey.has_new_source_near(star.pixel(), core_radius(survey))) continue;
+      stars_.push_back(*core);
+      if (whole_stars_.size() == most_judged / 5 ||
+          survey.has_new_source_near(star.pixel(), 1.5 * whole_radius))
+        continue;
+      const auto whole = residual_of(pair, survey, output, star, whole_radius);
+      if (whole && whole->flux > core->flux / 2) whole_stars_.push_back(*whole);
     }
+    std::ranges::stable_sort(stars_, std::greater{}, &Residual::power);
   }
-  if (2 * unmatched > std::ssize(output.used)) {
-    return fmt::format("the fit explains nothing at {} of its {} stars", unmatched, output.used.size());
+
+  // Faint stars vanish in the noise under any fit, so they do not count. One star alone may be a variable.
+  [[nodiscard]] std::string why_stars_remain() const {
+    const auto judged = std::max<std::ptrdiff_t>(
+        std::ranges::count_if(stars_, [](const Residual& star) { return star.would_show(plain_share); }),
+        std::min<std::ptrdiff_t>(std::ssize(stars_), 5));
+    const auto remaining = count_remaining(judged);
+    if (remaining < 2 || 5 * remaining <= judged) return {};
+    return fmt::format("{} of the {} brightest stars are still plain to see in the difference", remaining,
+                       judged);
   }
-  if (5 * remaining > stars)
-    return fmt::format("{} of {} stars are still plain to see in the difference", remaining, stars);
+
+  // Stars that are saturated, or beyond the linear range, are the brightest.
+  [[nodiscard]] bool only_the_brightest_remain() const {
+    const auto remaining = count_remaining(std::ssize(stars_));
+    return remaining > 0 && 10 * count_remaining(remaining) >= 9 * remaining &&
+           remaining < std::ssize(stars_) && stars_[remaining].would_show(plain_share / 4) &&
+           !stars_[remaining].leaves(plain_share / 4);
+  }
+
+  // Photometry in apertures checks the kernel sum, which a kernel of the wrong shape can get wrong.
+  [[nodiscard]] std::string why_flux_is_off(double tolerance, const Geometry& geometry) const {
+    const std::vector<Residual>& measured = flux_left_by(whole_stars_).error < 0.02 ? whole_stars_ : stars_;
+    if (measured.empty()) return {};
+    if (const auto [left, error] = flux_left_by(measured); left + 1.5 * error > tolerance) {
+      return left > 2 * error
+                 ? fmt::format("the stars leave {:.0f}% of their flux in the difference", 100 * left)
+                 : fmt::format("the stars are so faint that they give the flux scale only to {:.0f}%",
+                               200 * error);
+    }
+    // The kernel has one sum, so it cannot follow cloud or a wrong flat field.
+    for (const int half : {0, 1, 2, 3}) {
+      std::vector<Residual> part = measured;
+      std::erase_if(part, [&](const Residual& star) {
+        return (half < 2 ? 2 * star.centre.x < geometry.width : 2 * star.centre.y < geometry.height) ==
+               (half % 2 == 0);
+      });
+      if (const auto [left, error] = flux_left_by(part); part.size() >= 5 && left - 2 * error > tolerance)
+        return fmt::format("the stars in one half of the image leave {:.0f}% of their flux in the difference",
+                           100 * left);
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::ptrdiff_t count_remaining(std::ptrdiff_t brightest) const {
+    return std::count_if(stars_.begin(), stars_.begin() + brightest,
+                         [](const Residual& star) { return star.leaves(plain_share); });
+  }
+
+  std::vector<Residual> stars_;  // In an aperture that holds the core.
+  std::vector<Residual> whole_stars_;
+};
+
+bool is_too_narrow(const KernelModel& kernel, const Survey& survey) {
+  return wanted_half_width(survey) > 1.25 * kernel.half_width ||
+         survey.matching_sigma() > std::ranges::max(kernel.gaussians, {}, &Gaussian::sigma).sigma;
+}
+
+// Each cause is named only if a measurement shows it. Empty if none does.
+std::string measured_cause(const Pair& pair, const Survey& survey, const Difference& output,
+                           const StarJudge& judge, double kernel_shift) {
+  const double sharpest = std::ranges::min(survey.seeing);
+  const double widest = std::ranges::max(survey.seeing);
+  // Blending moves the centres of stars too, but then neither their pattern nor the kernel is shifted.
+  if (const std::string cause = survey.misalignment(std::max(widest / 4, 1.0));
+      !cause.empty() && std::max(survey.shift, kernel_shift) > 1)
+    return cause + ". Align them first.";
+  if (const Side convolved = output.summary.convolved(); survey.seeing[convolved] > 1.1 * sharpest) {
+    return fmt::format("the {} image was convolved, but it is the blurrier: {:.1f} pixels against {:.1f}.",
+                       name_of(convolved), widest, sharpest);
+  }
+  if (is_too_narrow(pair.options.kernel, survey)) {
+    return fmt::format(
+        "the kernel is too narrow for seeings of {:.1f} and {:.1f} pixels, which need one {} pixels wide, "
+        "with a "
+        "Gaussian of sigma {:.1f}.",
+        sharpest, widest, 2 * wanted_half_width(survey) + 1, survey.matching_sigma());
+  }
+  for (const Side side : {Science, Template}) {
+    const Exposure& exposure = pair.exposures[side];
+    if (const auto ceiling = find_ceiling(exposure, measure_sky_statistics(exposure));
+        ceiling && *ceiling < exposure.detector.upper)
+      return fmt::format("the {} image's stars are saturated from {:g} up, which is under its upper limit.",
+                         name_of(side), *ceiling);
+  }
+  if (judge.only_the_brightest_remain())
+    return "the fainter stars subtract, so the brightest are saturated or not linear. Lower the upper "
+           "limits.";
   return {};
 }
 
@@ -124,19 +240,40 @@ std::string why_kernel_is_wild(const Pair& pair, const Difference& output) {
   return FittedKernels(pair, output).why_wild();
 }
 
-Diagnosis diagnose(const Pair& pair, const Difference& output) {
+Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& output) {
+  require_some_explained(pair, survey, output);
   const Summary& summary = output.summary;
-  Diagnosis diagnosis;
-  std::vector<std::string>& warnings = diagnosis.warnings;
+  const StarJudge judge(pair, survey, output);
   const FittedKernels kernels(pair, output);
-  if (const std::string cause = why_poor(pair, output); !cause.empty()) {
-    diagnosis.poor_fit = true;
-    warnings.push_back("POOR FIT: " + cause +
-                       ". Check that the images are aligned, and the kernel wide enough.");
-  } else if (const std::string wild = kernels.why_wild(); !wild.empty()) {
-    diagnosis.poor_fit = true;
-    warnings.push_back("POOR FIT: " + wild + ". Lower the kernel order, or fit more stars.");
-  } else if (const double shift = kernels.shift(); shift > 1.5) {
+  const std::string wild = kernels.why_wild();
+  std::string symptom = judge.why_stars_remain();
+  // The apertures miss a part of the wings that a narrow kernel leaves, so less is tolerated there.
+  if (symptom.empty())
+    symptom = judge.why_flux_is_off((is_too_narrow(pair.options.kernel, survey) ? 0.4 : 0.8) * flux_tolerance,
+                                    pair.geometry());
+  // In a crowd no aperture can show the loss.
+  if (symptom.empty() && std::ranges::max(survey.seeing) > 1.2 * std::ranges::min(survey.seeing) &&
+      wanted_half_width(survey) > 2.2 * pair.options.kernel.half_width)
+    symptom = "much of the stars' light lies beyond the kernel's reach";
+
+  Diagnosis diagnosis{.poor_fit = !symptom.empty() || !wild.empty(), .is_wild = !wild.empty()};
+  std::vector<std::string>& warnings = diagnosis.warnings;
+  if (diagnosis.poor_fit) {
+    std::string cause = measured_cause(pair, survey, output, judge, kernels.shift());
+    if (cause.empty() && !wild.empty()) {
+      cause = fmt::format("{} stars do not hold a kernel of order {}. Lower the order, or fit more stars.",
+                          output.used.size(), pair.options.kernel.order);
+    } else if (cause.empty()) {
+      cause = symptom.find("so faint") != std::string::npos
+                  ? "there is too little light to fit."
+                  : fmt::format(
+                        "the images line up and the kernel is wide enough, so their seeing or flux scale "
+                        "varies over "
+                        "the field more than a kernel of order {} can follow.",
+                        pair.options.kernel.order);
+    }
+    warnings.push_back(fmt::format("POOR FIT: {}, because {}", symptom.empty() ? wild : symptom, cause));
+  } else if (const double shift = kernels.shift(); shift > 1.5 && !survey.misalignment(1).empty()) {
     warnings.push_back(fmt::format(
         "the images are misaligned by up to {:.1f} pixels, which the kernel had to absorb", shift));
   }
@@ -145,17 +282,19 @@ Diagnosis diagnose(const Pair& pair, const Difference& output) {
     warnings.push_back(
         fmt::format("convolving the {} image could not be tried, as that fit failed", name_of(other)));
   }
+  return diagnosis;
+}
+
+std::string why_noise_misleads(const Summary& summary) {
   const Clipped& difference = summary.image.clipped.difference;
   const double predicted = summary.image.clipped.noise.mean;
-  if (difference.count > 1 &&
-      (difference.deviation > 2 * predicted || 2 * difference.deviation < predicted)) {
-    warnings.push_back(
-        fmt::format("the difference scatters by {:.3g}, but the noise image says {:.3g}. The noise model "
-                    "needs the right gains "
-                    "and the sky left in; otherwise give noise images.",
-                    difference.deviation, predicted));
-  }
-  return diagnosis;
+  if (difference.count < 2 || (difference.deviation < 2 * predicted && predicted < 2 * difference.deviation))
+    return {};
+  return fmt::format(
+      "the difference scatters by {:.3g}, but the noise image says {:.3g}. Check the gains or the noise "
+      "images that "
+      "were given, and whether the sky was removed.",
+      difference.deviation, predicted);
 }
 
 }  // namespace reprise::subtraction

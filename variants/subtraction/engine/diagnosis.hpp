@@ -3,18 +3,23 @@
 #include <string>
 #include <vector>
 
-#include "variants/subtraction/model/pair.hpp"
+#include "variants/subtraction/survey/survey.hpp"
 
 namespace reprise::subtraction {
 
 struct Diagnosis {
   bool poor_fit = false;
+  bool is_wild = false;  ///< The stars do not hold the kernel, so a lower order may do better.
   std::vector<std::string> warnings;
 };
 
-/// Looks for what makes a finished subtraction misleading. The fit is judged against the stars themselves and
-/// the measured scatter, so that a wrong gain cannot hide a poor one.
-Diagnosis diagnose(const Pair& pair, const Difference& output);
+/// Looks for what makes a finished subtraction misleading. The fit is judged on the survey's stars, whether
+/// it used them or not, and against the measured scatter, so that a wrong gain cannot hide a poor one. Throws
+/// UnlikeImages if the fit explains nothing.
+Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& output);
+
+/// A warning if the noise image is far from the scatter of the difference, or else nothing.
+std::string why_noise_misleads(const Summary& summary);
 
 /// Where the stars leave the kernel undetermined, so that rounding decides the answer; empty if they do not.
 std::string why_kernel_is_wild(const Pair& pair, const Difference& output);

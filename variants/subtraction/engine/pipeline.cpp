@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "variants/subtraction/cpu/linear.hpp"
+#include "variants/subtraction/engine/centres.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -41,17 +41,14 @@ std::vector<Point> best_centres(std::vector<Find> finds, int keep) {
   return centres;
 }
 
-// Each given centre leads a stamp of its own. What the search found in the same square of the grid stands
-// behind the first of them, unless it is the same star.
-void add_given_centres(std::vector<std::vector<Point>>& stamps, const Pair& pair, const Geometry& geometry) {
-  std::set<std::pair<int, int>> seen;
-  std::vector<std::vector<Point>> given;
-  for (const Point centre : pair.options.centres) {
-    if (!why_unusable(pair, centre).empty() || !seen.emplace(centre.x, centre.y).second) continue;
-    given.push_back({centre});
+// What the search found in a square of the grid stands behind the first given stamp there, unless it is the
+// same star.
+void add_given_centres(std::vector<std::vector<Point>>& stamps, std::vector<std::vector<Point>> given,
+                       const Geometry& geometry) {
+  for (const auto& stamp : given) {
     for (auto& found : stamps) {
       std::erase_if(found, [&](Point star) {
-        return std::abs(star.x - centre.x) <= geometry.s && std::abs(star.y - centre.y) <= geometry.s;
+        return std::abs(star.x - stamp[0].x) <= geometry.s && std::abs(star.y - stamp[0].y) <= geometry.s;
       });
     }
   }
@@ -69,10 +66,19 @@ std::string describe_bad_pixels(const Pair& pair, Side side) {
   const Plane plane = pair.planes()[side];
   const std::size_t pixels = pair.geometry().pixels();
   double bad = 0;
-  for (std::size_t i = 0; i < pixels; ++i) bad += plane.flags(i) != 0 ? 1 : 0;
-  return fmt::format("{:.1f}% of the {} image is masked, or not between {:g} and {:g}",
-                     100 * bad / static_cast<double>(pixels), name_of(side), plane.detector.lower,
-                     plane.detector.upper);
+  double low = 0;
+  for (std::size_t i = 0; i < pixels; ++i) {
+    bad += plane.flags(i) != 0 ? 1 : 0;
+    low += (plane.flags(i) & bits::too_low) != 0 ? 1 : 0;
+  }
+  const auto share = [&](double count) { return 100 * count / static_cast<double>(pixels); };
+  std::string text = fmt::format("{:.1f}% of the {} image is masked, or not between {:g} and {:g}",
+                                 share(bad), name_of(side), plane.detector.lower, plane.detector.upper);
+  if (share(low) > 10) {
+    text += fmt::format(": if its sky was removed, set a lower limit under the noise, with {} or --{}-lower",
+                        side == Template ? "-tl" : "-il", name_of(side));
+  }
+  return text;
 }
 
 // Whether the centres determine a polynomial of the kernel's order: enough of them, and not all on one curve.
@@ -149,6 +155,7 @@ void Subtractor::run(Difference& output, Stages& stages) {
 std::array<Stamps, 2> Subtractor::find_stamps(std::span<const Side> sides, Summary& summary) {
   const Options& options = pair_.options;
   SearchRule rule{options.threshold, options.statistics_sigmas, options.substamps};
+  const std::vector<std::vector<Point>> given = share_out_centres(pair_);
   std::array<Stamps, 2> stamps;
   for (int attempt = 0; attempt < 2; ++attempt) {
     if (attempt > 0) rule.threshold *= options.retry_factor;
@@ -159,7 +166,7 @@ std::array<Stamps, 2> Subtractor::find_stamps(std::span<const Side> sides, Summa
       std::vector<std::vector<Point>> centres(geometry_.stamps());
       for (std::size_t k = 0; k < finds[side].size(); ++k)
         centres[k] = best_centres(finds[side][k], rule.keep);
-      add_given_centres(centres, pair_, geometry_);
+      add_given_centres(centres, given, geometry_);
       stamps[side].clear();
       for (const auto& choices : centres) {
         if (!choices.empty()) stamps[side].push_back({choices, {choices.front(), slot++, side}});
@@ -177,14 +184,9 @@ std::array<Stamps, 2> Subtractor::find_stamps(std::span<const Side> sides, Summa
         "none of the given substamp centres can be used" +
         (options.centres.empty() ? "" : "; of the first, " + why_unusable(pair_, options.centres.front())));
   }
-  const Side side = *std::ranges::find_if(sides, starless);
-  throw InputError(
-      fmt::format("no usable stars in {}: a star must stand {} sigma above the sky and below {:g}, with no "
-                  "bad pixel near it in either image ({}; {})",
-                  std::ranges::count_if(sides, starless) == 2 ? "either image"
-                                                              : fmt::format("the {} image", name_of(side)),
-                  options.threshold, pair_.exposures[side].detector.search_upper,
-                  describe_bad_pixels(pair_, Science), describe_bad_pixels(pair_, Template)));
+  std::array<bool, 2> is_starless{};
+  for (const Side side : sides) is_starless[side] = starless(side);
+  throw InputError(why_no_stars(pair_, is_starless, options.threshold));
 }
 
 std::vector<double> Subtractor::fit(Substamps substamps) {
@@ -203,7 +205,7 @@ std::vector<double> Subtractor::fit(Substamps substamps) {
         "Gaussians of distinct widths, or a wider kernel (the default basis needs 9)");
   }
   if (!(solution->front() > 0)) {
-    throw InputError(
+    throw UnlikeImages(
         fmt::format("the fit gives a kernel sum of {:.3g}: the images do not show the same stars in the "
                     "same places; are they aligned?",
                     solution->front()));
@@ -285,18 +287,16 @@ void Subtractor::clip_substamps(Stamps& stamps, Difference& output) {
 
 }  // namespace
 
-std::string why_unusable(const Pair& pair, Point centre) {
-  const Geometry geometry = pair.geometry();
-  const int reach = geometry.r + geometry.s;
-  if (geometry.in_border(centre.x, centre.y))
-    return fmt::format("it is not {} pixels inside the edge", reach);
-  const Planes planes = pair.planes();
-  for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
-    for (int x = centre.x - reach; x <= centre.x + reach; ++x) {
-      if (classify(planes, geometry, x, y) == State::NotFinite) return "a pixel near it is not a number";
-    }
-  }
-  return {};
+std::string why_no_stars(const Pair& pair, std::array<bool, 2> is_starless, double threshold) {
+  const Side side = is_starless[Template] ? Template : Science;
+  return fmt::format(
+      "no usable stars in {}: a star must stand {} sigma above the sky and below {:g}, with no bad pixel "
+      "near it "
+      "in either image ({}; {})",
+      is_starless[Template] && is_starless[Science] ? "either image"
+                                                    : fmt::format("the {} image", name_of(side)),
+      threshold, pair.exposures[side].detector.search_upper, describe_bad_pixels(pair, Science),
+      describe_bad_pixels(pair, Template));
 }
 
 Difference Subtraction::allocate(const Pair& input) {

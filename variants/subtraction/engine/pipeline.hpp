@@ -12,7 +12,13 @@ class TooFewSubstamps : public InputError {
   using InputError::InputError;
 };
 
-/// Why a centre that the user gave cannot serve; empty if it can.
-std::string why_unusable(const Pair& pair, Point centre);
+/// No kernel turns one image into the other, as when they show different fields.
+class UnlikeImages : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// The message for images in which no star was found. `is_starless` is indexed by Side.
+std::string why_no_stars(const Pair& pair, std::array<bool, 2> is_starless, double threshold);
 
 }  // namespace reprise::subtraction

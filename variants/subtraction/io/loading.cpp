@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "reprise/errors.hpp"
-#include "variants/subtraction/model/search_rules.hpp"
+#include "variants/subtraction/io/planes.hpp"
+#include "variants/subtraction/survey/limits.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -17,65 +18,15 @@ void require_shape(const Path& name, const FitsReader& file, const Path& other_n
                                height));
 }
 
-// Any pixel that is not 0 is bad, and keeps its own low bits.
-HostArray<std::uint16_t> read_mask(const FitsReader& file) {
-  HostArray<double> values(static_cast<std::size_t>(file.width()) * file.height());
-  file.read(values);
-  HostArray<std::uint16_t> mask(values.size());
-  std::ranges::transform(values, mask.begin(), [](double value) {
-    const auto own =
-        std::abs(value) < 0x1p62 ? static_cast<std::uint16_t>(static_cast<std::int64_t>(value)) : 0U;
-    return static_cast<std::uint16_t>(value == 0 ? 0 : own | bits::input_mask);
-  });
-  return mask;
-}
-
 // An image with its sky in it has no true pixel at or below 0. One without has none far below the sky.
-double lower_limit_from_pixels(const Image<float>& image) {
-  std::vector<float> sample;
-  const std::size_t step = (image.pixels.size() / 20000) | 1U;
-  for (std::size_t i = 0; i < image.pixels.size(); i += step) {
-    if (std::abs(image.pixels[i]) < beyond_any_light && !is_zero(image.pixels[i]))
-      sample.push_back(image.pixels[i]);
-  }
-  if (sample.empty()) return 0;
-  std::ranges::sort(sample);
-  const auto quartile = [&](int which) { return double{sample[Sky::rank(which, sample.size())]}; };
-  const double sigma = (quartile(2) - quartile(0)) / 1.35;
-  return quartile(1) > 5 * sigma ? 0 : quartile(1) - 20 * sigma;
-}
+bool holds_its_sky(const SkyStatistics& sky) { return sky.level > 5 * sky.spread; }
 
 float brightest_pixel(const Image<float>& image) {
   float brightest = -FLT_MAX;
+#pragma omp parallel for reduction(max : brightest)
   for (const float pixel : image.pixels)
     brightest = pixel < beyond_any_light ? std::max(brightest, pixel) : brightest;
   return brightest;
-}
-
-// Resampling leaves zeros where a frame had no data. With the sky removed, no limit can tell them from it,
-// but noise never gives a long run of them. Returns how many it masked.
-std::size_t mask_zero_padding(Exposure& exposure) {
-  constexpr int shortest_run = 32;
-  const Image<float>& image = exposure.image;
-  std::size_t masked = 0;
-  const auto extend = [&](int& run, std::size_t i, std::size_t step) {
-    run = image.pixels[i] == 0 ? run + 1 : 0;
-    if (run < shortest_run) return;
-    exposure.mask.resize(image.pixels.size(), 0);
-    for (int back = run == shortest_run ? run - 1 : 0; back >= 0; --back) {
-      std::uint16_t& mask = exposure.mask[i - back * step];
-      masked += mask == 0 ? 1 : 0;
-      mask |= bits::input_mask;
-    }
-  };
-  std::vector<int> down(image.width);
-  for (std::size_t y = 0, i = 0; y < static_cast<std::size_t>(image.height); ++y) {
-    for (int x = 0, across = 0; x < image.width; ++x, ++i) {
-      extend(across, i, 1);
-      extend(down[x], i, image.width);
-    }
-  }
-  return masked;
 }
 
 class ExposureLoader {
@@ -86,77 +37,166 @@ class ExposureLoader {
   }
 
   Exposure load() {
-    Exposure exposure{.image = file.read()};
-    exposure.detector = describe_detector(exposure.image);
-    if (request_.pedestal != 0) {
-      for (float& pixel : exposure.image.pixels) pixel -= static_cast<float>(request_.pedestal);
+    exposure_.image = file.read();
+    if (!request_.noise.empty()) exposure_.noise = open(request_.noise)->read().pixels;
+    if (!request_.mask.empty()) exposure_.mask = read_mask(*open(request_.mask));
+    if (request_.whole_detector) {
+      take_detector(*request_.whole_detector);
+    } else {
+      decoding = Decoding::of(header);
+      decoding.apply(exposure_.image.pixels);
+      read_companion_planes();
+      describe_detector();
     }
-    const auto companion = [&](const Path& name, auto read) {
-      const FitsReader other(name);
-      require_shape(name, other, request_.image, file.width(), file.height());
-      return read(other);
-    };
-    if (!request_.noise.empty())
-      exposure.noise = companion(request_.noise, [](const FitsReader& noise) { return noise.read().pixels; });
-    if (!request_.mask.empty()) exposure.mask = companion(request_.mask, read_mask);
-    if (!request_.lower && exposure.detector.lower < 0) {
-      if (const std::size_t count = mask_zero_padding(exposure); count > 0)
-        note(fmt::format("{} pixels in long runs of zeros are taken as padding, and masked", count));
-    }
-    return exposure;
+    return std::move(exposure_);
   }
 
   FitsReader file;
   FitsHeader header;
+  Decoding decoding;
   std::vector<std::string> notes;
 
  private:
   void note(const std::string& text) { notes.push_back(request_.image.string() + ": " + text); }
 
-  // Observatories write 0 or a negative number for a value that they do not know.
-  [[nodiscard]] std::optional<double> given_or_in_header(std::optional<double> given,
-                                                         std::initializer_list<const char*> keys) const {
-    for (const char* key : keys) {
-      if (const auto value = header.number(key); !given && value && *value > 0) given = value;
-    }
-    return given;
+  [[nodiscard]] std::unique_ptr<FitsReader> open(const Path& name) const {
+    auto other = std::make_unique<FitsReader>(name);
+    require_shape(name, *other, request_.image, file.width(), file.height());
+    return other;
   }
 
-  Detector describe_detector(const Image<float>& image) {
-    // EGAIN is first since cameras that write it use GAIN for a setting that is not in electrons.
-    const auto gain = given_or_in_header(request_.gain, {"EGAIN", "GAIN", "CCDGAIN", "ATODGAIN"});
-    if (!gain && request_.noise.empty())
-      note("no gain in the header; using 1, which affects the noise image");
-    const auto read_noise =
-        given_or_in_header(request_.read_noise, {"RDNOISE", "READNOIS", "READNSE", "RON"});
+  void require_order(double lower, double upper) const {
+    if (lower < upper) return;
+    throw InputError(fmt::format("{}: the lower limit, {:g}, is not below the upper, {:g}",
+                                 request_.image.string(), lower, upper));
+  }
 
-    auto upper = given_or_in_header(request_.upper, {"SATURATE", "SATLEVEL", "SATURATI", "SATUR", "MAXLIN"});
-    const auto storable = file.largest_storable();
-    if (!request_.upper && storable) {
-      if (!upper)
-        note(fmt::format("no saturation level in the header; using {:g}, the most that it can store",
-                         *storable));
-      upper = std::min(upper.value_or(*storable), *storable);
+  void take_detector(const Detector& given) {
+    require_order(given.lower, given.upper);
+    exposure_.detector = given;
+    Detector& detector = exposure_.detector;
+    for (float* level : {&detector.lower, &detector.upper, &detector.search_upper})
+      *level = std::clamp(*level - request_.pedestal, -beyond_any_light, beyond_any_light);
+    if (request_.pedestal == 0) return;
+    for (float& pixel : exposure_.image.pixels) pixel -= request_.pedestal;
+  }
+
+  void read_companion_planes() {
+    const CompanionPlanes planes = find_companion_planes(request_.image, file);
+    if (planes.quality && request_.mask.empty()) {
+      exposure_.mask = read_quality(*open(planes.quality->name));
+      if (const auto count = std::ranges::count(exposure_.mask, bits::input_mask); count > 0)
+        note(fmt::format("the extension {} marks {} pixels as bad", planes.quality->title, count));
     }
-    if (!upper) note("no saturation level in the header; no pixel is taken as saturated");
-    // The search works down from this level, so it must be near the stars that there are.
-    const double search_upper = request_.search_upper   ? *request_.search_upper
-                                : upper && *upper < 1e9 ? *upper
-                                                        : brightest_pixel(image);
-    const double lower = request_.lower ? *request_.lower : lower_limit_from_pixels(image);
-    if (upper && lower >= *upper) {
-      throw InputError(fmt::format("{}: the lower limit, {:g}, is not below the upper, {:g}",
-                                   request_.image.string(), lower, *upper));
+    if (!planes.noise || !request_.noise.empty() || request_.gain) return;
+    HostArray<float> deviations = read_deviations(*open(planes.noise->name), planes.noise->kind);
+    // Pipelines leave a plane of zeros where they have not computed one.
+    if (std::ranges::none_of(deviations, [](float deviation) { return deviation > 0; })) return;
+    exposure_.noise = std::move(deviations);
+    noise_is_relative_ = planes.noise->kind == PlaneKind::Weight;
+    note("the noise is taken from the extension " + planes.noise->title);
+  }
+
+  // From here on, the exposure's values are the file's times `decoding.factor`.
+  void bring_into_range(SkyStatistics& sky) {
+    if (sky.noise == 0 || (sky.noise > 1e-3 && sky.noise < 1e8)) return;
+    const Decoding scaling{.factor = std::exp2(-std::round(std::log2(sky.noise)))};
+    scaling.apply(exposure_.image.pixels);
+    scaling.apply(exposure_.noise);
+    decoding.factor = scaling.factor;
+    sky = {sky.level * scaling.factor, sky.spread * scaling.factor, sky.noise * scaling.factor};
+  }
+
+  [[nodiscard]] std::optional<double> upper_in_file() const {
+    std::optional<double> upper = saturation_in(header);
+    const std::optional<double> storable = decoding.softening ? std::nullopt : file.largest_storable();
+    if (storable) upper = std::min(upper.value_or(*storable), *storable);
+    return upper;
+  }
+
+  void describe_detector() {
+    const double stated = request_.upper.value_or(upper_in_file().value_or(FLT_MAX));
+    if (const std::size_t count = mask_padding(exposure_, static_cast<float>(stated), file.is_quantised());
+        count > 0)
+      note(fmt::format("{} pixels in and beside regions of one value are taken as padding, and masked",
+                       count));
+    SkyStatistics sky = measure_sky_statistics(exposure_);
+    bring_into_range(sky);
+    const double factor = decoding.factor;
+
+    double upper = stated * factor;
+    if (!request_.upper) {
+      // Such a level was meant for other units, or for the frame before it was stacked.
+      if (upper < sky.level + 10 * sky.noise) upper = FLT_MAX;
+      const std::optional<double> ceiling = find_ceiling(exposure_, sky);
+      if (ceiling && *ceiling < static_cast<float>(upper)) {
+        upper = *ceiling;
+        note(fmt::format("bright stars are cut off at {:g}, so pixels from there up are masked",
+                         upper / factor));
+      }
     }
-    const auto shifted = [&](double level) {
-      return static_cast<float>(
-          std::clamp<double>(level - request_.pedestal, -beyond_any_light, beyond_any_light));
+    const double lower = request_.lower       ? *request_.lower * factor
+                         : holds_its_sky(sky) ? 0
+                                              : sky.level - 20 * std::max(sky.spread, sky.noise) - zero_limit;
+    require_order(lower / factor, upper / factor);
+    const auto bounded = [](double level) {
+      return static_cast<float>(std::clamp<double>(level, -beyond_any_light, beyond_any_light));
     };
-    return {shifted(lower), shifted(upper.value_or(FLT_MAX)), shifted(search_upper),
-            static_cast<float>(gain.value_or(1)), static_cast<float>(read_noise.value_or(0))};
+    // The search works down from its upper level, so that must be near the stars that there are.
+    exposure_.detector = {bounded(lower), bounded(upper),
+                          upper < 1e9 ? bounded(upper) : brightest_pixel(exposure_.image)};
+    describe_noise(sky);
+  }
+
+  // The model is |value| / gain plus a constant. What the user did not give is made to fit the sky's noise.
+  void describe_noise(const SkyStatistics& sky) {
+    constexpr double electrons_in_a_removed_sky = 1000;  // The difference corrects this guess.
+    const double variance = sky.noise * sky.noise;
+    const double light = std::max(sky.level, 0.8 * sky.noise);  // The mean of |value| on the sky.
+    const std::optional<double> stated = request_.gain ? request_.gain : gain_in(header);
+    double gain = stated.value_or(1) / decoding.factor;
+    double constant =
+        stated ? std::pow(request_.read_noise.value_or(read_noise_in(header).value_or(0)) / gain, 2) : 0;
+    const bool has_own_noise = !exposure_.noise.empty() && !noise_is_relative_;
+    if (variance > 0 && !has_own_noise) {
+      if (!stated) {
+        gain = holds_its_sky(sky) ? light / variance : std::sqrt(electrons_in_a_removed_sky / variance);
+        note("the header gives no gain for these pixels, so their noise is measured");
+      } else if (!request_.gain && light / gain + constant > 1.5 * variance) {
+        gain *= (light / gain + constant) / variance;
+        constant = 0;
+        note("the sky is less noisy than the header's gain implies, as in a stack, so its noise is measured");
+      }
+      const bool may_add = !request_.read_noise || !holds_its_sky(sky);
+      if (may_add && (!stated || variance > 1.5 * (light / gain + constant))) {
+        constant = std::max(variance - light / gain, 0.0);
+        if (stated)
+          note("the sky is noisier than its level implies, as if it was removed, so its noise is measured");
+      }
+    }
+    exposure_.detector.gain = static_cast<float>(gain);
+    exposure_.detector.read_noise = static_cast<float>(std::sqrt(constant) * gain);
+    if (noise_is_relative_) scale_weights(sky, gain);
+  }
+
+  // A weight says how the sky's noise varies, but not how large it is, and leaves out the light of the stars.
+  void scale_weights(const SkyStatistics& sky, double gain) {
+    HostArray<float>& noise = exposure_.noise;
+    std::vector<double> sample;
+    for (std::size_t i = 0; i < noise.size(); i += (noise.size() / 20000) | 1U) {
+      if (is_finite(noise[i])) sample.push_back(noise[i]);
+    }
+    const double scale = sample.empty() ? 1 : sky.noise / quantile(sample, 0.5);
+#pragma omp parallel for
+    for (std::size_t i = 0; i < noise.size(); ++i) {
+      const double starlight = std::max(exposure_.image.pixels[i] - sky.level, 0.0);
+      noise[i] = static_cast<float>(std::sqrt(std::pow(scale * noise[i], 2) + starlight / gain));
+    }
   }
 
   const ExposureRequest& request_;
+  Exposure exposure_;
+  bool noise_is_relative_ = false;
 };
 
 }  // namespace
@@ -173,11 +213,12 @@ std::vector<ParameterSpec> detector_parameters() {
                        high,
                        {"auto"}});
     };
-    add("upper", "pixels at or above this are bad; auto reads SATURATE", -1e38, 1e38);
+    add("upper", "pixels at or above this are bad; auto reads the header, and looks at the stars", -1e38,
+        1e38);
     add("lower", "pixels at or below this are bad; auto is 0, or far below a sky that was removed", -1e38,
         1e38);
-    add("gain", "electrons for each count; auto reads GAIN", 1e-9, 1e9);
-    add("read_noise", "in electrons; auto reads RDNOISE", 0, 1e9);
+    add("gain", "electrons for each count; auto reads the header, and measures the sky", 1e-9, 1e9);
+    add("read_noise", "in electrons; auto reads the header", 0, 1e9);
   }
   return specs;
 }
@@ -203,9 +244,10 @@ LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Optio
   constexpr double bytes_per_pixel = 18;  // The pair, the difference, its noise and its mask.
   require_memory(bytes_per_pixel * science.file.width() * science.file.height(), "cut the images into parts");
 
-  LoadedPair loaded{.science_header = science.header};
+  LoadedPair loaded{.headers = {reference.header, science.header}};
   loaded.pair.exposures[Science] = science.load();
   loaded.pair.exposures[Template] = reference.load();
+  loaded.decodings = {reference.decoding, science.decoding};
   loaded.pair.options = options;
   loaded.notes = science.notes;
   loaded.notes.insert(loaded.notes.end(), reference.notes.begin(), reference.notes.end());

@@ -6,6 +6,7 @@
 
 #include "datasets/formats/fits.hpp"
 #include "support/parameters.hpp"
+#include "variants/subtraction/io/conventions.hpp"
 #include "variants/subtraction/model/pair.hpp"
 
 namespace reprise::subtraction {
@@ -18,10 +19,12 @@ struct ExposureRequest {
   Path mask;
   std::optional<double> lower;
   std::optional<double> upper;
-  std::optional<double> search_upper;
   std::optional<double> gain;
   std::optional<double> read_noise;
-  double pedestal = 0;
+  /// If this is given, the file is taken as HOTPANTS takes it: nothing comes from its header, its other
+  /// extensions or its pixels, and the four values above are not used.
+  std::optional<Detector> whole_detector;
+  float pedestal = 0;  ///< Taken off the pixels and the levels of `whole_detector`.
 };
 
 /// The parameters that describe each image's detector, such as `science_gain` and `template_upper`.
@@ -30,8 +33,9 @@ ExposureRequest exposure_request(const Parameters& parameters, Side side, const 
 
 struct LoadedPair {
   Pair pair;
-  FitsHeader science_header;
-  std::vector<std::string> notes;  ///< What was assumed, for the user to see.
+  std::array<FitsHeader, 2> headers;  ///< By Side.
+  std::array<Decoding, 2> decodings;  ///< What was done to each file's values.
+  std::vector<std::string> notes;     ///< What was assumed, for the user to see.
 };
 
 /// `requests` is indexed by Side. Throws InputError.

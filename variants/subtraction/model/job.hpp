@@ -47,7 +47,9 @@ class Steps : public BasicSteps {
   virtual ImageStatistics measure(const Output& output) = 0;
 
   /// How many slots the substamps may name.
-  [[nodiscard]] std::size_t slots() const { return 2 * (geometry.stamps() + pair.options.centres.size()); }
+  [[nodiscard]] std::size_t slots() const {
+    return 2 * (geometry.stamps() + std::min(pair.options.centres.size(), pair.options.most_given_stamps()));
+  }
 
   const Pair& pair;
   const Geometry geometry;

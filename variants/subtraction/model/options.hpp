@@ -23,6 +23,7 @@ constexpr int largest_order = 6;
 constexpr int largest_basis = 128;
 constexpr int most_substamps = 32;
 constexpr int most_stamps_across = 100;
+constexpr float standard_fill = 1e-30F;
 
 /// The number of terms of a polynomial in two variables.
 REPRISE_HOST_DEVICE constexpr int terms_of_order(int order) { return (order + 1) * (order + 2) / 2; }
@@ -64,10 +65,15 @@ struct Options {
   std::optional<Side> units = Template;
   double usable_share = 0.99;  ///< The share of the kernel's weight that must lie on good pixels.
   bool fill_unusable = true;
-  float fill = 1e-30F;
+  float fill = standard_fill;
   float noise_fill = 0;
   bool variance_by_plain_kernel = false;  ///< Convolve the variance with K, not K squared.
   bool keep_convolved = false;
+
+  /// How many of the given centres are fitted at once.
+  [[nodiscard]] std::size_t most_given_stamps() const {
+    return static_cast<std::size_t>(stamps_x) * stamps_y;
+  }
 };
 
 }  // namespace reprise::subtraction

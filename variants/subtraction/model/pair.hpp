@@ -13,6 +13,12 @@ struct Exposure {
   HostArray<float> noise;         ///< Standard deviations; may be empty.
   HostArray<std::uint16_t> mask;  ///< Non-zero where a pixel is bad; may be empty.
   Detector detector;
+
+  /// Pixels that equal `fill` count as bad.
+  [[nodiscard]] Plane plane(float fill = standard_fill) const {
+    return {image.pixels.data(), noise.empty() ? nullptr : noise.data(), mask.empty() ? nullptr : mask.data(),
+            detector, fill};
+  }
 };
 
 /// Two aligned images of one shape, indexed by Side.
@@ -24,11 +30,7 @@ struct Pair {
     return make_geometry(exposures[Science].image.width, exposures[Science].image.height, options);
   }
   [[nodiscard]] Planes planes() const {
-    const auto plane = [&](const Exposure& exposure) {
-      return Plane{exposure.image.pixels.data(), exposure.noise.empty() ? nullptr : exposure.noise.data(),
-                   exposure.mask.empty() ? nullptr : exposure.mask.data(), exposure.detector, options.fill};
-    };
-    return {plane(exposures[Template]), plane(exposures[Science])};
+    return {exposures[Template].plane(options.fill), exposures[Science].plane(options.fill)};
   }
 };
 

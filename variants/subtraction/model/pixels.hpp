@@ -19,6 +19,8 @@ constexpr unsigned spoiled = 0x10;  ///< Too much of the kernel's weight lay on 
 constexpr unsigned input_mask = 0x20;
 constexpr unsigned touched = 0x40;  ///< The kernel touched a bad pixel, but the result is usable.
 constexpr unsigned bad = 0x80;
+constexpr unsigned cosmic_ray = 0x100;  ///< This bit and the next are ours.
+constexpr unsigned padding = 0x200;
 constexpr unsigned unusable = 0x8000;
 }  // namespace bits
 

@@ -34,9 +34,7 @@ Image<float> significance_of(const Difference& output, float fill) {
 
 // A science image that is itself a product carries the keys of its own fit.
 FitsHeader without_earlier_fit(FitsHeader header) {
-  static const std::regex per_region(
-      "^(REGION|CONVOL|KSUM|SSSIG|SSSCAT|FSIG|FSCAT|N?X2NRM|DMEANO?|DSIGE?O?|NSCALO)[0-9]{2} *=");
-  std::erase_if(header.cards, [](const std::string& card) { return std::regex_search(card, per_region); });
+  header.remove("(REGION|CONVOL|KSUM|SSSIG|SSSCAT|FSIG|FSCAT|N?X2NRM|DMEANO?|DSIGE?O?|NSCALO)[0-9]{2}");
   return header;
 }
 
@@ -58,7 +56,9 @@ class ProductWriter {
     write_fits(products_.significance, [&](FitsWriter& file) { add_significance(file); });
     write_fits(products_.noise, [&](FitsWriter& file) { add_noise(file); });
     write_fits(products_.mask, [&](FitsWriter& file) {
-      file.add_image(output_.mask, header_);
+      FitsHeader unitless = header_;
+      unitless.remove("BUNIT");
+      file.add_image(output_.mask, unitless);
       file.set("OBJECT", "Hotpants output Mask Image");
     });
     write_fits(products_.solution, [&](FitsWriter& file) {
@@ -85,8 +85,6 @@ class ProductWriter {
       report_.warnings.push_back(
           path.string() +
           ": values beyond 16 bits are stored as the nearest limit; change the scale and zero");
-    if (path.extension() == ".fz")
-      report_.notes.push_back(path.string() + ": written plain, as tile compression loses precision");
   }
 
   void write_boxes(const Path& path, const char* colour,
@@ -108,10 +106,8 @@ class ProductWriter {
     describe_run(file);
     describe_regions(file);
     file.set_flag("KERINFO", products_.append_solution);
-    if (!products_.solution.empty()) {
-      file.set("KERFILE", products_.solution.string());
-      describe_model(file);
-    }
+    if (!products_.solution.empty()) file.set("KERFILE", products_.solution.string());
+    if (!products_.solution.empty() || request_.adapts) describe_model(file);
     if (products_.append_convolved) add_convolved(file);
     if (products_.append_significance) add_significance(file);
     if (products_.append_noise) add_noise(file);
@@ -140,7 +136,7 @@ class ProductWriter {
   void add_solution(FitsWriter& file) const {
     std::vector<std::pair<std::string, std::vector<double>>> columns;
     for (const RegionFit& region : report_.regions) {
-      std::vector<double> values(region.solution.size() + terms_of_order(report_.kernel_order));
+      std::vector<double> values(region.solution.size() + terms_of_order(report_.kernel.order));
       std::ranges::copy(region.solution, values.begin() + 1);
       columns.emplace_back(fmt::format("Region{}", columns.size()), std::move(values));
     }
@@ -178,14 +174,14 @@ class ProductWriter {
   }
 
   void describe_model(FitsWriter& file) const {
-    const KernelModel& kernel = request_.options.kernel;
+    const KernelModel& kernel = report_.kernel;
     file.set("NGAUSS", static_cast<int>(kernel.gaussians.size()), "Gaussians in the basis");
     for (std::size_t k = 0; k < kernel.gaussians.size(); ++k) {
       file.set(fmt::format("DGAUSS{}", k + 1), kernel.gaussians[k].degree, "Its polynomial degree");
       file.set(fmt::format("SGAUSS{}", k + 1), kernel.gaussians[k].sigma, "[pixel] Its sigma");
     }
     file.set("FWKERN", 2 * kernel.half_width + 1, "[pixel] Width of the kernel");
-    file.set("CKORDER", report_.kernel_order, "Spatial order of the kernel");
+    file.set("CKORDER", report_.kernel.order, "Spatial order of the kernel");
     file.set("BGORDER", request_.options.background_order, "Spatial order of the background");
   }
 
@@ -198,7 +194,10 @@ class ProductWriter {
         file.set(fmt::format("{}{:02}", key, number), value, comment);
       };
       const auto real = [&](const char* key, double value, const char* comment) {
-        text(key, fmt::format("{:.4f}", value), comment);
+        text(key,
+             request_.adapts && std::abs(value) < 0.1 ? fmt::format("{:.4g}", value)
+                                                      : fmt::format("{:.4f}", value),
+             comment);
       };
       const Box& box = region.box;
       text("REGION", fmt::format("[{}:{},{}:{}]", box.left + 1, box.right, box.top + 1, box.bottom), "");

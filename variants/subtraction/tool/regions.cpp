@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "reprise/errors.hpp"
 
 namespace reprise::subtraction {
@@ -28,6 +30,28 @@ std::vector<Box> grid_over(const Box& area, int across, int down) {
   return boxes;
 }
 
+// Each region is what the two headers' boxes share. A header that lacks the key sets no bounds.
+std::vector<Box> boxes_in_headers(const RegionRequest& request, const std::array<FitsHeader, 2>& headers,
+                                  const Box& area) {
+  static const std::regex form(R"(\[ *(\d{1,6}) *: *(\d{1,6}) *, *(\d{1,6}) *: *(\d{1,6}) *\])");
+  std::vector<Box> boxes(request.keys, area);
+  for (int k = 0; k < request.keys; ++k) {
+    const std::string key = request.key + std::to_string(k);
+    if (!headers[Science].text(key) && !headers[Template].text(key))
+      throw InputError("neither header has the key " + key);
+    for (const FitsHeader& header : headers) {
+      const std::optional<std::string> text = header.text(key);
+      if (!text) continue;
+      std::smatch bounds;
+      if (!std::regex_match(*text, bounds, form))
+        throw InputError(fmt::format("the key {} is '{}', and not [x0:x1,y0:y1]", key, *text));
+      boxes[k] = overlap(boxes[k], {std::stoi(bounds[1]), std::stoi(bounds[2]) + 1, std::stoi(bounds[3]),
+                                    std::stoi(bounds[4]) + 1});
+    }
+  }
+  return boxes;
+}
+
 template <class T>
 HostArray<T> cut(const HostArray<T>& pixels, std::size_t width, const Box& box) {
   HostArray<T> part(pixels.empty() ? 0 : static_cast<std::size_t>(box.width()) * box.height());
@@ -39,12 +63,15 @@ HostArray<T> cut(const HostArray<T>& pixels, std::size_t width, const Box& box) 
 
 }  // namespace
 
-std::vector<Region> plan_regions(const RegionRequest& request, const Pair& whole) {
+std::vector<Region> plan_regions(const RegionRequest& request, const LoadedPair& loaded) {
+  const Pair& whole = loaded.pair;
   const Image<float>& image = whole.exposures[Science].image;
   const Box area = overlap(request.area, {0, image.width, 0, image.height});
   if (area.width() <= 0 || area.height() <= 0) throw InputError("the part to work on lies outside the image");
-  const bool is_grid = request.boxes.empty();
-  const std::vector<Box> boxes = is_grid ? grid_over(area, request.across, request.down) : request.boxes;
+  const bool is_grid = request.boxes.empty() && request.key.empty();
+  const std::vector<Box> boxes = is_grid               ? grid_over(area, request.across, request.down)
+                                 : request.key.empty() ? request.boxes
+                                                       : boxes_in_headers(request, loaded.headers, area);
   if (boxes.size() > most_regions)
     throw InputError(fmt::format("{} regions are over the limit of {}", boxes.size(), most_regions));
   std::vector<Region> regions;

@@ -11,7 +11,7 @@ struct Region {
 };
 
 /// Throws InputError if a region is empty, or there are more than the header has room for.
-std::vector<Region> plan_regions(const RegionRequest& request, const Pair& whole);
+std::vector<Region> plan_regions(const RegionRequest& request, const LoadedPair& loaded);
 
 /// The padded region as a pair of its own.
 Pair crop(const Pair& whole, const Region& region);

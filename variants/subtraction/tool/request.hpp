@@ -6,6 +6,7 @@
 
 #include "datasets/formats/positions.hpp"
 #include "harness/device/backend_choice.hpp"
+#include "variants/subtraction/engine/planning.hpp"
 #include "variants/subtraction/io/loading.hpp"
 #include "variants/subtraction/model/job.hpp"
 
@@ -17,7 +18,9 @@ struct RegionRequest {
   int down = 1;
   std::vector<Box> boxes;                      ///< If there are any, they replace the grid.
   Box area{0, largest_side, 0, largest_side};  ///< Nothing outside this is used.
-  bool one_direction = false;                  ///< The first region chooses for all.
+  std::string key;  ///< If not empty, the headers give the regions, in keys of this name and a number from 0.
+  int keys = 0;
+  bool one_direction = false;  ///< The first region chooses for all.
 };
 
 /// The files to write. An empty name means none.
@@ -43,9 +46,11 @@ struct SubtractRequest {
   Options options;
   RegionRequest regions;
   Products products;
-  std::vector<Path> other_inputs;       ///< Further files that no output may overwrite.
-  bool may_lower_kernel_order = false;  ///< If there are too few stars for the one in `options`.
-  bool rescale_flagged_noise = false;   ///< Raise the noise of flagged pixels to match their scatter.
+  std::vector<Path> other_inputs;  ///< Further files that no output may overwrite.
+  /// If this is given, the images are repaired, and the rest of the model is chosen to suit them.
+  std::optional<GivenSettings> adapts;
+  bool masks_cosmic_rays = true;
+  bool rescale_flagged_noise = false;  ///< Raise the noise of flagged pixels to match their scatter.
   BackendChoice<Subtraction> backend;
   std::string version;  ///< This and the command line go into the header.
   std::vector<std::string> command;
@@ -62,7 +67,8 @@ struct RegionFit {
 
 struct SubtractReport {
   std::string variant;
-  int kernel_order = 0;
+  KernelModel kernel;
+  std::array<double, 2> seeing{};  ///< By Side, in pixels.
   std::vector<RegionFit> regions;
   std::vector<std::string> notes;     ///< What was assumed.
   std::vector<std::string> warnings;  ///< Why the result may mislead.

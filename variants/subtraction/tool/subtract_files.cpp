@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "variants/subtraction/engine/diagnosis.hpp"
-#include "variants/subtraction/engine/pipeline.hpp"
+#include "variants/subtraction/engine/adaptive.hpp"
+#include "variants/subtraction/engine/centres.hpp"
 #include "variants/subtraction/tool/products.hpp"
 #include "variants/subtraction/tool/regions.hpp"
 
@@ -17,36 +17,43 @@ double one_core_seconds(const Pair& pair) {
   return static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
 }
 
+// Takes the outputs back from the range in which they were computed to the scale of the files.
+void restore_scale(Difference& output, const Options& options, const std::array<Decoding, 2>& decodings) {
+  Summary& summary = output.summary;
+  const Side matched = opposite(summary.convolved());
+  summary.kernel_sum *= decodings[summary.convolved()].factor / decodings[matched].factor;
+  const double factor = 1 / decodings[options.units.value_or(matched)].factor;
+  if (factor == 1) return;
+  for (Image<float>* image : {&output.difference, &output.noise, &output.convolved}) {
+    for (float& pixel : image->pixels)
+      pixel = pixel == options.fill ? pixel : static_cast<float>(pixel * factor);
+  }
+  PerStatistic<Clipped>& all = summary.image.clipped;
+  for (Clipped* clipped : {&all.difference, &all.noise, &all.flagged_difference, &all.flagged_noise}) {
+    clipped->mean *= factor;
+    if (clipped->count > 1) clipped->deviation *= factor;
+  }
+}
+
+// HOTPANTS copies the science image's header whatever the units are.
+FitsHeader header_for_outputs(const SubtractRequest& request, const LoadedPair& loaded,
+                              const Summary& summary) {
+  if (!request.adapts) return loaded.headers[Science];
+  const FitsHeader header = without_encoding(loaded.headers[Science]);
+  if (request.options.units.value_or(opposite(summary.convolved())) == Science) return header;
+  const double factor = summary.convolved() == Science ? summary.kernel_sum : 1 / summary.kernel_sum;
+  return on_other_scale(header, factor, loaded.headers[Template]);
+}
+
 class RegionSubtractor {
  public:
-  RegionSubtractor(const SubtractRequest& request, LoadedPair loaded)
-      : request_(request), backend_(request.backend), whole_(std::move(loaded.pair)) {
-    report.notes = std::move(loaded.notes);
-    backend_.choose(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
+  RegionSubtractor(const SubtractRequest& request, LoadedPair& loaded)
+      : request_(request), backend_(request.backend), loaded_(loaded), whole_(loaded.pair) {
+    report.notes = loaded.notes;
   }
 
   Difference subtract() {
-    while (true) {
-      const SubtractReport before = report;
-      try {
-        return subtract_regions();
-      } catch (const TooFewSubstamps&) {
-        int& order = whole_.options.kernel.order;
-        if (!request_.may_lower_kernel_order || order == 0) throw;
-        report = before;
-        report.warnings.push_back(
-            fmt::format("too few stars for a kernel of order {}; trying order {}", order, order - 1));
-        --order;
-      }
-    }
-  }
-
-  SubtractReport report;
-
- private:
-  Difference subtract_regions() {
-    report.kernel_order = whole_.options.kernel.order;
-    const std::vector<Region> regions = plan_regions(request_.regions, whole_);
+    const std::vector<Region> regions = plan_regions(request_.regions, loaded_);
     const Image<float>& image = whole_.exposures[Science].image;
     if (regions.size() == 1 && regions[0].box == Box{0, image.width, 0, image.height}) {
       Difference output = subtract_one(whole_, regions[0].box, "");
@@ -70,12 +77,23 @@ class RegionSubtractor {
     return output;
   }
 
+  SubtractReport report;
+
+ private:
   void name_unused_centres(const Difference& output) {
+    const std::vector<Point>& given = request_.options.centres;
+    if (given.size() > request_.options.most_given_stamps()) {
+      report.notes.push_back(
+          fmt::format("there are more centres than stamps, so {} of the {} are fitted: the brightest in each "
+                      "part of the image",
+                      output.used.size(), given.size()));
+      return;
+    }
     std::set<std::pair<int, int>> tried;
     for (const auto* centres : {&output.used, &output.rejected}) {
       for (const Point centre : *centres) tried.emplace(centre.x, centre.y);
     }
-    for (const Point centre : whole_.options.centres) {
+    for (const Point centre : given) {
       if (tried.contains({centre.x, centre.y})) continue;
       const std::string cause = why_unusable(whole_, centre);
       report.warnings.push_back(
@@ -84,17 +102,29 @@ class RegionSubtractor {
     }
   }
 
-  Difference subtract_one(const Pair& pair, const Box& box, const std::string& label) {
-    Difference output = backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
-      return std::move(Engine<Subtraction>(pair, backend).run());
-    });
+  Difference subtract_one(Pair& pair, const Box& box, const std::string& label) {
+    const RunPipeline run = [&](const Pair& planned) {
+      backend_.choose(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
+      return backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
+        return std::move(Engine<Subtraction>(planned, backend).run());
+      });
+    };
+    auto [output, diagnosis, seeing, notes] =
+        request_.adapts ? subtract_adaptively(pair, *request_.adapts, request_.masks_cosmic_rays, run)
+                        : subtract_as_given(pair, run);
+    restore_scale(output, pair.options, loaded_.decodings);
     report.variant = backend_.name();
-    const Diagnosis diagnosis = diagnose(pair, output);
+    report.kernel = pair.options.kernel;
+    report.seeing = seeing;
+    report.notes.insert(report.notes.end(), notes.begin(), notes.end());
     report.poor_fit = report.poor_fit || diagnosis.poor_fit;
+    if (const std::string warning = why_noise_misleads(output.summary);
+        !warning.empty() && !diagnosis.poor_fit)
+      diagnosis.warnings.push_back(warning);
     for (const std::string& warning : diagnosis.warnings) report.warnings.push_back(label + warning);
     report.regions.push_back({box, output.summary, output.solution, static_cast<int>(output.used.size()),
                               request_.rescale_flagged_noise ? rescale_flagged_noise(output) : 1});
-    return output;
+    return std::move(output);
   }
 
   static double rescale_flagged_noise(Difference& output) {
@@ -110,7 +140,8 @@ class RegionSubtractor {
 
   const SubtractRequest& request_;
   BackendChoice<Subtraction> backend_;
-  Pair whole_;
+  const LoadedPair& loaded_;
+  Pair& whole_;
 };
 
 }  // namespace
@@ -120,10 +151,9 @@ SubtractReport subtract_files(const SubtractRequest& request) {
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
   LoadedPair loaded = load_pair(request.exposures, options);
-  const FitsHeader header = loaded.science_header;
-  RegionSubtractor subtractor(request, std::move(loaded));
+  RegionSubtractor subtractor(request, loaded);
   const Difference output = subtractor.subtract();
-  write_products(request, header, output, subtractor.report);
+  write_products(request, header_for_outputs(request, loaded, output.summary), output, subtractor.report);
   return subtractor.report;
 }
 

@@ -1,0 +1,146 @@
+#include "variants/subtraction/engine/planning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "variants/subtraction/engine/centres.hpp"
+#include "variants/subtraction/engine/pipeline.hpp"
+
+namespace reprise::subtraction {
+namespace {
+
+bool has_wings(const Survey& survey) {
+  std::vector<double> wings;
+  for (const StarPair& star : survey.common) {
+    const Star& blurrier = star[opposite(survey.sharper())];
+    if (blurrier.peak > 30) wings.push_back(blurrier.wing);
+    if (wings.size() == 20) break;
+  }
+  return !wings.empty() && quantile(wings, 0.5) > 0.006;
+}
+
+// Equal seeings still differ in shape, by an amount that grows with their width.
+double kernel_sigma(const Survey& survey) {
+  return std::max(survey.matching_sigma(), std::ranges::max(survey.seeing) / 9);
+}
+
+// HOTPANTS's kernel suits a matching sigma of up to 1.5 pixels, which is that of its middle Gaussian. Wider
+// seeing stretches all of it. Light in the stars' wings needs a wider kernel still, and a Gaussian to fill
+// it, or else the background takes that light up and the kernel sum comes out low.
+void size_kernel(Pair& pair, const Survey& survey, const GivenSettings& given) {
+  Options& options = pair.options;
+  const Image<float>& image = pair.exposures[Science].image;
+  const double widest = std::ranges::max(survey.seeing);
+  const double sigma = kernel_sigma(survey);
+  const auto widen = [&](int& half_width, double wanted, int limit) {
+    const int room = std::min(limit, std::min(image.width, image.height) / 10);
+    half_width = std::max(half_width, std::min(static_cast<int>(std::ceil(wanted)), room));
+  };
+  if (!given.kernel_width) widen(options.kernel.half_width, wanted_half_width(survey), largest_half_width);
+  if (!given.substamp_width) widen(options.substamp_half_width, 2 * widest, largest_substamp_half_width);
+  const double reach = options.kernel.half_width;
+  const double stretch = std::max(std::min(sigma / 1.5, reach / 6), 1.0);
+  for (Gaussian& gaussian : options.kernel.gaussians) gaussian.sigma *= stretch;
+  if (has_wings(survey) && reach > 2.5 * options.kernel.gaussians.back().sigma)
+    options.kernel.gaussians.push_back({0, reach / 1.5});
+}
+
+// A bad pixel spoils the fit if it is in the star's box in either image. Beyond the box, only the kernel's
+// tail reaches it.
+bool has_clear_box(const Pair& pair, const Geometry& geometry, Point centre) {
+  return !geometry.in_border(centre.x, centre.y) && count_bad_pixels(pair, geometry, centre) == 0;
+}
+
+// A variable star or a supernova's host would pull the fit. Its two heights have an unusual ratio.
+void drop_changed_stars(std::vector<StarPair>& stars) {
+  if (stars.size() < 5) return;
+  const auto log_ratio = [](const StarPair& star) {
+    const auto light = [](const Star& one) { return one.peak * one.width * one.width; };
+    return std::log(light(star[Science]) / light(star[Template]));
+  };
+  std::vector<double> ratios(stars.size());
+  std::ranges::transform(stars, ratios.begin(), log_ratio);
+  const double typical = quantile(ratios, 0.5);
+  const double limit = std::max(3 * (quantile(ratios, 0.75) - quantile(ratios, 0.25)), 0.2);
+  std::erase_if(stars, [&](const StarPair& star) { return std::abs(log_ratio(star) - typical) > limit; });
+}
+
+std::vector<Point> choose_stars(const Pair& pair, const Survey& survey, const GivenSettings& given) {
+  constexpr std::size_t enough = 12;
+  const Geometry geometry = pair.geometry();
+  std::vector<StarPair> stars = survey.common;
+  drop_changed_stars(stars);
+  const auto is_disturbed = [&](const StarPair& star) {
+    return survey.has_new_source_near(star[Science].pixel(), geometry.s + geometry.r / 2.0);
+  };
+  const auto is_fit = [&](const StarPair& star) {
+    return !is_disturbed(star) && !geometry.in_border(star[Science].pixel().x, star[Science].pixel().y);
+  };
+  if (std::ranges::any_of(stars, is_fit)) std::erase_if(stars, is_disturbed);
+  std::vector<Point> centres;
+  for (const StarPair& star : stars) {
+    // The sharper image usually shows a star best. Fainter ones serve only if there are too few others.
+    const bool is_faint = std::max(star[Template].peak, star[Science].peak) < pair.options.threshold;
+    if (is_faint && (given.threshold || centres.size() >= enough)) continue;
+    const Point centre = star[Science].pixel();
+    const auto is_near = [&](Point other) {
+      return std::max(std::abs(other.x - centre.x), std::abs(other.y - centre.y)) <= geometry.s;
+    };
+    if (std::ranges::none_of(centres, is_near) && has_clear_box(pair, geometry, centre))
+      centres.push_back(centre);
+  }
+  return centres;
+}
+
+[[noreturn]] void refuse_for_want_of_stars(const Pair& pair, const Survey& survey) {
+  if (survey.stars[Science].empty() || survey.stars[Template].empty())
+    throw InputError(why_no_stars(pair, {survey.stars[Template].empty(), survey.stars[Science].empty()}, 5));
+  if (survey.common.empty()) throw InputError(survey.why_unlike());
+  const Geometry geometry = pair.geometry();
+  throw InputError(
+      fmt::format("no usable stars: the images have {} in common, but each is under {:g} sigma high, within "
+                  "{} pixels of the "
+                  "edge, or within {} of a bad pixel",
+                  survey.common.size(), pair.options.threshold, geometry.r + geometry.s, geometry.s));
+}
+
+}  // namespace
+
+int wanted_half_width(const Survey& survey) {
+  const double sigma = kernel_sigma(survey);
+  const double for_wings = has_wings(survey) ? 2 * (std::ranges::max(survey.seeing) + sigma) : 0;
+  return static_cast<int>(std::ceil(std::max(4.5 * sigma, for_wings)));
+}
+
+void plan_fit(Pair& pair, const Survey& survey, const GivenSettings& given) {
+  Options& options = pair.options;
+  // A saturated star may lack many times the light that it shows, and the kernel's tail spreads that lack.
+  options.usable_share = 0.9995;
+  if (!survey.common.empty()) {
+    size_kernel(pair, survey, given);
+    // Where the widths are close, the measurement cannot tell, and the fit tries both directions.
+    if (!options.convolved && std::ranges::max(survey.seeing) > 1.1 * std::ranges::min(survey.seeing))
+      options.convolved = survey.sharper();
+  }
+  if (survey.shift > options.kernel.half_width) throw InputError(survey.why_unlike());
+  if (!options.search) return;
+  options.search = false;
+  options.centres = choose_stars(pair, survey, given);
+  if (options.centres.empty()) refuse_for_want_of_stars(pair, survey);
+}
+
+std::vector<int> orders_to_try(const Pair& pair, const GivenSettings& given) {
+  const int usual = pair.options.kernel.order;
+  if (given.kernel_order) return {usual};
+  const auto stars = std::ssize(share_out_centres(pair));
+  int firm = usual;
+  while (firm > 0 && stars < 4 * terms_of_order(firm)) --firm;
+  std::vector<int> orders;
+  for (int order = firm; order >= 0; --order) orders.push_back(order);
+  for (int order = firm + 1; order <= usual + 1 && stars >= 2 * terms_of_order(order); ++order)
+    orders.push_back(order);
+  return orders;
+}
+
+}  // namespace reprise::subtraction

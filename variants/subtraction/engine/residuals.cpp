@@ -1,0 +1,62 @@
+#include "variants/subtraction/engine/residuals.hpp"
+
+#include <algorithm>
+
+namespace reprise::subtraction {
+
+double core_radius(const Survey& survey) {
+  return std::clamp(1.5 * std::ranges::max(survey.seeing), 5.0, 60.0);
+}
+
+std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, const Difference& output,
+                                    const Star& star, double radius) {
+  const Side convolved = output.summary.convolved();
+  const Side matched = opposite(convolved);
+  const Image<float>& image = pair.exposures[matched].image;
+  const double scale = pair.options.units == convolved ? 1 / output.summary.kernel_sum : 1;
+
+  // The kernel hides the convolved image's noise from single pixels, but not from a sum of many.
+  const double summed_scatter = scale * std::hypot(survey.sky[matched].noise(),
+                                                   output.summary.kernel_sum * survey.sky[convolved].noise());
+  // In a crowded field, the scatter of a poor difference is that of the stars, and would excuse them.
+  const double scatter = std::min(output.summary.image.clipped.difference.deviation, summed_scatter);
+  const double core = core_radius(survey) / 2;
+  const int reach = static_cast<int>(1.5 * radius);
+  const Point centre = star.pixel();
+  const double sky = survey.sky[matched].level(centre.x, centre.y);
+
+  struct Zone {
+    Moments light;
+    Moments left;
+  };
+  Zone aperture;
+  Zone ring;
+  for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
+    for (int x = centre.x - reach; x <= centre.x + reach; ++x) {
+      const double squared = (x - star.x) * (x - star.x) + (y - star.y) * (y - star.y);
+      const bool is_usable = x >= 0 && y >= 0 && x < image.width && y < image.height &&
+                             (output.mask.at(x, y) & bits::unusable) == 0;
+      if (!is_usable && squared < core * core) return std::nullopt;
+      if (!is_usable || squared > reach * reach) continue;
+      Zone& zone = squared <= radius * radius ? aperture : ring;
+      zone.light.add(scale * (image.at(x, y) - sky));
+      zone.left.add(output.difference.at(x, y));
+    }
+  }
+  const double count = aperture.left.count;
+  if (2 * ring.left.count < count) return std::nullopt;
+  const auto above_ring = [&](const Moments& inner, const Moments& outer) {
+    return inner.sum - count * outer.sum / outer.count;
+  };
+  return Residual{
+      .centre = centre,
+      .power = aperture.light.squares - std::pow(aperture.light.sum, 2) / count -
+               count * std::pow(scale * survey.sky[matched].noise(), 2),
+      .power_left = aperture.left.squares - count * scatter * scatter,
+      .power_error = std::sqrt(2 * count) * scatter * scatter,
+      .flux = above_ring(aperture.light, ring.light),
+      .flux_left = above_ring(aperture.left, ring.left),
+      .flux_error = std::min(summed_scatter, 2 * scatter) * std::sqrt(count * (1 + count / ring.left.count))};
+}
+
+}  // namespace reprise::subtraction

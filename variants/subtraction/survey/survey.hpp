@@ -1,0 +1,44 @@
+// What the stars of two images say before any fit: which are in both, how wide they are, and whether they
+// line up. It shares nothing with the fit, so it can both plan the fit and judge it.
+#pragma once
+
+#include <string>
+
+#include "variants/subtraction/survey/stars.hpp"
+
+namespace reprise::subtraction {
+
+/// One star in both images, by Side.
+using StarPair = std::array<Star, 2>;
+
+struct Survey {
+  explicit Survey(const Pair& pair);
+
+  /// How the images fail to line up, as in "the template is mirrored left to right". Empty if they line up to
+  /// within `tolerance` pixels, or if their stars have nothing in common.
+  [[nodiscard]] std::string misalignment(double tolerance) const;
+  /// Why no kernel can turn one image into the other.
+  [[nodiscard]] std::string why_unlike() const;
+
+  [[nodiscard]] Side sharper() const { return seeing[Science] < seeing[Template] ? Science : Template; }
+  /// The sigma of the Gaussian that would blur the sharper image to the other's seeing.
+  [[nodiscard]] double matching_sigma() const;
+
+  /// Whether a source that only one image has comes within `reach` pixels of a place, along both axes.
+  [[nodiscard]] bool has_new_source_near(Point place, double reach) const;
+
+  std::array<SkyMap, 2> sky;
+  std::array<std::vector<Star>, 2> stars;
+  std::vector<StarPair> common;  ///< The brightest first. It is empty if the template is mirrored or turned.
+  std::array<double, 2> seeing{};  ///< The stars' full width at half height, or 0 if there are none.
+  double shift = 0;                ///< The distance by which the whole pattern of stars is moved.
+
+ private:
+  void match_stars(double shift_x, double shift_y);
+  void find_new_sources(const Pair& pair);
+
+  std::string turn_;
+  std::vector<Star> new_sources_;
+};
+
+}  // namespace reprise::subtraction
