@@ -39,11 +39,17 @@ class Search : public Command {
  public:
   Description describe() override {
     std::vector<Option> options{
-        {"file", &file_, "A PRESTO .dat or .fft with its .inf, or a SIGPROC .tim or .fil", true},
+        {"file", &file_, "A PRESTO .dat or .fft with its .inf, a SIGPROC .tim or .fil, or PSRFITS", true},
         {"--dm", &dm_,
          "For a filterbank: DM, LOW:HIGH or LOW:HIGH:STEP (0:1000, in steps set by the smearing)"},
         {"--ignore", &ignored_,
-         "Interference, with its harmonics: a list of HZ or HZ:WIDTH, or a file; may be repeated"}};
+         "Interference, with its harmonics: a list of HZ or HZ:WIDTH, or a file; may be repeated"},
+        {"--mask-channels", &masked_channels_,
+         "Channels to leave out, from 0 in the file's order: a list such as 0:3,17, or a file; may be "
+         "repeated"},
+        {"--no-cleaning", &no_cleaning_,
+         "Do not level the channels, or look for bad channels, gaps and bursts"},
+        {"--plots", &plots_, "A folder for a picture of each candidate"}};
     parameter_options_.add_to(options);
     options.push_back(
         {"--unsifted", &unsifted_, "List the best of every Fourier bin and DM, echoes included"});
@@ -81,6 +87,10 @@ class Search : public Command {
     request_.file = file_;
     SearchSettings& settings = request_.settings = search_settings(parameters_);
     settings.sift = !unsifted_;
+    request_.plots = plots_;
+    request_.cleaning.is_automatic = !no_cleaning_;
+    for (const std::string& list : masked_channels_)
+      std::ranges::copy(parse_channels(list), std::back_inserter(request_.cleaning.masked_channels));
     if (!dm_.empty()) settings.dm = parse_dm_range(dm_);
     for (const std::string& list : ignored_)
       std::ranges::copy(parse_ignored(list), std::back_inserter(settings.ignored));
@@ -94,11 +104,14 @@ class Search : public Command {
       return listing_.tabulate(row_of({.frequency_hz = 1}, plan), rows,
                                {{"z", 5}, {"dm", 6}, {"power", 6}, {"sigma", 4}, {"false_alarms", 2}});
     }
+    for (std::size_t k = 0; k < report.plots.size(); ++k) rows[k]["plot"] = report.plots[k].string();
     return to_text({{"candidates", rows},
                     {"file", file_},
                     {"settings", parameters_},
                     {"ignore", ignored_},
                     {"sifted", !unsifted_},
+                    {"masked_share", report.cleaning.masked_share},
+                    {"masked_channels", report.cleaning.masked_channels},
                     {"samples", plan.samples},
                     {"duration_s", plan.seconds},
                     {"trial_dms", plan.trials()},
@@ -118,6 +131,9 @@ class Search : public Command {
   std::string file_;
   std::string dm_;
   Arguments ignored_;
+  Arguments masked_channels_;
+  std::string plots_;
+  bool no_cleaning_ = false;
   bool unsifted_ = false;
 };
 

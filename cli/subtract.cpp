@@ -83,6 +83,7 @@ class Subtract : public Command {
     request_.adapts = {.kernel_width = parameters_.was_given("kernel_width"),
                        .substamp_width = parameters_.was_given("substamp_width"),
                        .kernel_order = parameters_.was_given("kernel_order"),
+                       .background_order = parameters_.was_given("background_order"),
                        .threshold = parameters_.was_given("threshold"),
                        .noise = std::ranges::any_of(request_.exposures, [](const ExposureRequest& exposure) {
                          return exposure.gain || !exposure.noise.empty();

@@ -5,7 +5,7 @@ target_link_libraries(reprise_datasets PUBLIC reprise_support PRIVATE $<BUILD_IN
 add_library(reprise_formats STATIC
   formats/fits_cube.cpp formats/fits_reader.cpp formats/fits_writer.cpp formats/npy.cpp formats/positions.cpp
   formats/slice_folder.cpp formats/tiff_file.cpp formats/tiff_stack.cpp formats/volume_file.cpp
-  formats/observation_file.cpp formats/presto_files.cpp formats/sigproc.cpp
+  formats/observation_file.cpp formats/presto_files.cpp formats/psrfits.cpp formats/sigproc.cpp
   formats/jpeg_file.cpp formats/netpbm_file.cpp formats/photograph.cpp formats/png_file.cpp formats/tiff_photograph.cpp)
 target_link_libraries(reprise_formats PUBLIC reprise_datasets
   PRIVATE $<BUILD_INTERFACE:Boost::headers> PkgConfig::cfitsio PkgConfig::png PkgConfig::tiff PkgConfig::jpeg ZLIB::ZLIB

@@ -31,16 +31,17 @@ Summary summarise(std::span<const float> values) {
   return {first + sum / count, distance / count};
 }
 
-[[noreturn]] void refuse_non_finite(const Observation& observation, const std::string& source) {
-  const auto is_bad = [](float value) { return !std::isfinite(value); };
-  const auto first = std::ranges::find_if(observation.values, is_bad) - observation.values.begin();
-  std::string place = observation.kind == Observation::Kind::Spectrum
-                          ? fmt::format("bin {}", first / 2)
-                          : fmt::format("sample {}", first % observation.samples);
-  if (observation.channels() > 1) place += fmt::format(" of channel {}", first / observation.samples);
-  throw InputError(
-      fmt::format("{}: has NaN or infinite values ({}, the first at {}); replace them with the mean", source,
-                  std::ranges::count_if(observation.values, is_bad), place));
+// Gives missing samples the mean of the others, and returns how many there were.
+std::size_t fill_missing(std::span<float> values) {
+  double sum = 0;
+  std::size_t finite = 0;
+  for (const float value : values) {
+    sum += std::isfinite(value) ? value : 0;
+    finite += std::isfinite(value) ? 1 : 0;
+  }
+  const auto mean = static_cast<float>(finite > 0 ? sum / static_cast<double>(finite) : 0);
+  std::ranges::replace_if(values, [](float value) { return !std::isfinite(value); }, mean);
+  return values.size() - finite;
 }
 
 bool has_constant_channels(const Observation& observation) {
@@ -62,11 +63,23 @@ void centre(Observation& observation, const std::string& source) {
   if (is_spectrum) observation.values[0] = observation.values[1] = 0;  // The mean, and the Nyquist term.
   std::vector<Summary> summaries(observation.values.empty() ? 0 : observation.channels());
   const auto channels = static_cast<int>(summaries.size());
-#pragma omp parallel for if (channels > 1)
-  for (int number = 0; number < channels; ++number) summaries[number] = summarise(channel(number));
+  std::size_t missing = 0;
+#pragma omp parallel for if (channels > 1) reduction(+ : missing)
+  for (int number = 0; number < channels; ++number) {
+    summaries[number] = summarise(channel(number));
+    if (std::isfinite(summaries[number].spread)) continue;
+    missing += fill_missing(channel(number));
+    summaries[number] = summarise(channel(number));
+  }
+  if (missing > 0 && (is_spectrum || missing == observation.values.size()))
+    throw InputError(
+        fmt::format("{}: has {} NaN or infinite values, of {}", source, missing, observation.values.size()));
+  if (missing > 0)
+    observation.notes.push_back(
+        fmt::format("{} samples are missing, NaN or infinite, and are left out", missing));
   double spread = 0;
   for (const Summary& summary : summaries) spread += summary.spread;
-  if (!std::isfinite(spread)) refuse_non_finite(observation, source);
+
   if (spread == 0 && has_constant_channels(observation))
     throw InputError(source + ": is constant in time, so there is nothing to search");
   if (summaries.empty()) return;
@@ -77,6 +90,13 @@ void centre(Observation& observation, const std::string& source) {
     const auto mean = static_cast<float>(is_spectrum ? 0 : summaries[number].mean);
     for (float& value : channel(number)) value = (value - mean) * scale;
   }
+}
+
+void require_channel_frequencies(const std::vector<double>& mhz, const std::string& source) {
+  if (!std::ranges::all_of(mhz, [](double one) { return one >= 1 && one < 1e7; }) ||
+      (mhz.size() > 1 && mhz.front() == mhz.back()))
+    throw InputError(source +
+                     ": its header does not give each channel a frequency of its own, of 1 MHz or more");
 }
 
 void set_sampling(Observation& observation, double samples, double sample_s, const std::string& source) {

@@ -27,6 +27,7 @@ struct Observation {
   std::vector<double> channel_mhz;  ///< The frequency of each channel of a filterbank.
   HostArray<std::uint8_t> bytes;    ///< A filterbank of up to 8 bits.
   HostArray<float> values;          ///< Anything else.
+  std::vector<std::string> notes;   ///< What was assumed or left out in reading it.
 
   [[nodiscard]] int channels() const {
     return kind == Kind::Filterbank ? static_cast<int>(channel_mhz.size()) : 1;
@@ -40,8 +41,12 @@ inline double dispersion_delay(double mhz, double reference_mhz) {
 }
 
 /// Takes each channel's mean out of real values, and scales them by a power of two so that their Fourier
-/// powers fit in single precision. Refuses values that are not finite, or all equal.
+/// powers fit in single precision. Samples that are not finite become 0, with a note. Refuses a
+/// spectrum that has such values, and data that are constant.
 void centre(Observation& observation, const std::string& source);
+
+/// Refuses frequencies that are too low, or all the same.
+void require_channel_frequencies(const std::vector<double>& mhz, const std::string& source);
 
 /// Refuses a length or a sampling time that is out of range.
 void set_sampling(Observation& observation, double samples, double sample_s, const std::string& source);

@@ -12,13 +12,16 @@ Observation read_observation(const Path& path) {
   Observation observation;
   if (start.ends_with("HEADER_START") || ending == ".fil" || ending == ".tim") {
     observation = read_sigproc(path);
+  } else if (start.starts_with("SIMPLE  =")) {
+    observation = read_psrfits(path);
   } else if (ending == ".dat" || ending == ".fft") {
     observation =
         read_presto(path, ending == ".dat" ? Observation::Kind::Series : Observation::Kind::Spectrum);
   } else {
-    throw InputError(path.string() + (ending == ".inf"
-                                          ? ": only describes the data; name its .dat or .fft"
-                                          : ": is not a PRESTO .dat or .fft, nor a SIGPROC .tim or .fil"));
+    throw InputError(path.string() +
+                     (ending == ".inf"
+                          ? ": only describes the data; name its .dat or .fft"
+                          : ": is not a PRESTO .dat or .fft, a SIGPROC .tim or .fil, or PSRFITS"));
   }
   centre(observation, path);
   return observation;

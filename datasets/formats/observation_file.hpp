@@ -1,5 +1,5 @@
-// Observations in files: PRESTO's .dat and .fft with their .inf, and SIGPROC's .tim and .fil. Every failure
-// is an InputError that names the file.
+// Observations in files: PRESTO's .dat and .fft with their .inf, SIGPROC's .tim and .fil, and PSRFITS. Every
+// failure is an InputError that names the file.
 #pragma once
 
 #include "datasets/observation.hpp"
@@ -7,11 +7,15 @@
 
 namespace reprise {
 
-/// Recognises a SIGPROC file by its first bytes, and PRESTO's by their endings. The result is centred.
+/// Recognises SIGPROC and PSRFITS files by their first bytes, and PRESTO's by their endings. The result is
+/// centred.
 Observation read_observation(const Path& path);
 
 /// These give the values as they are stored.
 Observation read_sigproc(const Path& path);
+/// Samples that are missing, or have no weight, are NaN. Where the stored bytes differ from the true values
+/// only by a constant scale and offset for each channel, it keeps the bytes.
+Observation read_psrfits(const Path& path);
 Observation read_presto(const Path& path, Observation::Kind kind);
 
 /// A series of real values, or a filterbank of bytes with evenly spaced channels.

@@ -42,8 +42,9 @@ struct PulsarCandidate {
   double sigma = 0;
 };
 
-/// The sifted candidates of a dedispersed series, the best first. The settings are those of the search, such
-/// as algorithm, harmonics, zmax, flo, fhi and false_alarms.
+/// The sifted candidates of a dedispersed series, the best first. Gaps, bursts and samples that are not
+/// finite are left out. The settings are those of the search, such as algorithm, harmonics, zmax, flo, fhi
+/// and false_alarms.
 std::vector<PulsarCandidate> find_pulsars(std::span<const float> series, double sample_s,
                                           Processor processor = {}, const Settings& settings = {});
 

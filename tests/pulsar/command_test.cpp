@@ -84,6 +84,33 @@ TEST_F(SearchCommand, IgnoresABrightLineWithItsHarmonicsAndSkirts) {
   EXPECT_NEAR(found[0]["frequency_hz"].get<double>(), 217.3, 0.1);
 }
 
+TEST_F(SearchCommand, SaysWhatIsMaskedAndTakesAListOfChannels) {
+  write_sigproc(file("a.fil"), pulsar(16384, 16));
+  EXPECT_EQ(search("a.fil --dm 20")["masked_share"], 0);
+  write_text_file(file("bad"), "Bad channels\r\n\r\n0 - 2 # The edge\r\n9;\r\n");
+  for (const std::string list : {"0:2,9", "bad"}) {
+    const Json report = search("a.fil --dm 20 --mask-channels " + list);
+    EXPECT_EQ(report["masked_channels"], Json({0, 1, 2, 9}));
+    EXPECT_EQ(report["masked_share"], 0.25);
+    EXPECT_THAT(report["notes"].dump(), HasSubstr("25% of the data is masked"));
+  }
+}
+
+TEST_F(SearchCommand, PlotsEachCandidateAndReplacesOnlyItsOwnPictures) {
+  write_sigproc(file("a<b>.fil"), pulsar(16384, 16));
+  const Json found = search("a<b>.fil --dm 0:50 --plots pictures")["candidates"];
+  ASSERT_EQ(found.size(), 1);
+  const std::string picture = read_text_file(file(found[0]["plot"]));
+  for (const char* part :
+       {">Profile<", ">Time (s)<", ">Frequency (MHz)<", ">Sigma", "217.", "a&#60;b&#62;.fil"})
+    EXPECT_THAT(picture, HasSubstr(part));
+  EXPECT_THAT(picture, ::testing::Not(HasSubstr("nan")));
+  EXPECT_TRUE(search("a<b>.fil --dm 0:50 --plots pictures --sigma 900")["candidates"].empty());
+  EXPECT_TRUE(std::filesystem::is_empty(file("pictures")));
+  write_text_file(file("pictures/a<b>-007.svg"), "<svg>mine</svg>");
+  expect_refusal(reprise("search a<b>.fil --plots pictures"), "is not a candidate's plot");
+}
+
 TEST_F(SearchCommand, RefusesWithTheCause) {
   Observation series = pulsar(4096);
   write_presto(file("a.dat"), series);
@@ -96,9 +123,13 @@ TEST_F(SearchCommand, RefusesWithTheCause) {
   expect_refusal(reprise("search a.inf"), "name its .dat");
   expect_refusal(reprise("search a.fil --dm 9:3"), "backwards");
   expect_refusal(reprise("search a.fil --dm 0-100"), "LOW:HIGH");
-  series.values[17] = NAN;
+  expect_refusal(reprise("search a.fil --mask-channels 2:4"), "numbered 0 to 3");
+  expect_refusal(reprise("search a.fil --mask-channels 0:3"), "every channel is masked");
+  expect_refusal(reprise("search a.fil --mask-channels one"), "neither a file nor a list");
+  expect_refusal(reprise("search a.dat --mask-channels 0"), "not a filterbank");
+  std::ranges::fill(series.values, NAN);
   write_presto(file("a.dat"), series);
-  expect_refusal(reprise("search a.dat"), "NaN or infinite values (1, the first at sample 17)");
+  expect_refusal(reprise("search a.dat"), "4096 NaN or infinite values");
   std::ranges::fill(series.values, 3.0F);
   write_presto(file("a.dat"), series);
   expect_refusal(reprise("search a.dat"), "constant");

@@ -70,25 +70,52 @@ TEST_F(PulsarFiles, EveryDepthOfFilterbankIsRead) {
       ASSERT_EQ(value, value_at(index % samples, index / samples, bits)) << bits;
     }
   }
-  const Observation is_signed =
-      read_sigproc(filterbank(8, entry("signed", '\1'), "\xfe\xff\x01" + spectra(8).substr(3)));
-  EXPECT_EQ(is_signed.bytes[0] + 3, is_signed.bytes[std::size_t{2} * samples]);
+}
+
+TEST_F(PulsarFiles, TheDataAndNotTheKeyTellWhetherValuesAreSigned) {
+  for (const int level : {0, 96, 128}) {
+    std::string data;
+    for (int index = 0; index < samples * channels; ++index)
+      data +=
+          static_cast<char>(level + static_cast<int>(value_at(index / channels, index % channels, 6)) - 20);
+    for (const std::string& key : {std::string(), entry("signed", '\1'), entry("signed", '\xff')}) {
+      const Observation read = read_sigproc(filterbank(8, key, data));
+      for (int time = 0; time < samples; ++time)
+        ASSERT_EQ(read.bytes[time] - read.bytes[0], static_cast<int>(value_at(time, 0, 6))) << level;
+    }
+  }
+}
+
+TEST_F(PulsarFiles, PolarisationsAreAddedAndACutFileIsReadAsFarAsItGoes) {
+  for (const int bits : {4, 8, 32}) {
+    const Observation read =
+        read_sigproc(filterbank(bits, entry("nifs", 2), spectra(bits) + spectra(bits) + "x"));
+    ASSERT_EQ(read.samples, samples);
+    EXPECT_EQ(bits == 4 ? 1.0F * read.bytes[samples + 5] : read.values[samples + 5],
+              value_at(10, 1, bits) + value_at(11, 1, bits));
+    EXPECT_THAT(read.notes, ::testing::Contains(HasSubstr("whose 1 bytes are left out")));
+  }
+  EXPECT_THAT(read_sigproc(filterbank(8, entry("nsamples", 2000000000))).notes,
+              ::testing::Contains(HasSubstr("300 of its 2000000000 samples")));
+}
+
+TEST_F(PulsarFiles, ChannelsThatWereAlignedGetTheirDelaysBack) {
+  const Observation read = read_sigproc(filterbank(8, entry("refdm", 50.0)));
+  const int delay = 62;  // 4149 s * 50 * (400^-2 - 410^-2), in milliseconds.
+  for (int time = 0; time < samples; ++time)
+    ASSERT_EQ(read.bytes[(time + delay) % samples], value_at(time, 0, 8));
 }
 
 TEST_F(PulsarFiles, AFaultyFilterbankIsRefusedByItsCause) {
   EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("colour", 1))), "unknown key 'colour'");
-  EXPECT_INPUT_ERROR(read_observation(filterbank(8, "", spectra(8) + "x")),
-                     "truncated: it ends within sample 300");
-  EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("nsamples", 2000000000))),
-                     "300 of its 2000000000 samples");
-  EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("nifs", 4))), "4 polarisations");
+  EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("nifs", 5))), "5 polarisations");
   EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("nbits", 3))), "3 bits");
   EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("nchans", 0))), "0 channels");
   EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("foff", 0.0))), "a frequency of its own");
   EXPECT_INPUT_ERROR(read_observation(filterbank(8, entry("tsamp", std::nan("")))), "sampling time");
   EXPECT_INPUT_ERROR(read_observation(filterbank(8, "", std::string(6000, 'x'))), "constant");
-  EXPECT_INPUT_ERROR(read_observation(filterbank(32, "", spectra(32).replace(56, 4, bytes_of_value(NAN)))),
-                     "(1, the first at sample 2 of channel 2)");
+  EXPECT_THAT(read_observation(filterbank(32, "", spectra(32).replace(56, 4, bytes_of_value(NAN)))).notes,
+              ::testing::Contains(HasSubstr("1 samples are missing")));
   const std::string whole = read_text_file(filterbank(8));
   for (std::size_t length = 0; length < 160; ++length) {
     write_text_file(file("cut.fil"), whole.substr(0, length));

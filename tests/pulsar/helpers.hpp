@@ -1,7 +1,11 @@
 #pragma once
 
+#include <numeric>
+
 #include "datasets/formats/observation_file.hpp"
 #include "tests/support/variants.hpp"
+#include "variants/pulsar/engine/cleaning.hpp"
+#include "variants/pulsar/engine/peeling.hpp"
 #include "variants/pulsar/search/workload.hpp"
 
 namespace reprise::test {
@@ -22,6 +26,28 @@ typename Workload::Input generated(const std::map<std::string, Value>& changes, 
 
 inline PulsarSearch::Output search_of(const ObservationSpec& spec, const SearchSettings& settings = {}) {
   return solve<PulsarSearch>("cpu-tuned", PulsarSearch::prepare(make_observation(spec), settings));
+}
+
+/// What `reprise search` lists: the observation is cleaned, and the findings are refined.
+inline std::vector<Finding> listed_for(Observation observation,
+                                       const SearchSettings& settings = {.sigma = 6}) {
+  clean(observation, {});
+  auto input = PulsarSearch::prepare(std::move(observation), settings);
+  return list_pulsars(input, [](const auto& current) { return solve<PulsarSearch>("cpu-tuned", current); })
+      .findings;
+}
+
+/// A pulsar whose signal-to-noise in a matched filter is `snr`, in an observation of `samples`.
+inline Pulsar pulsar_of_snr(double hz, double duty, double snr, int samples) {
+  const std::vector<double> powers = harmonic_powers(duty);
+  return {hz, duty, snr / std::sqrt(2 * samples * std::reduce(powers.begin(), powers.end()))};
+}
+
+inline std::string frequencies_of(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& one : findings)
+    text += std::to_string(one.frequency_hz) + " Hz (" + std::to_string(one.sigma) + ") ";
+  return text;
 }
 
 }  // namespace reprise::test

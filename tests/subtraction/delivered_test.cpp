@@ -138,6 +138,64 @@ TEST_F(Delivered, AStackThatKeepsTheGainOfOneFrame) {
   expect_right(0.1);
 }
 
+TEST_F(Delivered, FramesThatStillHaveTheirBias) {
+  for (const std::vector<std::string>& cards : {std::vector{card("GAIN", "1.0")}, {}}) {
+    save_both(times(field_.science, 1, 20000), times(field_.template_image, 1, 20000), cards);
+    expect_right();
+  }
+}
+
+TEST_F(Delivered, ASatelliteTrailLeavesTheNoiseElsewhereAsItIs) {
+  save_both(changed(field_.science,
+                    [](float pixel, int x, int y) {
+                      return pixel +
+                             5000 * std::exp(-std::pow(0.2F * static_cast<float>(y - 60 - x / 9), 2.0F));
+                    }),
+            field_.template_image);
+  ASSERT_EQ(reprise("subtract new.fits old.fits --out d.fits --noise-out n.fits").status, 0);
+  EXPECT_NEAR(read("n.fits").at(field_.middle() + 12, field_.middle()), 21, 2);
+}
+
+TEST_F(Delivered, SkiesThatDifferByACurve) {
+  field_ = SimulatedPair({.stars = 140});
+  save_both(changed(field_.science,
+                    [](float pixel, int x, int y) {
+                      return pixel +
+                             0.003F * static_cast<float>((x - 170) * (x - 170) + (y - 170) * (y - 170));
+                    }),
+            field_.template_image, {card("GAIN", "1.0")});
+  expect_right();
+}
+
+TEST_F(Delivered, AFlatNebulaIsNoCeiling) {
+  const auto with_disc = [](const Image<float>& image) {
+    return changed(image, [](float pixel, int x, int y) {
+      return pixel +
+             3000 / (1 + std::exp(std::hypot(static_cast<float>(x - 70), static_cast<float>(y - 70)) - 40));
+    });
+  };
+  save_both(with_disc(field_.science), with_disc(field_.template_image));
+  EXPECT_THAT(reprise("subtract new.fits old.fits --out d.fits").err, ::testing::Not(HasSubstr("cut off")));
+}
+
+TEST_F(Delivered, AChangeOfByFarTheBrightestStarIsNotFittedAway) {
+  const auto with_star = [&](const Image<float>& image, double flux, double seeing) {
+    const double variance = std::pow(seeing / 2.3548, 2);
+    return changed(image, [&](float pixel, int x, int y) {
+      const double squared = std::pow(x - field_.middle(), 2) + std::pow(y - field_.middle(), 2);
+      return pixel + static_cast<float>(flux / (2 * std::numbers::pi * variance) *
+                                        std::exp(-squared / (2 * variance)));
+    });
+  };
+  field_ = SimulatedPair({.new_flux = 5e5});
+  save_both(with_star(field_.science, 5e6, 4.7), with_star(field_.template_image, 5e6, 3.3));
+  const Outcome outcome = reprise("subtract new.fits old.fits --out d.fits");
+  ASSERT_EQ(outcome.status, 0);
+  SCOPED_TRACE(outcome.err);
+  EXPECT_NEAR(field_.new_flux_in(read("d.fits")), 5e5,
+              0.01 * 5.5e6);  // The fainter stars give the scale to 1%.
+}
+
 TEST_F(Delivered, PanStarrsMagnitudes) {
   const auto encoded = [](const Image<float>& image) {
     return changed(image, [](float pixel, int, int) {

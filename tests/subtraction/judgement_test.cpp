@@ -65,27 +65,21 @@ struct JudgementCounts {
   }
 };
 
-// The manual's rates are these tests', with REPRISE_TRIALS=1000.
-unsigned field_count() {
-  const char* wanted = std::getenv("REPRISE_TRIALS");
-  return wanted != nullptr ? std::stoul(wanted) : 50;
-}
-
 TEST(FitJudgement, PassesGoodFitsOfAnyCrowdingAndSeeing) {
   JudgementCounts counts;
-  for (unsigned seed = 0; seed < field_count(); ++seed) {
+  for (unsigned seed = 0; seed < trial_count(50); ++seed) {
     const SimulatedPair field(random_recipe(seed));
     counts.add(field, judged(pair_from(field)));
   }
   counts.print();
-  EXPECT_GE(counts.good, 0.98 * field_count());
+  EXPECT_GE(counts.good, 0.98 * trial_count(50));
   EXPECT_LE(counts.good_but_marked, 0.02 * counts.good);
   EXPECT_EQ(counts.wrong_but_unmarked, 0);
 }
 
 TEST(FitJudgement, MarksTheFitsThatANarrowKernelMakesWrong) {
   JudgementCounts counts;
-  for (unsigned seed = 0; seed < field_count(); ++seed) {
+  for (unsigned seed = 0; seed < trial_count(50); ++seed) {
     const SimulatedPair field(random_recipe(seed));
     counts.add(field, judged(pair_from(field), {.kernel_width = true}));
   }

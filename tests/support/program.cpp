@@ -80,6 +80,11 @@ std::vector<std::string> variant_names(const std::string& workload) {
   return names;
 }
 
+unsigned trial_count(unsigned usual) {
+  const char* wanted = std::getenv("REPRISE_TRIALS");
+  return wanted != nullptr ? std::stoul(wanted) : usual;
+}
+
 std::string test_name(std::string name) {
   std::ranges::replace(name, '-', '_');
   return name;

@@ -75,6 +75,10 @@ class InFolder : public ::testing::Test {
 
 std::vector<std::string> variant_names(const std::string& workload);
 
+/// How many seeded trials a test of a rate takes: REPRISE_TRIALS, with which the manual's rates are measured,
+/// or else `usual`.
+unsigned trial_count(unsigned usual);
+
 /// GoogleTest allows no hyphen in a name.
 std::string test_name(std::string name);
 

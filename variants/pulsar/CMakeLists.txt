@@ -5,13 +5,15 @@ reprise_add_field(pulsar
     cpu/fast_steps.cpp cpu/fast_sums.cpp cpu/fourier.cpp cpu/long_transform.cpp cpu/plain_sums.cpp cpu/search_steps.cpp
     engine/cpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp engine/search_pipeline.cpp engine/settings.cpp
     engine/sift.cpp engine/sum_pipeline.cpp
+    engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp
+    engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp engine/refinement.cpp
     library/library.cpp
   LIBRARY_CUDA
     gpu/best_sums.cu gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cpp gpu/normaliser.cu
     gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/search_steps.cu gpu/sum_steps.cpp
     engine/gpu_steps.cpp
   TOOL
-    tool/search_file.cpp tool/settings.cpp
+    tool/panels.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp
   WORKLOADS
     common/parameters.cpp common/preview.cpp
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
@@ -23,7 +25,8 @@ reprise_add_field(pulsar
     search/cuda.cu
 )
 target_link_libraries(reprise_pulsar PRIVATE reprise_simd $<BUILD_INTERFACE:Boost::headers> reprise::fftw_openmp)
-# The tool only reads settings and calls the engine.
+target_link_libraries(reprise_pulsar_tool PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+# The tool only reads settings, calls the engine and draws.
 target_compile_options(reprise_pulsar_tool PRIVATE ${REPRISE_UNTIMED_FLAGS})
 
 reprise_unity(reprise_pulsar model model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp
@@ -31,7 +34,10 @@ reprise_unity(reprise_pulsar model model/detection.cpp model/dispersion.cpp mode
 reprise_unity(reprise_pulsar engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp
   engine/search_pipeline.cpp engine/settings.cpp engine/sift.cpp engine/sum_pipeline.cpp gpu/fourier.cpp
   gpu/sum_steps.cpp library/library.cpp)
-reprise_unity(reprise_pulsar_tool tool tool/search_file.cpp tool/settings.cpp)
+reprise_unity(reprise_pulsar cleaning engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp)
+reprise_unity(reprise_pulsar refinement engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp
+  engine/refinement.cpp)
+reprise_unity(reprise_pulsar_tool tool tool/panels.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp)
 reprise_unity(reprise_pulsar_workloads workloads common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
   sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/direct_search.cpp search/variants.cpp

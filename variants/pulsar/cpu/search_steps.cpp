@@ -38,22 +38,7 @@ const float* CpuSearchSteps::series_of(int trial) const {
 }
 
 void CpuSearchSteps::add_channels(double dm, Bins times, float* series) const {
-  std::fill(series + times.first, series + times.end, 0.0F);
-  const auto add = [&](const auto* channel, int delay) {
-    const int wraps_at = std::clamp(observation.samples - delay, times.first, times.end);
-    for (int time = times.first; time < wraps_at; ++time)
-      series[time] += static_cast<float>(channel[time + delay]);
-    for (int time = wraps_at; time < times.end; ++time)
-      series[time] += static_cast<float>(channel[time + delay - observation.samples]);
-  };
-  for (std::size_t channel = 0; channel < plan.delays_per_dm.size(); ++channel) {
-    const int delay = delay_at(dm, plan.delays_per_dm[channel]);
-    if (observation.bytes.empty()) {
-      add(&observation.values[channel * observation.samples], delay);
-    } else {
-      add(&observation.bytes[channel * observation.samples], delay);
-    }
-  }
+  sum_delayed_channels(observation, plan.delays_per_dm, dm, times, series);
 }
 
 // Neighbouring trials read nearly the same samples, so they follow each other and find them in the cache.

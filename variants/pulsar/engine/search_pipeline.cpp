@@ -36,7 +36,7 @@ class Search {
     sift(plan_, peaks_);
     output_.findings.clear();
     for (const Peak& peak : peaks_) {
-      if (!is_ignored(peak.bin)) output_.findings.push_back(finding_of(peak));
+      if (!is_ignored_line(peak)) output_.findings.push_back(finding_of(peak));
     }
   }
 
@@ -90,6 +90,13 @@ class Search {
   [[nodiscard]] bool is_ignored(double bin) const {
     const auto range = std::ranges::upper_bound(plan_.ignored, std::round(bin), {}, &Bins::end);
     return range != plan_.ignored.end() && range->first <= std::round(bin);
+  }
+
+  // What is left of a line whose harmonics are blanked too. A pulsar that has only a bird on its fundamental
+  // is still found by its other harmonics.
+  [[nodiscard]] bool is_ignored_line(const Peak& peak) const {
+    return std::ranges::all_of(std::views::iota(1, std::min(peak.cell.harmonics, 6) + 1),
+                               [&](int harmonic) { return is_ignored(harmonic * peak.bin); });
   }
 
   [[nodiscard]] Finding finding_of(const Peak& peak) const {

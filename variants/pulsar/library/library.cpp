@@ -4,6 +4,8 @@
 
 #include "datasets/value_range.hpp"
 #include "harness/device/engine.hpp"
+#include "variants/pulsar/engine/cleaning.hpp"
+#include "variants/pulsar/engine/peeling.hpp"
 #include "variants/pulsar/engine/settings.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
@@ -53,10 +55,14 @@ std::vector<PulsarCandidate> find_pulsars(std::span<const float> series, double 
   observation.values.resize(series.size());
   std::ranges::copy(series, observation.values.begin());
   centre(observation, "the series");
-  const PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), search);
-  Engine<PulsarSearch> engine(input, processor);
+  clean(observation, {});
+  PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), search);
+  const std::vector<Finding> findings = list_pulsars(input, [&](const PulsarSearch::Input& current) {
+                                          return std::move(Engine<PulsarSearch>(current, processor).run());
+                                        }).findings;
   std::vector<PulsarCandidate> pulsars;
-  for (const Finding& one : engine.run().findings)
+  pulsars.reserve(findings.size());
+  for (const Finding& one : findings)
     pulsars.push_back({one.frequency_hz, one.z, static_cast<int>(one.harmonics), one.power, one.sigma});
   return pulsars;
 }

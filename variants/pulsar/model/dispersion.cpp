@@ -16,6 +16,26 @@ std::vector<double> delays_per_dm(const Observation& filterbank) {
   return delays;
 }
 
+void sum_delayed_channels(const Observation& observation, const std::vector<double>& per_dm, double dm,
+                          Bins times, float* series) {
+  std::fill(series + times.first, series + times.end, 0.0F);
+  const auto add = [&](const auto* channel, int delay) {
+    const int wraps_at = std::clamp(observation.samples - delay, times.first, times.end);
+    for (int time = times.first; time < wraps_at; ++time)
+      series[time] += static_cast<float>(channel[time + delay]);
+    for (int time = wraps_at; time < times.end; ++time)
+      series[time] += static_cast<float>(channel[time + delay - observation.samples]);
+  };
+  for (std::size_t channel = 0; channel < per_dm.size(); ++channel) {
+    const int delay = delay_at(dm, per_dm[channel]);
+    if (observation.bytes.empty()) {
+      add(&observation.values[channel * observation.samples], delay);
+    } else {
+      add(&observation.bytes[channel * observation.samples], delay);
+    }
+  }
+}
+
 DmRange default_dm_range(const Observation& filterbank) {
   return {.high = std::min(1000.0, filterbank.samples / 4.0 / std::ranges::max(delays_per_dm(filterbank)))};
 }

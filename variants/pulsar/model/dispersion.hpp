@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "datasets/observation.hpp"
-#include "support/host_device.hpp"
+#include "variants/pulsar/model/levels.hpp"
 
 namespace reprise::pulsar {
 
@@ -23,6 +23,10 @@ std::vector<double> delays_per_dm(const Observation& filterbank);
 REPRISE_HOST_DEVICE inline int delay_at(double dm, double per_dm) {
   return static_cast<int>(std::rint(dm * per_dm));
 }
+
+/// Writes the samples `times` of the series at one DM. A channel's first samples follow its last.
+void sum_delayed_channels(const Observation& observation, const std::vector<double>& per_dm, double dm,
+                          Bins times, float* series);
 
 /// From 0 to 1000, or to where the delay across the band is a quarter of the observation.
 DmRange default_dm_range(const Observation& filterbank);

@@ -2,6 +2,24 @@
 
 namespace reprise::pulsar {
 
+float median_of(std::span<const float> values) {
+  std::vector<float> copy(values.begin(), values.end());
+  const auto middle = copy.begin() + std::ssize(copy) / 2;
+  std::ranges::nth_element(copy, middle);
+  return *middle;
+}
+
+std::vector<Bins> merged(std::vector<Bins> stretches, const std::vector<Bins>& more) {
+  stretches.insert(stretches.end(), more.begin(), more.end());
+  std::ranges::sort(stretches, {}, &Bins::first);
+  std::vector<Bins> joined;
+  for (const Bins stretch : stretches) {
+    if (joined.empty() || stretch.first > joined.back().end) joined.push_back(stretch);
+    joined.back().end = std::max(joined.back().end, stretch.end);
+  }
+  return joined;
+}
+
 std::vector<Bins> noise_runs(int bins, int drift) {
   std::vector<Bins> runs{{1, 7}};
   while (true) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <span>
 #include <vector>
 
 #include "support/host_device.hpp"
@@ -26,6 +27,12 @@ struct Bins {
   [[nodiscard]] constexpr int count() const { return end - first; }
   [[nodiscard]] constexpr int centre() const { return first + count() / 2; }
 };
+
+/// The upper of the two middle values. There must be at least one.
+float median_of(std::span<const float> values);
+
+/// The union of two lists of stretches, in order, with those that touch joined.
+std::vector<Bins> merged(std::vector<Bins> stretches, const std::vector<Bins>& more = {});
 
 /// PRESTO's runs from bin 1, of 6 ln(bin) bins each. A signal that drifts by up to `drift` bins would fill
 /// one and pass for noise, so where red noise allows they are four times that. The last also takes what is

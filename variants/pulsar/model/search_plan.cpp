@@ -33,13 +33,7 @@ std::vector<Bins> ignored_bins(const std::vector<IgnoredLine>& lines, double sec
                         static_cast<int>(std::min<double>(bins, std::floor(centre + reach) + 1))});
     }
   }
-  std::ranges::sort(ranges, {}, &Bins::first);
-  std::vector<Bins> merged;
-  for (const Bins range : ranges) {
-    if (merged.empty() || range.first > merged.back().end) merged.push_back(range);
-    merged.back().end = std::max(merged.back().end, range.end);
-  }
-  return merged;
+  return merged(std::move(ranges));
 }
 
 Bins searched_bins(const SearchSettings& settings, double seconds, int bins) {
@@ -63,7 +57,8 @@ SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
       searched(searched_bins(settings, seconds, bins())),
       dms{observation.dm},
       runs(noise_runs(bins(), settings.presto_levels ? 0 : settings.zmax)),
-      ignored(ignored_bins(settings.ignored, seconds, bins())) {
+      ignored(ignored_bins(settings.ignored, seconds, bins())),
+      notes(observation.notes) {
   if (settings.zmax > 0 && !is_fractional(settings.algorithm))
     throw InputError("only the algorithm presto searches acceleration, so the others need a zmax of 0");
   if (observation.kind == Observation::Kind::Filterbank) {

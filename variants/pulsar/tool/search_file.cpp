@@ -1,6 +1,10 @@
 #include "variants/pulsar/tool/search_file.hpp"
 
+#include <fmt/format.h>
+
 #include "datasets/formats/observation_file.hpp"
+#include "variants/pulsar/engine/peeling.hpp"
+#include "variants/pulsar/tool/plots.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -18,14 +22,32 @@ SearchReport search_file(const SearchRequest& request,
                          const std::function<void(const SearchPlan&)>& announce) {
   BackendChoice<PulsarSearch> choice = request.backend;
   Observation observation = read_observation(request.file);
+  auto plots = request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file));
   try {
     PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), request.settings);
-    announce(input.plan);
+    SearchReport report{.plan = input.plan, .cleaning = clean(input.observation, request.cleaning)};
+    announce(report.plan);
+    std::vector<std::string>& notes = report.plan.notes;
+    if (const std::string note = report.cleaning.describe(); !note.empty()) notes.push_back(note);
     choice.choose(one_core_seconds(input), /*gpu_start_s=*/0.8);
-    PulsarSearch::Output output = choice.run(input.plan.notes, [&](const Backend<PulsarSearch>& backend) {
-      return std::move(Engine<PulsarSearch>(input, backend).run());
+    int searches = 0;
+    const RunSearch run = [&](const PulsarSearch::Input& current) {
+      ++searches;
+      return choice.run(notes, [&](const Backend<PulsarSearch>& backend) {
+        return std::move(Engine<PulsarSearch>(current, backend).run());
+      });
+    };
+    report.output = list_pulsars(input, run, [&](const PulsarSearch::Input& current, const Finding& finding) {
+      if (plots) plots->draw(current, finding);
     });
-    return {std::move(input.plan), std::move(output), choice.name()};
+    if (searches > 1)
+      notes.push_back(
+          fmt::format("bright pulsars that were subtracted, to search beside them: {}", searches - 1));
+    if (report.output.findings.size() > most_refined && (request.settings.sift || plots))
+      notes.push_back(fmt::format("only the first {} candidates are refined or plotted", most_refined));
+    report.variant = choice.name();
+    if (plots) report.plots = plots->write(report.output.findings);
+    return report;
   } catch (const InputError& error) {
     throw InputError(request.file.string() + ": " + error.what());
   }

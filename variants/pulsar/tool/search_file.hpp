@@ -4,6 +4,7 @@
 
 #include "harness/device/backend_choice.hpp"
 #include "support/files.hpp"
+#include "variants/pulsar/engine/cleaning.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
 namespace reprise::pulsar {
@@ -11,6 +12,8 @@ namespace reprise::pulsar {
 struct SearchRequest {
   Path file;
   SearchSettings settings;
+  CleaningSettings cleaning;
+  Path plots;  ///< The folder for the candidates' pictures, if they are wanted.
   BackendChoice<PulsarSearch> backend;
 };
 
@@ -18,10 +21,12 @@ struct SearchReport {
   SearchPlan plan;
   PulsarSearch::Output output;
   std::string variant;
+  CleaningReport cleaning;
+  std::vector<Path> plots;  ///< Of the first candidates, in order.
 };
 
-/// Searches a user's file. `announce` is told the plan before the work starts.
-/// Throws InputError.
+/// Cleans and searches a user's file, and refines the sifted candidates. `announce` is told the plan before
+/// the work starts. Throws InputError.
 SearchReport search_file(const SearchRequest& request,
                          const std::function<void(const SearchPlan&)>& announce);
 

@@ -81,7 +81,41 @@ std::vector<IgnoredLine> read_ignored(const Path& path) {
   return lines;
 }
 
+// Returns false at anything but whole numbers and ranges of them.
+bool add_channels(const std::string& text, std::vector<Bins>& ranges) {
+  static const std::regex spaced_range(R"(\s*([-:])\s*)");
+  static const std::regex item(R"((\d{1,6})(?:\.0*)?(?:[-:](\d{1,6}))?)");
+  if (text.size() > 1000000) return false;
+  for (const std::string& field : split(std::regex_replace(text, spaced_range, "$1"), " \t,;|\"[]")) {
+    std::smatch ends;
+    if (field.size() > 20 || !std::regex_match(field, ends, item)) return false;
+    const int first = std::stoi(ends[1]);
+    const int last = ends[2].matched ? std::stoi(ends[2]) : first;
+    ranges.push_back({std::min(first, last), std::max(first, last) + 1});
+  }
+  return true;
+}
+
 }  // namespace
+
+std::vector<Bins> parse_channels(const std::string& list_or_file) {
+  std::vector<Bins> ranges;
+  if (add_channels(list_or_file, ranges) && !ranges.empty()) return ranges;
+  const Path path = list_or_file;
+  if (std::error_code unknown; !std::filesystem::exists(path, unknown))
+    throw InputError(fmt::format("--mask-channels is '{}', which is neither a file nor a list such as 0:3,17",
+                                 list_or_file));
+  ranges.clear();
+  for (const TextLine& line : read_lines(path)) {
+    const std::string row = line.text.substr(0, line.text.find('#'));
+    const auto start = row.find_first_not_of(" \t,;|\"[");
+    const bool is_title =
+        ranges.empty() && start != std::string::npos && row[start] >= 'a' && row[start] <= 'z';
+    if (!is_title && !add_channels(row, ranges)) line.reject("expected channels, or ranges such as 0:3");
+  }
+  if (ranges.empty()) throw InputError(path.string() + ": lists no channels");
+  return ranges;
+}
 
 DmRange parse_dm_range(const std::string& text) {
   const std::vector<double> numbers = numbers_between_colons(text);

@@ -14,4 +14,7 @@ DmRange parse_dm_range(const std::string& text);
 /// harmonics and whether the width grows with them.
 std::vector<IgnoredLine> parse_ignored(const std::string& list_or_file);
 
+/// A list such as "0:3,17" of channels and ranges that include both ends, or else the name of a file of them.
+std::vector<Bins> parse_channels(const std::string& list_or_file);
+
 }  // namespace reprise::pulsar

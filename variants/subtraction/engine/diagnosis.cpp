@@ -92,6 +92,18 @@ class StarJudge {
                        judged);
   }
 
+  [[nodiscard]] double misfit() const {
+    double sum = 0;
+    for (const Residual& star : stars_)
+      sum += std::log(std::max(star.power_left / (4 * star.power_error), 1.0));
+    return sum;
+  }
+
+  [[nodiscard]] bool has_curved_background() const {
+    const auto is_off = [](const Residual& star) { return std::abs(star.background) > 0.5; };
+    return stars_.size() >= 10 && 3 * std::ranges::count_if(stars_, is_off) > std::ssize(stars_);
+  }
+
   // Stars that are saturated, or beyond the linear range, are the brightest.
   [[nodiscard]] bool only_the_brightest_remain() const {
     const auto remaining = count_remaining(std::ssize(stars_));
@@ -166,6 +178,9 @@ std::string measured_cause(const Pair& pair, const Survey& survey, const Differe
       return fmt::format("the {} image's stars are saturated from {:g} up, which is under its upper limit.",
                          name_of(side), *ceiling);
   }
+  if (judge.has_curved_background() && !judge.why_stars_remain().empty())
+    return fmt::format("the two skies differ by more than a background of order {} can follow.",
+                       pair.options.background_order);
   if (judge.only_the_brightest_remain())
     return "the fainter stars subtract, so the brightest are saturated or not linear. Lower the upper "
            "limits.";
@@ -256,7 +271,10 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
       wanted_half_width(survey) > 2.2 * pair.options.kernel.half_width)
     symptom = "much of the stars' light lies beyond the kernel's reach";
 
-  Diagnosis diagnosis{.poor_fit = !symptom.empty() || !wild.empty(), .is_wild = !wild.empty()};
+  Diagnosis diagnosis{.poor_fit = !symptom.empty() || !wild.empty(),
+                      .is_wild = !wild.empty(),
+                      .has_curved_background = judge.has_curved_background(),
+                      .misfit = judge.misfit()};
   std::vector<std::string>& warnings = diagnosis.warnings;
   if (diagnosis.poor_fit) {
     std::string cause = measured_cause(pair, survey, output, judge, kernels.shift());

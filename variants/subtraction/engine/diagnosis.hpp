@@ -9,7 +9,10 @@ namespace reprise::subtraction {
 
 struct Diagnosis {
   bool poor_fit = false;
-  bool is_wild = false;  ///< The stars do not hold the kernel, so a lower order may do better.
+  bool is_wild = false;                ///< The stars do not hold the kernel, so a lower order may do better.
+  bool has_curved_background = false;  ///< The difference's sky departs from 0 by a good part of its noise.
+  double misfit =
+      0;  ///< How far all stars together stand out of the difference's noise. It is 0 if none does.
   std::vector<std::string> warnings;
 };
 

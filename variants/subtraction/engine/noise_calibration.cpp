@@ -2,51 +2,186 @@
 
 #include <algorithm>
 
-#include "variants/subtraction/survey/sky.hpp"
-
 namespace reprise::subtraction {
+namespace {
 
-double calibrate_noise(Difference& output) {
-  constexpr double median_chi_squared = 0.4549;
-  struct Sample {
-    double predicted;  // Variances.
-    double seen;
-  };
-  HostArray<float>& noise = output.noise.pixels;
-  std::vector<Sample> samples;
-  std::vector<double> predicted;
-  for (std::size_t i = 0; i < noise.size(); i += (noise.size() / 100000) | 1U) {
-    if ((output.mask.pixels[i] & bits::unusable) != 0 || !(noise[i] > 0)) continue;
-    samples.push_back({std::pow(noise[i], 2), std::pow(output.difference.pixels[i], 2) / median_chi_squared});
-    predicted.push_back(samples.back().predicted);
-  }
-  if (samples.size() < 1000) return 1;
-  const double of_sky = quantile(predicted, 0.25);
-  std::vector<double> ratios;
-  for (const Sample& sample : samples) {
-    if (sample.predicted < 1.25 * of_sky) ratios.push_back(sample.seen / sample.predicted);
-  }
-  const double on_sky = quantile(ratios, 0.5);
-  if (!(on_sky > 0)) return 1;
-  ratios.clear();
-  for (const Sample& sample : samples) {
-    if (sample.predicted > 2 * of_sky)
-      ratios.push_back((sample.seen - on_sky * of_sky) / (sample.predicted - of_sky));
-  }
-  const double on_stars = ratios.size() < 200 ? on_sky : std::max(quantile(ratios, 0.5), on_sky / 10);
-  if (std::abs(std::sqrt(on_sky) - 1) < 0.05 && std::abs(std::sqrt(on_stars) - 1) < 0.25) return 1;
+constexpr double median_chi_squared = 0.4549;
+constexpr int patch_side = 48;
 
+class NoiseCalibration {
+ public:
+  NoiseCalibration(const Pair& pair, const Survey& survey, Difference& output)
+      : survey_(survey),
+        output_(output),
+        matched_(opposite(output.summary.convolved())),
+        image_(pair.exposures[matched_].image),
+        patches_(std::max(image_.width / patch_side, 1), std::max(image_.height / patch_side, 1)) {}
+
+  double run() {
+    smooth_if_grainy();
+    if (!measure_sky()) return 1;
+    measure_stars();
+    if (std::abs(std::sqrt(on_sky_) - 1) < 0.05) {
+      if (for_light_ == 0 && std::ranges::max(patches_.pixels) == 1) return 1;
+      on_sky_ = 1;
+    }
+    apply();
+    return std::sqrt(on_sky_);
+  }
+
+ private:
+  [[nodiscard]] bool is_usable(int x, int y) const { return (output_.mask.at(x, y) & bits::unusable) == 0; }
+  [[nodiscard]] double variance(int x, int y) const { return std::pow(output_.noise.at(x, y), 2); }
+  // What stands clearly above the sky.
+  [[nodiscard]] double light(int x, int y, float level) const {
+    return std::max(image_.at(x, y) - level - 3 * survey_.sky[matched_].noise(), 0.0F);
+  }
+
+  // With few electrons, a pixel's own count is a poor measure of its variance, and a low one would stand out.
+  void smooth_if_grainy() {
+    constexpr int reach = 2;
+    std::vector<double> steps;
+    const HostArray<float>& all = output_.noise.pixels;
+    for (std::size_t i = 1; i < all.size(); i += (all.size() / 5000) | 1U) {
+      if (output_.mask.pixels[i] == 0 && output_.mask.pixels[i - 1] == 0)
+        steps.push_back(std::abs(all[i] - all[i - 1]) / (all[i] + all[i - 1] + FLT_MIN));
+    }
+    if (steps.empty() || quantile(steps, 0.75) < 0.04) return;
+    const double least = std::pow(output_.summary.image.clipped.difference.deviation, 2) / 2;
+    Image<float> smooth = output_.noise;
 #pragma omp parallel for
-  for (std::size_t i = 0; i < noise.size(); ++i) {
-    const double variance = double{noise[i]} * noise[i];
-    noise[i] = static_cast<float>(
-        std::sqrt(on_sky * std::min(variance, of_sky) + on_stars * std::max(variance - of_sky, 0.0)));
+    for (int y = reach; y < image_.height - reach; ++y) {
+      for (int x = reach; x < image_.width - reach; ++x) {
+        if (!is_usable(x, y)) continue;
+        Moments near;
+        for (int j = y - reach; j <= y + reach; ++j) {
+          for (int i = x - reach; i <= x + reach; ++i) {
+            if (is_usable(i, j)) near.add(output_.noise.at(i, j));
+          }
+        }
+        const bool is_on_star = light(x, y, survey_.sky[matched_].level(x, y)) > 0;
+        smooth.at(x, y) = std::max(static_cast<float>(std::sqrt(std::max(near.squares / near.count, least))),
+                                   is_on_star ? smooth.at(x, y) : 0);
+      }
+    }
+    output_.noise = std::move(smooth);
   }
-  ImageStatistics& statistics = output.summary.image;
-  statistics.clipped.noise.mean *= std::sqrt(on_sky);
-  statistics.clipped.flagged_noise.mean *= std::sqrt(on_sky);
-  statistics.chi.squares /= on_sky;
-  return std::sqrt(on_sky);
+
+  // Differences between pixels a little apart leave out smooth light, such as a comet's. Their mean square is
+  // clipped, which unlike a median is right for whole numbers too.
+  [[nodiscard]] double ratio_in(Range columns, Range rows) const {
+    constexpr int lag = 3;
+    std::vector<double> squares;
+    for (int y = rows.first; y < rows.last; y += lag) {
+      for (int x = columns.first; x + lag < columns.last; x += 2 * lag) {
+        if (!is_usable(x, y) || !is_usable(x + lag, y)) continue;
+        const double predicted = variance(x, y) + variance(x + lag, y);
+        if (predicted > 0)
+          squares.push_back(std::pow(output_.difference.at(x, y) - output_.difference.at(x + lag, y), 2) /
+                            predicted);
+      }
+    }
+    if (squares.size() < 40) return 0;
+    const double limit = 9 * quantile(squares, 0.75);
+    Moments kept;
+    for (const double square : squares) {
+      if (square <= limit) kept.add(square);
+    }
+    return kept.sum / kept.count;
+  }
+
+  // A stack is noisier where fewer frames cover it. A patch beside a noisy one may be noisy in part.
+  bool measure_sky() {
+    Image<float> ratios(patches_.width, patches_.height);
+#pragma omp parallel for
+    for (int k = 0; k < ratios.width * ratios.height; ++k) {
+      const auto part = [](int i, int count, int length) {
+        return Range{i * length / count, (i + 1) * length / count};
+      };
+      ratios.pixels[k] = static_cast<float>(ratio_in(part(k % ratios.width, ratios.width, image_.width),
+                                                     part(k / ratios.width, ratios.height, image_.height)));
+    }
+    std::vector<double> measured(ratios.pixels.begin(), ratios.pixels.end());
+    std::erase(measured, 0);
+    if (measured.empty()) return false;
+    const double noisy = 2 * quantile(measured, 0.5);
+    std::erase_if(measured, [&](double ratio) { return ratio > noisy; });
+    on_sky_ = quantile(measured, 0.5);
+    std::ranges::fill(patches_.pixels, 1.0F);
+    for (int k = 0; k < ratios.width * ratios.height; ++k) {
+      if (ratios.pixels[k] <= noisy) continue;
+      for (int j = std::max(k / ratios.width - 1, 0); j < std::min(k / ratios.width + 2, ratios.height);
+           ++j) {
+        for (int i = std::max(k % ratios.width - 1, 0); i < std::min(k % ratios.width + 2, ratios.width); ++i)
+          patches_.at(i, j) = std::max(patches_.at(i, j), static_cast<float>(ratios.pixels[k] / on_sky_));
+      }
+    }
+    return true;
+  }
+
+  // The variance that the model lacks for each unit of light, which is negative if it has too much.
+  void measure_stars() {
+    std::vector<double> lacks;
+    std::vector<double> ratios;
+    for (const StarPair& both : survey_.common) {
+      const Star& star = both[matched_];
+      const Point centre = star.pixel();
+      const int reach = static_cast<int>(std::ceil(star.width));
+      if (lacks.size() > 20000 || survey_.has_new_source_near(centre, reach)) continue;
+      const float level = survey_.sky[matched_].level(centre.x, centre.y);
+      for (int y = std::max(centre.y - reach, 0); y <= std::min(centre.y + reach, image_.height - 1); ++y) {
+        for (int x = std::max(centre.x - reach, 0); x <= std::min(centre.x + reach, image_.width - 1); ++x) {
+          if (!is_usable(x, y) || light(x, y, level) < 20 * survey_.sky[matched_].noise()) continue;
+          const double seen = std::pow(output_.difference.at(x, y), 2) / median_chi_squared;
+          lacks.push_back((seen - on_sky_ * variance(x, y)) / light(x, y, level));
+          ratios.push_back(seen / (on_sky_ * variance(x, y) + FLT_MIN));
+        }
+      }
+    }
+    if (lacks.size() >= 100 && std::abs(std::log(quantile(ratios, 0.5))) > 0.35)
+      for_light_ = quantile(lacks, 0.5);
+  }
+
+  void apply() {
+    ImageStatistics& statistics = output_.summary.image;
+    const double of_sky = std::pow(statistics.clipped.noise.mean, 2);
+#pragma omp parallel for
+    for (int y = 0; y < image_.height; ++y) {
+      float level = 0;
+      float factor = 1;
+      for (int x = 0; x < image_.width; ++x) {
+        if (x % 8 == 0) {
+          level = survey_.sky[matched_].level(x, y);
+          factor = patches_.at(x * patches_.width / image_.width, y * patches_.height / image_.height);
+        }
+        if (!is_usable(x, y)) continue;
+        const double own = variance(x, y);
+        const double corrected = std::max(on_sky_ * own + for_light_ * light(x, y, level),
+                                          on_sky_ * std::min(own, of_sky + (own - of_sky) / 30));
+        output_.noise.at(x, y) =
+            static_cast<float>(std::sqrt(corrected + (factor - 1) * on_sky_ * std::min(own, of_sky)));
+      }
+    }
+    statistics.clipped.noise.mean *= std::sqrt(on_sky_);
+    statistics.clipped.flagged_noise.mean *= std::sqrt(on_sky_);
+    statistics.chi.squares /= on_sky_;
+  }
+
+  const Survey& survey_;
+  Difference& output_;
+  Side matched_;
+  const Image<float>& image_;
+  Image<float> patches_;  // Each one's factor on the sky's variance.
+  double on_sky_ = 1;     // The factor on all variances.
+  double for_light_ = 0;
+};
+
+}  // namespace
+
+double calibrate_noise(const Pair& pair, const Survey& survey, Difference& output) {
+  // A simulation may have no noise to measure.
+  const bool has_noise = std::ranges::all_of(survey.sky, &SkyMap::has_noise);
+  return has_noise ? NoiseCalibration(pair, survey, output).run() : 1;
 }
 
 }  // namespace reprise::subtraction

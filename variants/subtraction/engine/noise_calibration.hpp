@@ -1,12 +1,12 @@
 // A noise model that rests on a header, or on a guess, is checked against the difference itself.
 #pragma once
 
-#include "variants/subtraction/model/pair.hpp"
+#include "variants/subtraction/survey/survey.hpp"
 
 namespace reprise::subtraction {
 
-/// Scales the noise image to the scatter that the difference has, if the two disagree by over 5% on the sky
-/// or by over a quarter on the stars. Each part gets its own factor. Returns the factor on the sky's noise.
-double calibrate_noise(Difference& output);
+/// Makes the noise image agree with the scatter of the difference: on the sky as a whole, in patches of it
+/// that are far noisier, and on the stars that both images have. Returns the factor on the sky's noise.
+double calibrate_noise(const Pair& pair, const Survey& survey, Difference& output);
 
 }  // namespace reprise::subtraction

@@ -33,8 +33,12 @@ void size_kernel(Pair& pair, const Survey& survey, const GivenSettings& given) {
   const Image<float>& image = pair.exposures[Science].image;
   const double widest = std::ranges::max(survey.seeing);
   const double sigma = kernel_sigma(survey);
+  if (std::min(image.width, image.height) < 160) {  // A cut-out has no room to spare.
+    if (!given.kernel_width) options.kernel.half_width = 6;
+    if (!given.substamp_width) options.substamp_half_width = 8;
+  }
   const auto widen = [&](int& half_width, double wanted, int limit) {
-    const int room = std::min(limit, std::min(image.width, image.height) / 10);
+    const int room = std::clamp(std::min(image.width, image.height) / 10, 10, limit);
     half_width = std::max(half_width, std::min(static_cast<int>(std::ceil(wanted)), room));
   };
   if (!given.kernel_width) widen(options.kernel.half_width, wanted_half_width(survey), largest_half_width);
@@ -52,32 +56,88 @@ bool has_clear_box(const Pair& pair, const Geometry& geometry, Point centre) {
   return !geometry.in_border(centre.x, centre.y) && count_bad_pixels(pair, geometry, centre) == 0;
 }
 
-// A variable star or a supernova's host would pull the fit. Its two heights have an unusual ratio.
-void drop_changed_stars(std::vector<StarPair>& stars) {
-  if (stars.size() < 5) return;
-  const auto log_ratio = [](const StarPair& star) {
-    const auto light = [](const Star& one) { return one.peak * one.width * one.width; };
-    return std::log(light(star[Science]) / light(star[Template]));
-  };
-  std::vector<double> ratios(stars.size());
-  std::ranges::transform(stars, ratios.begin(), log_ratio);
-  const double typical = quantile(ratios, 0.5);
-  const double limit = std::max(3 * (quantile(ratios, 0.75) - quantile(ratios, 0.25)), 0.2);
-  std::erase_if(stars, [&](const StarPair& star) { return std::abs(log_ratio(star) - typical) > limit; });
+struct FluxRatio {
+  double logarithm = 0;
+  double error = INFINITY;  // It stays infinite if the star cannot be measured.
+};
+
+FluxRatio flux_ratio_of(const Pair& pair, const Survey& survey, const StarPair& star) {
+  const double radius = std::clamp(2 * std::ranges::max(survey.seeing), 5.0, 40.0);
+  const int reach = static_cast<int>(1.4 * radius);
+  const Geometry geometry = pair.geometry();
+  FluxRatio ratio{.error = 0};
+  for (const Side side : {Template, Science}) {
+    const Point centre = star[side].pixel();
+    std::array<Moments, 2> zones;  // The aperture and its ring.
+    for (int y = std::max(centre.y - reach, 0); y <= std::min(centre.y + reach, geometry.height - 1); ++y) {
+      for (int x = std::max(centre.x - reach, 0); x <= std::min(centre.x + reach, geometry.width - 1); ++x) {
+        const double squared = (x - centre.x) * (x - centre.x) + (y - centre.y) * (y - centre.y);
+        if (squared <= reach * reach)
+          zones[squared > radius * radius ? 1 : 0].add(pair.exposures[side].image.at(x, y));
+      }
+    }
+    const double flux = zones[0].sum - zones[0].count * zones[1].sum / zones[1].count;
+    if (!(flux > 0)) return {};
+    ratio.logarithm += side == Science ? std::log(flux) : -std::log(flux);
+    ratio.error = std::hypot(ratio.error, survey.sky[side].noise() * std::sqrt(2 * zones[0].count) / flux);
+  }
+  return ratio;
+}
+
+// The fit is not weighted, so a very bright star sets the kernel around it, and would fit away a change of
+// its own or a supernova beside it. No residual then shows that, but the ratio of its two fluxes does.
+void drop_changed_stars(const Pair& pair, const Survey& survey, std::vector<StarPair>& stars) {
+  if (stars.size() < 3) return;
+  std::vector<FluxRatio> ratios(stars.size());
+#pragma omp parallel for
+  for (std::size_t k = 0; k < stars.size(); ++k) ratios[k] = flux_ratio_of(pair, survey, stars[k]);
+  std::vector<double> surest;
+  for (const FluxRatio& ratio : ratios) {
+    if (surest.size() < 11 && ratio.error < (surest.size() < 3 ? 0.1 : 0.02))
+      surest.push_back(ratio.logarithm);
+  }
+  if (surest.size() < 3) return;
+  const double typical = quantile(surest, 0.5);
+  for (double& value : surest) value = std::abs(value - typical);
+  const double scatter = 1.5 * quantile(surest, 0.5);
+  std::vector<StarPair> steady;
+  std::vector<Star> changed;
+  for (std::size_t k = 0; k < stars.size(); ++k) {
+    if (std::abs(ratios[k].logarithm - typical) < std::max(0.02, 4 * std::hypot(scatter, ratios[k].error))) {
+      steady.push_back(stars[k]);
+    } else {
+      changed.push_back(stars[k][Science]);
+    }
+  }
+  // It would act through the box of a fainter neighbour too.
+  const int s = pair.geometry().s;
+  std::erase_if(steady, [&](const StarPair& both) {
+    const Star& star = both[Science];
+    return std::ranges::any_of(changed, [&](const Star& other) {
+      return other.peak > 2 * star.peak &&
+             std::max(std::abs(other.x - star.x), std::abs(other.y - star.y)) < s + 2 * other.width;
+    });
+  });
+  stars = std::move(steady);
 }
 
 std::vector<Point> choose_stars(const Pair& pair, const Survey& survey, const GivenSettings& given) {
   constexpr std::size_t enough = 12;
   const Geometry geometry = pair.geometry();
   std::vector<StarPair> stars = survey.common;
-  drop_changed_stars(stars);
+  std::erase_if(stars,
+                [&](const StarPair& star) { return !has_clear_box(pair, geometry, star[Science].pixel()); });
+  drop_changed_stars(pair, survey, stars);
+  // Supernovae are in galaxies, so those serve only where stars are scarce.
+  const auto is_extended = [&](const StarPair& star) {
+    return star[survey.sharper()].width > 1.5 * std::ranges::min(survey.seeing);
+  };
+  if (stars.size() - std::ranges::count_if(stars, is_extended) >= 2 * enough)
+    std::erase_if(stars, is_extended);
   const auto is_disturbed = [&](const StarPair& star) {
     return survey.has_new_source_near(star[Science].pixel(), geometry.s + geometry.r / 2.0);
   };
-  const auto is_fit = [&](const StarPair& star) {
-    return !is_disturbed(star) && !geometry.in_border(star[Science].pixel().x, star[Science].pixel().y);
-  };
-  if (std::ranges::any_of(stars, is_fit)) std::erase_if(stars, is_disturbed);
+  if (!std::ranges::all_of(stars, is_disturbed)) std::erase_if(stars, is_disturbed);
   std::vector<Point> centres;
   for (const StarPair& star : stars) {
     // The sharper image usually shows a star best. Fainter ones serve only if there are too few others.
@@ -87,8 +147,7 @@ std::vector<Point> choose_stars(const Pair& pair, const Survey& survey, const Gi
     const auto is_near = [&](Point other) {
       return std::max(std::abs(other.x - centre.x), std::abs(other.y - centre.y)) <= geometry.s;
     };
-    if (std::ranges::none_of(centres, is_near) && has_clear_box(pair, geometry, centre))
-      centres.push_back(centre);
+    if (std::ranges::none_of(centres, is_near)) centres.push_back(centre);
   }
   return centres;
 }
@@ -98,11 +157,11 @@ std::vector<Point> choose_stars(const Pair& pair, const Survey& survey, const Gi
     throw InputError(why_no_stars(pair, {survey.stars[Template].empty(), survey.stars[Science].empty()}, 5));
   if (survey.common.empty()) throw InputError(survey.why_unlike());
   const Geometry geometry = pair.geometry();
-  throw InputError(
-      fmt::format("no usable stars: the images have {} in common, but each is under {:g} sigma high, within "
-                  "{} pixels of the "
-                  "edge, or within {} of a bad pixel",
-                  survey.common.size(), pair.options.threshold, geometry.r + geometry.s, geometry.s));
+  throw InputError(fmt::format(
+      "no usable stars: the images have {} in common, but each is under {:g} sigma high, within "
+      "{} pixels of the "
+      "edge, or within {} of a bad pixel. A smaller --kernel-width and --substamp-width need less room.",
+      survey.common.size(), pair.options.threshold, geometry.r + geometry.s, geometry.s));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ struct GivenSettings {
   bool kernel_width = false;
   bool substamp_width = false;
   bool kernel_order = false;
+  bool background_order = false;
   bool threshold = false;
   bool noise = false;  ///< A noise image or a gain for each image.
 };

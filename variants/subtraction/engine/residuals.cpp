@@ -31,6 +31,9 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
   };
   Zone aperture;
   Zone ring;
+  // The noise image adds the star's own photons to the scatter.
+  const double predicted = std::max(output.summary.image.clipped.noise.mean, 1e-30);
+  Moments variances;
   for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
     for (int x = centre.x - reach; x <= centre.x + reach; ++x) {
       const double squared = (x - star.x) * (x - star.x) + (y - star.y) * (y - star.y);
@@ -41,6 +44,8 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
       Zone& zone = squared <= radius * radius ? aperture : ring;
       zone.light.add(scale * (image.at(x, y) - sky));
       zone.left.add(output.difference.at(x, y));
+      if (&zone == &aperture)
+        variances.add(std::pow(scatter * std::max(output.noise.at(x, y) / predicted, 1.0), 2));
     }
   }
   const double count = aperture.left.count;
@@ -52,10 +57,11 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
       .centre = centre,
       .power = aperture.light.squares - std::pow(aperture.light.sum, 2) / count -
                count * std::pow(scale * survey.sky[matched].noise(), 2),
-      .power_left = aperture.left.squares - count * scatter * scatter,
-      .power_error = std::sqrt(2 * count) * scatter * scatter,
+      .power_left = aperture.left.squares - variances.sum,
+      .power_error = std::sqrt(2 * variances.squares),
       .flux = above_ring(aperture.light, ring.light),
       .flux_left = above_ring(aperture.left, ring.left),
+      .background = ring.left.sum / ring.left.count / scatter,
       .flux_error = std::min(summed_scatter, 2 * scatter) * std::sqrt(count * (1 + count / ring.left.count))};
 }
 

@@ -15,6 +15,7 @@ struct Residual {
   double power_error = 0;  ///< The standard error of `power_left`.
   double flux = 0;         ///< In an aperture, above the ring around it.
   double flux_left = 0;
+  double background = 0;  ///< The mean of the difference in the ring, over its scatter.
   double flux_error = 0;  ///< The standard error of `flux_left`.
 
   /// Whether the difference could show this share of the star's power.

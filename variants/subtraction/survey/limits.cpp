@@ -130,6 +130,8 @@ std::optional<double> find_pile(const std::vector<float>& values, double sky, do
     const double in_pile = sum(k, pile);
     const double rate = sum(k + pile, below) / below;
     const double expected = rate * pile;
+    // Stars that rise well above a flat top, such as a nebula's, show that it is no ceiling.
+    if (sum(0, std::max(k - 10, 0)) > 8) break;
     if (rate == 0 || in_pile < 2 * expected + 4 * std::sqrt(expected) + 5 || in_pile < 4 * sum(0, k))
       continue;
     int last = k + pile;

@@ -110,14 +110,28 @@ std::size_t mask_cosmic_rays(Exposure& exposure, const SkyMap& sky, double seein
   const Image<float>& image = exposure.image;
   const Plane plane = exposure.plane();
   const auto index = [&](int x, int y) { return static_cast<std::size_t>(y) * image.width + x; };
+  // Part of an image may be much noisier than the rest.
+  const auto scatter_around = [&](int x, int y) {
+    std::vector<double> steps{0};
+    for (int j = std::max(y - 3, 0); j <= std::min(y + 3, image.height - 1); ++j) {
+      for (int i = std::max(x - 3, 1); i <= std::min(x + 3, image.width - 2); ++i) {
+        const float bend = image.at(i - 1, j) - 2 * image.at(i, j) + image.at(i + 1, j);
+        if (is_finite(bend)) steps.push_back(std::abs(bend));
+      }
+    }
+    return static_cast<float>(quantile(steps, 0.4) / 1.28);
+  };
   const auto is_hit = [&](int x, int y, float level) {
-    return plane.flags(index(x, y)) == 0 && std::ranges::any_of(pixel_axes, [&](Point step) {
-             const std::size_t ahead = index(x + step.x, y + step.y);
-             const std::size_t behind = index(x - step.x, y - step.y);
-             const float least = (step.x * step.y == 0 ? beside : beside * beside) * (image.at(x, y) - level);
-             return (image.pixels[ahead] + image.pixels[behind]) / 2 - level < least - 4 * sky.noise() &&
-                    (plane.flags(ahead) | plane.flags(behind)) == 0;
-           });
+    float lack = 0;
+    for (const Point step : pixel_axes) {
+      const std::size_t ahead = index(x + step.x, y + step.y);
+      const std::size_t behind = index(x - step.x, y - step.y);
+      const float least = (step.x * step.y == 0 ? beside : beside * beside) * (image.at(x, y) - level);
+      const float own = least - ((image.pixels[ahead] + image.pixels[behind]) / 2 - level);
+      if (own > lack && (plane.flags(ahead) | plane.flags(behind)) == 0) lack = own;
+    }
+    return lack > 4 * sky.noise() && plane.flags(index(x, y)) == 0 &&
+           lack > 4 * std::max(beside * std::sqrt(plane.variance(index(x, y))), scatter_around(x, y));
   };
   constexpr int band = 32;
   std::vector<std::vector<Point>> hits(pieces(image.height - 2, band));
@@ -131,8 +145,16 @@ std::size_t mask_cosmic_rays(Exposure& exposure, const SkyMap& sky, double seein
   std::size_t count = 0;
   for (const std::vector<Point>& of_band : hits) {
     if (!of_band.empty()) exposure.mask.resize(image.pixels.size(), 0);
-    for (const Point hit : of_band) exposure.mask[index(hit.x, hit.y)] |= bits::cosmic_ray;
-    count += of_band.size();
+    for (const Point hit : of_band) {
+      // Charge spreads from a hit into the pixels beside it.
+      const float floor = sky.level(hit.x, hit.y) + 3 * sky.noise();
+      for (const Point step : {Point{0, 0}, Point{1, 0}, Point{-1, 0}, Point{0, 1}, Point{0, -1}}) {
+        const std::size_t i = index(hit.x + step.x, hit.y + step.y);
+        if (exposure.mask[i] != 0 || !(image.pixels[i] > floor)) continue;
+        exposure.mask[i] = bits::cosmic_ray;
+        ++count;
+      }
+    }
   }
   return count;
 }

@@ -63,6 +63,7 @@ SkyMap::SkyMap(const Exposure& exposure)
   const Plane plane = exposure.plane();
   const SkyStatistics whole = measure_sky_statistics(exposure);
   noise_ = static_cast<float>(std::max({whole.noise, 1e-6 * std::abs(whole.level), 1e-6}));
+  has_noise_ = whole.noise > 1e-5 * std::abs(whole.level);
 #pragma omp parallel for
   for (int cell = 0; cell < mesh_.width * mesh_.height; ++cell) {
     constexpr int step = 5;

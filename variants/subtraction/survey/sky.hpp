@@ -29,12 +29,14 @@ class SkyMap {
   [[nodiscard]] float level(int x, int y) const;
   /// Never 0, so that it can divide.
   [[nodiscard]] float noise() const { return noise_; }
+  [[nodiscard]] bool has_noise() const { return has_noise_; }
 
  private:
   Image<float> mesh_;
   float cells_per_column_ = 0;
   float cells_per_row_ = 0;
   float noise_ = 1;
+  bool has_noise_ = false;
 };
 
 /// Calls `visit(x, y, level)` for the pixels that stand `sigmas` above the sky, in a rectangle.

@@ -182,7 +182,7 @@ class ProductWriter {
     }
     file.set("FWKERN", 2 * kernel.half_width + 1, "[pixel] Width of the kernel");
     file.set("CKORDER", report_.kernel.order, "Spatial order of the kernel");
-    file.set("BGORDER", request_.options.background_order, "Spatial order of the background");
+    file.set("BGORDER", report_.background_order, "Spatial order of the background");
   }
 
   // HOTPANTS writes these as strings, and pipelines parse them so.

@@ -68,6 +68,7 @@ struct RegionFit {
 struct SubtractReport {
   std::string variant;
   KernelModel kernel;
+  int background_order = 0;
   std::array<double, 2> seeing{};  ///< By Side, in pixels.
   std::vector<RegionFit> regions;
   std::vector<std::string> notes;     ///< What was assumed.

@@ -115,6 +115,7 @@ class RegionSubtractor {
     restore_scale(output, pair.options, loaded_.decodings);
     report.variant = backend_.name();
     report.kernel = pair.options.kernel;
+    report.background_order = pair.options.background_order;
     report.seeing = seeing;
     report.notes.insert(report.notes.end(), notes.begin(), notes.end());
     report.poor_fit = report.poor_fit || diagnosis.poor_fit;

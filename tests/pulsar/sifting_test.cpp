@@ -1,0 +1,102 @@
+// Whether a pulsar that the sums found is listed, once, and where it truly is.
+#include "tests/pulsar/helpers.hpp"
+
+namespace reprise::test {
+namespace {
+
+double between(std::mt19937& random, double low, double high) {
+  return low * std::pow(high / low, std::uniform_real_distribution<double>()(random));
+}
+
+bool lists(const std::vector<Finding>& found, double hz, double duration_s) {
+  return std::ranges::any_of(
+      found, [&](const Finding& one) { return std::abs(one.frequency_hz - hz) < 0.5 / duration_s; });
+}
+
+class Sifting : public ::testing::Test {
+ protected:
+  static constexpr int length = 1 << 17;
+
+  /// `trial(seed, random)` says whether its pulsar was listed.
+  template <class Trial>
+  static void expect_few_lost(Trial trial) {
+    unsigned lost = 0;
+    for (unsigned seed = 0; seed < trial_count(200); ++seed) {
+      std::mt19937 random(seed);
+      if (const std::string failure = trial(seed, random); !failure.empty()) {
+        ++lost;
+        std::cout << "seed " << seed << ": " << failure << '\n';
+      }
+    }
+    std::cout << lost << " of " << trial_count(200) << " were lost\n";
+    EXPECT_LE(lost, trial_count(200) / 100);
+  }
+
+  static std::string unless_listed(const std::vector<Finding>& found, double hz, double duration_s,
+                                   std::size_t most) {
+    return lists(found, hz, duration_s) && found.size() <= most
+               ? ""
+               : std::to_string(hz) + " Hz, but " + frequencies_of(found);
+  }
+};
+
+TEST_F(Sifting, KeepsAPulsarWithABirdOnOneHarmonic) {
+  expect_few_lost([](unsigned seed, std::mt19937& random) {
+    const double hz = between(random, 1, 40);
+    const double bird = hz * (seed % 2 == 0 ? 1 : 1 + seed % 3);
+    const ObservationSpec spec{
+        .samples = length,
+        .sample_s = 1e-3,
+        .pulsars = {pulsar_of_snr(hz, between(random, 0.02, 0.1), between(random, 25, 500), length),
+                    pulsar_of_snr(bird + 0.003, 0.9, seed % 4 < 2 ? 60 : 0, length)},
+        .seed = seed};
+    return unless_listed(listed_for(make_observation(spec), {.sigma = 6, .ignored = {{bird, 0.05}}}), hz,
+                         length * 1e-3, 1);
+  });
+}
+
+TEST_F(Sifting, KeepsAFaintPulsarBesideAVeryBrightOne) {
+  expect_few_lost([](unsigned seed, std::mt19937& random) {
+    const double faint = between(random, 1, 20);
+    const double bright = between(random, 1, 5);
+    const ObservationSpec spec{.samples = length,
+                               .sample_s = 1e-3,
+                               .pulsars = {pulsar_of_snr(bright, 0.02, seed % 2 == 0 ? 1000 : 200, length),
+                                           pulsar_of_snr(faint, 0.05, 25, length)},
+                               .seed = seed};
+    return unless_listed(listed_for(make_observation(spec)), faint, length * 1e-3, 2);
+  });
+}
+
+TEST_F(Sifting, ListsASlowPulsarAtItsOwnFrequencyInRedNoiseToo) {
+  expect_few_lost([](unsigned seed, std::mt19937& random) {
+    const double hz = 1 / between(random, 2, 25);
+    const ObservationSpec spec{
+        .samples = length,
+        .sample_s = 8e-3,
+        .red_noise = seed % 2 == 0 ? 0 : 0.02,
+        .pulsars = {pulsar_of_snr(hz, between(random, 0.005, 0.03), between(random, 30, 200), length)},
+        .seed = seed};
+    return unless_listed(listed_for(make_observation(spec)), hz, length * 8e-3, 1);
+  });
+}
+
+TEST(Refinement, FindsFrequencyDriftAndDmBetweenTheTrials) {
+  constexpr int length = 1 << 16;
+  for (const double z : {0.0, -2.7, 3.3}) {
+    Pulsar pulsar = pulsar_of_snr(123.456, 0.05, 80, length);
+    pulsar.z = z;
+    pulsar.dm = 57.3;
+    const auto found =
+        listed_for(make_observation({.samples = length, .channels = 32, .pulsars = {pulsar}}),
+                   {.harmonics = 4, .zmax = z == 0 ? 0 : 20, .sigma = 6, .dm = DmRange{50, 65, 1.5}});
+    ASSERT_EQ(found.size(), 1) << frequencies_of(found);
+    // The grid's steps are 1/8 of a bin, 0.5 in z and 1.5 in DM.
+    EXPECT_NEAR(found[0].frequency_hz, 123.456, 0.01 / (length * 64e-6));
+    EXPECT_NEAR(found[0].z, z, 0.05);
+    EXPECT_NEAR(found[0].dm, 57.3, 0.1);
+  }
+}
+
+}  // namespace
+}  // namespace reprise::test

@@ -1,0 +1,31 @@
+// Narrow-band interference: the channels, and the stretches of a channel, that are unlike their neighbours.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "variants/pulsar/model/levels.hpp"
+
+namespace reprise::pulsar {
+
+struct ChannelStatistics {
+  double mean = 0;      ///< This and the variance are medians over the channel's blocks.
+  double variance = 0;  ///< It is 0 for a channel that is mostly constant.
+  double drift = 0;     ///< How far the running level strays from the mean.
+  double colour = 0;    ///< The variance of sums of 16 samples, over what white noise would give.
+  /// For each block, its mean square about the running level, over the median of those.
+  std::vector<float> powers;
+};
+
+/// T is std::uint8_t or float.
+template <class T>
+ChannelStatistics measure_channel(std::span<const T> samples);
+
+struct ChannelVerdict {
+  bool is_bad = false;
+  std::vector<Bins> bad_stretches;  ///< In order, and in samples.
+};
+
+std::vector<ChannelVerdict> judge_channels(const std::vector<ChannelStatistics>& channels, int samples);
+
+}  // namespace reprise::pulsar

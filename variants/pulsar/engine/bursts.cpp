@@ -1,0 +1,244 @@
+#include "variants/pulsar/engine/bursts.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace reprise::pulsar {
+namespace {
+
+constexpr float burst_sigmas = 6;
+constexpr int boxes_in_level = 64;
+
+struct Burst {
+  Bins samples;
+  float sigmas = 0;  // At the width where it stands out most. A dropout's is negative.
+  double centre = 0;
+  int width = 0;
+};
+
+// The series as means of `width` samples, with the level and the noise of those.
+class Boxes {
+ public:
+  Boxes(std::span<const float> means, int width) : means_(means), width_(width) {
+    // A level from single samples would be dear, and no better than one from every few.
+    const std::size_t step = std::max(16 / width, 1);
+    span_ = boxes_in_level * step;
+    levels_.resize(std::max<std::size_t>(means.size() / span_, 1));
+#pragma omp parallel for
+    for (std::size_t k = 0; k < levels_.size(); ++k) {
+      std::vector<float> some;
+      for (std::size_t box = k * span_; box < std::min((k + 1) * span_, means.size()); box += step)
+        some.push_back(means[box]);
+      levels_[k] = median_of(some);
+    }
+    std::vector<float> distances;
+    for (std::size_t box = 0; box < means.size(); box += (means.size() / 8192) | 1U)
+      distances.push_back(std::abs(excess(box)));
+    // Counts of a few photons have far longer tails than their median distance implies, so the wider measure
+    // stands.
+    const float typical = 1.4826F * median_of(distances);
+    const auto tail = distances.begin() + std::ssize(distances) * 9 / 10;
+    std::ranges::nth_element(distances, tail);
+    noise_ = typical > 0 ? std::clamp(*tail / 1.645F, typical, 1.5F * typical) : 0;
+  }
+
+  // Each burst takes in its skirts, down to two deviations.
+  void add_bursts(std::vector<Burst>& bursts) const {
+    if (noise_ == 0) return;
+    // Noise reaches this about once. Bursts that are too faint to mask still show whether the others have a
+    // period.
+    const float least =
+        noise_ * std::clamp(std::sqrt(2 * std::log(static_cast<float>(means_.size()))), 3.5F, burst_sigmas);
+    for (std::size_t k = 0; k < levels_.size(); ++k) {
+      const std::size_t end = k + 1 == levels_.size() ? means_.size() : (k + 1) * span_;
+      const auto [lowest, highest] = std::minmax({levels_[k], levels_[k - std::min<std::size_t>(k, 1)],
+                                                  levels_[std::min(k + 1, levels_.size() - 1)]});
+      const float low = highest - least;
+      const float high = lowest + least;
+      int suspects = 0;  // Counting first vectorises, and most spans have none.
+      for (std::size_t box = k * span_; box < end; ++box)
+        suspects += means_[box] < low || means_[box] > high ? 1 : 0;
+      for (std::size_t box = k * span_; suspects > 0 && box < end; ++box) {
+        const bool is_taken = !bursts.empty() && bursts.back().width == width_ &&
+                              static_cast<int>(box) * width_ < bursts.back().samples.end;
+        if (!is_taken && std::abs(excess(box)) > least) bursts.push_back(burst_at(box));
+      }
+    }
+  }
+
+ private:
+  // Above a line through the levels, so that a slope in red noise makes no steps.
+  [[nodiscard]] float excess(std::size_t box) const {
+    const double place = std::clamp((static_cast<double>(box) + 0.5) / static_cast<double>(span_) - 0.5, 0.0,
+                                    static_cast<double>(levels_.size() - 1));
+    const auto k = static_cast<std::size_t>(place);
+    return means_[box] - std::lerp(levels_[k], levels_[std::min(k + 1, levels_.size() - 1)],
+                                   static_cast<float>(place - static_cast<double>(k)));
+  }
+
+  [[nodiscard]] Burst burst_at(std::size_t box) const {
+    const float sign = excess(box) > 0 ? 1 : -1;
+    const auto is_in = [&](std::size_t other) { return sign * excess(other) > 2 * noise_; };
+    std::size_t first = box;
+    std::size_t end = box + 1;
+    while (first > 0 && is_in(first - 1)) --first;
+    while (end < means_.size() && is_in(end)) ++end;
+    double sum = 0;
+    double moment = 0;
+    float highest = 0;
+    for (std::size_t other = first; other < end; ++other) {
+      sum += excess(other);
+      moment += excess(other) * (static_cast<double>(other) + 0.5) * width_;
+      highest = std::max(highest, sign * excess(other));
+    }
+    return {{static_cast<int>(first) * width_, static_cast<int>(end) * width_},
+            sign * highest / noise_,
+            moment / sum,
+            width_};
+  }
+
+  std::span<const float> means_;
+  int width_;
+  std::size_t span_ = 0;
+  std::vector<float> levels_;
+  float noise_ = 0;
+};
+
+// One burst shows at several widths. The width at which it stands out most gives its extent and its centre,
+// and any narrower sighting outside that extent stays a burst of its own.
+std::vector<Burst> distinct(std::vector<Burst> sightings) {
+  std::ranges::stable_sort(sightings, std::greater{},
+                           [](const Burst& burst) { return std::abs(burst.sigmas); });
+  std::map<int, Burst> by_start;
+  for (const Burst& sighting : sightings) {
+    const auto next = by_start.lower_bound(sighting.samples.end);
+    if (next == by_start.begin() || std::prev(next)->second.samples.end <= sighting.samples.first) {
+      by_start.emplace(sighting.samples.first, sighting);
+    } else if (Burst& known = std::prev(next)->second;
+               sighting.width < known.width && known.samples.first <= sighting.samples.first) {
+      known.samples.end = std::max(known.samples.end, sighting.samples.end);
+    }
+  }
+  std::vector<Burst> bursts;
+  bursts.reserve(by_start.size());
+  for (const auto& [start, burst] : by_start) bursts.push_back(burst);
+  return bursts;
+}
+
+// The bursts that lie on a regular grid, if chance would not put so many there. Each pair of them is tried as
+// the ends of a whole number of periods.
+std::vector<char> on_a_grid(std::span<const Burst> bursts) {
+  constexpr int most_periods = 150;
+  const auto count = static_cast<int>(bursts.size());
+  std::vector<float> lengths;
+  for (const Burst& burst : bursts) lengths.push_back(static_cast<float>(burst.samples.count()));
+  const double tolerance = std::max(1.0, 0.3 * median_of(lengths));
+  const int ends = std::min(3, count / 2);
+  double best = std::log(0.005);
+  std::vector<char> chosen;
+  std::vector<char> hits(count);
+  for (int pair = 0; pair < ends * ends; ++pair) {
+    const int skipped = pair / ends + pair % ends;
+    const double origin = bursts[pair / ends].centre;
+    const double span = bursts[count - 1 - pair % ends].centre - origin;
+    for (int periods = 2; periods <= most_periods && span / periods > 3 * tolerance; ++periods) {
+      const double period = span / periods;
+      std::ranges::transform(bursts, hits.begin(), [&](const Burst& burst) {
+        return std::abs(std::remainder(burst.centre - origin, period)) <= tolerance ? 1 : 0;
+      });
+      // The binomial chance of so many, leaving out the two that set the grid.
+      const auto others = static_cast<double>(std::ranges::count(hits, 1) - 2);
+      const double share = 2 * tolerance / period;
+      double log_chance = others * std::log(share) + (count - 2 - others) * std::log1p(-share);
+      for (int k = 0; k < others; ++k) log_chance += std::log((count - 2.0 - k) / (k + 1));
+      // Each end that is skipped, and each period with no burst, is one more way for chance to fit.
+      log_chance += 2 * std::log(periods / (others + 1)) + 2 * skipped;
+      if (others > share * count && periods > others && log_chance < best) {
+        best = log_chance;
+        chosen = hits;
+      }
+    }
+  }
+  return chosen;
+}
+
+// The height of the brightest bursts that repeat with a period, or 0 if none do. Short windows allow for an
+// orbit.
+float height_of_pulses(const std::vector<Burst>& bursts, float least_sigmas) {
+  constexpr std::size_t window = 32;
+  constexpr std::size_t most_windows = 8;
+  std::vector<Burst> rises;
+  std::ranges::copy_if(bursts, std::back_inserter(rises),
+                       [&](const Burst& burst) { return burst.sigmas > least_sigmas; });
+  float height = 0;
+  for (std::size_t first = 0; first + 4 <= rises.size();
+       first += std::max(window, rises.size() / most_windows)) {
+    const auto part = std::span(rises).subspan(first, std::min(window, rises.size() - first));
+    const std::vector<char> is_pulse = on_a_grid(part);
+    std::vector<float> heights;
+    for (std::size_t k = 0; k < is_pulse.size(); ++k) {
+      if (is_pulse[k] != 0) heights.push_back(part[k].sigmas);
+    }
+    if (!heights.empty()) height = std::max(height, median_of(heights));
+  }
+  return height;
+}
+
+}  // namespace
+
+std::vector<Bins> find_gaps(std::span<const float> series) {
+  // In noise, the lengths of runs fall off geometrically, at a rate that the short ones show. Counts of
+  // photons have long runs of 0, and a series with no noise at all has runs of only a few lengths.
+  constexpr int shortest = 4;
+  std::vector<Bins> runs;
+  double changes = 0;
+  for (int first = 0, end = 1; first < std::ssize(series); first = end++, ++changes) {
+    while (end < std::ssize(series) && series[end] == series[first]) ++end;
+    if (end - first >= shortest) runs.push_back({first, end});
+  }
+  if (runs.empty()) return {};
+  std::vector<float> lengths;
+  lengths.reserve(runs.size());
+  for (const Bins run : runs) lengths.push_back(static_cast<float>(run.count()));
+  const bool are_common = static_cast<double>(runs.size()) > changes / 100;
+  const double longest_by_chance = are_common ? 30 * (median_of(lengths) - shortest + 1) : 8;
+  std::erase_if(runs, [&](Bins run) { return run.count() < longest_by_chance; });
+  return merged(runs);
+}
+
+Bursts find_bursts(std::span<const float> series) {
+  constexpr int widening = 4;
+  std::vector<Burst> sightings;
+  std::vector<float> wider;
+  std::span<const float> means = series;
+  for (int width = 1; means.size() >= 2 * boxes_in_level; width *= widening) {
+    Boxes(means, width).add_bursts(sightings);
+    std::vector<float> next(means.size() / widening);
+    for (std::size_t k = 0; k < next.size(); ++k)
+      next[k] = (means[widening * k] + means[widening * k + 1] + means[widening * k + 2] +
+                 means[widening * k + 3]) /
+                widening;
+    wider = std::move(next);
+    means = wider;
+  }
+  const std::vector<Burst> bursts = distinct(std::move(sightings));
+  // A pulsar's pulses vary in height, but interference that is far above them all is still masked.
+  const float highest_pulse =
+      10 * std::max(height_of_pulses(bursts, 0), height_of_pulses(bursts, burst_sigmas));
+  Bursts found;
+  for (const Burst& burst : bursts) {
+    // A wide box that falls between two pulses is no dropout.
+    if (std::abs(burst.sigmas) < burst_sigmas ||
+        (highest_pulse > 0 && burst.sigmas < 0 && burst.width > widening))
+      continue;
+    if (burst.sigmas > 0 && burst.sigmas < highest_pulse) {
+      ++found.kept;
+    } else {
+      found.masked.push_back(burst.samples);
+    }
+  }
+  found.masked = merged(found.masked);
+  return found;
+}
+
+}  // namespace reprise::pulsar

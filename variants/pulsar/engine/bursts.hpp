@@ -1,0 +1,22 @@
+// Broadband interference, found in one series: gaps, and bursts and dropouts of any length.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "variants/pulsar/model/levels.hpp"
+
+namespace reprise::pulsar {
+
+/// The runs of one value that are too long for this series' noise to make.
+std::vector<Bins> find_gaps(std::span<const float> series);
+
+struct Bursts {
+  std::vector<Bins> masked;
+  int kept = 0;  ///< Those that repeat with a period are left alone, as they may be a pulsar's pulses.
+};
+
+/// The stretches that stand six deviations above or below the level around them.
+Bursts find_bursts(std::span<const float> series);
+
+}  // namespace reprise::pulsar

@@ -1,0 +1,32 @@
+// One trial's spectrum, read between its bins.
+#pragma once
+
+#include "variants/pulsar/model/search_plan.hpp"
+
+namespace reprise::pulsar {
+
+/// The series of one DM, or for a spectrum the series that it came from.
+HostArray<float> series_at(const Observation& observation, const SearchPlan& plan, double dm);
+
+/// Normalises only the parts that are read, as a few candidates need little of a long spectrum.
+class FineSpectrum {
+ public:
+  FineSpectrum(const Observation& observation, const SearchPlan& plan, double dm);
+
+  /// The power of a signal at a mean place of `bin` that drifts by `z`, where noise has a mean of 1. Empty if
+  /// that place is outside the spectrum, or ignored.
+  std::optional<double> power(double bin, double z);
+
+  /// The mean power of the noise there, before it is normalised.
+  double level(double bin);
+
+ private:
+  float level_of_run(int run);
+
+  const SearchPlan& plan_;
+  HostArray<Amplitude> amplitudes_;
+  std::vector<float> log_levels_;  // These two have an element for each run, which is NaN until it is needed.
+  std::vector<float> levels_;
+};
+
+}  // namespace reprise::pulsar

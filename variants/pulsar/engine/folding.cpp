@@ -1,0 +1,231 @@
+#include "variants/pulsar/engine/folding.hpp"
+
+#include <numeric>
+
+#include "variants/pulsar/cpu/fourier.hpp"
+#include "variants/pulsar/engine/lines.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+constexpr int fine_bins = 256;  // The 32nd harmonic then loses 5% of its power.
+constexpr double full_turn = 2 * std::numbers::pi;
+
+// From 0 up to 1. The frequency is the mean one, so the drift adds no turns over the whole observation.
+double phase_at(int sample, const SearchPlan& plan, const Finding& finding) {
+  const double share = 1.0 * sample / plan.samples;
+  const double turns = finding.frequency_hz * plan.seconds * share + finding.z / 2 * share * (share - 1);
+  return turns - std::floor(turns);
+}
+
+// Turns sums into means about the row's own. A bin that got no sample is left at 0.
+void to_means(std::vector<double>& sums, const std::vector<double>& counts) {
+  const double mean =
+      std::reduce(sums.begin(), sums.end()) / std::max(std::reduce(counts.begin(), counts.end()), 1.0);
+  std::ranges::transform(sums, counts, sums.begin(),
+                         [&](double sum, double count) { return count > 0 ? sum / count - mean : 0; });
+}
+
+// The mean pulse of a channel, as its first harmonics give it. The higher ones hold only noise, and red noise
+// in them would come back as lines.
+class PulseModel {
+ public:
+  PulseModel(int bins, std::vector<char> is_taken)
+      : is_taken_(std::move(is_taken)),
+        plan_in_(bins),
+        plan_out_(bins),
+        transform_(bins, plan_in_.data(), plan_out_.data()) {}
+
+  template <class T>
+  [[nodiscard]] std::vector<float> fit(std::span<const T> channel, const std::uint16_t* bin_of) const {
+    const std::size_t bins = plan_in_.size();
+    std::vector<double> sums(bins);
+    std::vector<double> counts(bins);
+    for (std::size_t sample = 0; sample < channel.size(); ++sample) {
+      sums[bin_of[sample]] += channel[sample];
+      ++counts[bin_of[sample]];
+    }
+    const double mean = std::reduce(sums.begin(), sums.end()) / static_cast<double>(channel.size());
+    HostArray<Amplitude> profile(bins);
+    HostArray<Amplitude> spectrum(bins);
+    std::ranges::transform(sums, counts, profile.begin(), [&](double sum, double count) {
+      return Amplitude{static_cast<float>(sum - count * mean), 0};
+    });
+    transform_(profile.data(), spectrum.data());
+    for (std::size_t k = 0; k < bins; ++k)
+      spectrum[k] = std::min(k, bins - k) < is_taken_.size() && is_taken_[std::min(k, bins - k)] != 0
+                        ? Amplitude{spectrum[k].real, -spectrum[k].imaginary}
+                        : Amplitude{0, 0};
+    transform_(spectrum.data(), profile.data());
+    std::vector<float> pulse(bins);
+    std::ranges::transform(profile, pulse.begin(), [&](Amplitude value) {
+      return static_cast<float>(mean + value.real / static_cast<double>(channel.size()));
+    });
+    return pulse;
+  }
+
+ private:
+  std::vector<char> is_taken_;  // For each harmonic, from 0.
+  HostArray<Amplitude> plan_in_;
+  HostArray<Amplitude> plan_out_;
+  ComplexTransform transform_;
+};
+
+// A harmonic past the Nyquist frequency can fold onto a lower one, and would then be subtracted twice.
+std::vector<char> distinct_harmonics(const SearchPlan& plan, const Finding& finding, int harmonics) {
+  std::vector<char> is_taken{0};
+  std::vector<double> places{0};
+  for (int harmonic = 1; harmonic <= harmonics; ++harmonic) {
+    const double place = folded(harmonic * finding.frequency_hz * plan.seconds, plan.samples);
+    const bool is_apart = plan.bins() - place > 2 && std::ranges::none_of(places, [&](double other) {
+                            return std::abs(place - other) < 3;
+                          });
+    is_taken.push_back(is_apart ? 1 : 0);
+    if (is_apart) places.push_back(place);
+  }
+  return is_taken;
+}
+
+// `bin_of` has the bin of each of the channel's samples. Bytes are spread over more of their range, so that
+// rounding them again adds little noise.
+template <class T>
+void subtract_mean_pulse(std::span<T> channel, const std::uint16_t* bin_of, const PulseModel& model,
+                         float spread) {
+  const std::vector<float> profile = model.fit<T>(channel, bin_of);
+  for (std::size_t sample = 0; sample < channel.size(); ++sample) {
+    const double left = channel[sample] - profile[bin_of[sample]];
+    channel[sample] =
+        static_cast<T>(std::is_same_v<T, float> ? left : std::clamp(128.5 + spread * left, 0.0, 255.0));
+  }
+}
+
+}  // namespace
+
+void subtract_pulses(Observation& observation, const SearchPlan& plan, const Finding& finding,
+                     int harmonics) {
+  constexpr int bins = 1 << 14;  // The steps of a coarser profile would be lines of their own.
+  const PulseModel model(bins, distinct_harmonics(plan, finding, harmonics));
+  const auto delay_of = [&](int channel) {
+    return plan.delays_per_dm.empty() ? 0 : delay_at(finding.dm, plan.delays_per_dm[channel]);
+  };
+  int longest = 0;
+  for (int channel = 0; channel < observation.channels(); ++channel)
+    longest = std::max(longest, delay_of(channel));
+  HostArray<std::uint16_t> bin_of(std::size_t{1} * longest + observation.samples);
+#pragma omp parallel for
+  for (int sample = -longest; sample < observation.samples; ++sample)
+    bin_of[longest + sample] =
+        static_cast<std::uint16_t>(std::min(bins * phase_at(sample, plan, finding), bins - 1.0));
+  const auto spread = static_cast<float>(
+      observation.bytes.empty() ? 1 : std::max(127 / (std::ranges::max(observation.bytes) + 1), 1));
+#pragma omp parallel for schedule(dynamic)
+  for (int channel = 0; channel < observation.channels(); ++channel) {
+    const auto subtract_from = [&](auto& values) {
+      if (values.empty()) return;
+      subtract_mean_pulse(
+          std::span(&values[static_cast<std::size_t>(channel) * observation.samples], observation.samples),
+          &bin_of[longest - delay_of(channel)], model, spread);
+    };
+    subtract_from(observation.bytes);
+    subtract_from(observation.values);
+  }
+}
+
+Profiles fold_in_time(std::span<const float> series, const SearchPlan& plan, const Finding& finding, int rows,
+                      int bins) {
+  Profiles profiles(rows, std::vector<double>(bins));
+#pragma omp parallel for
+  for (int row = 0; row < rows; ++row) {
+    std::vector<double> counts(bins);
+    const auto start = [&](std::int64_t k) { return static_cast<int>(k * plan.samples / rows); };
+    for (int sample = start(row); sample < start(row + 1); ++sample) {
+      const int bin = std::min(static_cast<int>(bins * phase_at(sample, plan, finding)), bins - 1);
+      profiles[row][bin] += series[sample];
+      ++counts[bin];
+    }
+    to_means(profiles[row], counts);
+  }
+  return profiles;
+}
+
+ChannelFolds::ChannelFolds(const Observation& filterbank, const SearchPlan& plan, const Finding& finding)
+    : filterbank_(filterbank), plan_(plan), finding_(finding), harmonics_(filterbank.channels()) {
+  HostArray<std::uint8_t> bin_of(plan.samples);
+#pragma omp parallel for
+  for (int sample = 0; sample < plan.samples; ++sample)
+    bin_of[sample] =
+        static_cast<std::uint8_t>(std::min(fine_bins * phase_at(sample, plan, finding), fine_bins - 1.0));
+  std::array<double, fine_bins> counts{};
+  for (const std::uint8_t bin : bin_of) ++counts[bin];
+  std::array<std::complex<double>, fine_bins> turns{};
+  for (int bin = 0; bin < fine_bins; ++bin) turns[bin] = std::polar(1.0, -full_turn * bin / fine_bins);
+
+#pragma omp parallel for schedule(dynamic)
+  for (int channel = 0; channel < filterbank.channels(); ++channel) {
+    const int delay = delay_at(finding.dm, plan.delays_per_dm[channel]);
+    // Neighbouring samples share a bin, so they go to different copies of it, whose additions can overlap.
+    std::array<std::array<double, fine_bins>, 4> copies{};
+    const auto add = [&](const auto* values) {
+      for (int sample = 0, source = delay; sample < plan.samples; ++sample, ++source) {
+        if (source == filterbank.samples) source = 0;
+        copies[sample % 4][bin_of[sample]] += values[source];
+      }
+    };
+    const std::size_t first = static_cast<std::size_t>(channel) * filterbank.samples;
+    if (filterbank.bytes.empty()) {
+      add(&filterbank.values[first]);
+    } else {
+      add(&filterbank.bytes[first]);
+    }
+    std::array<double, fine_bins> sums{};
+    for (const auto& copy : copies) std::ranges::transform(sums, copy, sums.begin(), std::plus{});
+    const double mean = std::reduce(sums.begin(), sums.end()) / plan.samples;
+    for (int harmonic = 1; harmonic <= most_harmonics; ++harmonic) {
+      std::complex<double> sum = 0;
+      for (int bin = 0; bin < fine_bins; ++bin)
+        sum += (sums[bin] - mean * counts[bin]) * turns[harmonic * bin % fine_bins];
+      // This undoes the whole samples by which the channel was moved.
+      harmonics_[channel][harmonic - 1] =
+          sum * std::polar(1.0, -full_turn * harmonic * delay * finding.frequency_hz * filterbank.sample_s);
+    }
+  }
+}
+
+double ChannelFolds::power(double dm, std::span<const double> weights) const {
+  std::vector<std::complex<double>> sums(weights.size());
+  for (std::size_t channel = 0; channel < harmonics_.size(); ++channel) {
+    const std::complex<double> step = std::polar(
+        1.0, full_turn * dm * plan_.delays_per_dm[channel] * finding_.frequency_hz * filterbank_.sample_s);
+    std::complex<double> turn = 1;
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += harmonics_[channel][k] * (turn *= step);
+  }
+  double power = 0;
+  for (std::size_t k = 0; k < sums.size(); ++k) power += weights[k] * std::norm(sums[k]);
+  return power;
+}
+
+double ChannelFolds::dm_of_one_turn() const {
+  return 1 / (std::ranges::max(plan_.delays_per_dm) * finding_.frequency_hz * filterbank_.sample_s);
+}
+
+Profiles ChannelFolds::by_band(int rows, int bins) const {
+  const auto channels = static_cast<int>(harmonics_.size());
+  const bool rises = filterbank_.channel_mhz.front() < filterbank_.channel_mhz.back();
+  Profiles profiles(std::min(rows, channels), std::vector<double>(bins));
+  for (int channel = 0; channel < channels; ++channel) {
+    std::vector<double>& row =
+        profiles[(rises ? channel : channels - 1 - channel) * profiles.size() / channels];
+    const double delay =
+        finding_.dm * plan_.delays_per_dm[channel] * finding_.frequency_hz * filterbank_.sample_s;
+    for (int bin = 0; bin < bins; ++bin) {
+      const std::complex<double> step =
+          std::polar(1.0, full_turn * (delay + (bin + 0.5) / bins - 0.5 / fine_bins));
+      std::complex<double> turn = 1;
+      for (int k = 0; k < std::min(most_harmonics, bins / 2); ++k)
+        row[bin] += (harmonics_[channel][k] * (turn *= step)).real();
+    }
+  }
+  return profiles;
+}
+
+}  // namespace reprise::pulsar

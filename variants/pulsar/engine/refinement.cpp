@@ -1,0 +1,239 @@
+#include "variants/pulsar/engine/refinement.hpp"
+
+#include <boost/math/tools/minima.hpp>
+
+#include "variants/pulsar/engine/folding.hpp"
+#include "variants/pulsar/model/significance.hpp"
+
+namespace reprise::pulsar {
+namespace {
+
+// The place of the highest of a few even steps across `reach` either side, made exact by Brent's method.
+template <class Function>
+double highest_near(double centre, double reach, int steps, Function function) {
+  double best = centre;
+  double highest = function(centre);
+  for (int k = -steps; k <= steps; ++k) {
+    if (const double place = centre + reach * k / steps, value = function(place); value > highest) {
+      highest = value;
+      best = place;
+    }
+  }
+  const double step = reach / steps;
+  const auto [offset, lowest] = boost::math::tools::brent_find_minima(
+      [&](double x) { return -function(best + (x - 2) * step); }, 1.0, 3.0, 12);
+  return -lowest > highest ? best + (offset - 2) * step : best;
+}
+
+struct TermSum {
+  int count = 0;
+  double power = 0;
+  double greatest = 0;
+
+  void add(std::optional<double> term) {
+    if (!term) return;
+    ++count;
+    power += *term;
+    greatest = std::max(greatest, *term);
+  }
+  [[nodiscard]] double excess() const { return power - count; }
+  [[nodiscard]] double log_chance() const {
+    return count > 0 ? log_tail(Algorithm::Presto, count, power) : 0;
+  }
+};
+
+// A fundamental, in bins, and its drift.
+class Harmonics {
+ public:
+  Harmonics(FineSpectrum& spectrum, const SearchPlan& plan, const Finding& finding)
+      : bin(finding.frequency_hz * plan.seconds),
+        z(finding.z),
+        spectrum_(spectrum),
+        has_drift_(plan.settings.zmax > 0),
+        count_(static_cast<int>(finding.harmonics)) {}
+
+  // The first `count` harmonics of another source say nothing about this one.
+  void avoid(double other_bin, double skirt, int count) {
+    others_.push_back({other_bin, std::min(skirt, other_bin / 4), count});
+  }
+
+  void find_fundamental() {
+    tune();
+    for (int round = 0; round < 4 && (go_up() || go_down()); ++round) tune();
+  }
+
+  // The number of harmonics whose sum is the most significant.
+  int best_count(int most) {
+    TermSum sum;
+    int best = 1;
+    double best_chance = 0;
+    for (int harmonic = 1; harmonic <= most; ++harmonic) {
+      sum.add(term(harmonic * bin, harmonic * z));
+      if (const double chance = sum.log_chance(); chance < best_chance - 1) {
+        best_chance = chance;
+        best = harmonic;
+      }
+    }
+    return best;
+  }
+
+  [[nodiscard]] int count() const { return count_; }
+
+  double bin;
+  double z;
+
+ private:
+  struct OtherSource {
+    double bin;
+    double skirt;
+    int harmonics;
+  };
+
+  std::optional<double> term(double at, double drift) {
+    const auto covers = [&](const OtherSource& other) {
+      return at < (other.harmonics + 0.5) * other.bin && at > other.bin / 2 &&
+             std::abs(std::remainder(at, other.bin)) < other.skirt;
+    };
+    return std::ranges::any_of(others_, covers) ? std::nullopt : spectrum_.power(at, drift);
+  }
+
+  // A drifting signal's harmonics are dear to read, as each covers as many bins as it drifts.
+  [[nodiscard]] int most_terms() const {
+    return std::clamp(static_cast<int>(std::sqrt(4000 / (std::abs(z) + 1e-9))), 2, 256);
+  }
+
+  double power(double at, double drift) {
+    TermSum sum;
+    for (int harmonic = 1; harmonic <= count_; ++harmonic) sum.add(term(harmonic * at, harmonic * drift));
+    return sum.excess();
+  }
+
+  // Each round places the harmonics well enough to read twice as many.
+  void tune() {
+    for (int round = 0, before = 0; round < 9 && count_ > before; ++round) {
+      for (int pass = 0; pass < (has_drift_ ? 2 : 1); ++pass) {
+        bin = highest_near(bin, 0.75 / count_, 3, [&](double at) { return power(at, z); });
+        if (has_drift_) z = highest_near(z, 2.0 / count_, 2, [&](double drift) { return power(bin, drift); });
+      }
+      before = count_;
+      count_ = std::max(count_, best_count(std::min(2 * count_, most_terms())));
+    }
+  }
+
+  // The first terms of `fundamental`, apart: those whose numbers are multiples of `ratio`, and the others.
+  std::array<TermSum, 2> split(double fundamental, int ratio, int count) {
+    std::array<TermSum, 2> sums;
+    for (int harmonic = 1; harmonic <= count; ++harmonic)
+      sums[harmonic % ratio == 0 ? 0 : 1].add(term(harmonic * fundamental, harmonic * z * fundamental / bin));
+    return sums;
+  }
+
+  // The terms between the multiples hold a signal. One line alone may be another source's, and a bright
+  // line's skirts put a little power everywhere.
+  static double evidence_between(const std::array<TermSum, 2>& sums) {
+    const auto& [multiples, all_others] = sums;
+    TermSum others = all_others;
+    if (others.count >= 3) others = {others.count - 1, others.power - others.greatest};
+    const double share =
+        others.excess() / std::max(others.count, 1) / (multiples.excess() / std::max(multiples.count, 1));
+    return multiples.excess() > 0 && share > 0.02 ? -others.log_chance() : 0;
+  }
+
+  void move_to(double ratio, int count) {
+    bin *= ratio;
+    z *= ratio;
+    count_ = std::clamp(count, 1, most_terms());
+  }
+
+  // In red noise, or near the Nyquist frequency, a fraction of the frequency can give the best sum.
+  bool go_up() {
+    for (int ratio = std::min(count_, most_harmonics); ratio > 1; --ratio) {
+      const auto sums = split(bin, ratio, count_);
+      const auto& [multiples, others] = sums;
+      const bool are_empty =
+          others.log_chance() > std::log(0.003) || others.excess() < 0.005 * multiples.excess();
+      if (others.count > 0 && are_empty && multiples.excess() > 3 * others.excess()) {
+        move_to(ratio, count_ / ratio);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // A slow or narrow pulse has more harmonics than are summed, so a multiple of its frequency can give the
+  // best sum.
+  bool go_down() {
+    int best = 1;
+    double most_evidence = 11;
+    for (int ratio = 2; ratio <= (z == 0 ? 64 : 4) && bin / ratio >= 4; ++ratio) {
+      const double evidence =
+          evidence_between(split(bin / ratio, ratio, std::min(ratio * std::max(count_, 2), 256)));
+      if (evidence <= most_evidence) continue;
+      most_evidence = evidence;
+      best = ratio;
+    }
+    if (best > 1) move_to(1.0 / best, count_ * best);
+    return best > 1;
+  }
+
+  FineSpectrum& spectrum_;
+  std::vector<OtherSource> others_;
+  bool has_drift_;
+  int count_;
+};
+
+void refine_dm(const PulsarSearch::Input& input, FineSpectrum& spectrum, Finding& finding) {
+  const SearchPlan& plan = input.plan;
+  const std::vector<double> weights = harmonic_weights(spectrum, plan, finding);
+  const ChannelFolds folds(input.observation, plan, finding);
+  const auto next = std::clamp<std::ptrdiff_t>(
+      std::ranges::lower_bound(plan.dms, finding.dm) - plan.dms.begin(), 1, plan.trials() - 1);
+  const double reach = std::max(plan.dms[next] - plan.dms[next - 1],
+                                folds.dm_of_one_turn() / static_cast<double>(weights.size()));
+  const double dm = highest_near(finding.dm, reach, 16, [&](double at) { return folds.power(at, weights); });
+  finding.dm = std::clamp(dm, plan.dms.front(), plan.dms.back());
+}
+
+}  // namespace
+
+std::vector<double> harmonic_weights(FineSpectrum& spectrum, const SearchPlan& plan, const Finding& finding) {
+  Harmonics harmonics(spectrum, plan, finding);
+  std::vector<double> weights(harmonics.best_count(most_harmonics));
+  for (int harmonic = 1; double& weight : weights) {
+    const double bin = harmonic++ * harmonics.bin;
+    weight = spectrum.power(bin, 0) ? 1 / spectrum.level(bin) : 0;
+  }
+  return weights;
+}
+
+bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {
+  const SearchPlan& plan = input_.plan;
+  const auto is_known = [&] {
+    return std::ranges::any_of(better, [&](const Finding& other) {
+      const double multiple = std::max(std::round(finding.frequency_hz / other.frequency_hz), 1.0);
+      const double bins_off = std::abs(finding.frequency_hz - multiple * other.frequency_hz) * plan.seconds;
+      return multiple <= 16.0 * static_cast<double>(other.harmonics) &&
+             bins_off < 0.35 + multiple * std::abs(other.z) / 2;
+    });
+  };
+  if (is_known()) return false;
+  if (std::exchange(dm_of_spectrum_, finding.dm) != finding.dm || !spectrum_)
+    spectrum_.emplace(input_.observation, plan, finding.dm);
+  Harmonics harmonics(*spectrum_, plan, finding);
+  for (const Finding& other : better) {
+    // A pulsar that has been subtracted has no skirts left.
+    const bool is_gone = std::ranges::count(plan.settings.ignored, other.frequency_hz, &IgnoredLine::hz) > 0;
+    if (!is_gone)
+      harmonics.avoid(other.frequency_hz * plan.seconds, skirt_of(other),
+                      8 * static_cast<int>(other.harmonics));
+  }
+  harmonics.find_fundamental();
+  finding.frequency_hz = harmonics.bin / plan.seconds;
+  finding.z = harmonics.z;
+  harmonics_seen_ = harmonics.count();
+  if (is_known()) return false;
+  if (plan.trials() > 1) refine_dm(input_, *spectrum_, finding);
+  return true;
+}
+
+}  // namespace reprise::pulsar

@@ -1,0 +1,37 @@
+// Takes sifted candidates off the search's grid, to their true frequency, drift and DM.
+#pragma once
+
+#include "variants/pulsar/engine/fine_spectrum.hpp"
+#include "variants/pulsar/model/search_job.hpp"
+
+namespace reprise::pulsar {
+
+/// How many bins either side of a finding's harmonics may hold power of its own that stands above the noise.
+inline double skirt_of(const Finding& finding) {
+  return 1.5 + std::sqrt(finding.power / static_cast<double>(finding.harmonics)) / 2;
+}
+
+class Refiner {
+ public:
+  explicit Refiner(const PulsarSearch::Input& input) : input_(input) {}
+
+  /// A finding at a multiple or a fraction of a pulsar's frequency moves to that frequency. Returns false if
+  /// one of the `better` findings is there already, or has a harmonic there. Power, sigma and harmonics stay
+  /// those of the search, for which the rate of false alarms is known.
+  bool refine(Finding& finding, const std::vector<Finding>& better);
+
+  /// How many harmonics the last refined finding has that stand above the noise.
+  [[nodiscard]] int harmonics_seen() const { return harmonics_seen_; }
+
+ private:
+  const PulsarSearch::Input& input_;
+  std::optional<FineSpectrum> spectrum_;
+  double dm_of_spectrum_ = 0;
+  int harmonics_seen_ = 0;
+};
+
+/// One over the level of noise at each harmonic that is worth summing for this finding, and 0 at any that is
+/// ignored.
+std::vector<double> harmonic_weights(FineSpectrum& spectrum, const SearchPlan& plan, const Finding& finding);
+
+}  // namespace reprise::pulsar
