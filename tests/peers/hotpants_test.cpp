@@ -164,13 +164,17 @@ INSTANTIATE_TEST_SUITE_P(Peers, HotpantsBorderlineStar,
 using HotpantsAndSubtract = Hotpants;
 
 // HOTPANTS was given by its flags the gains, read noises and saturation that `subtract` reads from the
-// headers.
-TEST_P(HotpantsAndSubtract, AgreeWithNoSettingsGiven) {
-  const Outcome outcome = run_variant(
-      "subtract science.fits template.fits --out difference.fits --noise-out noise.fits --mask-out "
-      "mask.fits");
+// headers. `subtract` chooses its own stars and kernel, so the limits are those for a change of stars.
+TEST_P(HotpantsAndSubtract, AgreeOnTheTemplatesScale) {
+  const Outcome outcome =
+      run_variant("subtract science.fits template.fits --out difference.fits --units template");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  expect_same_products();
+  EXPECT_LT(errors_of_difference("even_pixels").rms, 0.4);
+  const FitsHeader header = FitsReader(file("difference.fits")).header();
+  for (const auto& [key, limit] : {std::pair("KSUM00", 0.002), {"DSIG00", 0.02}, {"DSIGE00", 0.02}})
+    EXPECT_NEAR(header.number(key).value_or(NAN) / std::stod(stored("header").at(key).get<std::string>()), 1,
+                limit)
+        << key;
 }
 
 INSTANTIATE_TEST_SUITE_P(Peers, HotpantsAndSubtract, StoredAnswers::with_each_variant({"template_convolved"}),

@@ -69,7 +69,11 @@ TEST_P(Presto, EveryCandidateHasTheSamePlaceAndPower) {
 TEST_P(Presto, TheDefaultSearchListsItsBestCandidateAlone) {
   const std::vector<Listed> ours = search("--sigma 4");
   ASSERT_EQ(ours.size(), 1);
-  expect_same_cell(ours.front(), stored("candidates").at(0));
+  // PRESTO's is stored before its own refinement, so ours may be up to a step of the grid from it.
+  const Listed wanted = stored("candidates").at(0);
+  EXPECT_EQ(ours.front().harmonics, wanted.harmonics);
+  EXPECT_NEAR(ours.front().r, wanted.r, 0.5 / wanted.harmonics);
+  EXPECT_NEAR(ours.front().z, wanted.z, 2.0 / wanted.harmonics);
 }
 
 INSTANTIATE_TEST_SUITE_P(Peers, Presto,

@@ -111,6 +111,34 @@ TEST_P(Interference, AGapInADriftingLevel) {
   });
 }
 
+TEST_P(Interference, AStepOrASwellIsNoBurst) {
+  for (int k = 0; k < channels * length; ++k) {
+    const auto time = static_cast<float>(k % length);
+    observation_.values[k] += (time > 20000 ? 1.0F : 0) + 3 * std::exp(-std::pow((time - 9000) / 2000, 2.0F));
+  }
+  Observation observation = stored();
+  EXPECT_LT(clean(observation, {}).masked_share, 0.01);
+}
+
+TEST_P(Interference, AFileThatIsMostlyBlankKeepsTheRest) {
+  add_pulsar(0.2);
+  for (int k = 0; k < channels * length; ++k) {
+    if (k % length > 14000) observation_.values[k] = -30;
+  }
+  Observation observation = stored();
+  EXPECT_NEAR(clean(observation, {}).masked_share, 1 - 14000.0 / length, 0.01);
+  EXPECT_NEAR(listed_for(stored(), settings_).at(0).frequency_hz, hz, 0.01);
+}
+
+TEST_P(Interference, APulsarThatShinesInTwoChannelsKeepsThem) {
+  const HostArray<float> noise = observation_.values;
+  add_pulsar(2);
+  for (int k = 0; k < channels * length; ++k) {
+    if (k / length % 8 != 3) observation_.values[k] = noise[k];
+  }
+  EXPECT_GT(listed_for(stored(), settings_).at(0).sigma, 0.85 * sigma_without_cleaning());
+}
+
 TEST_P(Interference, ABrightPulsarKeepsItsPulses) {
   const HostArray<float> noise = observation_.values;
   for (const double frequency : {0.23, 1.7, 31.0}) {

@@ -139,8 +139,9 @@ TEST_F(PulsarReference, WithPrestosLevelsTheTopCandidateIsPrestos) {
   for (const Json& search : expected["searches"]) {
     if (search["preparation"] == "block medians only") continue;  // We take red noise out of a .fft too.
     const Json& wanted = search["candidates"][0];
-    const Json found = candidates(search["input"], "--levels presto --dm 0 --zmax " + search["zmax"].dump() +
-                                                       " --flo " + search["lowest_top_harmonic_hz"].dump())
+    const Json found = candidates(search["input"], "--levels presto --no-cleaning --unsifted --dm 0 --zmax " +
+                                                       search["zmax"].dump() + " --flo " +
+                                                       search["lowest_top_harmonic_hz"].dump())
                            .at(0);
     EXPECT_NEAR(found["frequency_hz"].get<double>(), wanted["frequency_hz"].get<double>(), 1e-5);
     EXPECT_EQ(found["harmonics"], wanted["harmonics"]);

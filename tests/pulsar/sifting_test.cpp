@@ -81,6 +81,23 @@ TEST_F(Sifting, ListsASlowPulsarAtItsOwnFrequencyInRedNoiseToo) {
   });
 }
 
+TEST_F(Sifting, ListsAPulsarThatNullsOrVariesAtItsOwnFrequency) {
+  expect_few_lost([](unsigned seed, std::mt19937& random) {
+    const double hz = between(random, 0.5, 3);
+    Observation series = make_observation({.samples = length, .sample_s = 1e-3, .seed = seed});
+    std::vector<double> heights(400);
+    for (double& height : heights)
+      height =
+          seed % 2 == 0 ? 2 * std::exponential_distribution<double>()(random) : (random() % 10 < 3 ? 5 : 0);
+    for (int time = 0; time < length; ++time) {
+      const double turns = time * 1e-3 * hz;
+      series.values[time] += static_cast<float>(heights[std::lround(turns)] *
+                                                std::exp(-std::pow(std::remainder(turns, 1) / 0.012, 2)));
+    }
+    return unless_listed(listed_for(series), hz, length * 1e-3, 1);
+  });
+}
+
 TEST(Refinement, FindsFrequencyDriftAndDmBetweenTheTrials) {
   constexpr int length = 1 << 16;
   for (const double z : {0.0, -2.7, 3.3}) {

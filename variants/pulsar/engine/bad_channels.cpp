@@ -1,6 +1,7 @@
 #include "variants/pulsar/engine/bad_channels.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace reprise::pulsar {
 namespace {
@@ -18,11 +19,38 @@ Bins block_of(int block, int samples) {
   return {block * length, block + 1 == samples / length ? samples : (block + 1) * length};
 }
 
-// The power of a block of 256 samples of noise scatters by 9%.
-bool is_odd_power(float power) { return power > 1.7F || power < 0.3F; }
+// The power of a block of 256 samples of Gaussian noise scatters by 9%. That of sparse bits scatters much
+// more.
+class OddPower {
+ public:
+  OddPower(const std::vector<ChannelStatistics>& channels, const std::vector<int>& live) {
+    std::vector<float> scatters;
+    for (const int number : live) {
+      std::vector<float> distances{0};
+      for (const float power : channels[number].powers) {
+        if (power > 0) distances.push_back(std::abs(power - 1));
+      }
+      scatters.push_back(1.48F * median_of(distances));
+    }
+    margin_ = std::max(0.7F, 7 * median_of(scatters));
+  }
+
+  bool operator()(float power) const { return std::abs(power - 1) > margin_; }
+
+ private:
+  float margin_;
+};
+
+int masked_in(const std::vector<Bins>& masked, Bins block) {
+  int count = 0;
+  for (auto next = std::ranges::upper_bound(masked, block.first, {}, &Bins::end);
+       next != masked.end() && next->first < block.end; ++next)
+    count += std::min(next->end, block.end) - std::max(next->first, block.first);
+  return count;
+}
 
 // Receivers' noise is seldom white, but it is alike in neighbouring channels. A tone, or a level that
-// wanders, is not.
+// wanders, is not. Nor is a pulsar that scintillates, but its pulses give it away.
 void find_odd_colours(const std::vector<ChannelStatistics>& channels, const std::vector<int>& live,
                       int samples, std::vector<ChannelVerdict>& verdicts) {
   if (std::ssize(live) <= channel_reach) return;
@@ -36,24 +64,29 @@ void find_odd_colours(const std::vector<ChannelStatistics>& channels, const std:
   }
   const double by_chance = std::sqrt(3.0 * summed_samples / samples);
   const double limit = std::max({0.15, 6 * by_chance, 12.0 * median_of(departures)});
-  for (std::size_t k = 0; k < live.size(); ++k) verdicts[live[k]].is_bad = departures[k] > limit;
+  for (std::size_t k = 0; k < live.size(); ++k)
+    verdicts[live[k]].is_bad = departures[k] > limit && channels[live[k]].skew < 4;
 }
 
 }  // namespace
 
 template <class T>
-ChannelStatistics measure_channel(std::span<const T> samples) {
+ChannelStatistics measure_channel(std::span<const T> samples, const std::vector<Bins>& masked) {
   const int length = block_length(static_cast<int>(samples.size()));
-  const std::size_t blocks = samples.size() / length;
-  std::vector<float> means(blocks);
-  std::vector<float> variances(blocks);
-  std::vector<float> of_sums(blocks);
-  for (std::size_t block = 0; block < blocks; ++block) {
+  const auto blocks = static_cast<int>(samples.size() / length);
+  const double sums_in_block = 1.0 * length / summed_samples;
+  ChannelStatistics statistics{.powers = std::vector<float>(blocks, 1)};
+  std::vector<int> measured;  // The next three have an element for each of these blocks.
+  std::vector<float> means;
+  std::vector<float> variances;
+  std::vector<float> of_sums;
+  double skews = 0;
+  for (int block = 0; block < blocks; ++block) {
+    if (4 * masked_in(masked, {block * length, (block + 1) * length}) > length) continue;
     const T* first = &samples[block * length];
     const auto origin = static_cast<float>(*first);
-    double sum = 0;
     double squares = 0;
-    double squared_sums = 0;
+    std::array<double, 3> moments{};  // Of the means of 16 samples.
     for (int start = 0; start < length; start += summed_samples) {
       float part = 0;
       float part_squares = 0;
@@ -63,33 +96,45 @@ ChannelStatistics measure_channel(std::span<const T> samples) {
         part += value;
         part_squares += value * value;
       }
-      sum += part;
       squares += part_squares;
-      squared_sums += double{part} * part;
+      const double mean = part / summed_samples;
+      moments = {moments[0] + mean, moments[1] + mean * mean, moments[2] + mean * mean * mean};
     }
-    means[block] = static_cast<float>(origin + sum / length);
-    variances[block] = static_cast<float>((squares - sum * sum / length) / length);
-    of_sums[block] =
-        static_cast<float>((squared_sums / summed_samples - sum * sum / length) / length * summed_samples);
+    if (squares == 0) {
+      statistics.powers[block] = 0;
+      continue;
+    }
+    const double mean = moments[0] / sums_in_block;
+    const double spread = std::max(moments[1] / sums_in_block - mean * mean, 1e-30);
+    measured.push_back(block);
+    means.push_back(static_cast<float>(origin + mean));
+    variances.push_back(static_cast<float>(squares / length - mean * mean));
+    of_sums.push_back(static_cast<float>(summed_samples * spread));
+    skews += std::clamp(
+        (moments[2] / sums_in_block - 3 * mean * spread - mean * mean * mean) / (spread * std::sqrt(spread)),
+        -4.0, 4.0);
   }
-  ChannelStatistics statistics{.mean = median_of(means), .variance = median_of(variances)};
+  if (measured.empty()) return {};
+  statistics.mean = median_of(means);
+  statistics.variance = median_of(variances);
   if (!(statistics.variance > 0)) return {};
   statistics.colour = std::max(median_of(of_sums) / statistics.variance, 1e-6);
+  statistics.skew = skews / std::sqrt(static_cast<double>(measured.size()) * 6 / sums_in_block);
   constexpr std::size_t level_reach = 8;
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const std::size_t first = block - std::min(block, level_reach);
+  for (std::size_t k = 0; k < measured.size(); ++k) {
+    const std::size_t first = k - std::min(k, level_reach);
     const float level =
-        median_of(std::span(means).subspan(first, std::min(block + level_reach + 1, blocks) - first));
+        median_of(std::span(means).subspan(first, std::min(k + level_reach + 1, measured.size()) - first));
     statistics.drift = std::max(statistics.drift, std::abs(level - statistics.mean));
-    statistics.powers.push_back(variances[block] + (means[block] - level) * (means[block] - level));
+    variances[k] += (means[k] - level) * (means[k] - level);
   }
-  const float typical = median_of(statistics.powers);
-  for (float& power : statistics.powers) power /= typical;
+  const float typical = median_of(variances);
+  for (std::size_t k = 0; k < measured.size(); ++k) statistics.powers[measured[k]] = variances[k] / typical;
   return statistics;
 }
 
-template ChannelStatistics measure_channel(std::span<const std::uint8_t>);
-template ChannelStatistics measure_channel(std::span<const float>);
+template ChannelStatistics measure_channel(std::span<const std::uint8_t>, const std::vector<Bins>&);
+template ChannelStatistics measure_channel(std::span<const float>, const std::vector<Bins>&);
 
 std::vector<ChannelVerdict> judge_channels(const std::vector<ChannelStatistics>& channels, int samples) {
   std::vector<ChannelVerdict> verdicts(channels.size(), {.is_bad = true});
@@ -99,9 +144,12 @@ std::vector<ChannelVerdict> judge_channels(const std::vector<ChannelStatistics>&
     if (channels[number].variance == 0) continue;
     verdicts[number].is_bad = false;
     live.push_back(number);
-    odd_counts.push_back(static_cast<float>(std::ranges::count_if(channels[number].powers, is_odd_power)));
   }
   if (live.empty()) return verdicts;
+  const OddPower is_odd_power(channels, live);
+  odd_counts.reserve(live.size());
+  for (const int number : live)
+    odd_counts.push_back(static_cast<float>(std::ranges::count_if(channels[number].powers, is_odd_power)));
   find_odd_colours(channels, live, samples, verdicts);
 
   // A bright pulsar makes odd blocks too. But it makes as many in most channels, and each pulse goes on into
@@ -128,12 +176,14 @@ std::vector<ChannelVerdict> judge_channels(const std::vector<ChannelStatistics>&
     ChannelVerdict& verdict = verdicts[live[k]];
     const bool is_unusual = odd_counts[k] > 3 * usual_count;
     std::vector<Bins> stretches;
+    int loud = 0;
     for (int block = 0; block < blocks; ++block) {
       const float power = channels[live[k]].powers[block];
-      if (is_odd_power(power) && (is_unusual || power < 1 || !goes_on(k, block)))
-        stretches.push_back(block_of(block, samples));
+      if (!is_odd_power(power) || (!is_unusual && power > 1 && goes_on(k, block))) continue;
+      stretches.push_back(block_of(block, samples));
+      loud += power > 1 ? 1 : 0;
     }
-    verdict.is_bad = verdict.is_bad || 3 * std::ssize(stretches) > blocks;
+    verdict.is_bad = verdict.is_bad || 3 * loud > blocks;
     verdict.bad_stretches = merged(stretches);
   }
   return verdicts;

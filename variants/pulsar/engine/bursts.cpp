@@ -19,7 +19,8 @@ struct Burst {
 // The series as means of `width` samples, with the level and the noise of those.
 class Boxes {
  public:
-  Boxes(std::span<const float> means, int width) : means_(means), width_(width) {
+  Boxes(std::span<const float> means, int width, const std::vector<Bins>& gaps)
+      : means_(means), width_(width) {
     // A level from single samples would be dear, and no better than one from every few.
     const std::size_t step = std::max(16 / width, 1);
     span_ = boxes_in_level * step;
@@ -32,8 +33,11 @@ class Boxes {
       levels_[k] = median_of(some);
     }
     std::vector<float> distances;
-    for (std::size_t box = 0; box < means.size(); box += (means.size() / 8192) | 1U)
-      distances.push_back(std::abs(excess(box)));
+    for (std::size_t box = 0; box < means.size(); box += (means.size() / 8192) | 1U) {
+      const auto first = static_cast<int>(box) * width;
+      if (!meets(gaps, {first, first + width})) distances.push_back(std::abs(excess(box)));
+    }
+    if (std::ssize(distances) < boxes_in_level) return;
     // Counts of a few photons have far longer tails than their median distance implies, so the wider measure
     // stands.
     const float typical = 1.4826F * median_of(distances);
@@ -49,6 +53,7 @@ class Boxes {
     // period.
     const float least =
         noise_ * std::clamp(std::sqrt(2 * std::log(static_cast<float>(means_.size()))), 3.5F, burst_sigmas);
+    std::size_t next_free = 0;
     for (std::size_t k = 0; k < levels_.size(); ++k) {
       const std::size_t end = k + 1 == levels_.size() ? means_.size() : (k + 1) * span_;
       const auto [lowest, highest] = std::minmax({levels_[k], levels_[k - std::min<std::size_t>(k, 1)],
@@ -59,9 +64,10 @@ class Boxes {
       for (std::size_t box = k * span_; box < end; ++box)
         suspects += means_[box] < low || means_[box] > high ? 1 : 0;
       for (std::size_t box = k * span_; suspects > 0 && box < end; ++box) {
-        const bool is_taken = !bursts.empty() && bursts.back().width == width_ &&
-                              static_cast<int>(box) * width_ < bursts.back().samples.end;
-        if (!is_taken && std::abs(excess(box)) > least) bursts.push_back(burst_at(box));
+        if (box < next_free || std::abs(excess(box)) <= least) continue;
+        const Burst burst = burst_at(box);
+        next_free = burst.samples.end / width_;
+        if (stands_alone(burst)) bursts.push_back(burst);
       }
     }
   }
@@ -74,6 +80,20 @@ class Boxes {
     const auto k = static_cast<std::size_t>(place);
     return means_[box] - std::lerp(levels_[k], levels_[std::min(k + 1, levels_.size() - 1)],
                                    static_cast<float>(place - static_cast<double>(k)));
+  }
+
+  [[nodiscard]] bool stands_alone(const Burst& burst) const {
+    const std::size_t first = burst.samples.first / width_;
+    const std::size_t end = burst.samples.end / width_;
+    if (32 * (end - first) > means_.size()) return false;
+    const auto own = means_.subspan(first, end - first);
+    const float peak = burst.sigmas > 0 ? std::ranges::max(own) : std::ranges::min(own);
+    const std::size_t side = std::max<std::size_t>(end - first, 8);
+    const auto stands_over = [&](std::span<const float> boxes) {
+      return boxes.empty() || (peak - median_of(boxes)) / (burst.sigmas * noise_) > 0.6F;
+    };
+    return stands_over(means_.first(first).last(std::min(side, first))) &&
+           stands_over(means_.subspan(end, std::min(side, means_.size() - end)));
   }
 
   [[nodiscard]] Burst burst_at(std::size_t box) const {
@@ -126,13 +146,13 @@ std::vector<Burst> distinct(std::vector<Burst> sightings) {
 }
 
 // The bursts that lie on a regular grid, if chance would not put so many there. Each pair of them is tried as
-// the ends of a whole number of periods.
-std::vector<char> on_a_grid(std::span<const Burst> bursts) {
+// the ends of a whole number of periods. `jitter` is how far a pulse may stray, in periods.
+std::vector<char> on_a_grid(std::span<const Burst> bursts, double jitter) {
   constexpr int most_periods = 150;
   const auto count = static_cast<int>(bursts.size());
   std::vector<float> lengths;
   for (const Burst& burst : bursts) lengths.push_back(static_cast<float>(burst.samples.count()));
-  const double tolerance = std::max(1.0, 0.3 * median_of(lengths));
+  const double least_tolerance = std::max(1.0, 0.3 * median_of(lengths));
   const int ends = std::min(3, count / 2);
   double best = std::log(0.005);
   std::vector<char> chosen;
@@ -141,8 +161,9 @@ std::vector<char> on_a_grid(std::span<const Burst> bursts) {
     const int skipped = pair / ends + pair % ends;
     const double origin = bursts[pair / ends].centre;
     const double span = bursts[count - 1 - pair % ends].centre - origin;
-    for (int periods = 2; periods <= most_periods && span / periods > 3 * tolerance; ++periods) {
+    for (int periods = 2; periods <= most_periods && span / periods > 3 * least_tolerance; ++periods) {
       const double period = span / periods;
+      const double tolerance = std::max(least_tolerance, jitter * period);
       std::ranges::transform(bursts, hits.begin(), [&](const Burst& burst) {
         return std::abs(std::remainder(burst.centre - origin, period)) <= tolerance ? 1 : 0;
       });
@@ -174,12 +195,14 @@ float height_of_pulses(const std::vector<Burst>& bursts, float least_sigmas) {
   for (std::size_t first = 0; first + 4 <= rises.size();
        first += std::max(window, rises.size() / most_windows)) {
     const auto part = std::span(rises).subspan(first, std::min(window, rises.size() - first));
-    const std::vector<char> is_pulse = on_a_grid(part);
+    std::vector<char> is_pulse = on_a_grid(part, 0);
+    if (is_pulse.empty()) is_pulse = on_a_grid(part, 0.05);
     std::vector<float> heights;
     for (std::size_t k = 0; k < is_pulse.size(); ++k) {
       if (is_pulse[k] != 0) heights.push_back(part[k].sigmas);
     }
-    if (!heights.empty()) height = std::max(height, median_of(heights));
+    std::ranges::sort(heights);
+    if (!heights.empty()) height = std::max(height, heights[heights.size() * 3 / 4]);
   }
   return height;
 }
@@ -206,13 +229,13 @@ std::vector<Bins> find_gaps(std::span<const float> series) {
   return merged(runs);
 }
 
-Bursts find_bursts(std::span<const float> series) {
+Bursts find_bursts(std::span<const float> series, const std::vector<Bins>& gaps) {
   constexpr int widening = 4;
   std::vector<Burst> sightings;
   std::vector<float> wider;
   std::span<const float> means = series;
   for (int width = 1; means.size() >= 2 * boxes_in_level; width *= widening) {
-    Boxes(means, width).add_bursts(sightings);
+    Boxes(means, width, gaps).add_bursts(sightings);
     std::vector<float> next(means.size() / widening);
     for (std::size_t k = 0; k < next.size(); ++k)
       next[k] = (means[widening * k] + means[widening * k + 1] + means[widening * k + 2] +
@@ -224,7 +247,7 @@ Bursts find_bursts(std::span<const float> series) {
   const std::vector<Burst> bursts = distinct(std::move(sightings));
   // A pulsar's pulses vary in height, but interference that is far above them all is still masked.
   const float highest_pulse =
-      10 * std::max(height_of_pulses(bursts, 0), height_of_pulses(bursts, burst_sigmas));
+      4 * std::max(height_of_pulses(bursts, 0), height_of_pulses(bursts, burst_sigmas));
   Bursts found;
   for (const Burst& burst : bursts) {
     // A wide box that falls between two pulses is no dropout.

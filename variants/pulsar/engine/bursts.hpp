@@ -16,7 +16,9 @@ struct Bursts {
   int kept = 0;  ///< Those that repeat with a period are left alone, as they may be a pulsar's pulses.
 };
 
-/// The stretches that stand six deviations above or below the level around them.
-Bursts find_bursts(std::span<const float> series);
+/// The stretches that stand six deviations above or below the level on both their sides. A step, or a swell
+/// that lasts for over 3% of the series, is red noise and no burst. `gaps` have been bridged, and have no
+/// noise.
+Bursts find_bursts(std::span<const float> series, const std::vector<Bins>& gaps);
 
 }  // namespace reprise::pulsar

@@ -36,7 +36,7 @@ class Cleaner {
       // as a burst makes a bad block in all of them.
       if (channels_ > 1) weigh_channels(measure());
       mask_all_channels(find_gaps(sum_of_channels()));
-      const Bursts bursts = find_bursts(sum_of_channels());
+      const Bursts bursts = find_bursts(sum_of_channels(), masked_[0]);
       mask_all_channels(bursts.masked);
       report_.pulses_kept = bursts.kept;
       if (channels_ > 1) mask_single_channels();
@@ -61,7 +61,7 @@ class Cleaner {
     std::vector<ChannelStatistics> statistics(channels_);
 #pragma omp parallel for schedule(dynamic)
     for (int number = 0; number < channels_; ++number)
-      statistics[number] = measure_channel<T>(channel(number));
+      statistics[number] = measure_channel<T>(channel(number), masked_[number]);
     return statistics;
   }
 
@@ -203,7 +203,8 @@ std::string CleaningReport::describe() const {
   }
   if (levelled) parts.emplace_back("the channels are levelled to equal noise");
   if (pulses_kept > 0)
-    parts.push_back(fmt::format("{} bursts are kept, as they repeat with a period", pulses_kept));
+    parts.push_back(
+        fmt::format("{} bursts are kept, as there are periodic pulses of their height", pulses_kept));
   return fmt::to_string(fmt::join(parts, "; "));
 }
 

@@ -112,10 +112,7 @@ double FineSpectrum::level(double bin) {
 }
 
 std::optional<double> FineSpectrum::power(double bin, double z) {
-  const auto is_ignored = [&](int place) {
-    const auto range = std::ranges::upper_bound(plan_.ignored, place, {}, &Bins::end);
-    return range != plan_.ignored.end() && range->first <= place;
-  };
+  const auto is_ignored = [&](int place) { return meets(plan_.ignored, {place, place + 1}); };
   if (bin < 2 || bin > plan_.bins() - 2) return std::nullopt;
   const auto nearest = static_cast<int>(std::lround(bin));
   const double noise = level(bin);

@@ -128,15 +128,38 @@ class Harmonics {
     return sums;
   }
 
-  // The terms between the multiples hold a signal. One line alone may be another source's, and a bright
-  // line's skirts put a little power everywhere.
-  static double evidence_between(const std::array<TermSum, 2>& sums) {
-    const auto& [multiples, all_others] = sums;
-    TermSum others = all_others;
+  // Pulses that vary in height put power between their harmonics, in a pattern that repeats from one harmonic
+  // to the
+  // next. So a whole comb of places can be high by one chance. This is the scatter of such combs beyond that
+  // of noise, from some that lie between the terms of the fundamental over `ratio`.
+  double scatter_of_combs(int ratio, int teeth) {
+    constexpr int combs = 24;
+    double sum = 0;
+    double squares = 0;
+    for (int comb = 0; comb < combs; ++comb) {
+      const double offset = (comb % ((ratio + 1) / 2) + 0.2 + 0.6 * (comb + 0.5) / combs) / ratio;
+      TermSum terms;
+      for (int k = 0; k < teeth; ++k) terms.add(term((k + offset) * bin, (k + offset) * z));
+      const double mean = terms.count > 0 ? terms.power / terms.count : 1;
+      sum += mean;
+      squares += mean * mean;
+    }
+    return std::sqrt(std::max(squares / combs - std::pow(sum / combs, 2) - 1.3 / teeth, 0.0));
+  }
+
+  // How surely the terms between the multiples hold a signal. One line alone may be another source's, and a
+  // bright line's skirts put a little power everywhere.
+  double evidence_for(int ratio) {
+    const int count = std::min(ratio * std::max(count_, 2), 256);
+    auto [multiples, others] = split(bin / ratio, ratio, count);
     if (others.count >= 3) others = {others.count - 1, others.power - others.greatest};
-    const double share =
-        others.excess() / std::max(others.count, 1) / (multiples.excess() / std::max(multiples.count, 1));
-    return multiples.excess() > 0 && share > 0.02 ? -others.log_chance() : 0;
+    const double excess = others.excess() / std::max(others.count, 1);
+    if (excess < 0.8 || multiples.excess() <= 0 || excess < 0.02 * multiples.excess() / multiples.count)
+      return 0;
+    const int chances = ratio / 2;  // The pattern is symmetric.
+    const double scatter = 1.5 * scatter_of_combs(ratio, count / ratio);
+    if (scatter > 0 && log_tail(Algorithm::Presto, chances, chances * (1 + excess / scatter)) > -9) return 0;
+    return -others.log_chance();
   }
 
   void move_to(double ratio, int count) {
@@ -166,8 +189,7 @@ class Harmonics {
     int best = 1;
     double most_evidence = 11;
     for (int ratio = 2; ratio <= (z == 0 ? 64 : 4) && bin / ratio >= 4; ++ratio) {
-      const double evidence =
-          evidence_between(split(bin / ratio, ratio, std::min(ratio * std::max(count_, 2), 256)));
+      const double evidence = evidence_for(ratio);
       if (evidence <= most_evidence) continue;
       most_evidence = evidence;
       best = ratio;
@@ -190,7 +212,18 @@ void refine_dm(const PulsarSearch::Input& input, FineSpectrum& spectrum, Finding
       std::ranges::lower_bound(plan.dms, finding.dm) - plan.dms.begin(), 1, plan.trials() - 1);
   const double reach = std::max(plan.dms[next] - plan.dms[next - 1],
                                 folds.dm_of_one_turn() / static_cast<double>(weights.size()));
-  const double dm = highest_near(finding.dm, reach, 16, [&](double at) { return folds.power(at, weights); });
+  const auto power = [&](double at) { return folds.power(at, weights); };
+  double dm = highest_near(finding.dm, reach, 16, power);
+  // A bright signal raises the level of noise at its own DM, so the sums can favour a sidelobe far from it.
+  const double half_range = (plan.dms.back() - plan.dms.front()) / 2;
+  const double steps =
+      std::ceil(3 * half_range * static_cast<double>(weights.size()) / folds.dm_of_one_turn());
+  if (finding.sigma > 20 &&
+      steps * input.observation.channels() * static_cast<double>(weights.size() + 8) < 5e7) {
+    const double anywhere =
+        highest_near(plan.dms.front() + half_range, half_range, static_cast<int>(steps), power);
+    if (power(anywhere) > 1.02 * power(dm)) dm = anywhere;
+  }
   finding.dm = std::clamp(dm, plan.dms.front(), plan.dms.back());
 }
 

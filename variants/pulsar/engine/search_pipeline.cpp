@@ -88,8 +88,8 @@ class Search {
   }
 
   [[nodiscard]] bool is_ignored(double bin) const {
-    const auto range = std::ranges::upper_bound(plan_.ignored, std::round(bin), {}, &Bins::end);
-    return range != plan_.ignored.end() && range->first <= std::round(bin);
+    const auto nearest = static_cast<int>(std::lround(bin));
+    return meets(plan_.ignored, {nearest, nearest + 1});
   }
 
   // What is left of a line whose harmonics are blanked too. A pulsar that has only a bird on its fundamental

@@ -34,6 +34,12 @@ float median_of(std::span<const float> values);
 /// The union of two lists of stretches, in order, with those that touch joined.
 std::vector<Bins> merged(std::vector<Bins> stretches, const std::vector<Bins>& more = {});
 
+/// Whether any of the stretches, which are in order and apart, shares a place with `range`.
+inline bool meets(const std::vector<Bins>& stretches, Bins range) {
+  const auto next = std::ranges::upper_bound(stretches, range.first, {}, &Bins::end);
+  return next != stretches.end() && next->first < range.end;
+}
+
 /// PRESTO's runs from bin 1, of 6 ln(bin) bins each. A signal that drifts by up to `drift` bins would fill
 /// one and pass for noise, so where red noise allows they are four times that. The last also takes what is
 /// left over.

@@ -4,7 +4,7 @@
 #include "harness/digest.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
-#include "variants/subtraction/io/conventions.hpp"
+#include "variants/subtraction/io/decoding.hpp"
 #include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {

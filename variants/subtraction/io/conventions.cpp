@@ -65,7 +65,7 @@ std::optional<double> saturation_in(const FitsHeader& header) {
   return levels.empty() ? std::nullopt : std::optional(std::ranges::min(levels));
 }
 
-Decoding Decoding::of(const FitsHeader& header) {
+Decoding decoding_in(const FitsHeader& header) {
   return {.softening = mean_value(header, {"BSOFTEN"}), .offset = header.number("BOFFSET").value_or(0)};
 }
 

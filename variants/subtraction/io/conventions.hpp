@@ -2,9 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "datasets/formats/fits.hpp"
+#include "variants/subtraction/io/decoding.hpp"
 
 namespace reprise::subtraction {
 
@@ -15,17 +15,7 @@ std::optional<double> read_noise_in(const FitsHeader& header);
 /// The lowest of the levels at which any amplifier saturates.
 std::optional<double> saturation_in(const FitsHeader& header);
 
-/// Turns the values that a file stores into light.
-struct Decoding {
-  /// Pan-STARRS stores the inverse hyperbolic sine of the flux, with BSOFTEN and BOFFSET.
-  std::optional<double> softening;
-  double offset = 0;
-  /// A power of two that brings very small or large values into the range in which variances are computed.
-  double factor = 1;
-
-  static Decoding of(const FitsHeader& header);
-  void apply(std::span<float> pixels) const;
-};
+Decoding decoding_in(const FitsHeader& header);
 
 /// The header without the keys of an encoding, which the outputs do not have.
 FitsHeader without_encoding(FitsHeader header);

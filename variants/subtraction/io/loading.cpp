@@ -43,7 +43,7 @@ class ExposureLoader {
     if (request_.whole_detector) {
       take_detector(*request_.whole_detector);
     } else {
-      decoding = Decoding::of(header);
+      decoding = decoding_in(header);
       decoding.apply(exposure_.image.pixels);
       read_companion_planes();
       describe_detector();
