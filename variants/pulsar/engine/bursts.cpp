@@ -213,6 +213,10 @@ std::vector<Bins> find_gaps(std::span<const float> series) {
   // In noise, the lengths of runs fall off geometrically, at a rate that the short ones show. Counts of
   // photons have long runs of 0, and a series with no noise at all has runs of only a few lengths.
   constexpr int shortest = 4;
+  int repeats = 0;  // Counting first vectorises, and real values seldom repeat at all.
+  for (std::size_t k = 2; k < series.size(); ++k)
+    repeats += static_cast<int>(series[k] == series[k - 1]) & static_cast<int>(series[k] == series[k - 2]);
+  if (repeats == 0) return {};
   std::vector<Bins> runs;
   double changes = 0;
   for (int first = 0, end = 1; first < std::ssize(series); first = end++, ++changes) {

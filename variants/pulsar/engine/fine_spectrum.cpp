@@ -5,7 +5,7 @@
 #include <complex>
 #include <cstring>
 
-#include "variants/pulsar/cpu/fourier.hpp"
+#include "variants/pulsar/cpu/long_transform.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -71,6 +71,10 @@ FineSpectrum::FineSpectrum(const Observation& observation, const SearchPlan& pla
       log_levels_(plan.runs.size(), NAN),
       levels_(log_levels_) {
   const auto transform = [&](const float* series) {
+    if (LongTransform::suits(plan.samples)) {
+      LongTransform(plan.samples).together(series, amplitudes_.data());
+      return;
+    }
     RealTransform(plan.samples, omp_get_max_threads(), series, amplitudes_.data())(series,
                                                                                    amplitudes_.data());
   };
