@@ -94,6 +94,10 @@ TEST_F(SearchCommand, SaysWhatIsMaskedAndTakesAListOfChannels) {
     EXPECT_EQ(report["masked_share"], 0.25);
     EXPECT_THAT(report["notes"].dump(), HasSubstr("25% of the data is masked"));
   }
+  write_text_file(file("bad"), "Bad channels of beam 3\nchannel\n7\n");
+  EXPECT_EQ(search("a.fil --dm 20 --mask-channels bad")["masked_channels"], Json::array({7}));
+  write_text_file(file("bad"), "Bad channels\nchan 1\n7\n");
+  expect_refusal(reprise("search a.fil --dm 20 --mask-channels bad"), "expected channels");
 }
 
 TEST_F(SearchCommand, PlotsEachCandidateAndReplacesOnlyItsOwnPictures) {

@@ -2,6 +2,8 @@
 #include <fitsio.h>
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "datasets/formats/fits.hpp"
 #include "harness/results/json.hpp"
 #include "tests/subtraction/simulated_fields.hpp"
@@ -148,8 +150,9 @@ TEST_F(Delivered, FramesThatStillHaveTheirBias) {
 TEST_F(Delivered, ASatelliteTrailLeavesTheNoiseElsewhereAsItIs) {
   save_both(changed(field_.science,
                     [](float pixel, int x, int y) {
+                      const int rows_from_trail = y - 60 - x / 9;
                       return pixel +
-                             5000 * std::exp(-std::pow(0.2F * static_cast<float>(y - 60 - x / 9), 2.0F));
+                             5000 * std::exp(-std::pow(0.2F * static_cast<float>(rows_from_trail), 2.0F));
                     }),
             field_.template_image);
   ASSERT_EQ(reprise("subtract new.fits old.fits --out d.fits --noise-out n.fits").status, 0);
@@ -199,7 +202,7 @@ TEST_F(Delivered, AChangeOfByFarTheBrightestStarIsNotFittedAway) {
 TEST_F(Delivered, PanStarrsMagnitudes) {
   const auto encoded = [](const Image<float>& image) {
     return changed(image, [](float pixel, int, int) {
-      return 2.5F / std::log(10.0F) * std::asinh((pixel - 402) / 190);
+      return 2.5F / std::numbers::ln10_v<float> * std::asinh((pixel - 402) / 190);
     });
   };
   save_both(encoded(field_.science), encoded(field_.template_image),

@@ -34,6 +34,7 @@ std::string dispersion_panels(const PulsarSearch::Input& input, const Finding& f
   const Axis dms{"DM (pc/cm³)", 0, finding.dm + std::max(reach, finding.dm / 4)};
   std::vector<double> sigmas;
   constexpr int points = 400;
+  sigmas.reserve(points);
   for (int k = 0; k < points; ++k)
     sigmas.push_back(
         sigma_of_tail(log_tail(Algorithm::Presto, terms, folds.power(dms.high * k / (points - 1), weights))));

@@ -106,12 +106,17 @@ std::vector<Bins> parse_channels(const std::string& list_or_file) {
     throw InputError(fmt::format("--mask-channels is '{}', which is neither a file nor a list such as 0:3,17",
                                  list_or_file));
   ranges.clear();
+  // A title may hold a number. Under it, a row that does is more likely a channel than a heading.
+  static const std::regex number(R"(\d|\b(nan|inf)\b)");
+  bool has_title = false;
   for (const TextLine& line : read_lines(path)) {
     const std::string row = line.text.substr(0, line.text.find('#'));
     const auto start = row.find_first_not_of(" \t,;|\"[");
-    const bool is_title =
-        ranges.empty() && start != std::string::npos && row[start] >= 'a' && row[start] <= 'z';
-    if (!is_title && !add_channels(row, ranges)) line.reject("expected channels, or ranges such as 0:3");
+    const bool is_words = start != std::string::npos && row[start] >= 'a' && row[start] <= 'z';
+    if (is_words && ranges.empty() && !(has_title && std::regex_search(row, number)))
+      has_title = true;
+    else if (!add_channels(row, ranges))
+      line.reject("expected channels, or ranges such as 0:3");
   }
   if (ranges.empty()) throw InputError(path.string() + ": lists no channels");
   return ranges;

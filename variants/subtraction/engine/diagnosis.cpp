@@ -55,7 +55,8 @@ FluxLeft flux_left_by(std::vector<Residual> stars) {
     information += std::pow(star.flux / star.flux_error, 2);
   }
   auto median = stars.begin();
-  for (double below = weight(*median); 2 * below < total; below += weight(*median)) ++median;
+  double below = weight(*median);
+  while (2 * below < total) below += weight(*++median);
   return {std::abs(share(*median)), 1.25 / std::sqrt(information)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <regex>
 
@@ -71,7 +72,7 @@ Decoding decoding_in(const FitsHeader& header) {
 
 void Decoding::apply(std::span<float> pixels) const {
   if (!softening && factor == 1) return;
-  const double magnitudes_to_logarithm = std::log(10.0) / 2.5;
+  const double magnitudes_to_logarithm = std::numbers::ln10 / 2.5;
 #pragma omp parallel for
   for (float& pixel : pixels) {
     const double light =

@@ -99,7 +99,8 @@ std::vector<float> bright_values(const Exposure& exposure, const SkyStatistics& 
   for (int y = 1; y < image.height - 1; ++y) {
     for (int x = 1; x + 1 < image.width; ++x) {
       const float pixel = image.at(x, y);
-      if (!(pixel > floor && pixel < beyond_any_light)) continue;
+      const bool is_bright = pixel > floor && pixel < beyond_any_light;
+      if (!is_bright) continue;
       const bool is_masked =
           !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;
       const float faintest =

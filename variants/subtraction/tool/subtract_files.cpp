@@ -39,7 +39,7 @@ void restore_scale(Difference& output, const Options& options, const std::array<
 FitsHeader header_for_outputs(const SubtractRequest& request, const LoadedPair& loaded,
                               const Summary& summary) {
   if (!request.adapts) return loaded.headers[Science];
-  const FitsHeader header = without_encoding(loaded.headers[Science]);
+  FitsHeader header = without_encoding(loaded.headers[Science]);
   if (request.options.units.value_or(opposite(summary.convolved())) == Science) return header;
   const double factor = summary.convolved() == Science ? summary.kernel_sum : 1 / summary.kernel_sum;
   return on_other_scale(header, factor, loaded.headers[Template]);
