@@ -139,6 +139,34 @@ TEST_P(Interference, APulsarThatShinesInTwoChannelsKeepsThem) {
   EXPECT_GT(listed_for(stored(), settings_).at(0).sigma, 0.85 * sigma_without_cleaning());
 }
 
+TEST_P(Interference, ASlowPulsarWhosePulsesAreLoudInAFewChannelsKeepsThem) {
+  const HostArray<float> noise = observation_.values;
+  for (const double frequency : {0.37, 0.9}) {
+    for (const int first : {1, 6}) {
+      observation_.values = noise;
+      add_pulsar(6, frequency, 100, 0.01);
+      for (int k = 0; k < channels * length; ++k) {
+        if (k / length < first || k / length > first + 3) observation_.values[k] = noise[k];
+      }
+      const std::vector<Finding> found = listed_for(stored(), settings_);
+      Observation cleaned = stored();
+      SCOPED_TRACE(::testing::PrintToString(std::tuple(frequency, first, clean(cleaned, {}).describe())));
+      ASSERT_FALSE(found.empty());
+      EXPECT_GT(found[0].sigma, 0.95 * sigma_without_cleaning());
+      EXPECT_NEAR(found[0].frequency_hz, frequency, 0.005);
+    }
+  }
+}
+
+TEST_P(Interference, ARadarInAFewChannelsIsMasked) {
+  for (int time = 0; time < length; ++time) {
+    for (const int channel : {4, 5, 11}) at(channel, time) += time % 2700 < 40 ? 6 : 0;
+  }
+  Observation observation = stored();
+  EXPECT_GT(clean(observation, {}).masked_blocks, 30);
+  EXPECT_THAT(listed_for(stored(), settings_), ::testing::IsEmpty());
+}
+
 TEST_P(Interference, ABrightPulsarKeepsItsPulses) {
   const HostArray<float> noise = observation_.values;
   for (const double frequency : {0.23, 1.7, 31.0}) {

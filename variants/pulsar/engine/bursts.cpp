@@ -147,7 +147,7 @@ std::vector<Burst> distinct(std::vector<Burst> sightings) {
 
 // The bursts that lie on a regular grid, if chance would not put so many there. Each pair of them is tried as
 // the ends of a whole number of periods. `jitter` is how far a pulse may stray, in periods.
-std::vector<char> on_a_grid(std::span<const Burst> bursts, double jitter) {
+PulseTrain on_a_grid(std::span<const Burst> bursts, double jitter) {
   constexpr int most_periods = 150;
   const auto count = static_cast<int>(bursts.size());
   std::vector<float> lengths;
@@ -155,6 +155,7 @@ std::vector<char> on_a_grid(std::span<const Burst> bursts, double jitter) {
   const double least_tolerance = std::max(1.0, 0.3 * median_of(lengths));
   const int ends = std::min(3, count / 2);
   double best = std::log(0.005);
+  PulseTrain train;
   std::vector<char> chosen;
   std::vector<char> hits(count);
   for (int pair = 0; pair < ends * ends; ++pair) {
@@ -177,37 +178,48 @@ std::vector<char> on_a_grid(std::span<const Burst> bursts, double jitter) {
       if (others > share * count && periods > others && log_chance < best) {
         best = log_chance;
         chosen = hits;
+        train = {.period = period, .centre = origin, .length = median_of(lengths)};
       }
     }
   }
-  return chosen;
+  std::vector<float> heights;
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    if (chosen[k] != 0) heights.push_back(bursts[k].sigmas);
+  }
+  std::ranges::sort(heights);
+  if (!heights.empty()) train.sigmas = heights[heights.size() * 3 / 4];
+  return train;
 }
 
-// The height of the brightest bursts that repeat with a period, or 0 if none do. Short windows allow for an
-// orbit.
-float height_of_pulses(const std::vector<Burst>& bursts, float least_sigmas) {
+// The brightest bursts that repeat with a period. Short windows allow for an orbit.
+PulseTrain brightest_train(const std::vector<Burst>& bursts, float least_sigmas) {
   constexpr std::size_t window = 32;
   constexpr std::size_t most_windows = 8;
   std::vector<Burst> rises;
   std::ranges::copy_if(bursts, std::back_inserter(rises),
                        [&](const Burst& burst) { return burst.sigmas > least_sigmas; });
-  float height = 0;
+  PulseTrain brightest;
   for (std::size_t first = 0; first + 4 <= rises.size();
        first += std::max(window, rises.size() / most_windows)) {
     const auto part = std::span(rises).subspan(first, std::min(window, rises.size() - first));
-    std::vector<char> is_pulse = on_a_grid(part, 0);
-    if (is_pulse.empty()) is_pulse = on_a_grid(part, 0.05);
-    std::vector<float> heights;
-    for (std::size_t k = 0; k < is_pulse.size(); ++k) {
-      if (is_pulse[k] != 0) heights.push_back(part[k].sigmas);
-    }
-    std::ranges::sort(heights);
-    if (!heights.empty()) height = std::max(height, heights[heights.size() * 3 / 4]);
+    PulseTrain train = on_a_grid(part, 0);
+    if (train.sigmas == 0) train = on_a_grid(part, 0.05);
+    if (train.sigmas > brightest.sigmas) brightest = train;
   }
-  return height;
+  return brightest;
 }
 
 }  // namespace
+
+bool PulseTrain::has_period_of(const PulseTrain& other) const {
+  return std::abs(other.period / period - 1) < 0.01;
+}
+
+bool PulseTrain::is_delayed_from(const PulseTrain& other) const {
+  const double lag = other.centre - centre;
+  const double doubt = std::abs((other.period - period) * lag) / period;
+  return has_period_of(other) && std::abs(std::remainder(lag, period)) > 2 + length / 4 + doubt;
+}
 
 std::vector<Bins> find_gaps(std::span<const float> series) {
   // In noise, the lengths of runs fall off geometrically, at a rate that the short ones show. Counts of
@@ -249,10 +261,10 @@ Bursts find_bursts(std::span<const float> series, const std::vector<Bins>& gaps)
     means = wider;
   }
   const std::vector<Burst> bursts = distinct(std::move(sightings));
+  Bursts found{.train = std::ranges::max(brightest_train(bursts, 0), brightest_train(bursts, burst_sigmas),
+                                         {}, &PulseTrain::sigmas)};
   // A pulsar's pulses vary in height, but interference that is far above them all is still masked.
-  const float highest_pulse =
-      4 * std::max(height_of_pulses(bursts, 0), height_of_pulses(bursts, burst_sigmas));
-  Bursts found;
+  const float highest_pulse = 4 * found.train.sigmas;
   for (const Burst& burst : bursts) {
     // A wide box that falls between two pulses is no dropout.
     if (std::abs(burst.sigmas) < burst_sigmas ||

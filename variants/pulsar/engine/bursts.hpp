@@ -11,7 +11,20 @@ namespace reprise::pulsar {
 /// The runs of one value that are too long for this series' noise to make.
 std::vector<Bins> find_gaps(std::span<const float> series);
 
+/// Bursts that repeat. Times are in samples.
+struct PulseTrain {
+  float sigmas = 0;  ///< The height of its brighter pulses. It is 0 if there is no train.
+  double period = 0;
+  double centre = 0;  ///< Of one pulse.
+  double length = 0;  ///< Of a typical pulse.
+
+  [[nodiscard]] bool has_period_of(const PulseTrain& other) const;
+  /// Whether the two have one period, and the pulses of one come clearly later than those of the other.
+  [[nodiscard]] bool is_delayed_from(const PulseTrain& other) const;
+};
+
 struct Bursts {
+  PulseTrain train;
   std::vector<Bins> masked;
   int kept = 0;  ///< Those that repeat with a period are left alone, as they may be a pulsar's pulses.
 };

@@ -130,12 +130,43 @@ class Cleaner {
     sum_.clear();
   }
 
+  // A pulsar that scintillates may be loud in a few channels only, as a radar is. But the radar's pulses
+  // reach all of those at once, and the pulsar's are dispersed.
+  void keep_dispersed_pulses(const std::vector<ChannelStatistics>& statistics,
+                             std::vector<ChannelVerdict>& verdicts) {
+    std::vector<Bursts> bursts(channels_);
+#pragma omp parallel for schedule(dynamic)
+    for (int number = 0; number < channels_; ++number) {
+      if (statistics[number].variance > 0 &&
+          (verdicts[number].is_bad || verdicts[number].bad_stretches.size() > 1))
+        bursts[number] =
+            find_bursts(std::vector<float>(channel(number).begin(), channel(number).end()), masked_[number]);
+    }
+    std::vector<int> pulsed;
+    for (int number = 0; number < channels_; ++number) {
+      if (bursts[number].train.sigmas > 0) pulsed.push_back(number);
+    }
+    std::vector<int> delayed;
+    std::ranges::copy_if(pulsed, std::back_inserter(delayed), [&](int number) {
+      return std::ranges::any_of(
+          pulsed, [&](int other) { return bursts[number].train.is_delayed_from(bursts[other].train); });
+    });
+    for (const int number : pulsed) {
+      if (std::ranges::none_of(
+              delayed, [&](int other) { return bursts[number].train.has_period_of(bursts[other].train); }))
+        continue;
+      verdicts[number] = {.bad_stretches = bursts[number].masked};
+      report_.pulses_kept += bursts[number].kept;
+    }
+  }
+
   void mask_single_channels() {
     std::vector<ChannelStatistics> statistics = measure();
     for (int number = 0; number < channels_; ++number) {
       if (gains_[number] == 0) statistics[number].variance = 0;
     }
-    const std::vector<ChannelVerdict> verdicts = judge_channels(statistics, samples_);
+    std::vector<ChannelVerdict> verdicts = judge_channels(statistics, samples_);
+    keep_dispersed_pulses(statistics, verdicts);
     weigh_channels(statistics);
     std::vector<double> live;
     for (int number = 0; number < channels_; ++number) {

@@ -152,6 +152,17 @@ bool is_too_narrow(const KernelModel& kernel, const Survey& survey) {
          survey.matching_sigma() > std::ranges::max(kernel.gaussians, {}, &Gaussian::sigma).sigma;
 }
 
+// Light that the kernel does not reach goes into the background, where no aperture shows it. In a crowd the
+// stars' wings overlap, so that a smaller lack of width is enough.
+bool loses_light_unseen(const Pair& pair, const Survey& survey) {
+  const Geometry geometry = pair.geometry();
+  const int wanted = wanted_half_width(survey);
+  const double covered = static_cast<double>(survey.stars[survey.sharper()].size()) * std::pow(2 * wanted, 2);
+  const bool is_crowded = covered > 2.0 * geometry.width * geometry.height;
+  return std::ranges::max(survey.seeing) > 1.2 * std::ranges::min(survey.seeing) &&
+         wanted > (is_crowded ? 1.5 : 2.2) * pair.options.kernel.half_width;
+}
+
 // Each cause is named only if a measurement shows it. Empty if none does.
 std::string measured_cause(const Pair& pair, const Survey& survey, const Difference& output,
                            const StarJudge& judge, double kernel_shift) {
@@ -267,9 +278,7 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
   if (symptom.empty())
     symptom = judge.why_flux_is_off((is_too_narrow(pair.options.kernel, survey) ? 0.4 : 0.8) * flux_tolerance,
                                     pair.geometry());
-  // In a crowd no aperture can show the loss.
-  if (symptom.empty() && std::ranges::max(survey.seeing) > 1.2 * std::ranges::min(survey.seeing) &&
-      wanted_half_width(survey) > 2.2 * pair.options.kernel.half_width)
+  if (symptom.empty() && loses_light_unseen(pair, survey))
     symptom = "much of the stars' light lies beyond the kernel's reach";
 
   Diagnosis diagnosis{.poor_fit = !symptom.empty() || !wild.empty(),
