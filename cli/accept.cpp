@@ -44,24 +44,27 @@ class Accept : public Command {
   int execute(const Arguments& /*command_line*/) override {
     if (results_.empty() && !dry_run_) throw InputError("name the results after the spec (see --help)");
     if (write_ && dry_run_) throw InputError("--write goes with --tolerance alone");
+    for (const std::string& result : results_) outputs.protect(result);
     if (write_) return write_spec();
+    outputs.protect(spec_);
     if (tolerance_percent_ >= 0)
       throw InputError("--tolerance goes with --write; a spec holds its own limits");
-    const std::vector<Machine> machines = load_machines(results_);
+    const std::vector<Machine> machines = load_nodes(results_);
     Vocabulary vocabulary = registered_names();
     add_names(vocabulary, machines);
     Spec spec = read_spec(spec_, vocabulary);
     if (dry_run_) {
-      fmt::print("The spec is valid. Limits: {}.\n", spec.limits.size());
+      fmt::print(outputs.console(), "The spec is valid. Limits: {}.\n", spec.limits.size());
       return exit_ok;
     }
     if (!junit_.empty())
-      require_replaceable(junit_, "this command's XML", [](const Path& file) {
+      outputs.claim(junit_, "this command's XML", [](const Path& file) {
         return starts_like(file, R"(<testsuites name="reprise accept">)");
       });
     std::ranges::copy(expected_nodes(nodes_, results_), std::back_inserter(spec.nodes));
     const std::vector<NodeTests> nodes = test_nodes(spec, machines);
-    for (const std::string& caveat : caveats_of(machines)) fmt::print("{}\n", on_one_line(caveat));
+    for (const std::string& caveat : caveats_of(machines))
+      fmt::print(outputs.console(), "{}\n", on_one_line(caveat));
     if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
     int misses = 0;
     int failed_nodes = 0;
@@ -69,25 +72,26 @@ class Accept : public Command {
       const int before = misses;
       for (const auto& [name, miss] : tests) {
         if (miss.empty()) continue;
-        fmt::print("{}\n", on_one_line(fmt::format("{}: {}: {}", node, name, miss)));
+        fmt::print(outputs.console(), "{}\n", on_one_line(fmt::format("{}: {}: {}", node, name, miss)));
         ++misses;
       }
       failed_nodes += misses > before ? 1 : 0;
     }
     if (misses == 0) {
-      fmt::print("Accepted. Nodes: {}. Checks of each: {}.\n", nodes.size(), nodes.at(0).tests.size());
+      fmt::print(outputs.console(), "Accepted. Nodes: {}. Checks of each: {}.\n", nodes.size(),
+                 nodes.at(0).tests.size());
       return exit_ok;
     }
-    fmt::print("Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses, failed_nodes, nodes.size());
+    fmt::print(outputs.console(), "Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses,
+               failed_nodes, nodes.size());
     return exit_failed_case;
   }
 
  private:
-  [[nodiscard]] int write_spec() const {
+  [[nodiscard]] int write_spec() {
     if (!junit_.empty() || !nodes_.empty()) throw InputError("--write goes with --tolerance alone");
-    require_writable(spec_);
-    if (std::filesystem::exists(spec_) && !std::filesystem::is_empty(spec_))
-      throw InputError(spec_ + ": exists, so it is left as it is; remove it, or name another spec");
+    // A spec is edited by hand, so even one that this command wrote is not its own any more.
+    outputs.claim(spec_, "a new file", [](const Path& /*file*/) { return false; });
     const std::vector<Machine> machines = load_machines(results_);
     if (machines.size() != 1) throw InputError("--write takes one reference result");
     if (machines[0].is_unfinished())

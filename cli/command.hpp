@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "support/outputs.hpp"
+
 namespace reprise::cli {
 
 constexpr int exit_ok = 0;
@@ -41,6 +43,7 @@ class Command {
     std::string summary;
     std::string example;
     std::vector<Option> options;
+    bool writes_files = true;  ///< Such a command gets the option --overwrite.
   };
 
   Command() = default;
@@ -52,6 +55,8 @@ class Command {
   virtual Description describe() = 0;
   /// Returns the exit status. `command_line` is the whole of it, for the record.
   virtual int execute(const Arguments& command_line) = 0;
+
+  Outputs outputs;
 };
 
 std::unique_ptr<Command> accept_command();

@@ -71,7 +71,10 @@ void Measuring::add_to(std::vector<Option>& list) {
        {"--sustain", Bounded<double>{&options.sustain_s, 0.1, 1e6},
         "Seconds for which each case then loads all GPUs, or all cores, for the node's throughput"},
        {"--label", &options.label, "The machine's name in the result (its host name)"},
-       {"--resume", &options.resume, "Keep the cases that the result file has, and run the rest"},
+       {"--resume", &options.resume,
+        "Keep the cases that the result file has, and run the rest and any that timed out"},
+       {"--redo-failed", &options.redo_failed,
+        "Resume, and also run again the cases that were wrong, unsound or crashed"},
        {"--benchmark-out", &benchmark_out_, "Also write the samples here as Google Benchmark's JSON"}});
 }
 
@@ -97,12 +100,15 @@ void Measuring::apply(Selection& selection) const {
   selection.device = options.device;
 }
 
-Result Measuring::run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line,
-                      const Progress& progress) {
-  if (!benchmark_out_.empty()) {
-    if (same_file(benchmark_out_, out)) throw InputError("--benchmark-out names the result file");
-    require_replaceable(benchmark_out_, "a benchmark export", is_google_benchmark_file);
-  }
+Result Measuring::run(const std::vector<CaseKey>& cases, Outputs& outputs, const Path& out,
+                      const Arguments& command_line, const Progress& progress) {
+  for (const auto& [name, input] : cases.front().inputs) outputs.protect(input.file);
+  // run_cases() reads what is there once it has locked it, and can say why that is not a result.
+  outputs.claim(out, "a result", [](const Path& /*file*/) { return true; });
+  if (!benchmark_out_.empty())
+    outputs.claim(benchmark_out_, "a benchmark export of this program", is_benchmark_export);
+  options.overwrite = outputs.overwrite;
+  options.resume = options.resume || options.redo_failed;
   options.out = out;
   options.command = command_line;
   if (threads_.empty()) options.threads_note = why_fewer_threads();

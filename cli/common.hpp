@@ -33,8 +33,8 @@ class Measuring {
  public:
   void add_to(std::vector<Option>& list);
   void apply(Selection& selection) const;
-  Result run(const std::vector<CaseKey>& cases, const Path& out, const Arguments& command_line,
-             const Progress& progress);
+  Result run(const std::vector<CaseKey>& cases, Outputs& outputs, const Path& out,
+             const Arguments& command_line, const Progress& progress);
 
   RunOptions options;
 

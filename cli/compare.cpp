@@ -24,7 +24,8 @@ class Compare : public Command {
     constexpr std::size_t most_machines = 100;
     if (json_ && output_.is_chosen())
       throw InputError("--json goes to standard output, without --format or --out");
-    output_.prepare("markdown");
+    for (const std::string& result : results_) outputs.protect(result);
+    output_.prepare(outputs, "markdown");
     const ComparisonSettings settings = comparison_.settings();
     const std::vector<Machine> machines = load_machines(results_);
     if (machines.size() < 2) throw InputError("compare needs two results or more");

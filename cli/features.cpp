@@ -26,11 +26,13 @@ class FindFeatures : public Command {
 
   int execute(const Arguments& /*command_line*/) override {
     Extractor extractor = extraction_.start();
-    const auto jobs = plan_feature_files({images_.begin(), images_.end()}, out_, lower_case(format_));
+    const auto jobs =
+        plan_feature_files({images_.begin(), images_.end()}, out_, lower_case(format_), outputs);
     write_feature_files(jobs, extractor, [&](const FeatureOutcome& outcome) { record(outcome); });
     for (const std::string& note : extractor.notes) say("note: " + note);
     if (json_)
-      fmt::print("{}", to_text({{"images", done_}, {"failed", failed_}, {"variant", extractor.variant()}}));
+      fmt::print(outputs.console(), "{}",
+                 to_text({{"images", done_}, {"failed", failed_}, {"variant", extractor.variant()}}));
     if (failed_.empty()) return exit_ok;
     if (jobs.size() > 1) say(fmt::format("{} of the {} images were done.", done_.size(), jobs.size()));
     return exit_bad_input;
@@ -50,7 +52,7 @@ class FindFeatures : public Command {
                      {"width", outcome.width},
                      {"height", outcome.height},
                      {"out", out}});
-    if (!json_) fmt::print("{}: {} keypoints, in {}\n", file, outcome.keypoints, out);
+    if (!json_) fmt::print(outputs.console(), "{}: {} keypoints, in {}\n", file, outcome.keypoints, out);
     for (const std::string& note : outcome.notes) say("note: " + note);
   }
 

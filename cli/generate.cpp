@@ -1,19 +1,29 @@
 #include <fmt/format.h>
+#include <sys/xattr.h>
 
 #include "cli/common.hpp"
 #include "harness/digest.hpp"
-#include "reprise/errors.hpp"
+#include "reports/common/machines.hpp"
+#include "support/staged_file.hpp"
 
 namespace reprise::cli {
 namespace {
+
+constexpr const char* mark_attribute = "user.reprise.problem";
+
+// Some file systems keep no extended attributes, and any file there may be ours.
+bool may_have_mark(const Path& file, const std::string& mark) {
+  std::string found(mark.size(), ' ');
+  return getxattr(file.c_str(), mark_attribute, found.data(), found.size()) < 0 ? errno == ENOTSUP
+                                                                                : found == mark;
+}
 
 class Generate : public Command {
  public:
   Description describe() override {
     std::vector<Option> options{
         {"workload", &workload_, "Whose input to make", true},
-        {"--out", &folder_, "The folder; several problems get a numbered folder each", true},
-        {"--overwrite", &overwrite_, "Replace other files of the same names"}};
+        {"--out", &folder_, "The folder; several problems get a numbered folder each", true}};
     problem_.add_to(options);
     return {"generate", "Write a workload's generated input to files",
             "reprise generate subtraction --size large --out stars", options};
@@ -26,34 +36,44 @@ class Generate : public Command {
     const std::vector<CaseKey> problems = plan_cases(selection);
     for (std::size_t k = 0; k < problems.size(); ++k) {
       const Path folder = problems.size() == 1 ? Path(folder_) : Path(folder_) / std::to_string(k + 1);
-      make_folder(folder);
-      const ScratchFolder staging(folder);
-      deliver(workload.generate(
-                  {.parameters = problems[k].parameters, .seed = problems[k].seed, .folder = staging.path()}),
-              folder);
+      generate(workload, problems[k], folder);
     }
     return exit_ok;
   }
 
  private:
-  // Moves the files into the folder. Their names are plain ones, such as science.fits, that a user's own data
-  // may have too, so a different file of the same name is not replaced without --overwrite.
-  void deliver(const std::vector<Path>& files, const Path& folder) const {
+  // The files have plain names, such as science.fits, that a user's own data may have too. So one that is
+  // there is ours only if it is equal to the new one. Each is marked with its problem, so that any other is
+  // refused before the work.
+  void generate(const WorkloadEntry& workload, const CaseKey& problem, const Path& folder) {
+    make_folder(folder);
+
+    const std::string mark = Digest().add(describe_case(problem)).add(std::to_string(problem.seed)).hex();
+    const std::string kind = "what this problem generates";
+    const auto require_free = [&](const std::string& name) {
+      Outputs trial;
+      trial.overwrite = outputs.overwrite;
+      trial.claim(folder / name, kind, [&](const Path& file) { return may_have_mark(file, mark); });
+    };
+    const ScratchFolder staging(folder);
+    const std::vector<Path> files = workload.generate({.parameters = problem.parameters,
+                                                       .seed = problem.seed,
+                                                       .folder = staging.path(),
+                                                       .require_free = require_free});
     for (const Path& file : files) {
-      const Path destination = folder / file.filename();
-      require_writable(destination);
-      if (!overwrite_ && std::filesystem::exists(destination) &&
-          Digest().add_file(destination).hex() != Digest().add_file(file).hex())
-        throw InputError(destination.string() +
-                         ": exists and differs; choose another --out, or give --overwrite");
+      outputs.claim(folder / file.filename(), kind, [&](const Path& earlier) {
+        return Digest().add_file(earlier).hex() == Digest().add_file(file).hex();
+      });
     }
     for (const Path& file : files) {
-      std::filesystem::rename(file, folder / file.filename());
-      fmt::print("{}\n", (folder / file.filename()).string());
+      const StagedFile output(folder / file.filename());
+      output.take(file);
+      setxattr(output.path().c_str(), mark_attribute, mark.data(), mark.size(), 0);
+      output.commit();
+      fmt::print("{}\n", output.destination().string());
     }
   }
 
-  bool overwrite_ = false;
   std::string workload_;
   std::string folder_;
   ProblemOptions problem_;

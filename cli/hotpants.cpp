@@ -210,7 +210,7 @@ class HotpantsLine {
     add_switch("-nsht", "write 16-bit noise", short_noise_);
     add_real("-nbs", "its BSCALE (1)", noise_scaling_.scale, FLT_MIN);
     add_real("-nbz", "its BZERO (0)", noise_scaling_.zero);
-    add("-nc", "refuse to overwrite a file", [&] { products.overwrite = false; });
+    add("-nc", "refuse to overwrite a file", [&] { products.replaces = Products::Replaces::Nothing; });
     add_whole("-v", "0 for warnings alone (1)", verbosity, 0, 1000);
     add("-sum", "has no effect, as in HOTPANTS", [] {});
     add("-ef FILE", "has no effect, as in HOTPANTS", [this] { word(); });
@@ -283,7 +283,10 @@ int hotpants_main(const Arguments& flags, const Arguments& command_line) {
   SubtractRequest request = line.parse();
   request.version = revision().version;
   request.command = command_line;
-  say_report(subtract_files(request), line.verbosity == 0);
+  if (request.products.replaces != Products::Replaces::Nothing)
+    request.products.replaces = Products::Replaces::AnyFits;
+  Outputs outputs;
+  say_report(subtract_files(request, outputs), line.verbosity == 0);
   return exit_ok;
 }
 

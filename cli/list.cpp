@@ -34,7 +34,8 @@ class List : public Command {
             "Show workloads, variants, parameters and experiments",
             "reprise list 'cuda-*'",
             {{"pattern", &pattern_, "Of a field, workload, variant or experiment"},
-             {"--json", &json_, "For programs"}}};
+             {"--json", &json_, "For programs"}},
+            /*writes_files=*/false};
   }
 
   int execute(const Arguments& /*command_line*/) override {

@@ -5,6 +5,7 @@
 
 #include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
+#include "support/staged_file.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -15,18 +16,17 @@ void Listing::add_to(std::vector<Option>& options, const std::string& json_help)
                                  {"--out", &out_, "Write here; .json and .csv need neither flag"}});
 }
 
-void Listing::prepare(const Path& input, const std::string& own_start) {
+void Listing::prepare(Outputs& outputs, const std::string& own_start) {
   if (json_ && csv_) throw InputError("give --json or --csv, not both");
   if (out_.empty()) return;
   if (is_table()) {
     json_ = lower_case(Path(out_).extension()) == ".json";
     csv_ = lower_case(Path(out_).extension()) == ".csv";
   }
-  if (is_table())
+  if (is_table() && !Destination(out_).is_stream)
     throw InputError("--out " + out_ + ": end its name in .json or .csv, or give --json or --csv");
-  require_replaceable(out_, "this command's output", [&](const Path& out) {
-    return !same_file(out, input) && starts_like(out, "^(" + own_start + ")");
-  });
+  outputs.claim(out_, "this command's output",
+                [&](const Path& out) { return starts_like(out, "^(" + own_start + ")"); });
 }
 
 std::string Listing::tabulate(const Json& example, const Json& rows,

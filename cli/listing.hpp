@@ -16,9 +16,8 @@ class Listing {
 
   /// Call it before the work. Throws InputError if the options conflict, or if --out cannot be written or
   /// would replace a file that does not start with the regular expression `own_start`.
-  void prepare(const Path& input, const std::string& own_start);
+  void prepare(Outputs& outputs, const std::string& own_start);
 
-  [[nodiscard]] bool goes_to(const Path& file) const { return !out_.empty() && same_file(out_, file); }
   [[nodiscard]] bool is_json() const { return json_; }
   [[nodiscard]] bool is_table() const { return !json_ && !csv_; }
   /// False when a program is reading JSON from standard output.

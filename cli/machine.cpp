@@ -15,7 +15,8 @@ class MachineCommand : public Command {
             "Describe this machine and measure its ceilings",
             "reprise machine --json",
             {{"--json", &json_, "As a result file has it"},
-             {"--device", Bounded<int>{&device_, 0, 255}, "Which GPU to measure (0)"}}};
+             {"--device", Bounded<int>{&device_, 0, 255}, "Which GPU to measure (0)"}},
+            /*writes_files=*/false};
   }
 
   int execute(const Arguments& /*command_line*/) override {

@@ -11,6 +11,7 @@
 #include "harness/registry_checks.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/child_process.hpp"
+#include "harness/run/signals.hpp"
 #include "harness/run/worker.hpp"
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
@@ -76,6 +77,7 @@ int dispatch(const Arguments& line) {
     serve_as_worker(line[2]);
     return exit_ok;
   }
+  clean_up_on_signals();
   check_registrations(registry());
   if (Path(line[0]).filename() == "hotpants") return hotpants_main({line.begin() + 1, line.end()}, line);
   if (line.size() > 1 && line[1] == "hotpants") return hotpants_main({line.begin() + 2, line.end()}, line);
@@ -99,6 +101,9 @@ int dispatch(const Arguments& line) {
       std::visit([&](auto target) { add_option(*parser, option, target)->required(option.required); },
                  option.target);
     }
+    if (description.writes_files)
+      parser->add_flag("--overwrite", command->outputs.overwrite,
+                       "Replace an existing file even if it is not this command's own output");
     commands.emplace_back(parser, std::move(command));
   }
   app.add_subcommand("hotpants", "Subtract with HOTPANTS's own flags and outputs");

@@ -46,7 +46,8 @@ class MatchImages : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    listing_.prepare(sides_[0].file, R"(x1,y1,x2|\{\s*"matches")");
+    for (const Picture& side : sides_) outputs.protect(side.file);
+    listing_.prepare(outputs, R"(x1,y1,x2|\{\s*"matches")");
     if (!homography_file_.empty()) homography_.emplace(homography_file_);
     Extractor extractor = extraction_.start();
     for (Picture& side : sides_) read(side, extractor.stretches());
@@ -84,16 +85,14 @@ class MatchImages : public Command {
     for (const std::string& note : side.photograph.notes) say("note: " + note);
   }
 
-  void require_drawable() const {
+  void require_drawable() {
     if (lower_case(Path(picture_).extension()) != ".png")
       throw InputError("--draw " + picture_ + ": end its name in .png");
     for (const Picture& side : sides_) {
       if (!side.is_image())
         throw InputError("--draw needs both images, and " + side.file + " holds only features");
-      if (same_file(picture_, side.file)) throw InputError("--draw " + picture_ + ": is one of the images");
     }
-    if (listing_.goes_to(picture_)) throw InputError(picture_ + ": is named for two outputs");
-    require_replaceable(picture_, "a picture that this command drew", is_drawing);
+    outputs.claim(picture_, "a picture that this command drew", is_drawing);
   }
 
   [[nodiscard]] Json row_of(const Match& match, const Link& link) const {

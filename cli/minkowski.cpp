@@ -57,7 +57,8 @@ class MeasureVolume : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    listing_.prepare(file_, R"(threshold,volume|\[?\s*\{\s*"threshold")");
+    outputs.protect(file_);
+    listing_.prepare(outputs, R"(threshold,volume|\[?\s*\{\s*"threshold")");
     if (histogram_ && listing_.is_table()) throw InputError("--histogram needs --json or --csv");
     complete_request();
     request_.backend = backend_.apply<Minkowski>();

@@ -36,16 +36,17 @@ class ProfileCommand : public Command {
   int execute(const Arguments& command_line) override {
     request_.key = choose_case();
     request_.traced = !trace_.empty();
+    for (const auto& [name, input] : request_.key.inputs) outputs.protect(input.file);
     if (request_.traced)
-      require_replaceable(trace_, "a trace",
-                          [](const Path& file) { return starts_like(file, R"("traceEvents")"); });
+      outputs.claim(trace_, "a trace of this program",
+                    [](const Path& file) { return starts_like(file, R"re("program": "reprise")re"); });
     profiler_.tool = lower_case(profiler_.tool);
     if (!profiler_.tool.empty()) {
       Arguments program = without_tool(command_line);
       // OMP_NUM_THREADS does not reach the tool's child.
       if (threads_ == 0 && !why_fewer_threads().empty())
         program.push_back(fmt::format("--threads={}", default_threads()));
-      return profiler_.run(request_, program);
+      return profiler_.run(request_, program, outputs);
     }
     if (!profiler_.out.empty() || !profiler_.options.empty())
       throw InputError("--out and --tool-option go with --tool; --trace writes a file without one");
@@ -62,7 +63,7 @@ class ProfileCommand : public Command {
     std::vector<std::vector<std::string>> rows{{"stage", "time in the last run"}};
     for (const StageTime& stage : outcome.stages) rows.push_back({stage.name, format_seconds(stage.seconds)});
     rows.push_back({"total", format_seconds(outcome.total_s)});
-    fmt::print("{}: passed\n\n{}", describe_case(request_.key), format_table(rows));
+    fmt::print(outputs.console(), "{}: passed\n\n{}", describe_case(request_.key), format_table(rows));
     return exit_ok;
   }
 

@@ -78,7 +78,7 @@ std::filesystem::file_time_type written_at(const Path& file) {
 
 }  // namespace
 
-int Profiler::run(const ProfileRequest& request, const Arguments& program) const {
+int Profiler::run(const ProfileRequest& request, const Arguments& program, Outputs& outputs) const {
   const CaseKey& key = request.key;
   const bool on_gpu = uses_gpu(registry().variant(key.workload, key.variant).info.needs);
   const bool is_compute = tool == "ncu";
@@ -90,7 +90,9 @@ int Profiler::run(const ProfileRequest& request, const Arguments& program) const
   if (!report.ends_with(ending)) report += ending;
   if (report.find('%') != std::string::npos)
     throw InputError("--out has a %, which " + tool + " would expand");
-  require_writable(report);
+  // The tools' formats are closed, so only the name that this command chooses shows a report to be its own.
+  outputs.claim(report, "known to be this command's report",
+                [&](const Path& /*file*/) { return out.empty(); });
 
   Arguments command = is_compute ? Arguments{tool} : Arguments{tool, "profile"};
   const auto name_of = [](const std::string& option) { return option.substr(0, option.find('=')); };

@@ -13,7 +13,7 @@ struct Profiler {
 
   /// Runs `program` under the tool, and returns the exit status. If the tool is not installed, it prints
   /// the command and throws InputError.
-  [[nodiscard]] int run(const ProfileRequest& request, const Arguments& program) const;
+  [[nodiscard]] int run(const ProfileRequest& request, const Arguments& program, Outputs& outputs) const;
 };
 
 }  // namespace reprise::cli

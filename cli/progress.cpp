@@ -9,6 +9,7 @@
 
 #include "cli/common.hpp"
 #include "harness/device/stages.hpp"
+#include "harness/results/sweeps.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -30,30 +31,26 @@ void draw_bar(double share, const std::string& text) {
 
 void say_over_bar(const std::string& line) { say((on_terminal() ? "\033[K" : "") + line); }
 
-// Lists the parameters that tell a case from the other cases of its variant. Each is preceded by a space.
-std::string swept_values(const CaseKey& key, const std::vector<CaseKey>& cases) {
-  std::string text;
-  for (const auto& parameter : key.parameters.values) {
-    const bool varies = std::ranges::any_of(cases, [&](const CaseKey& other) {
-      return other.variant == key.variant && other.workload == key.workload &&
-             std::ranges::count(other.parameters.values, parameter) == 0;
-    });
-    if (varies) text += fmt::format(" {}={}", parameter.first, to_string(parameter.second));
-  }
-  if (std::ranges::any_of(cases, [&](const CaseKey& other) { return differ_only_in_threads(key, other); }))
-    text += fmt::format(" threads={}", key.threads);
-  return text;
-}
-
-std::string outcome_of(const Case& latest, const std::vector<CaseKey>& cases) {
+std::string outcome_of(const Case& latest, const Sweeps& sweeps) {
+  const std::string swept = to_string(sweeps.swept_values(latest.key));
   return fmt::format("{} {}{}: {}, {}", latest.key.workload, latest.key.variant,
-                     swept_values(latest.key, cases), to_string(latest.status),
+                     swept.empty() ? "" : ' ' + swept, to_string(latest.status),
                      latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason);
 }
 
 void say_what_is_kept(const Result& kept, const RunOptions& options) {
-  say(fmt::format("Keeping the {} cases of {}, of which {} failed.", kept.cases.size(), options.out.string(),
-                  std::ranges::count_if(kept.cases, &Case::failed)));
+  const auto failed = std::ranges::count_if(kept.cases, &Case::failed);
+  const bool keeps_failures =
+      !options.redo_failed && failed > std::ranges::count(kept.cases, Status::TimedOut, &Case::status);
+  say(fmt::format("Going on from the {} cases of {}, of which {} failed.{}", kept.cases.size(),
+                  options.out.string(), failed,
+                  keeps_failures ? " --redo-failed would run those again." : ""));
+}
+
+void say_where_earlier_is(const Path& copy) noexcept {
+  static_cast<void>(std::fprintf(stderr,
+                                 "%sThis run does not supersede the earlier result, which is kept as %s\n",
+                                 on_terminal() ? "\033[K" : "", copy.c_str()));
 }
 
 // Estimates the time left from the mean time of the launches so far. The first launch of a case also checks
@@ -107,7 +104,9 @@ class TimeLeft {
 }  // namespace
 
 Progress line_for_each_launch(const std::vector<CaseKey>& cases, const RunOptions& options) {
+  const auto sweeps = std::make_shared<Sweeps>(cases);
   return {.resumed = [&](const Result& kept) { say_what_is_kept(kept, options); },
+          .kept_earlier = say_where_earlier_is,
           .starting =
               [&](std::size_t done, const CaseKey& next) {
                 if (on_terminal())
@@ -115,21 +114,22 @@ Progress line_for_each_launch(const std::vector<CaseKey>& cases, const RunOption
                            next.workload + ' ' + next.variant);
               },
           .finished =
-              [&](std::size_t done, const Case& latest) {
-                say_over_bar(fmt::format("[{}/{}] {}", done, cases.size(), outcome_of(latest, cases)));
+              [&, sweeps](std::size_t done, const Case& latest) {
+                say_over_bar(fmt::format("[{}/{}] {}", done, cases.size(), outcome_of(latest, *sweeps)));
               },
           .pooled =
-              [&](std::size_t done, std::size_t of, const Case& latest) {
-                say_over_bar(fmt::format("[again {}/{}] {}", done, of, outcome_of(latest, cases)));
+              [sweeps](std::size_t done, std::size_t of, const Case& latest) {
+                say_over_bar(fmt::format("[again {}/{}] {}", done, of, outcome_of(latest, *sweeps)));
               }};
 }
 
 Progress progress_bar(const std::vector<CaseKey>& cases, const RunOptions& options, double repeats) {
   const auto time_left = std::make_shared<TimeLeft>(cases.size(), options, repeats);
-  const auto say_if_failed = [&](const Case& latest) {
-    if (latest.failed()) say_over_bar(outcome_of(latest, cases));
+  const auto say_if_failed = [sweeps = std::make_shared<Sweeps>(cases)](const Case& latest) {
+    if (latest.failed()) say_over_bar(outcome_of(latest, *sweeps));
   };
   return {.resumed = [&](const Result& kept) { say_what_is_kept(kept, options); },
+          .kept_earlier = say_where_earlier_is,
           .starting =
               [time_left, &cases](std::size_t /*done*/, const CaseKey& /*next*/) {
                 if (time_left->has_started()) return;

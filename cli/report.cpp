@@ -37,8 +37,11 @@ class Report : public Command {
   int execute(const Arguments& /*command_line*/) override {
     if (json_ && (output_.is_chosen() || as_cluster_ || !nodes_.empty()))
       throw InputError("--json goes to standard output, without --format, --out, --cluster or --nodes");
+    for (const Arguments& inputs : {results_, papers_}) {
+      for (const std::string& input : inputs) outputs.protect(input);
+    }
     // HTML is of no use on a terminal.
-    output_.prepare(isatty(STDOUT_FILENO) != 0 && !output_.is_chosen() ? "markdown" : "html");
+    output_.prepare(outputs, isatty(STDOUT_FILENO) != 0 && !output_.is_chosen() ? "markdown" : "html");
     const ComparisonSettings settings = comparison_.settings();
     std::vector<Paper> papers = select_papers({});
     for (const std::string& file : papers_) {
@@ -46,8 +49,11 @@ class Report : public Command {
       papers.back().file = file;
     }
     const std::vector<std::string> expected = expected_nodes(nodes_, results_);
-    std::vector<Machine> machines = load_machines(results_);
+    std::vector<Machine> machines = load_nodes(results_);
     join_parts(machines);
+    const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
+    // Only the report on a cluster has a place for a node whose file cannot be read.
+    if (!is_cluster || json_) leave_out_unreadable(machines);
     const Catalogue catalogue = make_catalogue();
     const auto reproduced = [&] {
       std::vector<Reproduction> found = find_reproductions(machines, papers, catalogue);
@@ -61,7 +67,6 @@ class Report : public Command {
       fmt::print("{}", claims_json(reproduced()));
       return exit_ok;
     }
-    const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
     if ((is_cluster || machines.size() < 2) && (settings.prices || !settings.weights.empty()))
       throw InputError(
           "--weight and --prices are for two to six machines side by side; see `reprise compare`");
@@ -77,6 +82,19 @@ class Report : public Command {
   }
 
  private:
+  void leave_out_unreadable(std::vector<Machine>& machines) const {
+    const auto is_unreadable = [](const Machine& machine) { return !machine.unreadable.empty(); };
+    for (const Machine& machine : machines) {
+      if (!is_unreadable(machine)) continue;
+      const Path& file = machine.sources[0].file;
+      const std::string message = file.string() + ": " + machine.unreadable;
+      if (std::ranges::count(results_, file.string()) > 0 || std::ranges::all_of(machines, is_unreadable))
+        throw InputError(message);
+      say("This is left out: " + message);
+    }
+    std::erase_if(machines, is_unreadable);
+  }
+
   Arguments results_;
   Arguments papers_;
   DocumentOutput output_;

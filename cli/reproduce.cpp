@@ -58,17 +58,18 @@ class Reproduce : public Command {
     measuring_.options.replicates = replicates_in(papers);
     const Path folder = folder_;
     make_folder(folder);
-    require_replaceable(folder / "tables.md", "this command's tables", [](const Path& file) {
+    outputs.claim(folder / "tables.md", "this command's tables", [](const Path& file) {
       return starts_like(file, "^<!-- reprise tables -->|\n- Published on: ");
     });
-    require_replaceable_report(folder / "report.html");
-    const Result result = measuring_.run(cases, folder / "result.json", command_line,
+    claim_report(outputs, folder / "report.html");
+    measuring_.options.companions = {folder / "report.html", folder / "tables.md"};
+    const Result result = measuring_.run(cases, outputs, folder / "result.json", command_line,
                                          progress_bar(cases, measuring_.options, expected_repeats()));
     erase_progress_bar();
     report(papers, result, folder);
     const int status = conclude(result, folder);
-    fmt::print("The report is {}, and {} has its tables as text.\n", (folder / "report.html").string(),
-               (folder / "tables.md").string());
+    fmt::print(outputs.console(), "The report is {}, and {} has its tables as text.\n",
+               (folder / "report.html").string(), (folder / "tables.md").string());
     return status;
   }
 
@@ -91,7 +92,7 @@ class Reproduce : public Command {
     write_text_file(folder / "report.html",
                     render_html(report_on(machines, reproductions, make_catalogue())));
     write_text_file(folder / "tables.md", "<!-- reprise tables -->\n\n" + render_markdown(tables));
-    fmt::print("{}", summary_text(reproductions));
+    fmt::print(outputs.console(), "{}", summary_text(reproductions));
   }
 
   // The result is empty for a point of a sweep that needs more threads than this run has.

@@ -83,7 +83,7 @@ void DocumentOutput::add_to(std::vector<Option>& options, const std::string& out
                   {"--out", &out_, out_help}});
 }
 
-void DocumentOutput::prepare(const std::string& default_format) {
+void DocumentOutput::prepare(Outputs& outputs, const std::string& default_format) {
   static const std::map<std::string, std::string (*)(const Document&)> formats{
       {"html", render_html}, {"htm", render_html},    {"markdown", render_markdown}, {"md", render_markdown},
       {"csv", render_csv},   {"latex", render_latex}, {"tex", render_latex}};
@@ -94,7 +94,7 @@ void DocumentOutput::prepare(const std::string& default_format) {
   if (!formats.contains(lower_case(format_)))
     throw InputError("--format is '" + format_ + "', but must be html, markdown, csv or latex");
   render_ = formats.at(lower_case(format_));
-  if (!out_.empty()) require_replaceable_report(out_);
+  if (!out_.empty()) claim_report(outputs, out_);
 }
 
 void DocumentOutput::deliver(const Document& document) const {
@@ -107,8 +107,8 @@ void DocumentOutput::deliver(const Document& document) const {
   say("Written to " + out_);
 }
 
-void require_replaceable_report(const Path& path) {
-  require_replaceable(path, "a report of this program", [](const Path& file) {
+void claim_report(Outputs& outputs, const Path& path) {
+  outputs.claim(path, "a report of this program", [](const Path& file) {
     return starts_like(
         file,
         "<title>reprise report</title>|<!-- reprise report -->|% reprise report|section,table,line,row,");

@@ -30,7 +30,7 @@ class DocumentOutput {
 
   /// Checks the options, so call it before the work. `default_format` applies if neither option gives one.
   /// Throws InputError if --out would replace a file that is not a report.
-  void prepare(const std::string& default_format);
+  void prepare(Outputs& outputs, const std::string& default_format);
   void deliver(const Document& document) const;
 
  private:
@@ -39,7 +39,7 @@ class DocumentOutput {
   std::string (*render_)(const Document&) = nullptr;
 };
 
-/// Throws InputError unless `path` can be written, and is new, empty, or an earlier report.
-void require_replaceable_report(const Path& path);
+/// Claims `path` for a report, which may replace an earlier one.
+void claim_report(Outputs& outputs, const Path& path);
 
 }  // namespace reprise::cli

@@ -37,8 +37,8 @@ class Run : public Command {
       return exit_ok;
     }
     const Result result =
-        measuring_.run(cases, out_, command_line, line_for_each_launch(cases, measuring_.options));
-    fmt::print("{}", render_cases(result.cases));
+        measuring_.run(cases, outputs, out_, command_line, line_for_each_launch(cases, measuring_.options));
+    fmt::print(outputs.console(), "{}", render_cases(result.cases));
     return conclude(result, out_);
   }
 

@@ -62,10 +62,11 @@ class Search : public Command {
   int execute(const Arguments& /*command_line*/) override {
     if (parameter_options_.was_given("sigma") && parameter_options_.was_given("false_alarms"))
       throw InputError("give --sigma or --false-alarms, not both");
-    listing_.prepare(file_, R"(frequency_hz,period_s|\{\s*"candidates")");
+    outputs.protect(file_);
+    listing_.prepare(outputs, R"(frequency_hz,period_s|\{\s*"candidates")");
     complete_request();
     request_.backend = backend_.apply<PulsarSearch>();
-    const SearchReport report = search_file(request_, [&](const SearchPlan& plan) {
+    const SearchReport report = search_file(request_, outputs, [&](const SearchPlan& plan) {
       if (listing_.wants_commentary() && plan.trials() > 1) say(describe_plan(plan));
     });
     listing_.deliver(render(report));

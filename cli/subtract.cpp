@@ -98,9 +98,9 @@ class Subtract : public Command {
     request_.version = revision().version;
     request_.command = command_line;
 
-    const SubtractReport report = subtract_files(request_);
+    const SubtractReport report = subtract_files(request_, outputs);
     say_report(report, json_);
-    if (json_) fmt::print("{}", to_text(describe_outcome(report)));
+    if (json_) fmt::print(outputs.console(), "{}", to_text(describe_outcome(report)));
     return exit_ok;
   }
 

@@ -24,7 +24,7 @@ class Train : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    require_replaceable(out_, "a projection", is_projection);
+    outputs.claim(out_, "a projection", is_projection);
     const std::vector<Path> files = photographs_in({images_.begin(), images_.end()});
     // A bad file is found before the long part.
     for (const Path& file : files) {
@@ -41,11 +41,13 @@ class Train : public Command {
     write_projection(out_, training.projection);
     if (keypoints < 10000) say("note: so few keypoints give a poor projection; it is sound with 10,000");
     if (json_) {
-      fmt::print("{}", to_text({{"keypoints", keypoints},
-                                {"variance_kept", training.variance_kept},
-                                {"eigenvalues", training.eigenvalues}}));
+      fmt::print(outputs.console(), "{}",
+                 to_text({{"keypoints", keypoints},
+                          {"variance_kept", training.variance_kept},
+                          {"eigenvalues", training.eigenvalues}}));
     } else {
-      fmt::print("{} components keep {:.1f}% of the variance at {} keypoints. Written to {}\n",
+      fmt::print(outputs.console(),
+                 "{} components keep {:.1f}% of the variance at {} keypoints. Written to {}\n",
                  descriptor_length, 100 * training.variance_kept, keypoints, out_);
     }
     return exit_ok;

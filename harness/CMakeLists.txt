@@ -19,7 +19,7 @@ endif()
 # Result files and statistics: all that reports/ may use.
 add_library(reprise_results STATIC
   results/case.cpp results/floor.cpp results/json.cpp results/machine_record.cpp results/result_file.cpp
-  results/statistics.cpp results/stored_names.cpp)
+  results/statistics.cpp results/stored_names.cpp results/sweeps.cpp)
 target_link_libraries(reprise_results PUBLIC reprise_support nlohmann_json::nlohmann_json PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_options(reprise_results PRIVATE ${REPRISE_UNTIMED_FLAGS})
 
@@ -41,8 +41,8 @@ add_library(reprise_runner STATIC
   machine/counters.cpp machine/energy.cpp machine/host_ceilings.cpp machine/machine.cpp machine/placement.cpp
   machine/topology.cpp
   profile/profile.cpp
-  run/child_process.cpp run/measure.cpp run/plan.cpp run/problem.cpp run/runner.cpp run/sampler.cpp run/signals.cpp
-  run/sustain.cpp run/verified_runs.cpp run/worker.cpp
+  run/child_process.cpp run/measure.cpp run/plan.cpp run/problem.cpp run/result_store.cpp run/runner.cpp run/sampler.cpp
+  run/signals.cpp run/sustain.cpp run/verified_runs.cpp run/worker.cpp
   soundness/output_probe.cpp soundness/processor_checks.cpp soundness/run_record.cpp soundness/stage_checks.cpp
   soundness/time_checks.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp ${revision})
@@ -52,12 +52,12 @@ target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::b
 reprise_unity(reprise_device device device/nvml.cpp device/stages.cpp device/timeline.cpp cuda/context.cpp
   cuda/error.cpp cuda/gpu.cpp cuda/graph.cpp cuda/memory.cpp cuda/stream.cpp)
 reprise_unity(reprise_results results results/case.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
-  results/result_file.cpp results/stored_names.cpp)
+  results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
 reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/placement.cpp
   machine/topology.cpp run/measure.cpp run/sampler.cpp run/verified_runs.cpp soundness/output_probe.cpp
   soundness/run_record.cpp)
 reprise_unity(reprise_runner runner machine/machine.cpp profile/profile.cpp run/child_process.cpp run/plan.cpp
-  run/problem.cpp run/runner.cpp run/signals.cpp run/sustain.cpp run/worker.cpp soundness/processor_checks.cpp
+  run/problem.cpp run/result_store.cpp run/runner.cpp run/signals.cpp run/sustain.cpp run/worker.cpp soundness/processor_checks.cpp
   soundness/stage_checks.cpp soundness/time_checks.cpp)
 set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/unity_runner.cpp APPEND PROPERTY COMPILE_OPTIONS "${REPRISE_UNTIMED_FLAGS}")

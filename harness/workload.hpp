@@ -11,6 +11,7 @@
 #include "harness/fixture.hpp"
 #include "harness/variant.hpp"
 #include "reprise/errors.hpp"
+#include "support/staged_file.hpp"
 
 namespace reprise {
 

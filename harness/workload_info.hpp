@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -35,6 +36,20 @@ struct InputRequest {
   std::uint64_t seed = 0;
   std::map<std::string, Path> files;  ///< If empty, the input is generated.
   Path folder;                        ///< For files that the workload makes. Cases of one problem share it.
+  /// Throws InputError if a generated file of this name could not be delivered to the user.
+  std::function<void(const std::string& name)> require_free = [](const std::string& /*name*/) {};
+
+  /// Where to write generated files. Ask before making their contents, so that a name that is taken is
+  /// refused at once.
+  [[nodiscard]] std::vector<Path> paths_for(const std::vector<std::string>& names) const {
+    std::vector<Path> paths;
+    paths.reserve(names.size());
+    for (const std::string& name : names) {
+      require_free(name);
+      paths.push_back(folder / name);
+    }
+    return paths;
+  }
 };
 
 }  // namespace reprise

@@ -30,6 +30,7 @@ add_executable(reprise-tests
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
   harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
+  harness/long_runs_test.cpp harness/outputs_test.cpp
   extending/extending_test.cpp libraries/library_test.cpp
   minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp

@@ -10,6 +10,7 @@
 
 #include "datasets/image.hpp"
 #include "support/files.hpp"
+#include "support/staged_file.hpp"
 
 namespace reprise {
 

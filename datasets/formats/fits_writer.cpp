@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <fstream>
@@ -47,12 +48,13 @@ void tile_compress_in_place(const Path& path, const std::string& name) {
   packed.check(status);
 }
 
-// A header holds only printable ASCII.
-std::string printable(std::string text) {
-  for (char& letter : text) {
-    if (letter < ' ' || letter > '~') letter = '?';
-  }
-  return text;
+// A header holds only printable ASCII, so any other byte, and "%", is written as in a URL.
+std::string printable(const std::string& text) {
+  std::string encoded;
+  for (const unsigned char byte : text)
+    encoded += byte < ' ' || byte > '~' || byte == '%' ? fmt::format("%{:02X}", byte)
+                                                       : std::string(1, static_cast<char>(byte));
+  return encoded;
 }
 
 }  // namespace

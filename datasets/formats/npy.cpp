@@ -10,6 +10,7 @@
 #include "datasets/formats/npy.hpp"
 #include "datasets/formats/volume_file.hpp"
 #include "reprise/errors.hpp"
+#include "support/staged_file.hpp"
 #include "support/text.hpp"
 
 namespace reprise {

@@ -14,6 +14,7 @@
 #include "datasets/formats/observation_file.hpp"
 #include "reprise/errors.hpp"
 #include "support/host_device.hpp"
+#include "support/staged_file.hpp"
 
 namespace reprise {
 namespace {

@@ -13,7 +13,7 @@
 #include "harness/results/json.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
-#include "harness/run/signals.hpp"
+#include "support/scratch.hpp"
 #include "support/suggestion.hpp"
 
 namespace reprise {
@@ -101,7 +101,7 @@ Profile profile(const ProfileRequest& request) {
   const bool on_gpu = uses_gpu(variant.info.needs);
   timeline::set_muted(true);
   timeline::isolate_stage(request.stage);
-  const InterruptibleFolder folder;
+  const ScratchFolder folder;
   if (on_gpu) select_gpu_for(key);
   const auto fixture = registry().workload(key.workload).load(input_request(key, folder.path()));
   omp_set_num_threads(key.threads);
@@ -167,7 +167,8 @@ std::string to_trace(std::vector<timeline::Slice> slices, const std::string& tit
                       {"ts", nanoseconds(slice.start_s) / 1e3},
                       {"dur", (nanoseconds(slice.end_s) - nanoseconds(slice.start_s)) / 1e3}});
   }
-  return to_text({{"traceEvents", events}, {"displayTimeUnit", "ns"}});
+  return to_text(
+      {{"otherData", {{"program", "reprise"}}}, {"traceEvents", events}, {"displayTimeUnit", "ns"}});
 }
 
 }  // namespace reprise

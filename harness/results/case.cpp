@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "support/privacy.hpp"
+
 namespace reprise {
 namespace {
 
@@ -25,6 +27,22 @@ std::string to_string(Status status) {
 std::string to_string(Needs needs) {
   constexpr std::array names{"one-thread", "threads", "gpu", "gpu-and-threads"};
   return names.at(static_cast<std::size_t>(needs));
+}
+
+bool InputFile::operator==(const InputFile& other) const {
+  return digest == other.digest && base_name(file) == base_name(other.file);
+}
+
+bool InputFile::operator<(const InputFile& other) const {
+  return digest != other.digest ? digest < other.digest : base_name(file) < base_name(other.file);
+}
+
+bool CaseKey::operator<(const CaseKey& other) const {
+  const auto fields = [](const CaseKey& key) {
+    return std::tie(key.workload, key.variant, key.parameters.values, key.seed, key.threads, key.device,
+                    key.inputs);
+  };
+  return fields(*this) < fields(other);
 }
 
 std::optional<int> CaseKey::multiprocessors() const {
@@ -49,24 +67,6 @@ std::optional<Timing> Case::time_of(const std::vector<std::string>& names) const
     std::ranges::transform(sums, timing->samples, sums.begin(), std::plus{});
   }
   return summarise(sums, processes);
-}
-
-bool differ_only_in_threads(const CaseKey& first, const CaseKey& second) {
-  if (first.threads == second.threads || first.variant != second.variant) return false;
-  CaseKey aligned = first;
-  aligned.threads = second.threads;
-  return aligned == second;
-}
-
-bool sweeps_threads(const CaseKey& key, const std::vector<Case>& cases) {
-  return std::ranges::any_of(cases,
-                             [&](const Case& other) { return differ_only_in_threads(key, other.key); });
-}
-
-bool has_more_threads(const CaseKey& key, const std::vector<Case>& cases) {
-  return std::ranges::any_of(cases, [&](const Case& other) {
-    return other.key.threads > key.threads && differ_only_in_threads(key, other.key);
-  });
 }
 
 void pool_samples(Case& pooled, const Case& further) {

@@ -42,10 +42,12 @@ struct Energy {
   double window_s = 0;  ///< How long the counters were watched.
 };
 
+/// Two of these are equal whatever their folders are, because a result does not keep those.
 struct InputFile {
   std::string file;
   std::string digest;
-  bool operator==(const InputFile&) const = default;
+  bool operator==(const InputFile& other) const;
+  bool operator<(const InputFile& other) const;
 };
 
 /// The parameter that confines any GPU variant to a part of the GPU. A case that has the whole GPU lacks it.
@@ -64,6 +66,7 @@ struct CaseKey {
   /// The number of multiprocessors to which the case is confined, if it is.
   [[nodiscard]] std::optional<int> multiprocessors() const;
   bool operator==(const CaseKey&) const = default;
+  bool operator<(const CaseKey& other) const;
 };
 
 struct StageTiming {
@@ -142,13 +145,6 @@ struct Case {
   /// The median time of the stages that do the work, or of the whole run if the case lacks one of them.
   [[nodiscard]] double work_s() const { return time_of(work.stages).value_or(total).median; }
 };
-
-/// Whether two keys differ in their number of threads, and in nothing else.
-bool differ_only_in_threads(const CaseKey& first, const CaseKey& second);
-/// Whether `cases` also has `key` with another number of threads.
-bool sweeps_threads(const CaseKey& key, const std::vector<Case>& cases);
-/// Whether it has `key` with more threads. That case then stands for the machine in a test of its health.
-bool has_more_threads(const CaseKey& key, const std::vector<Case>& cases);
 
 /// Adds to a passed case the samples that another process took of the same case.
 void pool_samples(Case& pooled, const Case& further);

@@ -12,7 +12,9 @@
 
 #include "harness/results/json.hpp"
 #include "harness/results/stored_names.hpp"
+#include "harness/results/sweeps.hpp"
 #include "reprise/errors.hpp"
+#include "support/privacy.hpp"
 
 namespace reprise {
 namespace {
@@ -56,6 +58,13 @@ static void to_json(Json& out, const InputFile& input) {
 }
 static void from_json(const Json& in, InputFile& input) {
   input = {.file = in.at("file"), .digest = in.at("digest")};
+}
+
+static void to_json(Json& out, const Sampling& sampling) {
+  out = {{"samples", sampling.samples}, {"launches", sampling.launches}};
+}
+static void from_json(const Json& in, Sampling& sampling) {
+  sampling = {.samples = in.at("samples"), .launches = in.at("launches")};
 }
 
 static void to_json(Json& out, const Check& check) {
@@ -257,8 +266,27 @@ void from_json(const Json& in, Case& one) {
   get(in, "previews", one.previews);
 }
 
+void remove_folders(Case& one) {
+  std::vector<Path> files;
+  for (auto& [name, input] : one.key.inputs) {
+    files.push_back(split_file_part(input.file).file);
+    input.file = base_name(input.file);
+  }
+  one.reason = without_folders(one.reason, files);
+  for (std::string& note : one.notes) note = without_folders(note, files);
+  for (Check& check : one.checks) check.where = without_folders(check.where, files);
+}
+
+void remove_folders(Result& result) {
+  result.command = without_folders(result.command);
+  for (auto& [language, flags] : result.build.flags) flags = without_folders(flags);
+  for (Case& one : result.cases) remove_folders(one);
+}
+
 Result read_result(const Path& path) {
-  const Json document = parse_json(read_text_file(path), path);
+  constexpr std::uintmax_t limit_mib =
+      4096;  // The largest sweep, with all its samples, takes a tenth of this.
+  const Json document = parse_json(read_text_file(path, limit_mib), path);
   try {
     const int schema = document.at("schema");
     if (schema > result_schema) {
@@ -272,6 +300,7 @@ Result read_result(const Path& path) {
                   .cases = document.at("cases")};
     get(document, "started", result.started);
     get(document, "finished", result.finished);
+    get(document, "sampling", result.sampling);
     get(document, "file_systems", result.file_systems);
     return result;
   } catch (const Json::exception& error) {
@@ -286,18 +315,20 @@ void write_result(const Path& path, const Result& result) {
                 {"command", result.command}};
   put(document, "started", result.started);
   put(document, "finished", result.finished);
+  put(document, "sampling", result.sampling);
   put(document, "file_systems", result.file_systems);
   document["cases"] = result.cases;
   write_text_file(path, to_text(document));
 }
 
 void write_google_benchmark(const Path& path, const Result& result) {
+  const Sweeps sweeps(result.cases);
   Json rows = Json::array();
   for (const Case& one : result.cases) {
     if (one.status != Status::Passed) continue;
     std::string name = one.key.workload + '/' + one.key.variant;
     for (const auto& [key, value] : one.key.parameters.values) name += '/' + key + ':' + to_string(value);
-    if (sweeps_threads(one.key, result.cases)) name += "/threads:" + std::to_string(one.key.threads);
+    if (sweeps.sweeps_threads(one.key)) name += "/threads:" + std::to_string(one.key.threads);
     // compare.py needs a cpu_time, so it gets the wall-clock time again.
     const auto add_row = [&](const std::string& suffix, double seconds, const Json& kind) {
       rows.push_back({{"name", name + suffix},
@@ -321,8 +352,8 @@ void write_google_benchmark(const Path& path, const Result& result) {
                                  {"benchmarks", rows}}));
 }
 
-bool is_google_benchmark_file(const Path& path) {
-  return Json::parse(read_text_file(path), nullptr, /*allow_exceptions=*/false).contains("benchmarks");
+bool is_benchmark_export(const Path& path) {
+  return starts_like(path, R"(^\{\s*"context": \{\s*"executable": "reprise")");
 }
 
 }  // namespace reprise

@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <list>
 #include <system_error>
+#include <utility>
 
 #include "harness/device/stages.hpp"
 #include "harness/machine/placement.hpp"
@@ -46,10 +47,19 @@ class Child {
     waitpid(id_, &status_, 0);
   }
 
-  bool has_ended() {
-    ended_ = ended_ || waitpid(id_, &status_, WNOHANG) != 0;
-    return ended_;
+  /// Takes in what has happened to the child, and returns whether it has been stopped since the last call.
+  bool poll() {
+    bool was_stopped = is_stopped_;
+    for (pid_t changed = 0;
+         !ended_ && (changed = waitpid(id_, &status_, WNOHANG | WUNTRACED | WCONTINUED)) != 0;) {
+      is_stopped_ = changed > 0 && WIFSTOPPED(status_);
+      ended_ = changed < 0 || WIFEXITED(status_) || WIFSIGNALED(status_);
+      was_stopped = was_stopped || !ended_;
+    }
+    return was_stopped;
   }
+
+  [[nodiscard]] bool has_ended() const { return ended_; }
 
   [[nodiscard]] bool was_asked_to_stop() const {
     return ended_ && WIFSIGNALED(status_) && (WTERMSIG(status_) == SIGTERM || WTERMSIG(status_) == SIGINT);
@@ -65,18 +75,27 @@ class Child {
   pid_t id_ = 0;
   int status_ = 0;
   bool ended_ = false;
+  bool is_stopped_ = false;
 };
 
 }  // namespace
 
 std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s) {
   const BlockedSignals signals;
-  const Stopwatch watch;
+  static_cast<void>(signals.was_continued());  // A suspension before the children start does them no harm.
   std::list<Child> children;
   for (const auto& arguments : commands) children.emplace_back(arguments);
-  while (watch.seconds() < timeout_s && !std::ranges::all_of(children, &Child::has_ended)) {
-    const int signal = signals.wait(timeout_s - watch.seconds());
+  bool was_suspended = false;
+  Stopwatch watch;
+  for (double left_s = timeout_s; left_s > 0 && !std::ranges::all_of(children, &Child::has_ended);) {
+    const int signal = signals.wait(left_s);
     if (signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
+    const double waited_s = std::exchange(watch, {}).seconds();
+    // A frozen control group gets no signal, and shows only as a wait that lasts too long.
+    bool was_stopped = signals.was_continued() || waited_s > BlockedSignals::longest_wait_s + 1;
+    for (Child& child : children) was_stopped = child.poll() || was_stopped;
+    if (!was_stopped) left_s -= waited_s;
+    was_suspended = was_suspended || was_stopped;
   }
   // A scheduler signals a job's processes one by one. If it reached a child first, that child has not
   // crashed, so wait a moment for our own signal.
@@ -86,10 +105,11 @@ std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& 
     if (const int signal = signals.wait(grace_s); signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
   }
   std::vector<ChildOutcome> outcomes;
-  for (Child& child : children) {
+  for (const Child& child : children) {
     const bool ended = child.has_ended();
     outcomes.push_back(
         {.timed_out = !ended,
+         .was_suspended = was_suspended,
          .failure = ended ? child.failure() : fmt::format("still running after {} s", timeout_s)});
   }
   return outcomes;

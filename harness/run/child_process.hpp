@@ -18,11 +18,13 @@ class Interrupted : public std::runtime_error {
 
 struct ChildOutcome {
   bool timed_out = false;
+  bool was_suspended = false;
   std::string failure;  ///< How the child ended. It is empty if the child exited with status 0.
 };
 
 /// Starts this program afresh with each of `commands` as its arguments, all at once, and waits. A child may
-/// use all the CPUs of the job, and its standard output goes to standard error.
+/// use all the CPUs of the job, and its standard output goes to standard error. Time for which the job is
+/// suspended does not count towards `timeout_s`.
 std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s);
 
 /// A child calls this so that it does not outlive its parent, even if the parent is killed.

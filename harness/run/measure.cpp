@@ -57,7 +57,7 @@ class Measurement {
 
   /// Returns the reason why the times are unsound, or an empty string. Throws WrongAnswer and UnsoundRun.
   std::string take() {
-    std::visit([this](const auto& mode) { carry_out(mode); }, task_.mode);
+    std::visit([&](const auto& mode) { carry_out(mode); }, task_.mode);
     summarise_samples();
     return unsound_;
   }
@@ -137,6 +137,10 @@ class Measurement {
     if (trial.starts_altered) return;
     prepare_unseen_run();
     record_.unseen = verified_altered_run().time_for(record_.work);
+  }
+
+  static void carry_out(const InputTrial& /*trial*/) {
+    throw std::logic_error("a trial of the input runs no variant");
   }
 
   RunRecord verified_first_run() {
@@ -361,6 +365,7 @@ Case measure(const ProcessTask& task) {
     std::optional<FirstTouch> placement;
     if (host_topology().numa_nodes > 1) placement.emplace(parallel_touch(task.key.threads));
     fixture = workload.load(input_request(task.key, files_folder(task)));
+    if (std::holds_alternative<InputTrial>(task.mode)) return record;
     record.input_digest = fixture->input_digest();
     record.work = fixture->work();
     record.notes = fixture->input_notes();

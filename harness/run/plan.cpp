@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/digest.hpp"
 #include "harness/machine/placement.hpp"
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
@@ -75,8 +74,10 @@ std::map<std::string, InputFile> input_files(const WorkloadEntry& workload, cons
   std::map<std::string, InputFile> files;
   for (const InputSpec& spec : workload.info.inputs) {
     if (const auto given = selection.inputs.find(spec.name); given != selection.inputs.end()) {
-      files[spec.name] = {.file = given->second,
-                          .digest = Digest().add_file(split_file_part(given->second).file).hex()};
+      const Path file = split_file_part(given->second).file;
+      if (std::error_code unreachable; !std::filesystem::is_directory(file, unreachable))
+        require_readable(file);
+      files[spec.name] = {.file = given->second};
     } else if (spec.required && !selection.inputs.empty()) {
       throw InputError(fmt::format("{} also needs --input {}=FILE", workload.name, spec.name));
     }
@@ -102,6 +103,7 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
     throw InputError(fmt::format("{} has no size '{}'", workload.name, selection.size));
   }
   const auto inputs = input_files(workload, selection);
+  std::set<CaseKey> planned;
   for (const Parameters& size :
        selection.size.empty() ? std::vector<Parameters>(1) : workload.info.sizes.at(selection.size)) {
     for (const Parameters& problem : sweep(size, workload.info.parameters, selection)) {
@@ -117,7 +119,7 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
           if (!key.multiprocessors()) key.parameters.values.erase(multiprocessors_parameter);
           for (const int threads : thread_counts(needs, selection)) {
             key.threads = threads;
-            if (std::ranges::count(cases, key) == 0) cases.push_back(key);
+            if (planned.insert(key).second) cases.push_back(key);
             require_few(cases.size());
           }
         }

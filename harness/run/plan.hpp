@@ -25,7 +25,7 @@ struct Selection {
 
 /// Returns the cases in the order to run them: problem by problem, and from the baseline to the tuned
 /// variants. Throws InputError for a pattern that matches nothing, an unknown setting or input, or a value
-/// out of range.
+/// out of range. The input files are not read, so the keys lack their digests.
 std::vector<CaseKey> plan_cases(const Selection& selection);
 
 /// The variant's own parameters, and for one that uses a GPU, the harness's `multiprocessors_parameter`.

@@ -6,6 +6,7 @@
 
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
+#include "harness/run/suspension.hpp"
 #include "harness/run/worker.hpp"
 #include "harness/soundness/time_checks.hpp"
 
@@ -47,8 +48,8 @@ Case Problem::run(const CaseKey& key, bool previews) {
   return unrun;
 }
 
-void Problem::add_process(Case& passed) {
-  Case further = sample_in_child(passed.key, passed.process_count(), std::nullopt);
+void Problem::add_process(const CaseKey& key, Case& passed) {
+  Case further = sample_in_child(key, passed.process_count(), std::nullopt);
   if (further.status == Status::Passed) {
     pool_samples(passed, further);
   } else {
@@ -57,7 +58,8 @@ void Problem::add_process(Case& passed) {
 }
 
 Case Problem::in_child(const CaseKey& key, const decltype(ProcessTask::mode)& mode) const {
-  return measure_in_child({.key = key, .folder = folder(), .mode = mode}, options_.timeout_s);
+  return without_suspension(
+      [&] { return measure_in_child({.key = key, .folder = folder(), .mode = mode}, options_.timeout_s); });
 }
 
 Case Problem::sample_in_child(const CaseKey& key, int index, const std::optional<FirstProcess>& first) const {
@@ -91,7 +93,7 @@ Case Problem::measure_case(const CaseKey& key, bool previews) const {
   return failed.value_or(first);
 }
 
-Problem& Problems::ready_for(const std::vector<CaseKey>& left, bool is_first_process) {
+Problem& Problems::ready_for(std::span<const CaseKey> left, bool is_first_process) {
   const CaseKey baseline = baseline_of(left.front());
   if (!is_open(baseline)) open_next(left, is_first_process);
   return *std::ranges::find(open_, baseline, &Problem::baseline);
@@ -106,7 +108,7 @@ bool Problems::is_open(const CaseKey& baseline) const {
   return std::ranges::count(open_, baseline, &Problem::baseline) > 0;
 }
 
-void Problems::open_next(const std::vector<CaseKey>& left, bool is_first_process) {
+void Problems::open_next(std::span<const CaseKey> left, bool is_first_process) {
   std::vector<ProcessTask> tasks;
   std::vector<Problem*> owners;
   int opened = 0;

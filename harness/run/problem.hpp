@@ -1,9 +1,11 @@
 #pragma once
 
 #include <list>
+#include <span>
 
 #include "harness/run/runner.hpp"
 #include "harness/run/task.hpp"
+#include "support/scratch.hpp"
 
 namespace reprise {
 
@@ -24,7 +26,7 @@ class Problem {
   /// there already.
   Case run(const CaseKey& key, bool previews);
   /// Adds the samples of one more process to a passed case. If that process fails, so does the case.
-  void add_process(Case& passed);
+  void add_process(const CaseKey& key, Case& passed);
 
  private:
   [[nodiscard]] bool answers_apart() const { return options_.answers_at_once > 1; }
@@ -48,13 +50,13 @@ class Problems {
   /// Returns the problem of the first case in `left`, with the baseline's answers in place. If that case is
   /// the baseline's and `is_first_process` is set, the answers are left for the case to give. The other cases
   /// tell which answers are worth making at the same time.
-  Problem& ready_for(const std::vector<CaseKey>& left, bool is_first_process);
+  Problem& ready_for(std::span<const CaseKey> left, bool is_first_process);
   /// Removes the folder of this case's problem.
   void close(const CaseKey& key);
 
  private:
   [[nodiscard]] bool is_open(const CaseKey& baseline) const;
-  void open_next(const std::vector<CaseKey>& left, bool is_first_process);
+  void open_next(std::span<const CaseKey> left, bool is_first_process);
 
   const RunOptions& options_;
   std::list<Problem> open_;

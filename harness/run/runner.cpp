@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <set>
 #include <span>
 
 #include "harness/digest.hpp"
@@ -15,6 +16,7 @@
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
 #include "harness/run/problem.hpp"
+#include "harness/run/result_store.hpp"
 #include "harness/run/signals.hpp"
 #include "harness/run/sustain.hpp"
 #include "harness/run/worker.hpp"
@@ -36,27 +38,22 @@ BuildRecord describe_build() {
           .executable = Digest().add_file("/proc/self/exe").hex()};
 }
 
-// Reads what `out` holds now. It throws if that is not a result, so that such a file is never replaced.
-std::optional<Result> earlier_result(const Path& out) {
-  if (!std::filesystem::exists(out) || std::filesystem::is_empty(out)) return std::nullopt;
-  try {
-    return read_result(out);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}; it is left as it is, so choose another --out", error.what()));
-  }
-}
-
-void require_resumable(const Result& earlier, const Result& now, const RunOptions& options) {
-  const auto refuse = [&](const char* what) {
-    throw InputError(fmt::format("{}: cannot resume, as it was made {}; choose another --out",
-                                 options.out.string(), what));
-  };
-  if (earlier.build != now.build) refuse("by another build");
-  if (describe_hardware(earlier.machine) != describe_hardware(now.machine)) refuse("on other hardware");
-  for (const Case& one : earlier.cases) {
-    const double held_s = one.sustained ? one.sustained->seconds.value_or(0) : 0;
-    if (options.sustain_s > 0 && one.status == Status::Passed && std::abs(held_s - options.sustain_s) > 1e-6)
-      refuse("with another --sustain");
+// A digest takes a pass over the whole file, so the workload first gets the chance to refuse that by its
+// header.
+void add_input_digests(std::vector<CaseKey>& cases) {
+  std::map<std::string, std::string> digests;
+  for (CaseKey& key : cases) {
+    const auto is_new = [&](const auto& input) { return !digests.contains(input.second.file); };
+    if (std::ranges::any_of(key.inputs, is_new)) {
+      const ScratchFolder folder;
+      measure_in_child({.key = baseline_of(key), .folder = folder.path(), .mode = InputTrial{}},
+                       RunOptions{}.timeout_s);
+    }
+    for (auto& [name, input] : key.inputs) {
+      std::string& digest = digests[input.file];
+      if (digest.empty()) digest = Digest().add_file(split_file_part(input.file).file).hex();
+      input.digest = digest;
+    }
   }
 }
 
@@ -64,10 +61,13 @@ Result start_result(const std::vector<CaseKey>& cases, const RunOptions& options
   Result result{.build = describe_build(),
                 .machine = describe_machine_in_child(options.device),
                 .command = options.command,
-                .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+                .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                .finished = false,
+                .sampling = Sampling{.samples = options.samples, .launches = options.processes}};
+  remove_folders(result);
   if (!options.label.empty()) result.machine.name = options.label;
   auto& file_systems = result.file_systems.emplace();
-  file_systems["scratch"] = file_system_of(std::filesystem::temp_directory_path());
+  file_systems["scratch"] = file_system_of(temporary_folder());
   for (const CaseKey& key : cases) {
     for (const auto& [name, input] : key.inputs) {
       if (!file_systems.contains(name)) file_systems[name] = file_system_of(input.file);
@@ -85,21 +85,25 @@ bool can_run(const CaseKey& key, const MachineRecord& machine) {
 class Schedule {
  public:
   Schedule(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress,
-           Result& result)
+           ResultStore& store, Result& result)
       : cases_(cases),
         options_(options),
         progress_(progress),
+        store_(store),
         result_(result),
-        problems_(options),
-        left_(cases) {
-    std::erase_if(left_,
-                  [&](const CaseKey& key) { return find(key) != nullptr || !can_run(key, result.machine); });
+        problems_(options) {
+    for (std::size_t place = 0; place < result.cases.size(); ++place) {
+      places_.emplace(result.cases[place].key, place);
+      if (!result.cases[place].previews.empty()) has_previews_.insert(result.cases[place].key.workload);
+    }
+    std::ranges::copy_if(cases, std::back_inserter(to_measure_),
+                         [&](const CaseKey& key) { return is_due(key) && can_run(key, result.machine); });
   }
 
   void run() {
     std::size_t group_start = 0;
     for (std::size_t done = 0; done < cases_.size(); ++done) {
-      if (find(cases_[done]) == nullptr) run_first_process(done);
+      if (is_due(cases_[done])) run_first_process(done);
       const bool is_last = done + 1 == cases_.size();
       if (!is_last &&
           (options_.interleaves_problems || baseline_of(cases_[done]) == baseline_of(cases_[done + 1])))
@@ -108,19 +112,21 @@ class Schedule {
       problems_.close(cases_[done]);
       group_start = done + 1;
     }
-    result_.finished = true;
-    save();
   }
 
  private:
   [[nodiscard]] Case* find(const CaseKey& key) const {
-    const auto found = std::ranges::find(result_.cases, key, &Case::key);
-    return found != result_.cases.end() ? &*found : nullptr;
+    const auto found = places_.find(key);
+    return found != places_.end() ? &result_.cases[found->second] : nullptr;
   }
 
-  void save() const {
-    assign_speedups(result_.cases);
-    write_result(options_.out, result_);
+  // A wrong answer or a crash is a finding about the machine, which a second try must not hide unless asked
+  // to.
+  [[nodiscard]] bool is_due(const CaseKey& key) const {
+    const Case* const kept = find(key);
+    if (kept == nullptr) return true;
+    if (kept->status == Status::Passed || !can_run(key, result_.machine)) return false;
+    return options_.redo_failed || kept->status == Status::TimedOut || kept->status == Status::Skipped;
   }
 
   void run_first_process(std::size_t done) {
@@ -132,18 +138,21 @@ class Schedule {
     } else {
       outcome.reason = result_.machine.gpu_unavailable.value_or("");
     }
-    result_.cases.push_back(std::move(outcome));
-    save();
-    progress_.finished(done + 1, result_.cases.back());
+    const auto [place, is_new] = places_.emplace(key, result_.cases.size());
+    Case& kept = is_new ? result_.cases.emplace_back() : result_.cases[place->second];
+    if (kept.failed())
+      outcome.notes.push_back(fmt::format("an earlier try was {}: {}", to_string(kept.status), kept.reason));
+    kept = std::move(outcome);
+    remove_folders(kept);
+    store_.update(result_);
+    progress_.finished(done + 1, kept);
   }
 
   Case measure_first(const CaseKey& key) {
-    const bool has_previews = std::ranges::any_of(result_.cases, [&](const Case& one) {
-      return one.key.workload == key.workload && !one.previews.empty();
-    });
-    Problem& problem = problems_.ready_for(left_, /*is_first_process=*/true);
-    std::erase(left_, key);
-    Case outcome = problem.run(key, options_.previews && !has_previews);
+    Problem& problem =
+        problems_.ready_for(std::span(to_measure_).subspan(measured_++), /*is_first_process=*/true);
+    Case outcome = problem.run(key, options_.previews && !has_previews_.contains(key.workload));
+    if (!outcome.previews.empty()) has_previews_.insert(key.workload);
     if (outcome.status != Status::Passed) return outcome;
     if (uses_threads(outcome.needs) && !options_.threads_note.empty())
       outcome.notes.push_back(options_.threads_note);
@@ -183,12 +192,14 @@ class Schedule {
       std::vector<CaseKey> round = wanting_a_process(group);
       if (round.empty()) return;
       if (backwards) std::ranges::reverse(round);
-      for (const std::size_t all = round.size(); !round.empty(); round.erase(round.begin())) {
-        Case& one = *find(round.front());
-        problems_.ready_for(round, /*is_first_process=*/false).add_process(one);
+      for (std::size_t done = 0; done < round.size(); ++done) {
+        Case& one = *find(round[done]);
+        problems_.ready_for(std::span(round).subspan(done), /*is_first_process=*/false)
+            .add_process(round[done], one);
         one.floor = floor_of(one, ceilings_for(one.key, result_.machine));
-        save();
-        progress_.pooled(all - round.size() + 1, all, one);
+        remove_folders(one);
+        store_.update(result_);
+        progress_.pooled(done + 1, round.size(), one);
       }
     }
   }
@@ -196,34 +207,35 @@ class Schedule {
   const std::vector<CaseKey>& cases_;
   const RunOptions& options_;
   const Progress& progress_;
+  ResultStore& store_;
   Result& result_;
   Problems problems_;
-  std::vector<CaseKey> left_;  // The cases that can run, and have had no process yet.
+  std::map<CaseKey, std::size_t> places_;  // In the result's cases.
+  std::set<std::string> has_previews_;     // By workload.
+  std::vector<CaseKey> to_measure_;        // The cases that need a first process, in order.
+  std::size_t measured_ = 0;
 };
 
 }  // namespace
 
-Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress) {
-  // A signal stays blocked until the next wait for a child, which throws, so that the scratch folders are
-  // removed.
+Result run_cases(std::vector<CaseKey> cases, const RunOptions& options, const Progress& progress) {
+  ResultStore store(options, progress);
+  add_input_digests(cases);
+  // A signal stays blocked until the next wait for a child, which throws, so that the result is written
+  // first.
   const BlockedSignals signals;
-  require_writable(options.out);
-  const std::optional<Result> earlier = earlier_result(options.out);
   Result result = start_result(cases, options);
   if (std::ranges::none_of(cases, [&](const CaseKey& key) { return can_run(key, result.machine); }))
     throw InputError("nothing that was asked for can run here: " +
                      result.machine.gpu_unavailable.value_or(""));
-  if (earlier && options.resume) {
-    require_resumable(*earlier, result, options);
-    auto file_systems = result.file_systems;
-    result = *earlier;
-    if (result.file_systems && file_systems) result.file_systems->merge(*file_systems);
-    progress.resumed(result);
+  result = store.begin(std::move(result));
+  try {
+    Schedule(cases, options, progress, store, result).run();
+  } catch (...) {
+    store.flush(result);
+    throw;
   }
-  result.finished = false;
-  // An earlier result is replaced only once there is something to put in its place.
-  if (!earlier) write_result(options.out, result);
-  Schedule(cases, options, progress, result).run();
+  store.finish(result);
   return result;
 }
 

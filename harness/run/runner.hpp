@@ -10,9 +10,13 @@ namespace reprise {
 
 struct RunOptions {
   Path out;
-  bool resume = false;  ///< Keep the cases that `out` already has.
-  int samples = 0;      ///< For each process; 0 leaves the number to the sampler.
-  int processes = 1;    ///< How many processes take samples of each case. The option is --launches.
+  std::vector<Path> companions;  ///< The files that are made from `out`, and are kept with an earlier result.
+  bool overwrite = false;        ///< Replace whatever `out` holds, and keep no copy.
+  bool resume =
+      false;  ///< Keep the cases that `out` already has, but for those that timed out or were skipped.
+  bool redo_failed = false;  ///< With `resume`, keep only the cases that passed.
+  int samples = 0;           ///< For each process; 0 leaves the number to the sampler.
+  int processes = 1;         ///< How many processes take samples of each case. The option is --launches.
   /// Gives the number of samples that a case needs from all its processes together, or 0 if that is not
   /// fixed. `samples` overrides it.
   std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };
@@ -40,14 +44,16 @@ struct RunOptions {
 /// What run_cases() calls as it goes. `done` counts the finished cases.
 struct Progress {
   std::function<void(const Result& kept)> resumed;
+  /// The run has replaced a result that it does not supersede, and this is its copy. It must not throw.
+  std::function<void(const Path& copy)> kept_earlier;
   std::function<void(std::size_t done, const CaseKey& next)> starting;
   std::function<void(std::size_t done, const Case& latest)> finished;
   /// A case has had a further process, as number `done` in a round of `of` cases.
   std::function<void(std::size_t done, std::size_t of, const Case& latest)> pooled;
 };
 
-/// Runs each case in child processes, and rewrites `options.out` after each process. Throws InputError and
+/// Runs each case in child processes, and keeps `options.out` up to date. Throws InputError and
 /// Interrupted; the file then keeps what had been measured.
-Result run_cases(const std::vector<CaseKey>& cases, const RunOptions& options, const Progress& progress);
+Result run_cases(std::vector<CaseKey> cases, const RunOptions& options, const Progress& progress);
 
 }  // namespace reprise

@@ -1,25 +1,86 @@
 #include "harness/run/signals.hpp"
 
+#include <semaphore.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "support/scratch.hpp"
 
 namespace reprise {
+namespace {
+
+// A handler may do very little, so it only wakes the thread that cleans up.
+sem_t wake_up;
+std::atomic<int> fatal_signal;
+
+void on_fatal_signal(int signal) {
+  fatal_signal = signal;
+  sem_post(&wake_up);
+  // The thread that wrote to the closed pipe would otherwise go on, and report a failure.
+  while (signal == SIGPIPE) pause();
+}
+
+void clean_up_when_woken() {
+  while (sem_wait(&wake_up) != 0) {
+  }
+  remove_scratch_before_exit();
+  const int signal = fatal_signal;
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  static_cast<void>(std::raise(signal));
+  std::_Exit(128 + signal);  // The first process of a container is not ended by its own signal.
+}
+
+sighandler_t handler_of(int signal) {
+  struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler;
+}
+
+}  // namespace
+
+void clean_up_on_signals() {
+  sem_init(&wake_up, 0, 0);
+  // The thread must take none of the signals that BlockedSignals waits for.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  std::thread(clean_up_when_woken).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU}) {
+    if (handler_of(signal) == SIG_DFL) static_cast<void>(std::signal(signal, on_fatal_signal));
+  }
+}
 
 BlockedSignals::BlockedSignals() {
-  sigemptyset(&blocked_);
-  sigaddset(&blocked_, SIGCHLD);
+  sigemptyset(&awaited_);
+  sigaddset(&awaited_, SIGCHLD);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&blocked_, signal);  // Honours nohup.
+    if (handler_of(signal) != SIG_IGN) sigaddset(&awaited_, signal);  // Honours nohup.
   }
-  pthread_sigmask(SIG_BLOCK, &blocked_, &before_);
+  sigemptyset(&continuation_);
+  sigaddset(&continuation_, SIGCONT);
+  pthread_sigmask(SIG_BLOCK, &awaited_, &before_);
+  pthread_sigmask(SIG_BLOCK, &continuation_, nullptr);
 }
 
 BlockedSignals::~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 int BlockedSignals::wait(double seconds) const {
-  const timespec limit{0, static_cast<long>(std::clamp(seconds, 0.0, 0.5) * 1e9)};
-  return sigtimedwait(&blocked_, nullptr, &limit);
+  const timespec limit{0, static_cast<long>(std::clamp(seconds, 0.0, longest_wait_s) * 1e9)};
+  return sigtimedwait(&awaited_, nullptr, &limit);
+}
+
+bool BlockedSignals::was_continued() const {
+  const timespec at_once{};
+  return sigtimedwait(&continuation_, nullptr, &at_once) == SIGCONT;
 }
 
 const posix_spawnattr_t* unblocked_signals() {
@@ -34,18 +95,5 @@ const posix_spawnattr_t* unblocked_signals() {
   }();
   return &attributes;
 }
-
-InterruptibleFolder::InterruptibleFolder()
-    : watcher_([this](const std::stop_token& stop) {
-        while (!stop.stop_requested()) {
-          const int signal = signals_.wait(0.05);
-          if (signal <= 0 || signal == SIGCHLD) continue;
-          // The work goes on meanwhile and may add a file, so the removal is retried.
-          std::error_code error;
-          for (int tries = 0; tries < 100 && std::filesystem::exists(path(), error); ++tries)
-            std::filesystem::remove_all(path(), error);
-          std::_Exit(128 + signal);
-        }
-      }) {}
 
 }  // namespace reprise

@@ -10,7 +10,9 @@
 #include "harness/machine/counters.hpp"
 #include "harness/machine/energy.hpp"
 #include "harness/run/measure.hpp"
+#include "harness/run/suspension.hpp"
 #include "harness/run/worker.hpp"
+#include "support/scratch.hpp"
 
 namespace reprise {
 namespace {
@@ -166,8 +168,10 @@ void add_streams(Case& passed, const std::vector<Case>& streams) {
   passed.sustained = node;
 }
 
-void sustain(Case& passed, const Path& folder, double seconds, const MachineRecord& machine,
-             double timeout_s) {
+namespace {
+
+std::vector<Case> run_streams(const Case& passed, const Path& folder, double seconds,
+                              const MachineRecord& machine, double timeout_s) {
   const bool on_gpus = uses_gpu(passed.needs);
   const int count = on_gpus ? static_cast<int>(machine.gpus.size())
                             : std::max(machine.ceilings.host.threads / passed.key.threads, 1);
@@ -190,7 +194,20 @@ void sustain(Case& passed, const Path& folder, double seconds, const MachineReco
       std::filesystem::create_symlink(std::filesystem::absolute(file_in(folder)), file_in(task.folder));
     tasks.push_back(std::move(task));
   }
-  add_streams(passed, measure_in_children(tasks, timeout_s + seconds));
+  return measure_in_children(tasks, timeout_s + seconds);
+}
+
+}  // namespace
+
+void sustain(Case& passed, const Path& folder, double seconds, const MachineRecord& machine,
+             double timeout_s) {
+  std::vector<Case> streams;
+  without_suspension([&] {
+    streams = run_streams(passed, folder, seconds, machine, timeout_s);
+    return std::ranges::max(
+        streams, {}, [](const Case& one) { return std::pair(one.status == Status::Wrong, one.failed()); });
+  });
+  add_streams(passed, streams);
 }
 
 }  // namespace reprise

@@ -56,10 +56,15 @@ struct UnseenTrial {
   bool operator==(const UnseenTrial&) const = default;
 };
 
+/// Only loads the user's files, so that the workload can refuse them.
+struct InputTrial {
+  bool operator==(const InputTrial&) const = default;
+};
+
 struct ProcessTask {
   CaseKey key;
   Path folder;  ///< All cases of a problem share it. It holds the baseline's answer once there is one.
-  std::variant<TimedSampling, BaselineAnswer, SustainedStream, UnseenTrial> mode;
+  std::variant<TimedSampling, BaselineAnswer, SustainedStream, UnseenTrial, InputTrial> mode;
   bool operator==(const ProcessTask&) const = default;
 };
 

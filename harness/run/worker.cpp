@@ -9,7 +9,9 @@
 #include "harness/results/result_file.hpp"
 #include "harness/run/child_process.hpp"
 #include "harness/run/measure.hpp"
+#include "harness/run/suspension.hpp"
 #include "reprise/errors.hpp"
+#include "support/scratch.hpp"
 
 namespace reprise {
 namespace {
@@ -38,6 +40,9 @@ auto fields_of(Part& part) {
   } else if constexpr (std::same_as<Type, BaselineAnswer>) {
     auto& [inputs] = part;
     return std::tie(inputs);
+  } else if constexpr (std::same_as<Type, InputTrial>) {
+    static_assert(std::is_empty_v<Type>);
+    return std::tie();
   } else if constexpr (std::same_as<Type, UnseenTrial>) {
     auto& [starts_altered, warm_ups, samples] = part;
     return std::tie(starts_altered, warm_ups, samples);
@@ -72,7 +77,7 @@ struct TaskCodec {
     if constexpr (std::is_constructible_v<Json, T>) {
       in.get_to(value);
     } else {
-      std::size_t next = 0;
+      [[maybe_unused]] std::size_t next = 0;
       std::apply([&](auto&... field) { (unpack(in.at(next++), field), ...); }, fields_of(value));
     }
   }
@@ -121,7 +126,11 @@ std::vector<Reply> ask_children(const std::vector<std::string>& requests, double
 }
 
 Case case_in(const Reply& reply, const CaseKey& key) {
-  if (reply.message) return *reply.message;
+  if (reply.message) {
+    Case one = *reply.message;
+    if (reply.outcome.was_suspended) one.notes.emplace_back(suspension_note);
+    return one;
+  }
   Case failed = unrun_case(key);
   failed.status = reply.outcome.timed_out ? Status::TimedOut : Status::Crashed;
   failed.reason = reply.outcome.failure;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/results/sweeps.hpp"
 #include "reports/accept/node_list.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
@@ -12,15 +13,45 @@
 namespace reprise {
 namespace {
 
-bool is_for(const Limit& limit, const Case& one) {
-  return one.key.workload == limit.workload && one.key.variant == limit.variant &&
-         (!one.key.multiprocessors() || limit.parameters.values.contains(multiprocessors_parameter)) &&
-         std::ranges::all_of(limit.parameters.values, [&](const auto& parameter) {
-           const auto own = one.key.parameters.values.find(parameter.first);
-           return own != one.key.parameters.values.end() &&
-                  lower_case(to_string(own->second)) == lower_case(to_string(parameter.second));
-         });
-}
+// Finds the cases that a limit is for. The limits of a sweep name the same parameters, and so share one
+// index.
+class CasesOfLimits {
+ public:
+  explicit CasesOfLimits(const Machine& machine) {
+    const Sweeps sweeps(machine.cases);
+    for (const Case& one : machine.cases) {
+      if (!sweeps.has_more_threads(one.key)) by_variant_[{one.key.workload, one.key.variant}].push_back(&one);
+    }
+  }
+
+  const std::vector<const Case*>& of(const Limit& limit) {
+    Words names{limit.workload, limit.variant};
+    for (const auto& [name, value] : limit.parameters.values) names.push_back(name);
+    const auto [index, is_new] = indexes_.try_emplace(names);
+    if (is_new) {
+      for (const Case* one : by_variant_[{limit.workload, limit.variant}]) {
+        if (!one->key.multiprocessors() || limit.parameters.values.contains(multiprocessors_parameter))
+          index->second[values_named_by(limit, one->key.parameters)].push_back(one);
+      }
+    }
+    return index->second[values_named_by(limit, limit.parameters)];
+  }
+
+ private:
+  using Words = std::vector<std::string>;
+
+  static Words values_named_by(const Limit& limit, const Parameters& parameters) {
+    Words values;
+    for (const auto& [name, value] : limit.parameters.values) {
+      if (parameters.values.contains(name)) values.push_back(lower_case(parameters.text(name)));
+    }
+    return values;
+  }
+
+  std::map<Words, std::vector<const Case*>> by_variant_;
+  std::map<Words, std::map<Words, std::vector<const Case*>>>
+      indexes_;  // By the names, and then by their values.
+};
 
 std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
   if (one.status != Status::Passed) return {to_string(one.status) + ": " + one.reason};
@@ -43,18 +74,15 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
 }
 
 // A limit may match several cases, such as one on each GPU. All of them must meet it.
-AcceptanceTest test_limit(const Limit& limit, const Machine& machine) {
+AcceptanceTest test_limit(const Limit& limit, const std::vector<const Case*>& cases) {
   std::vector<std::string> misses;
-  bool was_run = false;
-  for (const Case& one : machine.cases) {
-    if (!is_for(limit, one) || has_more_threads(one.key, machine.cases)) continue;
-    was_run = true;
-    for (const std::string& miss : misses_of(limit, one))
-      misses.push_back(one.key.device > 0 ? fmt::format("on GPU {}, {}", one.key.device, miss) : miss);
+  for (const Case* one : cases) {
+    for (const std::string& miss : misses_of(limit, *one))
+      misses.push_back(one->key.device > 0 ? fmt::format("on GPU {}, {}", one->key.device, miss) : miss);
   }
   return {.name = describe_case(limit.workload, limit.variant, limit.parameters) +
                   (limit.stage.empty() ? "" : ", stage " + limit.stage),
-          .miss = was_run ? fmt::to_string(fmt::join(misses, "; ")) : "the result has no such case"};
+          .miss = !cases.empty() ? fmt::to_string(fmt::join(misses, "; ")) : "the result has no such case"};
 }
 
 AcceptanceTest test_correctness(const Machine& machine) {
@@ -93,9 +121,10 @@ Spec spec_from(const Machine& reference, double tolerance) {
     throw InputError(
         fmt::format("{}: cannot be a reference: {}", reference.sources[0].file.string(), right.miss));
   std::map<std::string, std::size_t> places;
+  const Sweeps sweeps(reference.cases);
   Spec spec;
   for (const Case& one : reference.cases) {
-    if (one.status != Status::Passed || has_more_threads(one.key, reference.cases)) continue;
+    if (one.status != Status::Passed || sweeps.has_more_threads(one.key)) continue;
     // Cases that did the same work, such as on two GPUs, share one limit.
     const auto [place, is_new] = places.emplace(work_of(one), spec.limits.size());
     if (is_new)
@@ -113,8 +142,15 @@ std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& 
   std::vector<NodeTests> nodes;
   for (const Machine& machine : machines) {
     NodeTests& node = nodes.emplace_back(NodeTests{.node = machine.name});
+    if (!machine.unreadable.empty()) {
+      node.tests.push_back({.name = "a result", .miss = "its file cannot be read: " + machine.unreadable});
+      continue;
+    }
+    if (machine.is_unfinished())
+      node.tests.push_back({.name = "a finished run", .miss = "the run was stopped; --resume finishes it"});
     if (spec.every_case_right) node.tests.push_back(test_correctness(machine));
-    for (const Limit& limit : spec.limits) node.tests.push_back(test_limit(limit, machine));
+    CasesOfLimits cases(machine);
+    for (const Limit& limit : spec.limits) node.tests.push_back(test_limit(limit, cases.of(limit)));
   }
   for (const std::string& name : missing_nodes(spec.nodes, machines))
     nodes.push_back({.node = name, .tests = {{.name = "a result", .miss = "there is none"}}});

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "harness/results/sweeps.hpp"
 #include "reports/accept/node_list.hpp"
 
 namespace reprise {
@@ -15,8 +16,9 @@ std::vector<CaseSpread> gather_spreads(const std::vector<Machine>& nodes) {
   std::vector<CaseSpread> spreads;
   std::map<std::string, std::size_t> places;
   for (const Machine& node : nodes) {
+    const Sweeps sweeps(node.cases);
     for (const Case& one : node.cases) {
-      if (!one.is_timed() || has_more_threads(one.key, node.cases)) continue;
+      if (!one.is_timed() || sweeps.has_more_threads(one.key)) continue;
       const auto [place, is_new] = places.emplace(work_of(one), spreads.size());
       if (is_new) spreads.push_back({.name = describe_case(one.key)});
       spreads[place->second].runs.push_back({.node = &node, .measured = &one, .seconds = one.median_s()});
@@ -56,6 +58,11 @@ void find_faults_under_load(const CaseSpread& spread, std::size_t node_count, Cl
 void find_faults(const std::vector<Machine>& nodes, ClusterHealth& health) {
   std::map<const Machine*, std::set<std::string>> failed;
   for (const Machine& node : nodes) {
+    if (!node.unreadable.empty()) {
+      add_fault(health, NodeFault::Incomplete, node.name, "its file cannot be read: " + node.unreadable);
+      continue;
+    }
+    if (node.is_unfinished()) add_fault(health, NodeFault::Incomplete, node.name, "its run did not finish");
     if (std::ranges::none_of(node.cases, [](const Case& one) { return one.status != Status::Skipped; }))
       add_fault(health, NodeFault::Incomplete, node.name, "it ran no case");
     for (const Case& one : node.cases) {
@@ -79,7 +86,7 @@ void find_faults(const std::vector<Machine>& nodes, ClusterHealth& health) {
     // A case is expected of every node only if at least half of them timed it.
     if (2 * spread.runs.size() < nodes.size()) continue;
     for (const Machine& node : nodes) {
-      if (!timed.contains(&node) && !failed[&node].contains(spread.name))
+      if (node.unreadable.empty() && !timed.contains(&node) && !failed[&node].contains(spread.name))
         add_fault(health, NodeFault::Incomplete, node.name, "it has no time for " + spread.name);
     }
   }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "reprise/errors.hpp"
+#include "support/privacy.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -49,12 +50,13 @@ void keep_totals_only(Case& one) {
 }
 
 // Names each machine by the first of these that no other machine shares: its host name, its file's name, or
-// its file's path.
+// that name with the name of its folder.
 void give_names(std::vector<Machine>& machines) {
   const auto choice = [](const Machine& machine, int kind) {
     const Path& file = machine.sources[0].file;
     if (machine.sources.size() > 1) return machine.host.empty() ? machine.hardware : machine.host;
-    return kind == 0 ? machine.host : (kind == 1 ? file.stem() : file).string();
+    return kind == 0 ? machine.host
+                     : (kind == 1 ? file.stem() : base_name(file.parent_path()) / file.filename()).string();
   };
   std::array<std::map<std::string, int>, 3> uses;
   for (const Machine& machine : machines) {
@@ -70,12 +72,43 @@ void give_names(std::vector<Machine>& machines) {
 }
 
 bool is_more_of(const Machine& machine, const Machine& part) {
-  if (machine.hardware != part.hardware ||
+  if (!machine.unreadable.empty() || !part.unreadable.empty() || machine.hardware != part.hardware ||
       (machine.host != part.host && !machine.host.empty() && !part.host.empty()))
     return false;
-  return std::ranges::none_of(part.cases, [&](const Case& one) {
-    return std::ranges::count(machine.cases, one.key, &Case::key) > 0;
-  });
+  std::set<CaseKey> keys;
+  for (const Case& one : machine.cases) keys.insert(one.key);
+  return std::ranges::none_of(part.cases, [&](const Case& one) { return keys.contains(one.key); });
+}
+
+Machine unreadable_machine(const Path& file, std::string_view message) {
+  if (const std::string name = file.string() + ": "; message.starts_with(name))
+    message.remove_prefix(name.size());
+  return {.host = file.stem(),
+          .sources = {{.file = file}},
+          .unreadable = without_folders(std::string(message), {file})};
+}
+
+std::vector<Machine> load_files(const std::vector<Path>& files, bool keeps_unreadable) {
+  std::vector<Machine> machines(files.size());
+  std::vector<std::exception_ptr> failures(files.size());
+#pragma omp parallel for schedule(dynamic) if (files.size() > most_side_by_side)
+  for (std::size_t k = 0; k < files.size(); ++k) {
+    try {
+      machines[k] = machine_of(files[k], read_result(files[k]));
+      if (files.size() > most_parts) std::ranges::for_each(machines[k].cases, keep_totals_only);
+    } catch (const InputError& error) {
+      machines[k] = unreadable_machine(files[k], error.what());
+      if (std::error_code missing; !keeps_unreadable || !fs::exists(files[k], missing))
+        failures[k] = std::current_exception();
+    } catch (...) {
+      failures[k] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  give_names(machines);
+  return machines;
 }
 
 // "auto" leaves the choice to the variant, as a result does that is older than the parameter.
@@ -88,6 +121,7 @@ Parameters without_auto(Parameters parameters) {
 }  // namespace
 
 Machine machine_of(const Path& file, Result result) {
+  remove_folders(result);
   summarise_pooled(result.cases);
   return {.name = result.machine.name.empty() ? file.stem().string() : result.machine.name,
           .host = result.machine.name,
@@ -102,23 +136,12 @@ Machine machine_of(const Path& file, Result result) {
 }
 
 std::vector<Machine> load_machines(const std::vector<std::string>& names) {
+  return load_files(result_files(names), /*keeps_unreadable=*/false);
+}
+
+std::vector<Machine> load_nodes(const std::vector<std::string>& names) {
   const std::vector<Path> files = result_files(names);
-  std::vector<Machine> machines(files.size());
-  std::vector<std::exception_ptr> failures(files.size());
-#pragma omp parallel for schedule(dynamic) if (files.size() > most_side_by_side)
-  for (std::size_t k = 0; k < files.size(); ++k) {
-    try {
-      machines[k] = machine_of(files[k], read_result(files[k]));
-      if (files.size() > most_parts) std::ranges::for_each(machines[k].cases, keep_totals_only);
-    } catch (...) {
-      failures[k] = std::current_exception();
-    }
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-  give_names(machines);
-  return machines;
+  return load_files(files, /*keeps_unreadable=*/files.size() != 1 || files[0] != names[0]);
 }
 
 void join_parts(std::vector<Machine>& machines) {
@@ -151,10 +174,6 @@ std::string describe_case(const std::string& workload, const std::string& varian
   const Parameters shown = without_auto(parameters);
   return workload + (variant.empty() ? "" : " " + variant) +
          (shown.values.empty() ? "" : " " + to_string(shown));
-}
-
-std::string swept_threads(const CaseKey& key, const std::vector<Case>& cases) {
-  return sweeps_threads(key, cases) ? fmt::format(" threads={}", key.threads) : "";
 }
 
 std::string problem_of(const Case& one) {

@@ -21,6 +21,8 @@ struct Machine {
   MachineRecord record;
   std::vector<Source> sources;
   std::vector<Case> cases;
+  std::string
+      unreadable;  ///< Why its file could not be read, if load_nodes() could not. It then has no cases.
 
   /// The name of the program that ran the cases, which may be a user's own.
   [[nodiscard]] std::string program() const;
@@ -36,6 +38,9 @@ constexpr std::size_t most_side_by_side = 6;
 /// Loads one machine from each file. A folder stands for its .json files. Throws InputError, naming the file.
 std::vector<Machine> load_machines(const std::vector<std::string>& names);
 
+/// The same, but a file that cannot be read gives a machine that says why, unless it is the only name.
+std::vector<Machine> load_nodes(const std::vector<std::string>& names);
+
 /// Joins machines that have the same host and hardware and share no case, as when each paper has its own
 /// file.
 void join_parts(std::vector<Machine>& machines);
@@ -46,9 +51,6 @@ std::string describe_case(const std::string& workload, const std::string& varian
 inline std::string describe_case(const CaseKey& key) {
   return describe_case(key.workload, key.variant, key.parameters);
 }
-
-/// Returns a suffix such as " threads=4" if `cases` has this case with several numbers of threads.
-std::string swept_threads(const CaseKey& key, const std::vector<Case>& cases);
 
 /// A key that is equal for two cases only if they solved the same problem.
 std::string problem_of(const Case& one);

@@ -16,30 +16,39 @@ CaseOnMachine identify(const Case& one, const Machine& machine) {
           .machine = machine.name};
 }
 
-// Explains why the case `one`, which ran on `own`, has no equal on `other`.
-std::string why_unmatched(const Case& one, const Machine& own, const Machine& other) {
-  const auto failure = [](const Case& failed, const Machine& machine) {
+// Explains why cases of other machines have no equal on this one.
+class Mismatches {
+ public:
+  explicit Mismatches(const Machine& machine) : machine_(machine) {
+    for (const Case& one : machine.cases)
+      by_variant_[{one.key.workload, one.key.variant}].emplace(one.key.parameters.values, &one);
+  }
+
+  [[nodiscard]] std::string why(const Case& one, const Machine& own) const {
+    if (!one.is_timed()) return failure(one, own);
+    const auto variant = by_variant_.find({one.key.workload, one.key.variant});
+    if (variant == by_variant_.end()) return "not run on " + machine_.name;
+    const auto found = variant->second.find(one.key.parameters.values);
+    if (found == variant->second.end()) return "run with other parameters on " + machine_.name;
+    const Case& near = *found->second;
+    if (!near.is_timed()) return failure(near, machine_);
+    if (near.workload_version != one.workload_version)
+      return fmt::format("the workload is version {} on {}, and {} on {}", one.workload_version, own.name,
+                         near.workload_version, machine_.name);
+    return fmt::format("the input differs: its digest is {} on {}, and {} on {}", one.input_digest, own.name,
+                       near.input_digest, machine_.name);
+  }
+
+ private:
+  static std::string failure(const Case& failed, const Machine& machine) {
     return fmt::format("{} on {}: {}", failed.status == Status::Passed ? "untimed" : to_string(failed.status),
                        machine.name, failed.reason);
-  };
-  if (!one.is_timed()) return failure(one, own);
-  std::string reason = "not run on " + other.name;
-  for (const Case& near : other.cases) {
-    if (near.key.workload != one.key.workload || near.key.variant != one.key.variant) continue;
-    if (near.key.parameters != one.key.parameters) {
-      reason = fmt::format("run with other parameters on {}", other.name);
-    } else if (!near.is_timed()) {
-      return failure(near, other);
-    } else if (near.workload_version != one.workload_version) {
-      return fmt::format("the workload is version {} on {}, and {} on {}", one.workload_version, own.name,
-                         near.workload_version, other.name);
-    } else {
-      return fmt::format("the input differs: its digest is {} on {}, and {} on {}", one.input_digest,
-                         own.name, near.input_digest, other.name);
-    }
   }
-  return reason;
-}
+
+  const Machine& machine_;
+  std::map<std::pair<std::string, std::string>, std::map<decltype(Parameters::values), const Case*>>
+      by_variant_;
+};
 
 // Maps work_of() to its case. If several did the same work, as on two GPUs, the fastest stands for the
 // machine.
@@ -58,16 +67,19 @@ void compare_cases(const Machine& first, const Machine& second, Comparison& comp
   const auto seconds = timed_by_work(second);
   const TimingNoise first_noise(first.cases);
   const TimingNoise second_noise(second.cases);
-  std::set<std::string> explained;
-  const auto leave_out = [&](const Case& one, const Machine& own, const Machine& other) {
-    if (!explained.insert(describe_case(one.key)).second && !one.failed()) return;
-    const LeftOutCase entry{.id = identify(one, second), .reason = why_unmatched(one, own, other)};
-    if (std::ranges::count(comparison.left_out, entry) == 0) comparison.left_out.push_back(entry);
+  const Mismatches on_first(first);
+  const Mismatches on_second(second);
+  std::map<std::string, std::set<std::string>> reasons;  // By case.
+  const auto leave_out = [&](const Case& one, const Machine& own, const Mismatches& other) {
+    std::set<std::string>& given = reasons[describe_case(one.key)];
+    if (!given.empty() && !one.failed()) return;
+    if (const auto [reason, is_new] = given.insert(other.why(one, own)); is_new)
+      comparison.left_out.push_back({.id = identify(one, second), .reason = *reason});
   };
   for (const Case& one : first.cases) {
     const auto partner = seconds.find(work_of(one));
     if (!one.is_timed() || partner == seconds.end()) {
-      leave_out(one, first, second);
+      leave_out(one, first, on_second);
     } else if (firsts.at(work_of(one)) == &one) {
       const Estimate ratio = time_ratio(one, first_noise, *partner->second, second_noise);
       comparison.cases.push_back({.id = identify(one, second),
@@ -78,7 +90,7 @@ void compare_cases(const Machine& first, const Machine& second, Comparison& comp
     }
   }
   for (const Case& one : second.cases) {
-    if (!one.is_timed() || !firsts.contains(work_of(one))) leave_out(one, second, first);
+    if (!one.is_timed() || !firsts.contains(work_of(one))) leave_out(one, second, on_first);
   }
 }
 
@@ -106,7 +118,7 @@ Comparison compare_machines(const std::vector<Machine>& machines, const Catalogu
   Comparison comparison;
   for (const Machine& machine : machines) {
     comparison.machines.push_back({.name = machine.name,
-                                   .file = machine.sources[0].file,
+                                   .file = machine.sources[0].file.filename(),
                                    .hardware = machine.hardware,
                                    .noisy_processors = TimingNoise(machine.cases).noisy_processors(),
                                    .is_unfinished = machine.is_unfinished()});

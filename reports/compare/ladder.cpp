@@ -1,4 +1,5 @@
 #include "reports/compare/ladder.hpp"
+#include "harness/results/sweeps.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,20 +25,6 @@ LadderSteps longest_ladder(const Machine& machine, const std::string& workload) 
   return ladder;
 }
 
-std::string step_name(const Case& one, const LadderSteps& ladder) {
-  Parameters own = one.key.parameters;
-  std::erase_if(own.values, [&](const auto& parameter) {
-    return std::ranges::all_of(ladder, [&](const Case* other) {
-      return other->key.variant != one.key.variant ||
-             std::ranges::count(other->key.parameters.values, parameter) > 0;
-    });
-  });
-  if (std::ranges::any_of(ladder,
-                          [&](const Case* other) { return differ_only_in_threads(one.key, other->key); }))
-    own.values.emplace("threads", static_cast<double>(one.key.threads));
-  return describe_case(one.key.variant, "", own);
-}
-
 std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& machine,
                                      const Catalogue& catalogue) {
   const CaseKey& key = ladder[0]->key;
@@ -50,8 +37,9 @@ std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& m
   std::set<std::string> not_default;
   std::set<std::string> variants;
   std::set<int> threads;
+  const Sweeps sweeps(machine.cases);
   for (const Case* one : ladder) {
-    if (sweeps_threads(one->key, machine.cases)) threads.insert(one->key.threads);
+    if (sweeps.sweeps_threads(one->key)) threads.insert(one->key.threads);
     if (variants.insert(one->key.variant).second) words.insert(words.end(), {"--variant", one->key.variant});
     const CaseKey usual{.workload = key.workload,
                         .variant = one->key.variant,

@@ -13,9 +13,6 @@ using LadderSteps = std::vector<const Case*>;
 /// variants are last.
 LadderSteps longest_ladder(const Machine& machine, const std::string& workload);
 
-/// Names a step by its variant, and by the settings that tell it from other steps of the same variant.
-std::string step_name(const Case& one, const LadderSteps& ladder);
-
 /// Returns the words of a command that measures the ladder again.
 std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& machine,
                                      const Catalogue& catalogue);

@@ -40,13 +40,13 @@ std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const
     }
   }
   // A problem that every machine failed still counts.
+  std::set<std::string> named;
+  for (const Problem& problem : problems)
+    named.insert(describe_case(problem.workload, "", problem.parameters));
   for (const Machine& machine : machines) {
     for (const Case& one : machine.cases) {
-      const auto is_its = [&](const Problem& problem) {
-        return problem.workload == one.key.workload &&
-               problem.parameters == catalogue.problem_parameters(one.key);
-      };
-      if (one.failed() && !places.contains(problem_of(one)) && std::ranges::none_of(problems, is_its))
+      if (one.failed() && !places.contains(problem_of(one)) &&
+          named.insert(describe_case(one.key.workload, "", catalogue.problem_parameters(one.key))).second)
         add(one, machine);
     }
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/results/sweeps.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -37,14 +38,12 @@ Parameters common_parameters(const Cases& cases) {
   return common;
 }
 
-std::string label_of(const Case& one, const Parameters& common, const Cases& cases) {
+std::string label_of(const Case& one, const Parameters& common, const Sweeps& sweeps) {
   Parameters own = one.key.parameters;
   std::erase_if(own.values, [&](const auto& parameter) {
     return common.values.contains(parameter.first) || to_string(parameter.second) == "auto";
   });
-  if (std::ranges::any_of(cases,
-                          [&](const Case* other) { return differ_only_in_threads(one.key, other->key); }))
-    own.values.emplace("threads", static_cast<double>(one.key.threads));
+  if (sweeps.sweeps_threads(one.key)) own.values.emplace("threads", static_cast<double>(one.key.threads));
   return own.values.empty() ? one.key.variant : one.key.variant + ' ' + to_string(own);
 }
 
@@ -64,20 +63,20 @@ std::string format_wide_table(const std::vector<std::vector<std::string>>& rows)
 }
 
 // Gives a line for each variant that passed with several settings.
-std::string name_best_settings(const Cases& cases, const Parameters& common) {
-  std::map<std::string, Cases> sweeps;
+std::string name_best_settings(const Cases& cases, const Parameters& common, const Sweeps& sweeps) {
+  std::map<std::string, Cases> by_variant;
   for (const Case* one : cases) {
-    if (one->status == Status::Passed) sweeps[one->key.variant].push_back(one);
+    if (one->status == Status::Passed) by_variant[one->key.variant].push_back(one);
   }
   std::string text;
-  for (auto& [variant, sweep] : sweeps) {
+  for (auto& [variant, sweep] : by_variant) {
     if (sweep.size() < 2) continue;
     std::ranges::sort(sweep, {}, [](const Case* one) { return one->total.median; });
     const bool is_clear =
         !sweep[0]->total.extremes && !sweep[1]->total.extremes && sweep[0]->total.high < sweep[1]->total.low;
     text += fmt::format("- Best verified setting: {}, at {}. Next is {}, at {}{}.\n",
-                        label_of(*sweep[0], common, cases), format_seconds(sweep[0]->total.median),
-                        label_of(*sweep[1], common, cases), format_seconds(sweep[1]->total.median),
+                        label_of(*sweep[0], common, sweeps), format_seconds(sweep[0]->total.median),
+                        label_of(*sweep[1], common, sweeps), format_seconds(sweep[1]->total.median),
                         is_clear ? "" : ", which these samples cannot tell from it");
   }
   return text;
@@ -97,9 +96,10 @@ std::string render_problem(const Cases& cases) {
       {"variant", "status", "total", "95% interval", "vs serial", "vs best CPU", "floor", "above floor"}};
   std::vector<std::vector<std::string>> parts{{"variant", "cold", "cold vs serial", "set-up"}};
   parts[0].insert(parts[0].end(), stages.begin(), stages.end());
-  std::string remarks = name_best_settings(cases, common);
+  const Sweeps sweeps(cases);
+  std::string remarks = name_best_settings(cases, common, sweeps);
   for (const Case* one : cases) {
-    const std::string label = label_of(*one, common, cases);
+    const std::string label = label_of(*one, common, sweeps);
     totals.push_back({label, to_string(one->status)});
     if (one->status != Status::Passed) remarks += fmt::format("- {}: {}\n", label, one->reason);
     for (const std::string& note : one->notes) remarks += fmt::format("- {}: {}\n", label, note);
@@ -170,11 +170,15 @@ std::string format_property(const Property& property) {
 
 std::string render_cases(const std::vector<Case>& cases) {
   std::vector<Cases> problems;
+  std::map<std::pair<std::string, std::string>, std::size_t> by_input;
   for (const Case& one : cases) {
-    auto problem = std::ranges::find_if(
-        problems, [&](const Cases& others) { return same_problem(*others.front(), one); });
-    if (problem == problems.end()) problem = problems.emplace(problem);
-    problem->push_back(&one);
+    // A case that never read its input has no digest, but comes in turn with the others of its problem.
+    std::size_t place =
+        problems.size() - (!problems.empty() && same_problem(*problems.back().front(), one) ? 1 : 0);
+    if (!one.input_digest.empty())
+      place = by_input.try_emplace({one.key.workload, one.input_digest}, place).first->second;
+    if (place == problems.size()) problems.emplace_back();
+    problems[place].push_back(&one);
   }
   std::string text;
   for (const Cases& problem : problems) text += (text.empty() ? "" : "\n") + render_problem(problem);

@@ -83,8 +83,10 @@ void add_sustained_spreads(Document& document, const std::vector<CaseSpread>& sp
 // Groups the nodes by hardware and commit, which shows where they should be alike and are not.
 Grid kinds_of(const std::vector<Machine>& nodes) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> kinds;
-  for (const Machine& node : nodes)
-    kinds[{node.hardware, node.sources[0].build.commit.value_or("").substr(0, 10)}].push_back(node.name);
+  for (const Machine& node : nodes) {
+    if (node.unreadable.empty())
+      kinds[{node.hardware, node.sources[0].build.commit.value_or("").substr(0, 10)}].push_back(node.name);
+  }
   Grid grid{{"Hardware", "Commit", "Nodes", "Such as"}};
   for (const auto& [kind, names] : kinds) {
     grid.push_back(
@@ -108,9 +110,9 @@ Document report_on_cluster(const std::vector<Machine>& nodes, const ClusterHealt
   add_sustained_spreads(document, health.spreads);
   document.heading(2, "The nodes");
   document.table(kinds_of(nodes));
-  if (!nodes.empty()) {
+  if (const auto first = std::ranges::find(nodes, "", &Machine::unreadable); first != nodes.end()) {
     document.paragraph("The first of them ran:");
-    document.command(nodes[0].sources[0].command);
+    document.command(first->sources[0].command);
   }
   return document;
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/results/sweeps.hpp"
 #include "reports/compare/ladder.hpp"
 #include "reports/render/report.hpp"
 
@@ -18,12 +19,13 @@ void add_ladder(Document& document, const LadderSteps& ladder, const Machine& ma
   Grid grid{{"Variant", "Total time", "Gain on the step before", "On serial", "On the best CPU", "Cold time",
              "Cold, on serial", "Floor", "Above the floor"}};
   Chart chart{.kind = "dots", .title = ladder[0]->key.workload + " on " + machine.name, .unit = "s"};
+  const Sweeps sweeps(ladder);
   const Case* previous = nullptr;
   for (const Case* one : ladder) {
     if (previous != nullptr && uses_gpu(one->needs) != uses_gpu(previous->needs)) previous = nullptr;
     const Speedup speedup = one->speedup.value_or(Speedup{});
     grid.push_back(
-        {step_name(*one, ladder), Entry::of(one->total),
+        {describe_case(one->key.variant, "", sweeps.swept_values(one->key)), Entry::of(one->total),
          gain(previous != nullptr ? std::optional(previous->total.median / one->total.median) : std::nullopt),
          gain(speedup.over_serial), gain(speedup.over_best_cpu), one->cold ? Entry::of(*one->cold) : Entry(),
          gain(speedup.cold_over_serial)});

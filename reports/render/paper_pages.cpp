@@ -164,8 +164,9 @@ void add_experiment(Document& document, const Reproduction& reproduction, std::s
   }
   add_evidence(document, reproduction, number, index);
   document.list("Errata:", experiment.errata);
-  std::vector<std::string> command{outcomes[0].program, "reproduce",
-                                   paper.file.empty() ? experiment.name : paper.file};
+  std::vector<std::string> command{
+      outcomes[0].program, "reproduce",
+      paper.file.empty() ? experiment.name : Path(paper.file).filename().string()};
   if (std::ranges::all_of(outcomes, &PaperOutcome::quick)) command.emplace_back("--quick");
   document.command(command);
 }

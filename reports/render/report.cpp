@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/results/sweeps.hpp"
 #include "reports/render/case_tables.hpp"
 #include "reports/render/overview.hpp"
 
@@ -51,6 +52,7 @@ void add_record(Document& document, const Machine& machine) {
   for (const auto& line : machine_facts(machine.record)) facts.emplace_back(line.begin(), line.end());
   document.table(facts, "The machine");
   Grid cases{{"Case", "Status", "Total time", "GPU energy, J", "CPU energy, J", "Notes"}};
+  const Sweeps sweeps(machine.cases);
   for (const Case& one : machine.cases) {
     const bool passed = one.status == Status::Passed;
     const auto joules = [&](const std::optional<double>& value) {
@@ -58,7 +60,8 @@ void add_record(Document& document, const Machine& machine) {
     };
     std::string notes = one.reason;
     for (const std::string& note : one.notes) notes += (notes.empty() ? "" : "; ") + note;
-    std::string name = describe_case(one.key) + swept_threads(one.key, machine.cases);
+    std::string name = describe_case(one.key);
+    if (sweeps.sweeps_threads(one.key)) name += fmt::format(" threads={}", one.key.threads);
     for (const auto& [input, file] : one.key.inputs) name += fmt::format(" {}={}", input, file.file);
     cases.push_back(
         {name, Entry(to_string(one.status), passed ? Tone::Good : (one.failed() ? Tone::Bad : Tone::Open)),

@@ -79,6 +79,16 @@ void waits_at_gate(const Run& run, Pixels& out) {
   out = run.right;
 }
 
+// Stops its process in the middle of a sample, once, until a test continues it.
+void is_suspended(const Run& run, Pixels& out) {
+  const char* const flag = std::getenv("REPRISE_TEST_STOP");
+  if (flag != nullptr && run.number == 3 && !std::filesystem::exists(flag)) {
+    write_text_file(flag, std::to_string(getpid()));
+    static_cast<void>(std::raise(SIGSTOP));
+  }
+  out = run.right;
+}
+
 // Lets a test make one node of a cluster slow or wrong.
 void follows_health(const Run& run, Pixels& out) {
   const char* const given = std::getenv("REPRISE_TEST_HEALTH");
@@ -131,6 +141,7 @@ const bool registered = [] {
   add<declines_later>("declines-later");
   add<remembers_a_part>("remembers-a-part");
   add<waits_at_gate>("waits-at-gate");
+  add<is_suspended>("is-suspended");
   add<follows_health>("health");
   add<tires>("wrong-when-tired");
   add<skips_when_tired>("skips-when-tired");

@@ -9,6 +9,7 @@
 #include "reports/render/data_formats.hpp"
 #include "reports/render/report.hpp"
 #include "reprise/errors.hpp"
+#include "support/scratch.hpp"
 #include "variants/pcasift/tool/key_file.hpp"
 
 namespace reprise {

@@ -101,13 +101,6 @@ class Stopping : public InFolder, public ::testing::WithParamInterface<int> {
     std::getline(std::ifstream("/proc/" + id + "/stat"), line);
     return !line.empty() && line.find(") Z ") == std::string::npos;
   }
-
-  template <class Condition>
-  static bool comes_true(Condition condition) {
-    for (int attempt = 0; attempt < 6000 && !condition(); ++attempt)
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    return condition();
-  }
 };
 
 TEST_P(Stopping, LeavesAValidResultThatResumeFinishes) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "support/text.hpp"
 
@@ -72,6 +73,14 @@ void InFolder::expect_refusal(const Outcome& outcome, const std::string& text) {
   EXPECT_THAT(outcome.err, HasSubstr(text));
   EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
   EXPECT_EQ(outcome.out, "");
+}
+
+bool comes_true(const std::function<bool()>& condition) {
+  for (int attempt = 0; attempt < 6000; ++attempt) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
 }
 
 std::vector<std::string> variant_names(const std::string& workload) {

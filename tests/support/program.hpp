@@ -12,6 +12,7 @@
 #include "harness/registry.hpp"
 #include "reprise/errors.hpp"
 #include "support/files.hpp"
+#include "support/scratch.hpp"
 
 /// Skips with a line that scripts/test gathers into its summary.
 #define SKIP_BECAUSE(reason)                      \
@@ -72,6 +73,9 @@ class InFolder : public ::testing::Test {
   ScratchFolder folder_;
   ScratchFolder logs_;
 };
+
+/// Waits for up to a minute.
+bool comes_true(const std::function<bool()>& condition);
 
 std::vector<std::string> variant_names(const std::string& workload);
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "reprise/errors.hpp"
+#include "support/staged_file.hpp"
 #include "support/text.hpp"
 #include "variants/pcasift/tool/key_file.hpp"
 
@@ -30,7 +31,7 @@ std::vector<FeatureJob> jobs_in_folder(const std::vector<Path>& images, const Pa
     if (const auto [earlier, is_new] = sources.emplace(out, image); !is_new)
       throw InputError(earlier->second.string() + " and " + image.string() + " would both be written to " +
                        out.string());
-    jobs.push_back({image, out});
+    jobs.push_back({image, out, names_an_array(out)});
   }
   return jobs;
 }
@@ -42,6 +43,8 @@ void attempt(FeatureOutcome& outcome, Action action) {
     action();
   } catch (const InputError& error) {
     outcome.failure = error.what();
+  } catch (const std::bad_alloc&) {
+    outcome.failure = outcome.job.image.string() + ": too little memory for this image";
   } catch (const std::exception& error) {
     outcome.failure = outcome.job.image.string() + ": " + error.what();
   }
@@ -72,17 +75,17 @@ class Batch {
   }
 
   void write(Extractor& extractor, double batches) {
-    try {
+    FeatureOutcome together;
+    attempt(together, [&] {
       if (!photographs_.empty()) write(extractor.extract(photographs_, batches), 0);
-    } catch (const InputError&) {
-      // One image may be too large for this machine, and the others not.
-      for (std::size_t k = 0; k < photographs_.size(); ++k) {
-        try {
-          write(extractor.extract({&photographs_[k], 1}), k);
-        } catch (const InputError& error) {
-          outcomes[places_[k]].failure = outcomes[places_[k]].job.image.string() + ": " + error.what();
-        }
-      }
+    });
+    // One image may be too large for this machine, and the others not.
+    for (std::size_t k = 0; !together.failure.empty() && k < photographs_.size(); ++k) {
+      FeatureOutcome& outcome = outcomes[places_[k]];
+      outcome.failure.clear();
+      attempt(outcome, [&] { write(extractor.extract({&photographs_[k], 1}), k); });
+      if (!outcome.failure.empty() && !outcome.failure.starts_with(outcome.job.image.string()))
+        outcome.failure = outcome.job.image.string() + ": " + outcome.failure;
     }
   }
 
@@ -96,7 +99,7 @@ class Batch {
       FeatureOutcome& outcome = outcomes[places_[first + k]];
       outcome.keypoints = images[k].size();
       attempt(outcome, [&] {
-        (names_an_array(outcome.job.out) ? write_feature_array : write_key_file)(outcome.job.out, images[k]);
+        (outcome.job.is_array ? write_feature_array : write_key_file)(outcome.job.out, images[k]);
       });
     }
   }
@@ -109,7 +112,7 @@ class Batch {
 }  // namespace
 
 std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const Path& out,
-                                           const std::string& format) {
+                                           const std::string& format, Outputs& outputs) {
   if (!format.empty() && format != "key" && format != "npy")
     throw InputError("--format is '" + format + "', but must be key or npy");
   const std::vector<Path> images = photographs_in(names);
@@ -118,14 +121,17 @@ std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const
   std::error_code unknown;
   const bool is_folder = fs::is_directory(out, unknown);
   std::vector<FeatureJob> jobs;
-  if (one_file && !is_folder && out.has_extension()) {
+  const bool is_stream = !is_folder && (out == "-" || fs::exists(out, unknown)) && Destination(out).is_stream;
+  if (one_file && is_stream) {
+    jobs = {{images.front(), out, format == "npy"}};
+  } else if (one_file && !is_folder && out.has_extension()) {
     if (!format.empty() && (format == "npy") != names_an_array(out))
       throw InputError("--out " + out.string() + " does not go with --format " + format);
     if (std::ranges::count(split(".csv .tsv .json .npz .mat .h5 .xml .yml .yaml .png .jpg .gz", " "),
                            lower_case(out.extension())) > 0 &&
         !fs::exists(out))
       throw InputError("--out " + out.string() + ": features are written as .key or .npy");
-    jobs = {{images.front(), out}};
+    jobs = {{images.front(), out, names_an_array(out)}};
   } else {
     if (!is_folder && (names_an_array(out) || lower_case(out.extension()) == ".key"))
       throw InputError("--out " + out.string() +
@@ -133,8 +139,9 @@ std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const
     jobs = jobs_in_folder(images, out, format == "npy" ? ".npy" : ".key");
     make_folder(out);
   }
+  for (const Path& image : images) outputs.protect(image);
   for (const FeatureJob& job : jobs)
-    require_replaceable(job.out, "a file of PCA-SIFT features", holds_our_features);
+    outputs.claim(job.out, "a file of PCA-SIFT features", holds_our_features);
   return jobs;
 }
 

@@ -3,20 +3,22 @@
 
 #include <functional>
 
+#include "support/outputs.hpp"
 #include "variants/pcasift/tool/extractor.hpp"
 
 namespace reprise::pcasift {
 
 struct FeatureJob {
   Path image;
-  Path out;  ///< An array if it ends in ".npy", else a key file.
+  Path out;
+  bool is_array = false;  ///< Otherwise it is a key file.
 };
 
 /// One image that is named by itself may have `out` as its file; otherwise `out` is a folder, which is made.
 /// `format` is "key", "npy" or empty. Throws InputError if two outputs would share a name, or one would
 /// replace a file of another kind.
 std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const Path& out,
-                                           const std::string& format);
+                                           const std::string& format, Outputs& outputs);
 
 struct FeatureOutcome {
   FeatureJob job;

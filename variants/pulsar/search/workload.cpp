@@ -127,14 +127,12 @@ PulsarSearch::Input PulsarSearchWorkload::load(const InputRequest& request) {
 
 std::vector<Path> PulsarSearchWorkload::generate(const InputRequest& request) {
   const ObservationSpec spec = observation_spec(request);
+  std::vector<Path> files = spec.channels > 1
+                                ? request.paths_for({"pulsar.fil", "truth.json"})
+                                : request.paths_for({"pulsar.tim", "pulsar.dat", "pulsar.inf", "truth.json"});
   const Observation observation = make_observation(spec);
-  std::vector<Path> files{request.folder / (spec.channels > 1 ? "pulsar.fil" : "pulsar.tim")};
   write_sigproc(files[0], observation);
-  if (spec.channels == 1) {
-    files.insert(files.end(), {request.folder / "pulsar.dat", request.folder / "pulsar.inf"});
-    write_presto(files[1], observation);
-  }
-  files.push_back(request.folder / "truth.json");
+  if (spec.channels == 1) write_presto(files[1], observation);
   write_text_file(
       files.back(),
       to_text({{"parameters", request.parameters}, {"seed", request.seed}, {"snr", spec.pulsars[0].snr}}));

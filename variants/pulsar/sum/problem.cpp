@@ -73,11 +73,13 @@ SumProblem::Input SumProblem::load_input(const InputRequest& request, Algorithm 
   return input;
 }
 
-std::vector<Path> SumProblem::write_input(const Input& input, const InputRequest& request) {
+std::vector<Path> SumProblem::write_input(Input (*load)(const InputRequest&), const InputRequest& request) {
+  const std::vector<Path> files = request.paths_for({"powers.npy", "truth.json"});
+  const Input input = load(request);
   const Shape& shape = input.plan.shape;
   Volume volume({shape.columns, shape.rows, shape.series}, VoxelType::F32);
   std::memcpy(volume.bytes.data(), input.powers.data(), volume.bytes.size());
-  const std::vector<Path> files{request.folder / "powers.npy", request.folder / "truth.json"};
+
   write_npy(files[0], volume);
   Json truth{{"parameters", request.parameters}, {"seed", request.seed}, {"pulsars", Json::array()}};
   for (const Injection& one : input.injections)

@@ -36,7 +36,7 @@ struct SumProblem : HarmonicSums {
   /// before it the rows. Otherwise it is generated, in the shape that `shape_of` gives the parameters.
   static Input load_input(const InputRequest& request, Algorithm algorithm,
                           Shape (*shape_of)(const Parameters&));
-  static std::vector<Path> write_input(const Input& input, const InputRequest& request);
+  static std::vector<Path> write_input(Input (*load)(const InputRequest&), const InputRequest& request);
 
   static void digest(const Input& input, Digest& digest);
   static void alter(Input& input);

@@ -10,9 +10,7 @@ struct HarmonicSum : SumProblem {
 
   static WorkloadInfo info();
   static Input load(const InputRequest& request);
-  static std::vector<Path> generate(const InputRequest& request) {
-    return write_input(load(request), request);
-  }
+  static std::vector<Path> generate(const InputRequest& request) { return write_input(load, request); }
 
   static Metrics metrics(const Input& input, const Output& output);
   static std::vector<Series> series(const Input& input, const Output& output);

@@ -10,9 +10,7 @@ struct HarmonicSum2d : SumProblem {
 
   static WorkloadInfo info();
   static Input load(const InputRequest& request);
-  static std::vector<Path> generate(const InputRequest& request) {
-    return write_input(load(request), request);
-  }
+  static std::vector<Path> generate(const InputRequest& request) { return write_input(load, request); }
 };
 
 }  // namespace reprise::pulsar

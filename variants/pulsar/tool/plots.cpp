@@ -66,12 +66,12 @@ std::string picture_of(const PulsarSearch::Input& input, const Finding& finding,
 
 }  // namespace
 
-Plots::Plots(Path folder, const Path& observation)
+Plots::Plots(Path folder, const Path& observation, Outputs& outputs)
     : folder_(std::move(folder)), name_(observation.filename()) {
   make_folder(folder_);
   for (std::size_t k = 0; k < most_refined; ++k)
-    require_replaceable(file(k), "a candidate's plot",
-                        [](const Path& path) { return starts_like(path, plot_mark); });
+    outputs.claim(file(k), "a candidate's plot",
+                  [](const Path& path) { return starts_like(path, plot_mark); });
 }
 
 Path Plots::file(std::size_t index) const {
@@ -89,7 +89,7 @@ std::vector<Path> Plots::write(const std::vector<Finding>& findings) const {
         k < files.size() ? pictures_.find({findings[k].frequency_hz, findings[k].dm}) : pictures_.end();
     if (picture != pictures_.end()) {
       write_text_file(files[k] = file(k), picture->second);
-    } else {
+    } else if (starts_like(file(k), plot_mark)) {
       std::filesystem::remove(file(k));
     }
   }

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "support/files.hpp"
+#include "support/outputs.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
 namespace reprise::pulsar {
@@ -13,7 +13,7 @@ class Plots {
  public:
   /// Makes the folder. Throws InputError if it cannot be written, or if a file of those names is not such a
   /// picture.
-  Plots(Path folder, const Path& observation);
+  Plots(Path folder, const Path& observation, Outputs& outputs);
 
   void draw(const PulsarSearch::Input& input, const Finding& finding);
 

@@ -18,11 +18,12 @@ double one_core_seconds(const PulsarSearch::Input& input) {
 
 }  // namespace
 
-SearchReport search_file(const SearchRequest& request,
+SearchReport search_file(const SearchRequest& request, Outputs& outputs,
                          const std::function<void(const SearchPlan&)>& announce) {
   BackendChoice<PulsarSearch> choice = request.backend;
   Observation observation = read_observation(request.file);
-  auto plots = request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file));
+  auto plots =
+      request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file, outputs));
   try {
     PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), request.settings);
     SearchReport report{.plan = input.plan, .cleaning = clean(input.observation, request.cleaning)};

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "harness/device/backend_choice.hpp"
-#include "support/files.hpp"
+#include "support/outputs.hpp"
 #include "variants/pulsar/engine/cleaning.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
@@ -27,7 +27,7 @@ struct SearchReport {
 
 /// Cleans and searches a user's file, and refines the sifted candidates. `announce` is told the plan before
 /// the work starts. Throws InputError.
-SearchReport search_file(const SearchRequest& request,
+SearchReport search_file(const SearchRequest& request, Outputs& outputs,
                          const std::function<void(const SearchPlan&)>& announce);
 
 }  // namespace reprise::pulsar

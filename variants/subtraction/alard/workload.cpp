@@ -69,8 +69,10 @@ PairOnDisk SubtractionWorkload::load(const InputRequest& request) {
 
 std::vector<Path> SubtractionWorkload::generate(const InputRequest& request) {
   const StarFieldFiles files(request.folder);
+  const std::vector paths{files.science, files.template_image, files.truth};
+  for (const Path& path : paths) request.require_free(path.filename());
   write_star_field(star_field_of(request), files);
-  return {files.science, files.template_image, files.truth};
+  return paths;
 }
 
 void SubtractionWorkload::digest(const Input& input, Digest& digest) {

@@ -74,7 +74,7 @@ Convolution::Input Convolution::load(const InputRequest& request) {
 }
 
 std::vector<Path> Convolution::generate(const InputRequest& request) {
-  const Path path = request.folder / "image.fits";
+  const Path path = request.paths_for({"image.fits"}).front();
   const StarField field = make_star_field(star_field_of(request));
   FitsWriter file(path);
   file.add_image(field.template_image);

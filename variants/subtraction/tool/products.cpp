@@ -3,16 +3,20 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <list>
 #include <regex>
 
+#include "harness/digest.hpp"
 #include "reprise/errors.hpp"
+#include "support/privacy.hpp"
 #include "support/text.hpp"
 
 namespace reprise::subtraction {
 namespace {
+
+// A digest of the name under which the image was written. Unlike the name, it always fits one card.
+constexpr const char* own_name_key = "NAMEDIG";
 
 Path with_suffix(const Path& path, const char* suffix) {
   return path.empty() ? path : Path(path.string() + suffix);
@@ -21,6 +25,17 @@ Path with_suffix(const Path& path, const char* suffix) {
 bool is_fits(const Path& file) {
   static const std::regex name(R"(\.(fits?|fts)(\.gz|\.fz)?$)", std::regex::icase);
   return std::regex_search(file.filename().string(), name) || starts_as_fits(file);
+}
+
+// Other programs copy a header into the images that they make from ours, and such an image has another name.
+bool is_product(const Path& file) {
+  try {
+    const FitsHeader header = FitsReader(file).header();
+    return header.text("SOFTNAME") == "reprise" &&
+           header.text(own_name_key) == Digest().add(base_name(file)).hex();
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 Image<float> significance_of(const Difference& output, float fill) {
@@ -60,6 +75,7 @@ class ProductWriter {
       unitless.remove("BUNIT");
       file.add_image(output_.mask, unitless);
       file.set("OBJECT", "Hotpants output Mask Image");
+      sign(file);
     });
     write_fits(products_.solution, [&](FitsWriter& file) {
       file.add_empty_primary();
@@ -79,6 +95,7 @@ class ProductWriter {
   template <class Fill>
   void write_fits(const Path& path, Fill fill) {
     if (path.empty()) return;
+    name_ = base_name(path);
     fill(fits_files_.emplace_back(path));
     fits_files_.back().close();
     if (fits_files_.back().clipped())
@@ -106,7 +123,7 @@ class ProductWriter {
     describe_run(file);
     describe_regions(file);
     file.set_flag("KERINFO", products_.append_solution);
-    if (!products_.solution.empty()) file.set("KERFILE", products_.solution.string());
+    if (!products_.solution.empty()) file.set("KERFILE", base_name(products_.solution));
     if (!products_.solution.empty() || request_.adapts) describe_model(file);
     if (products_.append_convolved) add_convolved(file);
     if (products_.append_significance) add_significance(file);
@@ -117,16 +134,19 @@ class ProductWriter {
   void add_convolved(FitsWriter& file) const {
     file.add_image(output_.convolved, header_, products_.short_images);
     file.set("OBJECT", "Convolved Image");
+    sign(file);
   }
 
   void add_significance(FitsWriter& file) const {
     file.add_image(significance_, header_, products_.short_images);
     file.set("OBJECT", "Noise-scaled (sigma) Difference Image");
+    sign(file);
   }
 
   void add_noise(FitsWriter& file) const {
     file.add_image(output_.noise, header_, products_.short_noise);
     file.set("OBJECT", "HOTPanTS Noise Image");
+    sign(file);
     file.set("GAIN", 1.0, "A noise image has no gain");
     file.set("RDNOISE", 0.0);
     file.set("MASKVAL", request_.options.noise_fill, "Value of masked pixels");
@@ -150,23 +170,28 @@ class ProductWriter {
     return units == Template ? "t" : (units == Science ? "i" : "u");
   }
 
+  void sign(FitsWriter& file) const {
+    file.set("SOFTNAME", "reprise", "Made this image, by the HOTPANTS algorithm");
+    file.set(own_name_key, Digest().add(name_).hex(), "Digest of this file's name when written");
+  }
+
   void describe_run(FitsWriter& file) const {
-    file.set("SOFTNAME", "reprise", "Made this difference, by the HOTPANTS algorithm");
+    sign(file);
     file.set("SOFTVERS", request_.version);
     file.set("SOFTAUTH", "the reprise contributors");
     file.set("SOFTINST", "the reprise project");
-    // The observatory's own AUTHOR and ORIGIN stand.
-    const char* user = std::getenv("LOGNAME");
-    if (!header_.text("AUTHOR"))
-      file.set("AUTHOR", user != nullptr ? user : "unknown", "Who ran the subtraction");
-    std::array<char, 256> host{};
-    if (!header_.text("ORIGIN") && gethostname(host.data(), host.size() - 1) == 0)
-      file.set("ORIGIN", host.data(), "Where");
+    // HOTPANTS's pipelines expect these keys, in which it writes the login and the host.
+    for (const char* key : {"AUTHOR", "ORIGIN"}) {
+      if (!request_.adapts && !header_.text(key)) file.set(key, "unknown");
+    }
     file.set("DATE", fmt::format("{:%Y-%m-%dT%H:%M:%S}", fmt::gmtime(std::time(nullptr))), "When (UTC)");
-    file.set("DIFFCMD", fmt::to_string(fmt::join(request_.command, " ")));
-    file.set("TARGET", request_.exposures[Science].image.string());
-    file.set("TEMPLATE", request_.exposures[Template].image.string());
-    file.set("DIFFIM", products_.difference.string());
+    file.set("DIFFCMD", fmt::to_string(fmt::join(without_folders(request_.command), " ")));
+    file.set("TARGET", base_name(request_.exposures[Science].image));
+    file.set("TEMPLATE", base_name(request_.exposures[Template].image));
+    file.set("DIFFIM", name_);
+    for (const auto& [key, side] : {std::pair("TARGDIG", Science), std::pair("TMPLDIG", Template)})
+      file.set(key, Digest().add_file(split_file_part(request_.exposures[side].image).file).hex(),
+               "Digest of that input's file");
     file.set("PHOTNORM", units_letter(), "Units: t template, i science, u unconvolved");
     file.set("NREGION", static_cast<int>(report_.regions.size()), "Regions fitted apart");
     file.set("MASKVAL", request_.options.fill, "Value of masked pixels");
@@ -227,43 +252,34 @@ class ProductWriter {
   const Difference& output_;
   SubtractReport& report_;
   Image<float> significance_;
+  std::string name_;  // Of the file that is being written.
   std::list<FitsWriter> fits_files_;
   std::list<StagedFile> text_files_;
 };
 
 }  // namespace
 
-void require_safe_outputs(const SubtractRequest& request) {
+void claim_products(const SubtractRequest& request, Outputs& outputs) {
   const Products& products = request.products;
-  std::vector<Path> inputs = request.other_inputs;
-  for (const ExposureRequest& exposure : request.exposures)
-    inputs.insert(inputs.end(), {exposure.image, exposure.noise, exposure.mask});
-  std::erase(inputs, Path());
+  for (const Path& input : request.other_inputs) outputs.protect(input);
+  for (const ExposureRequest& exposure : request.exposures) {
+    for (const Path& input : {exposure.image, exposure.noise, exposure.mask}) outputs.protect(input);
+  }
   if (products.difference.empty()) throw InputError("the output's name is empty");
-  std::vector<Path> outputs;
-  for (const Path& output :
-       {products.difference, products.noise, products.mask, products.convolved, products.significance,
-        products.solution, products.substamps, with_suffix(products.substamps, ".all"),
-        with_suffix(products.substamps, ".skipped")}) {
-    if (output.empty()) continue;
-    const auto is_output = [&](const Path& other) { return same_file(split_file_part(other).file, output); };
-    if (std::ranges::any_of(inputs, is_output))
-      throw InputError(output.string() + ": is an input, so it cannot be an output");
-    if (std::ranges::any_of(outputs, is_output))
-      throw InputError(output.string() + ": is named for two outputs");
-    if (!products.overwrite && std::filesystem::exists(output))
+  const auto claim = [&](const Path& output, const char* kind, bool (*is_ours)(const Path&)) {
+    if (output.empty()) return;
+    if (products.replaces == Products::Replaces::Nothing && std::filesystem::exists(output))
       throw InputError(output.string() + ": exists, and may not be overwritten");
-    require_writable(output);
-    outputs.push_back(output);
-  }
+    outputs.claim(output, kind, is_ours);
+  };
+  const bool takes_any = products.replaces == Products::Replaces::AnyFits;
   for (const Path& image : {products.difference, products.noise, products.mask, products.convolved,
-                            products.significance, products.solution}) {
-    if (!image.empty()) require_replaceable(image, "a FITS file", is_fits);
-  }
-  if (products.substamps.empty()) return;
+                            products.significance, products.solution})
+    claim(image, takes_any ? "a FITS file" : "an image that this program wrote",
+          takes_any ? is_fits : is_product);
   for (const char* suffix : {"", ".all", ".skipped"}) {
-    require_replaceable(with_suffix(products.substamps, suffix), "a list of substamps",
-                        [](const Path& file) { return starts_like(file, "^# +X +Y\\s"); });
+    claim(with_suffix(products.substamps, suffix), "a list of substamps",
+          [](const Path& file) { return starts_like(file, "^# +X +Y\\s"); });
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "datasets/formats/positions.hpp"
 #include "harness/device/backend_choice.hpp"
+#include "support/outputs.hpp"
 #include "variants/subtraction/engine/planning.hpp"
 #include "variants/subtraction/io/loading.hpp"
 #include "variants/subtraction/model/job.hpp"
@@ -38,7 +39,9 @@ struct Products {
   bool append_solution = false;
   std::optional<ShortScaling> short_images;
   std::optional<ShortScaling> short_noise;
-  bool overwrite = true;
+  /// Which files that exist may be replaced, unless the user says to overwrite.
+  enum class Replaces : char { OwnImages, AnyFits, Nothing };
+  Replaces replaces = Replaces::OwnImages;
 };
 
 struct SubtractRequest {
@@ -77,6 +80,6 @@ struct SubtractReport {
 };
 
 /// Reads, subtracts and writes. On any failure, which is an InputError or Unavailable, nothing is written.
-SubtractReport subtract_files(const SubtractRequest& request);
+SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs);
 
 }  // namespace reprise::subtraction

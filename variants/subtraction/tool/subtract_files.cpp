@@ -147,8 +147,8 @@ class RegionSubtractor {
 
 }  // namespace
 
-SubtractReport subtract_files(const SubtractRequest& request) {
-  require_safe_outputs(request);
+SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) {
+  claim_products(request, outputs);
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
   LoadedPair loaded = load_pair(request.exposures, options);

@@ -1,0 +1,40 @@
+#include "support/outputs.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "reprise/errors.hpp"
+#include "support/staged_file.hpp"
+
+namespace reprise {
+namespace {
+
+// It is equal for all names of one file, whether that file exists yet or not.
+std::string identity_of(const Path& path) {
+  struct stat about{};
+  return stat(path.c_str(), &about) == 0 ? fmt::format("{}:{}", about.st_dev, about.st_ino) : path.string();
+}
+
+}  // namespace
+
+void Outputs::protect(const Path& input) { inputs_.insert(identity_of(split_file_part(input).file)); }
+
+void Outputs::claim(const Path& path, const std::string& kind,
+                    const std::function<bool(const Path&)>& is_ours) {
+  const Destination destination(path);
+  if (destination.file == "/dev/null") return;
+  const std::string identity = identity_of(destination.file);
+  if (inputs_.contains(identity))
+    throw InputError(path.string() + ": is an input, so it cannot be an output");
+  if (!claimed_.insert(identity).second) throw InputError(path.string() + ": is named for two outputs");
+  require_writable(path);
+  has_standard_output_ = has_standard_output_ || destination.descriptor == STDOUT_FILENO;
+  if (destination.is_stream || overwrite || !std::filesystem::exists(path) || std::filesystem::is_empty(path))
+    return;
+  if (!is_ours(path))
+    throw InputError(
+        fmt::format("{}: is not {}, so it is left as it is; choose another name, or give --overwrite",
+                    path.string(), kind));
+}
+
+}  // namespace reprise
