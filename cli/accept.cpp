@@ -49,7 +49,7 @@ class Accept : public Command {
     outputs.protect(spec_);
     if (tolerance_percent_ >= 0)
       throw InputError("--tolerance goes with --write; a spec holds its own limits");
-    const std::vector<Machine> machines = load_nodes(results_);
+    const std::vector<Machine> machines = load_nodes(results_, !nodes_.empty());
     Vocabulary vocabulary = registered_names();
     add_names(vocabulary, machines);
     Spec spec = read_spec(spec_, vocabulary);

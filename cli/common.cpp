@@ -60,7 +60,7 @@ void Measuring::add_to(std::vector<Option>& list) {
       list.end(),
       {{"--samples", Bounded<int>{&options.samples, 1, 100000},
         "For each launch (until the interval is tight or time is up)"},
-       {"--launches", Bounded<int>{&options.processes, 1, 100},
+       {"--launches", Bounded<int>{&launches, 1, 100},
         "Processes whose samples each case pools (run: 1; reproduce: 3 to 5 while a verdict is open)"},
        {"--answers-at-once", Bounded<int>{&options.answers_at_once, 1, 256},
         "Problems whose untimed serial answers are made together (run: 1; reproduce: up to 16)"},
@@ -109,6 +109,8 @@ Result Measuring::run(const std::vector<CaseKey>& cases, Outputs& outputs, const
     outputs.claim(benchmark_out_, "a benchmark export of this program", is_benchmark_export);
   options.overwrite = outputs.overwrite;
   options.resume = options.resume || options.redo_failed;
+  options.processes_were_given = launches > 0;
+  if (launches > 0) options.processes = launches;
   options.out = out;
   options.command = command_line;
   if (threads_.empty()) options.threads_note = why_fewer_threads();

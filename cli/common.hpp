@@ -37,6 +37,7 @@ class Measuring {
              const Arguments& command_line, const Progress& progress);
 
   RunOptions options;
+  int launches = 0;  ///< It stays 0 unless the user gives it.
 
  private:
   [[nodiscard]] std::vector<int> thread_counts() const;

@@ -49,7 +49,7 @@ class Report : public Command {
       papers.back().file = file;
     }
     const std::vector<std::string> expected = expected_nodes(nodes_, results_);
-    std::vector<Machine> machines = load_nodes(results_);
+    std::vector<Machine> machines = load_nodes(results_, as_cluster_ || !expected.empty());
     join_parts(machines);
     const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
     // Only the report on a cluster has a place for a node whose file cannot be read.
@@ -82,14 +82,13 @@ class Report : public Command {
   }
 
  private:
-  void leave_out_unreadable(std::vector<Machine>& machines) const {
+  static void leave_out_unreadable(std::vector<Machine>& machines) {
     const auto is_unreadable = [](const Machine& machine) { return !machine.unreadable.empty(); };
     for (const Machine& machine : machines) {
       if (!is_unreadable(machine)) continue;
       const Path& file = machine.sources[0].file;
       const std::string message = file.string() + ": " + machine.unreadable;
-      if (std::ranges::count(results_, file.string()) > 0 || std::ranges::all_of(machines, is_unreadable))
-        throw InputError(message);
+      if (std::ranges::all_of(machines, is_unreadable)) throw InputError(message);
       say("This is left out: " + message);
     }
     std::erase_if(machines, is_unreadable);

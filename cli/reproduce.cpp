@@ -18,7 +18,6 @@ namespace {
 class Reproduce : public Command {
  public:
   Description describe() override {
-    measuring_.options.processes = 0;
     measuring_.options.answers_at_once = 0;
     measuring_.options.energy = false;
     std::vector<Option> options{
@@ -40,7 +39,7 @@ class Reproduce : public Command {
     const std::vector<Paper> papers = select_papers(patterns_);
     const std::vector<CaseKey> cases = plan(papers);
     // A close verdict needs an estimate of the noise between processes, and that takes three of them.
-    if (measuring_.options.processes == 0) {
+    if (measuring_.launches == 0) {
       measuring_.options.processes = 3;
       measuring_.options.most_processes = 5;
       measuring_.options.worth_pooling = [&](const Result& so_far) {
@@ -77,7 +76,7 @@ class Reproduce : public Command {
   // The time of the later launches over that of the first ones, roughly as in a full run on an H200.
   [[nodiscard]] double expected_repeats() const {
     if (measuring_.options.worth_pooling) return quick_ ? 0 : 0.8;
-    return 0.5 * (measuring_.options.processes - 1);
+    return 0.5 * (measuring_.launches - 1);
   }
 
   void report(const std::vector<Paper>& papers, const Result& result, const Path& folder) const {

@@ -24,9 +24,10 @@ void require_resumable(const Result& earlier, const Result& now, const RunOption
   if (earlier.build != now.build) refuse("by another build");
   if (describe_hardware(earlier.machine) != describe_hardware(now.machine)) refuse("on other hardware");
   const Sampling before = earlier.sampling.value_or(Sampling{});
-  if (before.samples != options.samples)
+  if (options.samples > 0 && before.samples != options.samples)
     refuse(before.samples == 0 ? "without --samples" : fmt::format("with --samples {}", before.samples));
-  if (before.launches > options.processes) refuse(fmt::format("with --launches {}", before.launches));
+  if (options.processes_were_given && before.launches > options.processes)
+    refuse(fmt::format("with --launches {}", before.launches));
   for (const Case& one : earlier.cases) {
     if (options.sustain_s > 0 && one.status == Status::Passed &&
         std::abs(sustained_seconds(one) - options.sustain_s) > 1e-6)
@@ -102,7 +103,9 @@ Result ResultStore::begin(Result fresh) {
     result.machine.name = options_.label;
     result.command = fresh.command;
   }
-  result.sampling = fresh.sampling;
+  Sampling sampling = result.sampling.value_or(Sampling{});
+  sampling.launches = std::max(sampling.launches, options_.processes);
+  result.sampling = sampling;
   result.finished = false;
   progress_.resumed(result);
   return result;

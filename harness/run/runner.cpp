@@ -218,7 +218,7 @@ class Schedule {
 
 }  // namespace
 
-Result run_cases(std::vector<CaseKey> cases, const RunOptions& options, const Progress& progress) {
+Result run_cases(std::vector<CaseKey> cases, RunOptions options, const Progress& progress) {
   ResultStore store(options, progress);
   add_input_digests(cases);
   // A signal stays blocked until the next wait for a child, which throws, so that the result is written
@@ -229,6 +229,10 @@ Result run_cases(std::vector<CaseKey> cases, const RunOptions& options, const Pr
     throw InputError("nothing that was asked for can run here: " +
                      result.machine.gpu_unavailable.value_or(""));
   result = store.begin(std::move(result));
+  const Sampling sampling = result.sampling.value_or(Sampling{});
+  options.samples = sampling.samples;
+  options.processes = sampling.launches;
+  options.most_processes = std::max(options.most_processes, sampling.launches);
   try {
     Schedule(cases, options, progress, store, result).run();
   } catch (...) {

@@ -17,6 +17,7 @@ struct RunOptions {
   bool redo_failed = false;  ///< With `resume`, keep only the cases that passed.
   int samples = 0;           ///< For each process; 0 leaves the number to the sampler.
   int processes = 1;         ///< How many processes take samples of each case. The option is --launches.
+  bool processes_were_given = false;  ///< If not, a resumed run takes at least as many as it had.
   /// Gives the number of samples that a case needs from all its processes together, or 0 if that is not
   /// fixed. `samples` overrides it.
   std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };
@@ -54,6 +55,6 @@ struct Progress {
 
 /// Runs each case in child processes, and keeps `options.out` up to date. Throws InputError and
 /// Interrupted; the file then keeps what had been measured.
-Result run_cases(std::vector<CaseKey> cases, const RunOptions& options, const Progress& progress);
+Result run_cases(std::vector<CaseKey> cases, RunOptions options, const Progress& progress);
 
 }  // namespace reprise

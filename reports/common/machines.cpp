@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <exception>
+#include <functional>
 #include <set>
 
 #include "reprise/errors.hpp"
@@ -88,7 +89,8 @@ Machine unreadable_machine(const Path& file, std::string_view message) {
           .unreadable = without_folders(std::string(message), {file})};
 }
 
-std::vector<Machine> load_files(const std::vector<Path>& files, bool keeps_unreadable) {
+std::vector<Machine> load_files(const std::vector<Path>& files,
+                                const std::function<bool(const Path&)>& may_be_unreadable) {
   std::vector<Machine> machines(files.size());
   std::vector<std::exception_ptr> failures(files.size());
 #pragma omp parallel for schedule(dynamic) if (files.size() > most_side_by_side)
@@ -98,7 +100,7 @@ std::vector<Machine> load_files(const std::vector<Path>& files, bool keeps_unrea
       if (files.size() > most_parts) std::ranges::for_each(machines[k].cases, keep_totals_only);
     } catch (const InputError& error) {
       machines[k] = unreadable_machine(files[k], error.what());
-      if (std::error_code missing; !keeps_unreadable || !fs::exists(files[k], missing))
+      if (std::error_code missing; !may_be_unreadable(files[k]) || !fs::exists(files[k], missing))
         failures[k] = std::current_exception();
     } catch (...) {
       failures[k] = std::current_exception();
@@ -136,12 +138,14 @@ Machine machine_of(const Path& file, Result result) {
 }
 
 std::vector<Machine> load_machines(const std::vector<std::string>& names) {
-  return load_files(result_files(names), /*keeps_unreadable=*/false);
+  return load_files(result_files(names), [](const Path& /*file*/) { return false; });
 }
 
-std::vector<Machine> load_nodes(const std::vector<std::string>& names) {
+std::vector<Machine> load_nodes(const std::vector<std::string>& names, bool is_cluster) {
   const std::vector<Path> files = result_files(names);
-  return load_files(files, /*keeps_unreadable=*/files.size() != 1 || files[0] != names[0]);
+  return load_files(files, [&](const Path& file) {
+    return is_cluster || files.size() > most_side_by_side || std::ranges::count(names, file.string()) == 0;
+  });
 }
 
 void join_parts(std::vector<Machine>& machines) {

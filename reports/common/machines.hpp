@@ -38,8 +38,9 @@ constexpr std::size_t most_side_by_side = 6;
 /// Loads one machine from each file. A folder stands for its .json files. Throws InputError, naming the file.
 std::vector<Machine> load_machines(const std::vector<std::string>& names);
 
-/// The same, but a file that cannot be read gives a machine that says why, unless it is the only name.
-std::vector<Machine> load_nodes(const std::vector<std::string>& names);
+/// The same, but a file that cannot be read gives a machine that says why. That holds for a folder's files,
+/// and for all files of a cluster, which `is_cluster` or their number shows.
+std::vector<Machine> load_nodes(const std::vector<std::string>& names, bool is_cluster);
 
 /// Joins machines that have the same host and hardware and share no case, as when each paper has its own
 /// file.

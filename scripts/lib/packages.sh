@@ -9,7 +9,7 @@
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
   # For the tests of the formats that other programs read, which are skipped without them.
   format_packages=(chromium fonts-dejavu-core libbenchmark-tools libxml2-utils python3-scipy texlive-latex-base)
-  ci_packages=(iproute2 jq mariadb-server-core munge qemu-user slurm-wlm slurmdbd)
+  ci_packages=(iproute2 jq mariadb-client-core mariadb-server-core munge qemu-user slurm-wlm slurmdbd)
   arm64_packages=(g++-aarch64-linux-gnu qemu-user)
   package_packages=(dpkg-dev file)
   fuzz_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)

@@ -77,7 +77,7 @@ TEST_F(CommandLine, NeverLosesAFileThatItCannotReplaceWithAResult) {
   expect_refusal(reprise(small + "--benchmark-out notes.txt"), "notes.txt");
   EXPECT_EQ(read_text_file(file("notes.txt")), "mine");
   write_text_file(file("image.fits"), "mine");
-  expect_refusal(reprise("generate convolution --out ."), "image.fits: exists");
+  expect_refusal(reprise("generate convolution --out ."), "image.fits: is not what this problem generates");
   EXPECT_EQ(read_text_file(file("image.fits")), "mine");
   EXPECT_EQ(reprise("generate convolution --out . --overwrite").status, 0);
   EXPECT_EQ(reprise("generate convolution --out .").status, 0);

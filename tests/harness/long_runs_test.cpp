@@ -56,8 +56,9 @@ TEST_F(LongRuns, ResumeRedoesATimeOutAndOnRequestAnyFailure) {
 TEST_F(LongRuns, ResumeMixesNoWaysOfSamplingAndTakesANewLabel) {
   ASSERT_EQ(run("--variant z-right --samples 2 --launches 2 --label old").status, 0);
   expect_refusal(run("--variant z-right --samples 5 --launches 2 --resume"), "with --samples 2");
-  expect_refusal(run("--variant z-right --launches 2 --resume"), "with --samples 2");
-  expect_refusal(run("--variant z-right --samples 2 --resume"), "with --launches 2");
+  expect_refusal(run("--variant z-right --launches 1 --resume"), "with --launches 2");
+  EXPECT_EQ(run("--variant serial --resume").status, 0);
+  EXPECT_EQ(result().cases.at(1).total.samples.size(), 4) << "what is not given is taken from the file";
   EXPECT_EQ(run("--variant z-right --samples 2 --launches 3 --resume").status, 0);
   EXPECT_EQ(result().cases.at(0).total.samples.size(), 6);
   EXPECT_EQ(result().machine.name, "old");

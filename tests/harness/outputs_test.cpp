@@ -256,7 +256,8 @@ TEST_F(UsersFiles, GenerateRefusesATakenNameBeforeItMakesAnything) {
         "taken")
         << workload->name;
     EXPECT_TRUE(std::filesystem::is_empty(staging.path())) << workload->name;
-    expect_refusal(reprise(line + " --seed 2"), "--overwrite");
+    write_text_file(file(workload->name) / last, "mine");
+    expect_refusal(reprise(line), "--overwrite");
   }
 }
 

@@ -115,7 +115,7 @@ TEST_F(Profiling, LeavesNothingWhenStopped) {
   while (!std::filesystem::exists(file("gate"))) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   EXPECT_FALSE(std::filesystem::is_empty(file("scratch")));
   kill(id, SIGTERM);
-  EXPECT_EQ(finish(id).status, 128 + SIGTERM);
+  EXPECT_EQ(finish(id).status, -SIGTERM);
   EXPECT_TRUE(std::filesystem::is_empty(file("scratch")));
 }
 

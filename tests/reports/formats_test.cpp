@@ -195,7 +195,7 @@ TEST_F(Formats, ReplaceOnlyAReport) {
   for (const char* name : {"r.html", "r.md", "r.csv", "r.tex"}) {
     for (int time = 0; time < 2; ++time) EXPECT_EQ(reprise("report b.json --out", {name}).status, 0);
   }
-  expect_refusal(reprise("report b.json --format html --out b.json"), "left as it is");
+  expect_refusal(reprise("report b.json --format html --out b.json"), "is an input");
   expect_refusal(reprise("report b.json --out r.pdf"), "--format");
 }
 

@@ -145,7 +145,8 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
   std::filesystem::copy_file(file("science.fits"), file("cut.fits"));
   std::filesystem::resize_file(file("cut.fits"), 500000);
   std::filesystem::create_symlink("template.fits", file("link.fits"));
-  write_text_file(file("d.fits"), "earlier");
+  ASSERT_EQ(reprise(subtract).status, 0);
+  const std::string earlier = read_text_file(file("d.fits"));
   write_text_file(file("notes.txt"), "mine");
   write_text_file(file("notes.facts"), "mine");
   write_text_file(file("backup.gz"), "\x1f\x8b and no image");
@@ -158,9 +159,9 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
            {"subtract flat.fits template.fits --out d.fits", "no usable stars in the science image"},
            {"subtract science.fits template.fits[0] --out link.fits", "is an input"},
            {subtract + "--noise-out ./d.fits", "two outputs"},
-           {subtract + "--noise-out notes.txt", "is not a FITS file"},
-           {subtract + "--noise-out notes.facts", "is not a FITS file"},
-           {subtract + "--noise-out backup.gz", "is not a FITS file"},
+           {subtract + "--noise-out notes.txt", "is not an image that this program wrote"},
+           {subtract + "--noise-out notes.facts", "is not an image that this program wrote"},
+           {subtract + "--noise-out backup.gz", "is not an image that this program wrote"},
            {hotpants + "-oki notes.txt", "is not a FITS file"},
            {hotpants + "-savexy notes.txt", "is not a list of substamps"},
            {subtract + "--mask-out none/m.fits", "none/m.fits"},
@@ -189,7 +190,7 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
     expect_refusal(reprise(line), text);
   }
   EXPECT_EQ(files(), before);
-  EXPECT_EQ(read_text_file(file("d.fits")), "earlier");
+  EXPECT_TRUE(read_text_file(file("d.fits")) == earlier);
   EXPECT_EQ(read_text_file(file("template.fits")), template_bytes);
 }
 
