@@ -8,18 +8,22 @@ dependencies:
   - ninja
   - pkg-config
   - benchmark
+  - bzip2
   - cfitsio
   - cli11
   - eigen=3
   - fftw
   - fmt
   - libboost-devel
+  - libexif
   - libhwloc
   - libhwy
   - libjpeg-turbo
   - libpng
   - libtiff
+  - libwebp-base
   - nlohmann_json
+  - pugixml
   - vega-cli
   - xxhash
   - zlib

@@ -6,14 +6,17 @@
 
 namespace reprise::cli {
 
-constexpr const char* stretch_help =
-    "Spread each image's shades from black to white, as 12-bit data in a 16-bit file needs";
+constexpr const char* stretch_help = "Spread each image's shades from black to white, for a dull or dark one";
+constexpr const char* as_stored_help =
+    "Take pixels as stored: do not turn them, fill in transparency or find their range";
+constexpr const char* images_help = "PNG, JPEG, TIFF, WebP, BMP or PGM files, or folders of them";
 
 class ExtractionOptions {
  public:
   void add_to(std::vector<Option>& options) {
     options.insert(options.end(), {
                                       {"--stretch", &settings_.stretch, stretch_help},
+                                      {"--as-stored", &settings_.as_stored, as_stored_help},
                                       {"--projection", &settings_.projection,
                                        "A matrix in Ke's format, such as `train` writes (the built-in one)"},
                                   });

@@ -15,7 +15,7 @@ class FindFeatures : public Command {
  public:
   Description describe() override {
     std::vector<Option> options{
-        {"images", &images_, "PNG, JPEG, TIFF or PGM files, or folders of them", true},
+        {"images", &images_, images_help, true},
         {"--out", &out_, "A folder; or for one image, a file such as a.key or a.npy", true},
         {"--format", &format_, "For a folder: key, which is Lowe and Ke's text, or npy (key)"},
         {"--json", &json_, "Give the counts as JSON"}};
@@ -49,7 +49,8 @@ class FindFeatures : public Command {
                      {"keypoints", outcome.keypoints},
                      {"width", outcome.width},
                      {"height", outcome.height},
-                     {"out", out}});
+                     {"out", out},
+                     {"notes", outcome.notes}});
     if (!json_) fmt::print("{}: {} keypoints, in {}\n", file, outcome.keypoints, out);
     for (const std::string& note : outcome.notes) say("note: " + note);
   }

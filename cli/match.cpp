@@ -49,7 +49,7 @@ class MatchImages : public Command {
     listing_.prepare(sides_[0].file, R"(x1,y1,x2|\{\s*"matches")");
     if (!homography_file_.empty()) homography_.emplace(homography_file_);
     Extractor extractor = extraction_.start();
-    for (Picture& side : sides_) read(side, extractor.stretches());
+    for (Picture& side : sides_) read(side, extractor);
     if (!picture_.empty()) require_drawable();
     for (Picture& side : sides_) {
       if (side.is_image()) side.features = extractor.extract({&side.photograph, 1}, 2).features;
@@ -70,7 +70,7 @@ class MatchImages : public Command {
   }
 
  private:
-  static void read(Picture& side, bool stretch) {
+  static void read(Picture& side, const Extractor& extractor) {
     require_readable(side.file);
     if (lower_case(Path(side.file).extension()) == ".npy") {
       side.features = read_feature_array(side.file);
@@ -80,7 +80,7 @@ class MatchImages : public Command {
       side.features = read_key_file(side.file);
       return;
     }
-    side.photograph = read_photograph(side.file, stretch);
+    side.photograph = extractor.read(side.file);
     for (const std::string& note : side.photograph.notes) say("note: " + note);
   }
 

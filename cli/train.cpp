@@ -17,9 +17,10 @@ class Train : public Command {
     return {"train",
             "Train a PCA-SIFT projection on photographs",
             "reprise train photos/ --out projection.txt",
-            {{"images", &images_, "PNG, JPEG, TIFF or PGM files, or folders of them", true},
+            {{"images", &images_, images_help, true},
              {"--out", &out_, "The matrix, in Ke's format", true},
              {"--stretch", &stretch_, stretch_help},
+             {"--as-stored", &as_stored_, as_stored_help},
              {"--json", &json_, "Give the count and the eigenvalues as JSON"}}};
   }
 
@@ -28,12 +29,12 @@ class Train : public Command {
     const std::vector<Path> files = photographs_in({images_.begin(), images_.end()});
     // A bad file is found before the long part.
     for (const Path& file : files) {
-      for (const std::string& note : read_photograph(file, stretch_).notes) say("note: " + note);
+      for (const std::string& note : read_photograph(file, stretch_, as_stored_).notes) say("note: " + note);
     }
     Trainer trainer;
     std::size_t keypoints = 0;
     for (const Path& file : files) {
-      const std::size_t found = trainer.add(read_photograph(file, stretch_));
+      const std::size_t found = trainer.add(read_photograph(file, stretch_, as_stored_));
       if (!json_) say(fmt::format("{}: {} keypoints", file.string(), found));
       keypoints += found;
     }
@@ -64,6 +65,7 @@ class Train : public Command {
   Arguments images_;
   std::string out_;
   bool stretch_ = false;
+  bool as_stored_ = false;
   bool json_ = false;
 };
 

@@ -7,7 +7,8 @@ set(REPRISE_INSTALLED_HEADERS
 
   # For a variant or a workload of one's own.
   datasets/formats/fits.hpp datasets/formats/npy.hpp datasets/formats/observation_file.hpp
-  datasets/formats/photograph.hpp datasets/formats/volume_file.hpp datasets/image.hpp datasets/observation.hpp
+  datasets/formats/photograph.hpp datasets/formats/stored_type.hpp datasets/formats/volume_file.hpp
+  datasets/formats/voxel_size.hpp datasets/image.hpp datasets/observation.hpp
   datasets/random.hpp harness/checks.hpp harness/cuda/error.hpp harness/cuda/graph.hpp harness/cuda/launch.cuh
   harness/cuda/memory.hpp harness/cuda/stream.hpp harness/device/cuda_build.hpp harness/device/solver.hpp
   harness/device/stages.hpp harness/device/timeline.hpp harness/digest.hpp harness/fixture.hpp harness/ladder.hpp

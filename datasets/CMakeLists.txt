@@ -2,14 +2,24 @@
 add_library(reprise_datasets STATIC image.cpp observation.cpp random.cpp value_range.cpp volume.cpp)
 target_link_libraries(reprise_datasets PUBLIC reprise_support PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenMP::OpenMP_CXX)
 
-add_library(reprise_formats STATIC
-  formats/fits_cube.cpp formats/fits_reader.cpp formats/fits_writer.cpp formats/npy.cpp formats/positions.cpp
-  formats/slice_folder.cpp formats/tiff_file.cpp formats/tiff_stack.cpp formats/volume_file.cpp
-  formats/observation_file.cpp formats/presto_files.cpp formats/psrfits.cpp formats/sigproc.cpp
-  formats/jpeg_file.cpp formats/netpbm_file.cpp formats/photograph.cpp formats/png_file.cpp formats/tiff_photograph.cpp)
+set(raster_sources
+  formats/raster/bmp_decoder.cpp formats/raster/jpeg_decoder.cpp formats/raster/netpbm_decoder.cpp
+  formats/raster/orientation.cpp formats/raster/png_decoder.cpp formats/raster/raster.cpp formats/raster/shade_range.cpp
+  formats/raster/tiff_decoder.cpp formats/raster/webp_decoder.cpp formats/other_formats.cpp formats/photograph.cpp)
+set(array_sources
+  formats/volume/array.cpp formats/volume/byte_stream.cpp formats/volume/calibration.cpp formats/volume/channels.cpp
+  formats/volume/fits_cube.cpp formats/volume/metaimage.cpp formats/volume/mrc.cpp formats/volume/nifti.cpp
+  formats/volume/nrrd.cpp formats/volume/text_header.cpp formats/volume_file.cpp formats/voxel_size.cpp)
+set(stack_sources
+  formats/volume/imagej_calibration.cpp formats/volume/slice_stack.cpp formats/volume/stack_description.cpp)
+add_library(reprise_formats STATIC ${raster_sources} ${array_sources} ${stack_sources}
+  formats/fits_reader.cpp formats/fits_writer.cpp formats/npy.cpp formats/png_file.cpp formats/positions.cpp
+  formats/stored_type.cpp formats/volume/slice_folder.cpp
+  formats/observation_file.cpp formats/presto_files.cpp formats/psrfits.cpp formats/sigproc.cpp)
 target_link_libraries(reprise_formats PUBLIC reprise_datasets
-  PRIVATE $<BUILD_INTERFACE:Boost::headers> PkgConfig::cfitsio PkgConfig::png PkgConfig::tiff PkgConfig::jpeg ZLIB::ZLIB
-  nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> PkgConfig::cfitsio PkgConfig::png PkgConfig::tiff PkgConfig::jpeg
+  PkgConfig::webp PkgConfig::exif PkgConfig::pugixml BZip2::BZip2 ZLIB::ZLIB nlohmann_json::nlohmann_json
+  OpenMP::OpenMP_CXX)
 
 add_library(reprise_generators STATIC
   generators/dead_leaves.cpp generators/pulsar_signal.cpp generators/reaction.cpp generators/star_field.cpp
@@ -23,7 +33,9 @@ endforeach()
 
 reprise_unity(reprise_datasets data image.cpp observation.cpp value_range.cpp volume.cpp)
 reprise_unity(reprise_formats text_formats formats/npy.cpp formats/positions.cpp formats/presto_files.cpp
-  formats/slice_folder.cpp formats/tiff_stack.cpp formats/volume_file.cpp)
-reprise_unity(reprise_formats binary_formats formats/fits_cube.cpp formats/fits_reader.cpp formats/fits_writer.cpp
-  formats/jpeg_file.cpp formats/netpbm_file.cpp formats/observation_file.cpp formats/photograph.cpp formats/png_file.cpp
-  formats/sigproc.cpp formats/tiff_file.cpp formats/tiff_photograph.cpp)
+  formats/stored_type.cpp formats/volume/slice_folder.cpp)
+reprise_unity(reprise_formats binary_formats formats/fits_reader.cpp formats/fits_writer.cpp
+  formats/observation_file.cpp formats/png_file.cpp formats/sigproc.cpp)
+reprise_unity(reprise_formats rasters ${raster_sources})
+reprise_unity(reprise_formats arrays ${array_sources})
+reprise_unity(reprise_formats stacks ${stack_sources})

@@ -8,7 +8,7 @@
 #include <regex>
 
 #include "datasets/formats/npy.hpp"
-#include "datasets/formats/volume_file.hpp"
+#include "datasets/formats/volume/array.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -40,12 +40,13 @@ class NpyHeader {
                             parts[1] == ">"};
       if (type.is_supported()) return type;
     }
-    fail("holds values of type '" + name + "'; save them as bool, integers, float32 or float64");
+    fail("holds values of type '" + name + "'; save them as bool, integers, float16, float32 or float64");
   }
 
   [[nodiscard]] bool is_fortran() const { return entry("fortran_order", "(True|False)") == "True"; }
 
-  // Slowest first, as three. Axes of length 1 are dropped or added in front to make it so.
+  // Slowest first: three axes, and perhaps a fourth of colours. Axes of length 1 are dropped or added in
+  // front to make it so.
   [[nodiscard]] std::vector<double> shape(bool allows_a_line) const {
     const std::string listed = entry("shape", R"(\(([0-9, L]{0,400})\))");
     std::vector<double> sides;
@@ -55,8 +56,9 @@ class NpyHeader {
       sides.erase(one);
     if (sides.size() == 1 && allows_a_line) sides.insert(sides.begin(), 2, 1);
     if (sides.size() == 2) sides.insert(sides.begin(), 1);
-    if (sides.size() != 3)
-      fail("holds an array of shape (" + listed + "), not a volume of single values; colour is not read");
+    const bool has_colours = sides.size() == 4 && (sides[3] == 3 || sides[3] == 4) && !is_fortran();
+    if (sides.size() != 3 && !has_colours)
+      fail("holds an array of shape (" + listed + "), not one volume; save one time and one colour of it");
     return sides;
   }
 
@@ -78,17 +80,20 @@ class NpyHeader {
 
 }  // namespace
 
-std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line) {
+std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line, VolumeChoice choice) {
   const NpyHeader header(path);
-  std::vector<double> sides = header.shape(allows_a_line);
-  if (!header.is_fortran()) std::ranges::reverse(sides);
-  auto reader = open_raw_volume(
-      path, {checked_extent(sides[0], sides[1], sides[2], path), header.stored(), header.data_offset},
-      /*must_fill_file=*/false);
-  reader->x_and_z_exchanged = header.is_fortran();
-  if (const double last = header.shape(allows_a_line).back(); last == 3 || last == 4)
+  const std::vector<double> sides = header.shape(allows_a_line);
+  const AxisOrder axes = header.is_fortran() ? AxisOrder{2, 1, 0} : x_fastest;
+  StoredArray array{.file = path,
+                    .start = header.data_offset,
+                    .extent = checked_extent(sides[2 - axes[0]], sides[1], sides[2 - axes[2]], path),
+                    .stored = header.stored()};
+  if (sides.size() == 4) array.channels = colour_channels(sides[3]);
+  auto reader = open_array(array, choice);
+  reader->axes = axes;
+  if (sides.size() == 3 && (sides[2] == 3 || sides[2] == 4))
     reader->notes.push_back(
-        fmt::format("{}: its last axis, of {}, is taken as x and not as colour", path.string(), last));
+        fmt::format("{}: its last axis, of {}, is taken as x and not as colour", path.string(), sides[2]));
   return reader;
 }
 

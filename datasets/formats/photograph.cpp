@@ -4,36 +4,80 @@
 
 #include <algorithm>
 
+#include "datasets/formats/raster/orientation.hpp"
+#include "datasets/formats/raster/shade_range.hpp"
 #include "reprise/errors.hpp"
-#include "support/text.hpp"
 
 namespace reprise {
 namespace {
 
-Image<float> checked_image(const Path& source, double columns, double rows) {
-  require_photograph_limits(source, columns, rows);
-  require_memory(sizeof(float) * columns * rows, "scale " + source.string() + " down");
-  return {static_cast<int>(columns), static_cast<int>(rows)};
+// In thousandths, so that equal shades give equal values whatever their depth.
+template <class T>
+double luma(const T* rgb) {
+  return 299.0 * rgb[0] + 587.0 * rgb[1] + 114.0 * rgb[2];
 }
 
-// Formats that are not read are among these, so that such a file is named and not passed over.
-bool is_named_as_a_picture(const Path& path) {
-  static const auto endings = split(
-      ".png .jpg .jpeg .jpe .jfif .tif .tiff .pgm .ppm .pnm .pbm .bmp .gif .webp .heic .avif .jp2 .jxl", " ");
-  return std::ranges::count(endings, lower_case(path.extension())) > 0 &&
-         !path.filename().string().starts_with('.');
+template <class T>
+void fill_with_grey(const Raster& page, const T* samples, ShadeRange range, bool over_white,
+                    Image<float>& image) {
+  const Channels channels = page.channels;
+  const bool has_alpha = over_white && channels.alpha != Channels::Alpha::None;
+  const double opaque = nominal_range(page).white;
+  for (float& pixel : image.pixels) {
+    double grey = 0;
+    double opacity = has_alpha ? std::clamp(samples[channels.colours()] / opaque, 0.0, 1.0) : 1;
+    if (page.palette.empty()) {
+      const double shade = channels.rgb ? luma(samples) : 1000.0 * samples[0];
+      grey = (page.zero_is_white ? 1000 * range.white - shade : shade - 1000 * range.black) /
+             (1000 * (range.white - range.black));
+    } else {
+      const auto& colour = page.palette[static_cast<std::size_t>(samples[0])];
+      grey = luma(colour.data()) / (1000 * 255);
+      if (over_white) opacity *= colour[3] / 255.0;
+    }
+    if (opacity < 1)
+      grey = (channels.alpha == Channels::Alpha::Premultiplied ? grey : grey * opacity) + 1 - opacity;
+    pixel = grey > 0 ? static_cast<float>(std::min(grey, 1.0)) : 0;  // NaN becomes black.
+    samples += channels.count;
+  }
 }
 
-Photograph decode(const Path& path) {
-  require_readable(path);
-  const std::string start = read_start(path, 4);
-  if (start.empty()) throw InputError(path.string() + ": the file is empty");
-  if (start == "\x89PNG") return read_png(path);
-  if (start.starts_with("\xFF\xD8")) return read_jpeg(path);
-  if (start.starts_with("II") || start.starts_with("MM")) return read_tiff_photograph(path);
-  if (start[0] == 'P' && std::string_view("2356").find(start[1]) != std::string_view::npos)
-    return read_netpbm(path);
-  throw InputError(path.string() + ": is not PNG, JPEG, TIFF, PGM or PPM");
+Image<float> upright(Image<float> stored, int orientation) {
+  if (orientation == 1) return stored;
+  Image<float> shown(stored.width, stored.height);
+  if (is_sideways(orientation)) std::swap(shown.width, shown.height);
+  turn_upright(stored.pixels.data(), stored.width, stored.height, orientation, shown.pixels.data());
+  return shown;
+}
+
+Photograph decode(const Path& path, bool as_stored) {
+  const auto decoder = open_decoder(path);
+  decoder->prefer_grey();
+  const Raster& page = decoder->page();
+  require_photograph_limits(path, page.width, page.height);
+  require_memory(static_cast<double>(page.bytes() + 2 * sizeof(float) * page.pixels()),
+                 "scale " + path.string() + " down");
+  HostArray<std::byte> samples(page.bytes());
+  decoder->read(samples.data());
+
+  std::vector<std::string> notes = decoder->notes;
+  ShadeRange range = nominal_range(page);
+  if (has_open_range(page) && !(as_stored && page.stored.kind == 'u'))
+    range = find_range(page, samples.data());
+  if (range != nominal_range(page))
+    notes.push_back(fmt::format("{}: going by its samples, {:g} is taken as black and {:g} as white",
+                                path.string(), range.black, range.white));
+  if (!page.channels.rgb && page.channels.count > (page.channels.alpha == Channels::Alpha::None ? 1 : 2))
+    notes.push_back(path.string() + ": has several channels that are not colours; only the first is used");
+
+  Image<float> grey(static_cast<int>(page.width), static_cast<int>(page.height));
+  with_voxel_type(page.stored.voxel_type(), [&]<class T>(T) {
+    fill_with_grey(page, reinterpret_cast<const T*>(samples.data()), range, !as_stored, grey);
+  });
+  Photograph photograph{upright(std::move(grey), as_stored ? 1 : page.orientation), std::move(notes)};
+  if (decoder->skip_page())
+    photograph.notes.push_back(path.string() + ": has several pages; only the first is used");
+  return photograph;
 }
 
 // The darkest and brightest of a sample of the pixels, less the extreme 0.05% at each end, which may be
@@ -52,16 +96,13 @@ std::pair<float, float> usual_shades(const Image<float>& image) {
 
 }  // namespace
 
-Photograph::Photograph(const Path& source, double columns, double rows)
-    : Image(checked_image(source, columns, rows)) {}
-
-Photograph read_photograph(const Path& path, bool stretch) {
-  Photograph photograph = decode(path);
+Photograph read_photograph(const Path& path, bool stretch, bool as_stored) {
+  Photograph photograph = decode(path, as_stored);
   const auto [dark, bright] = usual_shades(photograph);
   if (bright == dark) return photograph;
   if (stretch) {
     for (float& grey : photograph.pixels) grey = std::clamp((grey - dark) / (bright - dark), 0.0F, 1.0F);
-  } else if (bright - dark < 0.26F) {
+  } else if (bright - dark < least_usual_span) {
     photograph.notes.push_back(
         fmt::format("{}: its shades span {:.2g}% of the range from black to white, so it has few keypoints; "
                     "see --stretch",
@@ -84,8 +125,9 @@ std::vector<Path> photographs_in(const std::vector<Path>& names) {
         files.push_back(entry.path());
     }
     if (std::ssize(files) == before)
-      throw InputError(name.string() + ": " +
-                       (error ? error.message() : "the folder has no PNG, JPEG, TIFF or PGM files"));
+      throw InputError(
+          name.string() + ": " +
+          (error ? error.message() : "the folder has no PNG, JPEG, TIFF, WebP, BMP or PGM files"));
     std::sort(files.begin() + before, files.end());
   }
   return files;

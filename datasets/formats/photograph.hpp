@@ -13,32 +13,13 @@ namespace reprise {
 
 /// Grey values from 0 for black to 1 for white.
 struct Photograph : Image<float> {
-  Photograph() = default;
-  /// Refuses a size past the limits before it allocates.
-  Photograph(const Path& source, double columns, double rows);
-
-  /// Fills a row from pixels of `channels` samples: grey or red, green and blue, then any that are ignored.
-  /// Equal shades give equal values, whatever their `white`.
-  template <class Sample>
-  void set_row(int y, const Sample* samples, int channels, bool colour, unsigned white) {
-    for (int x = 0; x < width; ++x, samples += channels) {
-      const double shade =
-          colour ? 299.0 * samples[0] + 587.0 * samples[1] + 114.0 * samples[2] : 1000.0 * samples[0];
-      at(x, y) = static_cast<float>(shade / (1000.0 * white));
-    }
-  }
-
   std::vector<std::string> notes;  ///< What was assumed, for the user to see.
 };
 
-/// PNG, JPEG, TIFF, PGM or PPM, known by its first bytes. Pixels are as stored: no gamma, colour profile or
-/// EXIF rotation is applied. With `stretch`, all but the extreme shades are spread from black to white.
-Photograph read_photograph(const Path& path, bool stretch = false);
-
-Photograph read_png(const Path& path);
-Photograph read_jpeg(const Path& path);
-Photograph read_netpbm(const Path& path);
-Photograph read_tiff_photograph(const Path& path);
+/// Reads PNG, JPEG, TIFF, WebP, BMP or Netpbm as a viewer shows it: upright, over white where it is
+/// transparent, and in the range that its samples use. `as_stored` leaves out those three steps. No gamma or
+/// colour profile is applied. With `stretch`, all but the extreme shades are spread from black to white.
+Photograph read_photograph(const Path& path, bool stretch = false, bool as_stored = false);
 
 /// The names given, with each folder replaced by the pictures directly in it, in order of name.
 std::vector<Path> photographs_in(const std::vector<Path>& names);

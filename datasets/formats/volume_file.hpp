@@ -1,32 +1,18 @@
-// Volumes in files: TIFF stacks, .npy, FITS cubes and raw. Every failure is an InputError that names the
-// file.
+// Volumes in files: stacks and folders of pictures, MRC, NRRD, NIfTI, MetaImage, .npy, FITS cubes and raw.
+// Every failure is an InputError that names the file.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "datasets/formats/stored_type.hpp"
+#include "datasets/formats/voxel_size.hpp"
 #include "datasets/volume.hpp"
 #include "support/files.hpp"
 
 namespace reprise {
-
-/// How a file stores a voxel.
-struct StoredType {
-  char kind = 'u';  ///< 'u' for unsigned, 'i' for signed, 'f' for real.
-  int bytes = 1;
-  bool big_endian = false;
-
-  /// From a name such as "u16", "uint16" or "float32".
-  static std::optional<StoredType> named(const std::string& name);
-
-  [[nodiscard]] bool is_supported() const;
-  /// The smallest type that holds every value. Integers beyond 2^53 are rounded.
-  [[nodiscard]] VoxelType voxel_type() const;
-  /// Turns `count` stored values at the start of `voxels` into voxels, which never take less room.
-  void convert_in_place(std::byte* voxels, std::int64_t count) const;
-  bool operator==(const StoredType&) const = default;
-};
 
 /// What a file without a header holds.
 struct RawFormat {
@@ -34,6 +20,16 @@ struct RawFormat {
   StoredType stored;
   std::uint64_t offset = 0;
 };
+
+/// Which volume of a file that holds several, counted from 1. At 0, the file must leave no choice.
+struct VolumeChoice {
+  int channel = 0;
+  int frame = 0;
+};
+
+/// For a file's columns, rows and planes, the axis along which each is counted: 0 for x, 1 for y and 2 for z.
+using AxisOrder = std::array<int, 3>;
+constexpr AxisOrder x_fastest{0, 1, 2};
 
 /// Gives a volume's planes in order, so that it need not fit in memory.
 class VolumeReader {
@@ -43,24 +39,28 @@ class VolumeReader {
   VolumeReader& operator=(const VolumeReader&) = delete;
   virtual ~VolumeReader() = default;
 
-  /// Writes the next `planes` planes, of `type`, to `voxels`.
+  /// Writes the next `planes` planes, of `type`, to `voxels`. The file's calibration of values is applied.
   virtual void read(int planes, std::byte* voxels) = 0;
+
+  /// The voxels along x, y and z.
+  [[nodiscard]] Extent shape() const;
 
   Extent extent;  ///< As stored.
   VoxelType type = VoxelType::U8;
-  bool x_and_z_exchanged = false;  ///< The file stores z fastest, as Fortran's order does.
-  std::vector<std::string> notes;  ///< What was assumed, for the user to see.
+  AxisOrder axes = x_fastest;
+  std::optional<VoxelSize> voxel_size;
+  std::vector<std::string> notes;  ///< What was assumed, for the user to see. Reading may add more.
 };
 
-/// A file is known by its first bytes, not its name. A folder holds TIFF slices.
-std::unique_ptr<VolumeReader> open_volume(const Path& path);
+/// A file is known by its first bytes where its format has any. A folder holds slices, and so does a pattern
+/// such as "scan/rec*.png".
+std::unique_ptr<VolumeReader> open_volume(const Path& path, VolumeChoice choice = {});
 
-/// Refuses a file that is too short. One that is too long is refused only if `must_fill_file`.
-std::unique_ptr<VolumeReader> open_raw_volume(const Path& path, const RawFormat& format, bool must_fill_file);
+/// Refuses a file that is too short or too long.
+std::unique_ptr<VolumeReader> open_raw_volume(const Path& path, const RawFormat& format);
 /// An array with one axis is refused unless `allows_a_line`.
-std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line = false);
-std::unique_ptr<VolumeReader> open_tiff_volume(const Path& path);
-std::unique_ptr<VolumeReader> open_fits_volume(const Path& path);
+std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line = false,
+                                              VolumeChoice choice = {});
 
 /// All of it, with x running fastest.
 Volume read_volume(VolumeReader& reader);

@@ -3,9 +3,9 @@
 
 # shellcheck disable=SC2034 # The scripts that source this file use the lists.
 {
-  build_packages=(g++ cmake ninja-build pkg-config ccache git libbenchmark-dev libboost-dev libcfitsio-dev
-    libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libjpeg-dev
-    libjs-vega libpng-dev libtiff-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+  build_packages=(g++ cmake ninja-build pkg-config ccache git libbenchmark-dev libboost-dev libbz2-dev libcfitsio-dev
+    libcli11-dev libeigen3-dev libexif-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libjpeg-dev
+    libjs-vega libpng-dev libpugixml-dev libtiff-dev libwebp-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
   test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
   # For the tests of the formats that other programs read, which are skipped without them.
   format_packages=(chromium fonts-dejavu-core libbenchmark-tools libxml2-utils python3-scipy texlive-latex-base)

@@ -10,6 +10,7 @@
 #include "harness/workload.hpp"
 #include "variants/minkowski/common/parameters.hpp"
 #include "variants/minkowski/common/preview.hpp"
+#include "variants/minkowski/tool/scale.hpp"
 
 namespace reprise::minkowski {
 namespace {
@@ -80,13 +81,19 @@ Minkowski::Input generated_input(const InputRequest& request) {
   return input;
 }
 
-Minkowski::Input input_from_file(const Path& path) {
+// The file's own voxel size stands in for the default of 1.
+Minkowski::Input input_from_file(const Path& path, const Spacing& spacing) {
   const auto reader = open_volume(path);
+  const Scale scale = choose_scale(path, reader->voxel_size,
+                                   spacing == Scale{}.spacing ? std::nullopt : std::optional(spacing));
   require_memory(static_cast<double>(reader->extent.voxels() * size_of(reader->type) *
-                                     (reader->x_and_z_exchanged ? 2 : 1)),
+                                     (reader->axes == x_fastest ? 1 : 2)),
                  "`reprise minkowski` streams a file of any size");
   Minkowski::Input input = input_of(read_volume(*reader));
+  input.spacing = scale.spacing;
   input.notes = reader->notes;
+  if (scale.source == Scale::Source::File) input.notes.push_back("the voxel size is " + scale.in_words());
+  input.notes.insert(input.notes.end(), scale.notes.begin(), scale.notes.end());
   return input;
 }
 
@@ -121,15 +128,16 @@ WorkloadInfo MinkowskiWorkload::info() {
                      op_parameter(),
                      border_parameter()});
   std::ranges::move(spacing_parameters(), std::back_inserter(parameters));
-  return {.field = "minkowski",
-          .description = "volume, surface, mean curvature and Euler number of a thresholded volume",
-          .stages = {"upload", "binmap", "patterns", "download", "functionals", "binmap_on_cpu",
-                     "patterns_on_cpu"},
-          .parameters = parameters,
-          .sizes = {{"quick", {cube(96)}},
-                    {"paper", {with(cube(256), "diffusion", "f64")}},
-                    {"large", {cube(1024)}}},
-          .inputs = {{"volume", "a TIFF stack or folder, .npy or FITS cube; it needs --set threshold"}}};
+  return {
+      .field = "minkowski",
+      .description = "volume, surface, mean curvature and Euler number of a thresholded volume",
+      .stages = {"upload", "binmap", "patterns", "download", "functionals", "binmap_on_cpu",
+                 "patterns_on_cpu"},
+      .parameters = parameters,
+      .sizes = {{"quick", {cube(96)}},
+                {"paper", {with(cube(256), "diffusion", "f64")}},
+                {"large", {cube(1024)}}},
+      .inputs = {{"volume", "a file or folder that `reprise minkowski` reads; it needs --set threshold"}}};
 }
 
 Minkowski::Input MinkowskiWorkload::load(const InputRequest& request) {
@@ -139,11 +147,11 @@ Minkowski::Input MinkowskiWorkload::load(const InputRequest& request) {
   const Spacing spacing = spacing_of(parameters);
   static_cast<void>(Measures(spacing));  // Refuses a bad one before the volume is made.
   Input input =
-      request.files.empty() ? generated_input(request) : input_from_file(request.files.at("volume"));
+      request.files.empty() ? generated_input(request) : input_from_file(request.files.at("volume"), spacing);
   input.thresholds = {{op_named(parameters.text("op")),
                        level ? *level : input.fields * natural_threshold(volume_spec(request, 0))}};
   input.bounds.border = border_named(parameters.text("border"));
-  input.spacing = spacing;
+  if (request.files.empty()) input.spacing = spacing;
   return input;
 }
 

@@ -152,12 +152,4 @@ Functionals Measures::of(const Counts& counts) const {
   return result;
 }
 
-Counts exchange_x_and_z(const Counts& counts) {
-  Counts exchanged = counts;
-  // Corners 1 and 3 change places with 4 and 6.
-  for (unsigned p = 0; p < pattern_count; ++p)
-    exchanged.patterns[(p & 0xa5U) | (p & 0x0aU) << 3U | (p & 0x50U) >> 3U] = counts.patterns[p];
-  return exchanged;
-}
-
 }  // namespace reprise::minkowski

@@ -49,7 +49,4 @@ class Measures {
   PerMask per_section_score_{};
 };
 
-/// The counts of the same volume with x and z exchanged.
-Counts exchange_x_and_z(const Counts& counts);
-
 }  // namespace reprise::minkowski

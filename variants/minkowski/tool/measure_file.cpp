@@ -28,6 +28,22 @@ int planes_in_slab(const VolumeReader& reader, std::size_t slab_bytes) {
   return planes;
 }
 
+// From counts along the file's axes to counts along x, y and z. Bit k of a corner's number is its place on
+// axis k.
+Counts along_true_axes(const Counts& counts, const AxisOrder& axes) {
+  Counts moved = counts;
+  for (unsigned pattern = 0; pattern < pattern_count; ++pattern) {
+    unsigned target = 0;
+    for (unsigned corner = 0; corner < 8; ++corner) {
+      unsigned place = 0;
+      for (unsigned k = 0; k < 3; ++k) place |= (corner >> k & 1U) << axes[k];
+      target |= (pattern >> corner & 1U) << place;
+    }
+    moved.patterns[target] = counts.patterns[pattern];
+  }
+  return moved;
+}
+
 class SlabStream {
  public:
   SlabStream(VolumeReader& reader, const FileRequest& request)
@@ -37,7 +53,6 @@ class SlabStream {
               .extent = reader.extent,
               .thresholds = request.thresholds,
               .bounds = {request.border}} {
-    report_.notes = reader.notes;
     if (std::min({reader.extent.x, reader.extent.y, reader.extent.z}) == 1) {
       report_.notes.emplace_back(
           request.border == Border::Padded
@@ -67,10 +82,12 @@ class SlabStream {
       const Analyses& partial = engine_->run();
       for (std::size_t k = 0; k < total.counts.size(); ++k) total.counts[k] += partial.counts[k];
     }
-    report_.extent = reader_.extent;
-    if (reader_.x_and_z_exchanged) {
-      std::swap(report_.extent.x, report_.extent.z);
-      std::ranges::transform(total.counts, total.counts.begin(), exchange_x_and_z);
+    report_.extent = reader_.shape();
+    report_.notes.insert(report_.notes.begin(), reader_.notes.begin(), reader_.notes.end());
+    if (const Count nans = total.counts.front().nans; nans > 0)
+      report_.notes.push_back("NaN voxels count as background; there are " + std::to_string(nans));
+    if (reader_.axes != x_fastest) {
+      for (Counts& counts : total.counts) counts = along_true_axes(counts, reader_.axes);
     }
     total.measure(Measures(request_.spacing), stages);
     report_.analyses = std::move(total);

@@ -82,7 +82,7 @@ RawFormat parse_raw_format(const std::string& shape, const std::string& type, bo
   if (sides.size() != 3 || std::ranges::any_of(sides, [](double side) { return side != std::floor(side); }))
     refuse("--shape", shape, "must be three whole numbers, X,Y,Z");
   auto stored = StoredType::named(type);
-  if (!stored) refuse("--type", type, "must be u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64");
+  if (!stored) refuse("--type", type, "must be u8, u16, u32, u64, i8, i16, i32, i64, f16, f32 or f64");
   stored->big_endian = big_endian;
   return {checked_extent(sides[0], sides[1], sides[2], "--shape"), *stored, offset};
 }

@@ -17,6 +17,10 @@ class PlainExtractor {
 
   // These work on the octave that was built last.
   [[nodiscard]] std::vector<Keypoint> keypoints() const;
+  /// A copy of a keypoint for each of its angles.
+  [[nodiscard]] std::vector<Keypoint> oriented(const Keypoint& keypoint) const;
+  [[nodiscard]] StoredLevels blurred() const { return {gaussians_.data(), octave_}; }
+  [[nodiscard]] StoredLevels dog() const { return {differences_.data(), octave_}; }
   /// The normalised gradients of a keypoint's patch.
   [[nodiscard]] Gradients gradients(const Keypoint& keypoint) const;
   /// Appends a feature for each keypoint.
@@ -28,10 +32,8 @@ class PlainExtractor {
   void blur(const float* from, float* to, const Blur& blur);
   void build_levels();
   [[nodiscard]] std::vector<Sample> settled_samples() const;
-  [[nodiscard]] std::vector<Keypoint> oriented(const Keypoint& keypoint) const;
 
   float* gaussian(int level) { return gaussians_.data() + level * octave_.plane; }
-  [[nodiscard]] StoredLevels dog() const { return {differences_.data(), octave_}; }
 
   bool parallel_;
   Octave octave_;

@@ -8,6 +8,7 @@
 #include "harness/checks.hpp"
 #include "variants/pcasift/model/orientation.hpp"
 #include "variants/pcasift/sift/blobs.hpp"
+#include "variants/pcasift/sift/ties.hpp"
 #include "variants/pcasift/sift/workload.hpp"
 
 namespace reprise::pcasift {
@@ -211,10 +212,18 @@ Checks PcaSiftWorkload::check(const Input& input, const Output& reference, const
   if (!checks[0].passed()) return checks;
   const auto expected = reference.by_image();
   const auto actual = output.by_image();
-  Comparison comparison;
-  for (int image = 0; image < std::ssize(actual); ++image)
-    comparison.add_image(image, expected[image], actual[image]);
-  std::ranges::copy(comparison.checks(), std::back_inserter(checks));
+  const auto compare = [&](auto expected_in) {
+    Comparison comparison;
+    for (int image = 0; image < std::ssize(actual); ++image)
+      comparison.add_image(image, expected_in(image), actual[image]);
+    return comparison.checks();
+  };
+  Checks compared = compare([&](int image) { return expected[image]; });
+  // Finding the ties costs as much as the job itself, and only keypoints without partners call for it.
+  if (!compared[0].passed() || !compared[1].passed())
+    compared = compare(
+        [&](int image) { return decide_ties(input, input.frames[image], expected[image], actual[image]); });
+  std::ranges::copy(compared, std::back_inserter(checks));
   return checks;
 }
 

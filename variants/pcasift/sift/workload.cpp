@@ -106,7 +106,7 @@ WorkloadInfo PcaSiftWorkload::info() {
                     {"paper", {batch(64, 515, 439)}},
                     {"large", {batch(64, 515, 439)}}},
           .inputs = {
-              {"images", "a PNG, JPEG, TIFF or PGM file, or a folder of them"},
+              {"images", "a PNG, JPEG, TIFF, WebP, BMP or PGM file, or a folder of them"},
               {"projection", "a matrix in Ke's format, in place of the built-in one", /*required=*/false}}};
 }
 

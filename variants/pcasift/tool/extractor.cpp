@@ -5,6 +5,7 @@ namespace reprise::pcasift {
 Extractor::Extractor(const ExtractorSettings& settings)
     : backend_(settings.backend),
       stretch_(settings.stretch),
+      as_stored_(settings.as_stored),
       projection_(settings.projection.empty() ? trained_projection() : read_projection(settings.projection)) {
 }
 

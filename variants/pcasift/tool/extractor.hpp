@@ -10,7 +10,8 @@ namespace reprise::pcasift {
 struct ExtractorSettings {
   BackendChoice<PcaSift> backend;
   std::string projection;  ///< A file; if empty, the built-in one.
-  bool stretch = false;    ///< For read_photograph.
+  bool stretch = false;    ///< This and the next are for read_photograph.
+  bool as_stored = false;
 };
 
 class Extractor {
@@ -23,7 +24,10 @@ class Extractor {
   /// InputError.
   PcaSift::Output extract(std::span<const Photograph> photographs, double batches = 1);
 
-  [[nodiscard]] bool stretches() const { return stretch_; }
+  /// Several threads may call this at once.
+  [[nodiscard]] Photograph read(const Path& path) const {
+    return read_photograph(path, stretch_, as_stored_);
+  }
   /// The name of the backend that ran last.
   [[nodiscard]] const std::string& variant() const { return backend_.name(); }
 
@@ -32,6 +36,7 @@ class Extractor {
  private:
   BackendChoice<PcaSift> backend_;
   bool stretch_;
+  bool as_stored_;
   Projection projection_;
 };
 

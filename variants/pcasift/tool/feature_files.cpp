@@ -42,6 +42,8 @@ void attempt(FeatureOutcome& outcome, Action action) {
     action();
   } catch (const InputError& error) {
     outcome.failure = error.what();
+  } catch (const std::bad_alloc&) {
+    outcome.failure = outcome.job.image.string() + ": there is not enough memory for it; scale it down";
   } catch (const std::exception& error) {
     outcome.failure = outcome.job.image.string() + ": " + error.what();
   }
@@ -51,7 +53,7 @@ class Batch {
  public:
   [[nodiscard]] bool is_full() const { return pixels_ >= batch_pixels || outcomes.size() >= batch_images; }
 
-  void read(std::span<const FeatureJob> jobs, bool stretch) {
+  void read(std::span<const FeatureJob> jobs, const Extractor& extractor) {
     const std::size_t first = outcomes.size();
     for (const FeatureJob& job : jobs) outcomes.push_back({job});
     std::vector<Photograph> read(jobs.size());
@@ -59,7 +61,7 @@ class Batch {
     for (std::size_t k = 0; k < jobs.size(); ++k) {
       FeatureOutcome& outcome = outcomes[first + k];
       attempt(outcome, [&] {
-        read[k] = read_photograph(jobs[k].image, stretch);
+        read[k] = extractor.read(jobs[k].image);
         outcome = {jobs[k], "", read[k].width, read[k].height, 0, read[k].notes};
       });
     }
@@ -146,7 +148,7 @@ void write_feature_files(std::span<const FeatureJob> jobs, Extractor& extractor,
     while (!jobs.empty() && !batch.is_full()) {
       const auto count =
           std::min<std::size_t>({jobs.size(), static_cast<std::size_t>(omp_get_max_threads()), 16});
-      batch.read(jobs.first(count), extractor.stretches());
+      batch.read(jobs.first(count), extractor);
       jobs = jobs.subspan(count);
     }
     batch.write(extractor, static_cast<double>(total) / static_cast<double>(batch.outcomes.size()));
