@@ -26,6 +26,7 @@ target_link_libraries(global-objects PRIVATE reprise::minkowski reprise::pcasift
 add_executable(reprise-tests
   support/program.cpp
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/photograph_test.cpp datasets/positions_test.cpp
+  datasets/volume_test.cpp
   harness/command_line_test.cpp harness/examples_test.cpp harness/faults_test.cpp harness/limits_test.cpp
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
@@ -48,7 +49,7 @@ if(REPRISE_HAVE_CUDA)
   install(TARGETS simulation DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endif()
 target_link_libraries(reprise-tests PRIVATE reprise_fields reprise::papers reprise_runner reprise_simd PkgConfig::cfitsio PkgConfig::tiff
-  PkgConfig::png PkgConfig::jpeg GTest::gmock GTest::gtest_main)
+  PkgConfig::png PkgConfig::jpeg PkgConfig::webp BZip2::BZip2 ZLIB::ZLIB GTest::gmock GTest::gtest_main)
 target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
 foreach(folder datasets harness libraries minkowski pcasift peers pulsar reports subtraction)
   file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*_test.cpp)

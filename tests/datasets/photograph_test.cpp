@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <png.h>
 #include <tiffio.h>
+#include <webp/encode.h>
 
 // clang-format off: it needs <cstdio> first.
 #include <cstdio>
@@ -11,6 +12,7 @@
 
 #include "datasets/generators/dead_leaves.hpp"
 #include "harness/digest.hpp"
+#include "tests/datasets/picture_files.hpp"
 #include "tests/support/program.hpp"
 
 namespace reprise::test {
@@ -42,7 +44,7 @@ struct Kind {
 class Photographs : public InFolder {
  protected:
   void expect_picture(Kind kind, double tolerance = 1e-7) const {
-    const Photograph photograph = read_photograph(path());
+    const Photograph photograph = read_photograph(path(), /*stretch=*/false, /*as_stored=*/true);
     ASSERT_EQ(std::pair(photograph.width, photograph.height), std::pair(width, height));
     for (int k = 0; k < width * height; ++k) {
       const auto shade = [&](int channel) {
@@ -112,7 +114,7 @@ class Photographs : public InFolder {
     }
   }
 
-  void save_jpeg(Kind kind) const {
+  void save_jpeg(Kind kind, bool progressive = false) const {
     const std::unique_ptr<FILE, int (*)(FILE*)> out(std::fopen(path().c_str(), "wb"), std::fclose);
     jpeg_error_mgr errors{};
     jpeg_compress_struct encoder{.err = jpeg_std_error(&errors)};
@@ -121,9 +123,10 @@ class Photographs : public InFolder {
     encoder.image_width = width;
     encoder.image_height = height;
     encoder.input_components = kind.channels;
-    encoder.in_color_space = kind.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    encoder.in_color_space = kind.channels == 1 ? JCS_GRAYSCALE : (kind.channels == 3 ? JCS_RGB : JCS_CMYK);
     jpeg_set_defaults(&encoder);
     jpeg_set_quality(&encoder, 100, TRUE);
+    if (progressive) jpeg_simple_progression(&encoder);
     jpeg_start_compress(&encoder, TRUE);
     std::string bytes = kind.bytes();
     for (int y = 0; y < height; ++y) {
@@ -158,8 +161,8 @@ TEST_F(Photographs, AreReadFromEveryKindOfTiff) {
     expect_picture({1, bits});
   }
   expect_cuts_refused();
-  save_tiff({1, 16}, PHOTOMETRIC_MINISBLACK, false, SAMPLEFORMAT_INT);
-  EXPECT_INPUT_ERROR(read_photograph(path()), "no fixed value for white");
+  save_tiff({1, 16}, PHOTOMETRIC_MINISBLACK, false, SAMPLEFORMAT_COMPLEXINT);
+  EXPECT_INPUT_ERROR(read_photograph(path()), "of a kind that is not read");
 }
 
 TEST_F(Photographs, AreReadFromJpeg) {
@@ -192,8 +195,10 @@ TEST_F(Photographs, ThatAreDarkButForAHotPixelGetANoteOrAStretch) {
   std::string text = "P2 100 50 65535 65535";
   for (int k = 1; k < 5000; ++k) text += fmt::format(" {}", 100 + k % 5 * 1000);
   write_text_file(path(), text);
-  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("span 6.1%")));
-  const Photograph stretched = read_photograph(path(), /*stretch=*/true);
+  EXPECT_THAT(read_photograph(path(), /*stretch=*/false, /*as_stored=*/true).notes,
+              ::testing::ElementsAre(HasSubstr("span 6.1%")));
+  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("8191 as white")));
+  const Photograph stretched = read_photograph(path(), /*stretch=*/true, /*as_stored=*/true);
   EXPECT_TRUE(stretched.notes.empty());
   for (const auto& [x, grey] : {std::pair{0, 1.0}, {2, 0.5}, {4, 1.0}, {5, 0.0}})
     EXPECT_NEAR(stretched.at(x, 0), grey, 1e-6);
@@ -218,10 +223,219 @@ TEST_F(Photographs, AreReadFromPgmAndPpm) {
                                     {"P5 0 4 255 ", "no pixels"},
                                     {"P5 30001 1 255 ", "limits"},
                                     {"P5 20000 20000 255 ", "limits"},
-                                    {"GIF89a", "is not PNG"}}) {
+                                    {"Dear Sir", "is not PNG"}}) {
     write_text_file(path(), text);
     EXPECT_INPUT_ERROR(read_photograph(path()), cause);
   }
+}
+
+std::string exif_block(int orientation, bool big_endian) {
+  return (big_endian ? "MM" : "II") + packed<std::uint16_t>({42}, big_endian) +
+         packed<std::uint32_t>({8}, big_endian) + packed<std::uint16_t>({1, 274, 3}, big_endian) +
+         packed<std::uint32_t>({1}, big_endian) +
+         packed<std::uint16_t>({static_cast<std::uint16_t>(orientation), 0, 0, 0}, big_endian);
+}
+
+std::string webp_of(const std::string& rgba, int columns, int rows, const std::string& exif = "") {
+  std::uint8_t* encoded = nullptr;
+  const std::size_t size = WebPEncodeLosslessRGBA(reinterpret_cast<const std::uint8_t*>(rgba.data()), columns,
+                                                  rows, 4 * columns, &encoded);
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> owner(encoded, WebPFree);
+  std::string plain(reinterpret_cast<const char*>(encoded), size);
+  if (exif.empty()) return plain;
+  const auto chunk = [](const char* name, const std::string& body) {
+    return name + packed<std::uint32_t>({static_cast<std::uint32_t>(body.size())}) + body;
+  };
+  const auto less_one = [](std::uint32_t side) { return packed<std::uint32_t>({side - 1}).substr(0, 3); };
+  return chunk("RIFF", "WEBP" +
+                           chunk("VP8X", packed<std::uint32_t>({8}) + less_one(columns) + less_one(rows)) +
+                           plain.substr(12) + chunk("EXIF", exif));
+}
+
+TEST_F(Photographs, AreTurnedAsAViewerShowsThem) {
+  // Where the stored picture "abc/def" has its letters when it is shown.
+  const std::array<std::string, 8> shown{"abcdef", "cbafed", "fedcba", "defabc",
+                                         "adbecf", "daebfc", "fcebda", "cfbead"};
+  const auto letters = [&](bool as_stored) {
+    const Photograph photograph = read_photograph(path(), /*stretch=*/false, as_stored);
+    std::string text = std::to_string(photograph.width);
+    for (const float grey : photograph.pixels) text += static_cast<char>(std::lround(255 * grey));
+    return text;
+  };
+  for (int orientation = 1; orientation <= 8; ++orientation) {
+    const std::string exif = exif_block(orientation, orientation % 2 == 0);
+    std::string rgba;
+    for (const char letter : std::string("abcdef")) rgba += std::string(3, letter) + '\xff';
+    const PngPicture png{.columns = 3, .rows = 2, .samples = "abcdef"};
+    save_pages(path(), {.columns = 3, .rows = 2, .tags = {{TIFFTAG_ORIENTATION, orientation}}}, "abcdef");
+    for (const std::string& bytes :
+         {read_text_file(path()), png.bytes(png_chunk("eXIf", exif)), png.bytes("", png_chunk("eXIf", exif)),
+          webp_of(rgba, 3, 2, exif), webp_of(rgba, 3, 2, std::string("Exif\0\0", 6) + exif)}) {
+      write_text_file(path(), bytes);
+      EXPECT_EQ(letters(false), (orientation < 5 ? "3" : "2") + shown.at(orientation - 1))
+          << bytes.substr(0, 4);
+      EXPECT_EQ(letters(true), "3abcdef");
+    }
+  }
+}
+
+TEST_F(Photographs, InJpegAreTurnedByExifThatFollowsXmp) {
+  save_jpeg({3, 8});
+  const Photograph stored = read_photograph(path());
+  const auto marker = [](const std::string& body) {
+    return "\xFF\xE1" + packed<std::uint16_t>({static_cast<std::uint16_t>(body.size() + 2)}, true) + body;
+  };
+  const std::string plain = read_text_file(path());
+  const auto with_exif = [&](const std::string& exif) {
+    write_text_file(path(), std::string(plain).insert(2, marker("http://ns.adobe.com/xap/1.0/") +
+                                                             marker(std::string("Exif\0\0", 6) + exif)));
+    return read_photograph(path());
+  };
+  const Photograph shown = with_exif(exif_block(6, true));
+  ASSERT_EQ(shown.width, height);
+  for (int k = 0; k < width * height; ++k)
+    ASSERT_EQ(shown.at(height - 1 - k / width, k % width), stored.pixels[k]);
+  for (const std::string& damaged : {exif_block(9, true), exif_block(6, true).substr(0, 13)})
+    EXPECT_EQ(with_exif(damaged).pixels, stored.pixels);
+}
+
+TEST_F(Photographs, InJpegMayLackTheirEndMarkerButNoScan) {
+  for (const bool progressive : {false, true}) {
+    save_jpeg({3, 8}, progressive);
+    const Photograph whole = read_photograph(path());
+    const std::string bytes = read_text_file(path());
+    write_text_file(path(), bytes.substr(0, bytes.size() - 2));
+    EXPECT_EQ(read_photograph(path()).pixels, whole.pixels);
+    EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("end marker")));
+    for (const std::size_t length : {bytes.size() - 12, bytes.rfind("\xFF\xDA")}) {
+      write_text_file(path(), bytes.substr(0, length));
+      EXPECT_INPUT_ERROR(read_photograph(path()), "truncated");
+    }
+  }
+}
+
+TEST_F(Photographs, InCmykAreRead) {
+  save_jpeg({4, 8});
+  const double colour = 0.299 * sample(9, 4, 0) + 0.587 * sample(9, 4, 1) + 0.114 * sample(9, 4, 2);
+  EXPECT_NEAR(255 * read_photograph(path()).at(9, 4), colour * sample(9, 4, 3) / 255, 2);
+}
+
+TEST_F(Photographs, AreLaidOverWhite) {
+  const auto expect_shown = [&](const char* kind) {
+    EXPECT_THAT(read_photograph(path()).pixels,
+                ::testing::Pointwise(::testing::FloatNear(1e-6), {0.2F, 1.0F, 0.8F}))
+        << kind;
+  };
+  const std::string straight{51, '\xff', 77, 0, 0, 51};
+  const PngPicture labels{.columns = 3, .rows = 1, .type = 3, .samples = {0, 1, 2}};
+  for (const auto& [kind, bytes] :
+       {std::pair{"alpha", PngPicture{.columns = 3, .rows = 1, .type = 4, .samples = straight}.bytes()},
+        {"palette", labels.bytes(png_chunk("PLTE", {51, 51, 51, 9, 8, 7, 0, 0, 0}) +
+                                 png_chunk("tRNS", {'\xff', 0, 51}))},
+        {"key",
+         PngPicture{.columns = 3, .rows = 1, .samples = {51, 77, '\xcc'}}.bytes(png_chunk("tRNS", {0, 77}))},
+        {"WebP", webp_of({51, 51, 51, '\xff', 9, 8, 7, 0, 0, 0, 0, 51}, 3, 1)}}) {
+    write_text_file(path(), bytes);
+    expect_shown(kind);
+  }
+  save_pages(path(), {.columns = 3, .rows = 1, .channels = 2, .alpha = EXTRASAMPLE_UNASSALPHA}, straight);
+  expect_shown("straight");
+  EXPECT_FLOAT_EQ(read_photograph(path(), /*stretch=*/false, /*as_stored=*/true).at(1, 0), 77.0F / 255);
+  save_pages(path(), {.columns = 3, .rows = 1, .channels = 2, .alpha = EXTRASAMPLE_ASSOCALPHA},
+             {51, '\xff', 0, 0, 51, 102});
+  expect_shown("premultiplied");
+}
+
+TEST_F(Photographs, AreScaledToTheRangeThatTheirSamplesUse) {
+  const auto expect_ramp = [&]<class T>(T black, T white, int format) {
+    std::vector<T> values;
+    for (int k = 0; k < 400; ++k)
+      values.push_back(static_cast<T>(black + (1.0 * white - black) * (k % 4) / 3));
+    save_pages(path(), {.columns = 20, .rows = 20, .bits = 8 * sizeof(T), .format = format}, packed(values));
+    const Photograph photograph = read_photograph(path());
+    for (int x = 0; x < 4; ++x) EXPECT_NEAR(photograph.at(x, 7), x / 3.0, 1e-3) << black << " to " << white;
+  };
+  for (const std::uint16_t white : {255, 1023, 4095, 16383, 65535})
+    expect_ramp(std::uint16_t{0}, white, SAMPLEFORMAT_UINT);
+  expect_ramp(std::uint16_t{31768}, std::uint16_t{33868}, SAMPLEFORMAT_UINT);
+  expect_ramp(std::int16_t{-1000}, std::int16_t{2000}, SAMPLEFORMAT_INT);
+  expect_ramp(0U, 3000000U, SAMPLEFORMAT_UINT);
+  for (const float white : {1e-9F, 1.0F, 6.0F, 255.0F, 4095.0F})
+    expect_ramp(0.0F, white, SAMPLEFORMAT_IEEEFP);
+  expect_ramp(-1.0, 1.0, SAMPLEFORMAT_IEEEFP);
+
+  // A picture need not reach its white, and NaN is black.
+  save_pages(path(), {.columns = 3, .rows = 1, .bits = 32, .format = SAMPLEFORMAT_IEEEFP},
+             packed<float>({0.25, NAN, 0.75}));
+  EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0.25, 0, 0.75));
+  save_pages(path(), {.columns = 2, .rows = 1, .bits = 16}, packed<std::uint16_t>({819, 3276}));
+  EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0.2F, 0.8F));
+}
+
+TEST_F(Photographs, AreReadFromWebp) {
+  std::string rgba = Kind{4, 8}.bytes();
+  for (std::size_t k = 3; k < rgba.size(); k += 4) rgba[k] = '\xff';
+  write_text_file(path(), webp_of(rgba, width, height));
+  expect_picture({4, 8});
+  expect_cuts_refused();
+}
+
+TEST_F(Photographs, AreReadFromEveryKindOfBmp) {
+  const std::string greys{0, 0, 0, 0, 51, 51, 51, 0, -1, -1, -1, 0};
+  const auto row = [](std::string bytes) { return bytes.append(-bytes.size() % 4, '\0'); };
+  const std::string masks = packed<std::uint32_t>({0xff00, 0xff0000, 0xff000000, 0xff});
+  // Each is three pixels by two: black, 20% and white, over a white row.
+  for (const BmpPicture& bmp :
+       {BmpPicture{.depth = 8, .tables = greys, .pixels = row({2, 2, 2}) + row({0, 1, 2})},
+        {.rows = -2, .depth = 4, .tables = greys, .pixels = row({0x01, 0x20}) + row({0x22, 0x20})},
+        {.depth = 8, .method = 1, .tables = greys, .pixels = {3, 2, 0, 0, 0, 3, 0, 1, 2, 0, 0, 1}},
+        {.depth = 4,
+         .method = 2,
+         .tables = greys,
+         .pixels = {3, 0x22, 0, 2, 0, 0, 0, 0, 0, 2, 1, 0, 2, 0x12, 0, 1}},
+        {.depth = 24, .pixels = row(std::string(9, -1)) + row({0, 0, 0, 51, 51, 51, -1, -1, -1})},
+        {.depth = 32, .pixels = std::string(12, -1) + greys},
+        {.depth = 32,
+         .method = 3,
+         .info_bytes = 56,
+         .tables = masks,
+         .pixels = std::string(12, 0) + std::string{-1, 0, 0, 0, -1, 51, 51, 51, -1, -1, -1, -1}}}) {
+    write_text_file(path(), bmp.bytes());
+    EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0, 0.2F, 1, 1, 1, 1))
+        << bmp.depth << " " << bmp.method;
+    write_text_file(path(), bmp.bytes().substr(0, bmp.bytes().size() - 3));
+    EXPECT_INPUT_ERROR(read_photograph(path()), "truncated");
+  }
+  write_text_file(
+      path(),
+      BmpPicture{.columns = 2, .rows = 1, .depth = 16, .pixels = packed<std::uint16_t>({0x7c00, 0x1f})}
+          .bytes());
+  EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0.299F, 0.114F));
+  write_text_file(
+      path(),
+      BmpPicture{.columns = 40000, .rows = 40000, .depth = 8, .method = 1, .tables = greys, .pixels = {0, 1}}
+          .bytes());
+  EXPECT_INPUT_ERROR(read_photograph(path()), "limits");
+}
+
+TEST_F(Photographs, AreReadFromPbm) {
+  for (const char* text : {"P1 3 2 101\n0 1 1", "P4 3 2 \xa0\x60"}) {
+    write_text_file(path(), text);
+    EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0, 1, 0, 1, 0, 0));
+  }
+}
+
+TEST_F(Photographs, InOtherFormatsAreNamedWithAWayToConvertThem) {
+  for (const auto& [bytes, words] : {std::pair<std::string, std::string>{
+                                         "....ftypheic", "HEIC, which is not read; convert it with libheif"},
+                                     {"....ftypavif", "avifdec"},
+                                     {"GIF89a", "is GIF"},
+                                     {"II*" + std::string(125, ' ') + "DICM", "is DICOM"}}) {
+    write_text_file(path(), bytes);
+    EXPECT_INPUT_ERROR(read_photograph(path()), words);
+  }
+  save_pages(file("a.DNG"), {.columns = 1, .rows = 1}, "a");
+  EXPECT_INPUT_ERROR(read_photograph(file("a.DNG")), "raw file");
 }
 
 TEST(DeadLeaves, AreTheSameBytesEverywhere) {

@@ -3,8 +3,9 @@
 #include <fstream>
 
 #include "datasets/formats/observation_file.hpp"
-#include "datasets/formats/photograph.hpp"
 #include "datasets/formats/positions.hpp"
+#include "datasets/formats/raster/raster.hpp"
+#include "datasets/formats/volume/stack_description.hpp"
 #include "datasets/formats/volume_file.hpp"
 #include "reports/render/data_formats.hpp"
 #include "reports/render/report.hpp"
@@ -40,14 +41,40 @@ void use_inf(const Path& file) {
   read_observation(series);
 }
 
+// A few compressed bytes may rightly stand for a large picture or volume, and that is left unread.
+constexpr std::size_t most_bytes = 1 << 22;
+
+void use_picture(const Path& file) {
+  const auto decoder = open_decoder(file);
+  if (decoder->page().bytes() <= most_bytes)
+    decoder->read(std::vector<std::byte>(decoder->page().bytes()).data());
+}
+
+void use_volume(const Path& file) {
+  const auto reader = open_volume(file, {.channel = 1, .frame = 1});
+  if (reader->extent.voxels() * size_of(reader->type) <= most_bytes) read_volume(*reader);
+}
+
+void use_description(const Path& file) {
+  const StackDescription stack = describe_stack(
+      {.width = 3, .height = 2, .resolution = {2, 2, "cm"}, .description = read_text_file(file)}, file);
+  if (stack.calibration.apply) stack.calibration.apply(7);
+}
+
 // The key is the name of the parser, and also the ending of the file that it is given.
 const std::map<std::string, void (*)(const Path&)> parsers{
+    {"bmp", use_picture},
+    {"description", use_description},
     {"fil", [](const Path& file) { read_observation(file); }},
     {"inf", use_inf},
     {"key", [](const Path& file) { pcasift::read_key_file(file); }},
+    {"mha", use_volume},
+    {"mrc", use_volume},
+    {"nii", use_volume},
     {"npy", [](const Path& file) { read_volume(*open_npy_volume(file, /*allows_a_line=*/true)); }},
+    {"nrrd", use_volume},
     {"paper", use_paper},
-    {"pgm", [](const Path& file) { read_netpbm(file); }},
+    {"pgm", use_picture},
     {"positions", [](const Path& file) { read_positions(file); }},
     {"result", use_result},
     {"spec",

@@ -7,6 +7,8 @@
 
 #include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
+#include "support/text.hpp"
+#include "tests/datasets/picture_files.hpp"
 #include "tests/minkowski/helpers.hpp"
 
 namespace reprise::test {
@@ -158,7 +160,8 @@ TEST_F(MinkowskiCommand, RefusesFilesThatItCannotReadWhole) {
   expect_refused("unequal", "slice 5.TIF");
   write_slices("stray");
   write_tiff<std::uint16_t>(file("stray/overview.tif"), {.last = 1});
-  expect_refused("stray", "overview.tif");
+  expect_the_volume("stray");
+  EXPECT_THAT(measure("stray", "--threshold 90")["notes"].dump(), HasSubstr("overview.tif"));
   write_tiff<std::uint8_t>(file("a.tif"), {});
   write_text_file(file("a.npy"), npy("|u1", false, bytes_as<std::uint8_t>()));
   write_cube(file("a.fits"), FLOAT_IMG);
@@ -229,6 +232,67 @@ TEST_F(MinkowskiCommand, GivesARowForEachThreshold) {
                         rows[1]["euler_26"].dump()));
 }
 
+TEST_F(MinkowskiCommand, TakesTheVoxelSizeFromTheFileUnlessOneIsGiven) {
+  save_pages(file("a.tif"),
+             {.columns = 37,
+              .rows = 21,
+              .description = "ImageJ=1.54\nimages=12\nunit=micron\nspacing=2\n",
+              .resolution = 4},
+             bytes_as<std::uint8_t>());
+  write_text_file(file("a.npy"), npy("|u1", false, bytes_as<std::uint8_t>()));
+  const auto scale = [&](const std::string& name, const std::string& options) {
+    const Json found = measure(name, "--threshold 90 " + options);
+    return Json::array({found["spacing"], found["unit"], found["spacing_from"]}).dump();
+  };
+  EXPECT_EQ(scale("a.tif", ""), R"([[0.25,0.25,2.0],"µm","file"])");
+  EXPECT_EQ(scale("a.tif", "--unit nm"), R"([[250.0,250.0,2000.0],"nm","file"])");
+  EXPECT_EQ(scale("a.tif", "--spacing 1"), R"([[1.0,1.0,1.0],null,"option"])");
+  EXPECT_EQ(scale("a.npy", "--spacing 3 --unit mm"), R"([[3.0,3.0,3.0],"mm","option"])");
+  EXPECT_EQ(scale("a.npy", ""), R"([[1.0,1.0,1.0],null,"default"])");
+  const Json surface = measure("a.npy", "--threshold 90 --spacing 0.25,0.25,2")["surface"];
+  EXPECT_EQ(measure("a.tif", "--threshold 90")["surface"], surface);
+  EXPECT_THAT(reprise("minkowski a.tif --threshold 90").out,
+              HasSubstr("0.25 x 0.25 x 2 µm, from the file. Volume is in µm³"));
+  EXPECT_THAT(split(reprise("minkowski a.tif --threshold 90 --csv").out, "\n"),
+              ::testing::ElementsAre(
+                  ::testing::EndsWith("nan_voxels,spacing_x,spacing_y,spacing_z,unit,spacing_from"),
+                  ::testing::EndsWith(",0.25,0.25,2,µm,file")));
+  ASSERT_EQ(
+      reprise("run minkowski --input volume=a.tif --set threshold=90 --variant serial --samples 1").status,
+      0);
+  EXPECT_EQ(read_result(file("result.json")).cases.at(0).metrics.at("surface").value, surface);
+  expect_refused("a.npy --unit mm", "needs --spacing");
+  expect_refused("a.tif --unit furlong", "cannot be converted");
+}
+
+TEST_F(MinkowskiCommand, RefusesAVoxelThatIsNoBoxUnlessASizeIsGiven) {
+  for (const auto& [line, cause] : {std::pair{"space directions: (1,0,0) (0,1,0) (0,0.4,1)", "right angles"},
+                                    {"spacings: 1 1 1e9", "a.nrrd: its voxel size"}}) {
+    write_text_file(
+        file("a.nrrd"),
+        fmt::format("NRRD0004\ntype: uchar\ndimension: 3\nsizes: 37 21 12\nencoding: raw\n{}\n\n", line) +
+            bytes_as<std::uint8_t>());
+    expect_refused("a.nrrd", cause);
+    expect_the_volume("a.nrrd", "--spacing 1");
+  }
+}
+
+TEST_F(MinkowskiCommand, CountsPatternsAlongTheTrueAxesInAnyOrderOfStorage) {
+  const std::array sides{sample_extent.x, sample_extent.y, sample_extent.z};
+  std::array axes{0, 1, 2};
+  for (bool more = true; more; more = std::ranges::next_permutation(axes).found) {
+    std::string bytes = mrc_header({sides[axes[0]], sides[axes[1]], sides[axes[2]]}, 6,
+                                   {{17, axes[0] + 1}, {18, axes[1] + 1}, {19, axes[2] + 1}});
+    for (int n = 0; n < sample_extent.voxels(); ++n) {
+      std::array<int, 3> at{};
+      for (int k = 0, rest = n; k < 3; rest /= sides[axes[k++]]) at[axes[k]] = rest % sides[axes[k]];
+      bytes += packed<std::uint16_t>({static_cast<std::uint16_t>(value_at(at[0], at[1], at[2]))});
+    }
+    write_text_file(file("a.mrc"), bytes);
+    expect_the_volume("a.mrc");
+  }
+}
+
 TEST_F(MinkowskiCommand, RefusesBadOptionsAndKeepsItsInput) {
   write_tiff<std::uint8_t>(file("a.tif"), {});
   expect_refused("a.tif --op above", "--op");
@@ -257,6 +321,7 @@ TEST_F(MinkowskiCommand, CountsEachNanOnceInAnySlabs) {
           "raw", fmt::format("--shape 300,300,8 --type f32 --threshold 90 --op ne --slab-mib {} --variant {}",
                              mib, variant));
       EXPECT_EQ(found["nan_voxels"], 300 * 8);
+      EXPECT_THAT(found["notes"].dump(), HasSubstr("NaN"));
       EXPECT_EQ(found["histogram"], expected);
     }
   }

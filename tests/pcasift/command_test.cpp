@@ -6,6 +6,7 @@
 #include "harness/results/json.hpp"
 #include "harness/results/result_file.hpp"
 #include "support/text.hpp"
+#include "tests/datasets/picture_files.hpp"
 #include "tests/pcasift/helpers.hpp"
 #include "variants/pcasift/tool/key_file.hpp"
 
@@ -83,6 +84,22 @@ TEST_F(SiftCommands, TakeBlankImagesAndWarnOfDarkOnes) {
   EXPECT_EQ(json_of("match blank.png a.png")["matches"], 0);
   write_png(file("dark.png"), painted(50, 40, [](int x, int /*y*/) { return 0.001 * x; }));
   EXPECT_THAT(reprise("features dark.png --out keys").err, HasSubstr("stretch"));
+}
+
+TEST_F(SiftCommands, TurnAPhotographUnlessItIsWantedAsStored) {
+  const Image<float> upright = read_photograph(file("a.png"));
+  const Image<float> stored = turned(upright);
+  std::string samples;
+  for (const float grey : stored.pixels) samples += static_cast<char>(std::lround(255 * grey));
+  save_pages(file("t.tif"),
+             {.columns = stored.width, .rows = stored.height, .tags = {{TIFFTAG_ORIENTATION, 6}}}, samples);
+  write_text_file(file("same.txt"), "1 0 0 0 1 0 0 0 1");
+  const Json shown = json_of("match t.tif a.png --homography same.txt");
+  EXPECT_GT(shown["correct"], 100);
+  EXPECT_EQ(shown["correct"], shown["keypoints"][1]);
+  EXPECT_LT(json_of("match t.tif a.png --homography same.txt --as-stored")["correct"], 5);
+  EXPECT_EQ(json_of("features t.tif --out keys")["images"][0]["width"], upright.width);
+  EXPECT_EQ(json_of("features t.tif --out keys --as-stored")["images"][0]["width"], upright.height);
 }
 
 TEST_F(SiftCommands, LoseNoFile) {

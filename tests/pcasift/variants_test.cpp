@@ -183,6 +183,50 @@ TEST_F(SiftChecks, RefuseAnAnswerWithNoKeypoints) {
   EXPECT_EQ(first_failure(PcaSiftWorkload::check_alone(input, reference)), "");
 }
 
+// Symmetric shapes, whose ties repeat.
+std::vector<Image<float>> drawn_patterns() {
+  const auto dots = [](int period, double centre, double radius) {
+    return painted(200, 160, [=](int x, int y) {
+      return std::hypot(x % period - centre, y % period - centre) < radius ? 1 : 0;
+    });
+  };
+  return {dots(32, 16, 6),
+          dots(12, 6, 1.5),
+          dots(16, 7.5, 2),
+          painted(200, 160, [](int x, int y) { return x % 20 < 10 && y % 20 < 10 ? 1 : 0; }),
+          painted(200, 160, [](int x, int y) { return x % 32 < 8 || y % 32 < 8 ? 1 : 0; }),
+          painted(200, 160, [](int x, int y) { return (x / 25 + y / 25) % 2; })};
+}
+
+TEST(SiftTies, MayGoEitherWay) {
+  for (const Image<float>& pattern : drawn_patterns()) {
+    const auto input = batch_of({pattern});
+    const auto reference = solve<PcaSift>("serial", input);
+    EXPECT_EQ(first_failure(PcaSiftWorkload::check_alone(input, reference)), "");
+    EXPECT_EQ(first_failure(PcaSiftWorkload::check(input, reference, solve<PcaSift>("cpu-tuned", input))),
+              "");
+  }
+}
+
+TEST_F(SiftChecks, ForgiveNothingButTiesInADrawnPattern) {
+  input = batch_of({drawn_patterns().front()});
+  reference = solve<PcaSift>("serial", input);
+  EXPECT_THAT(failure_after([](Features& features) { features.clear(); }), HasSubstr("unpaired"));
+  EXPECT_THAT(failure_after([](Features& features) {
+                const auto sample_of = [](const Feature& feature) { return feature.keypoint.sample; };
+                features.erase(std::ranges::unique(features, {}, sample_of).begin(), features.end());
+              }),
+              HasSubstr("unpaired"));
+  EXPECT_THAT(failure_with_each([](Feature& feature) { feature.keypoint.angle += 0.02F; }),
+              HasSubstr("unpaired"));
+  EXPECT_THAT(failure_with_each([](Feature& feature) { feature.keypoint.x += 0.25F; }),
+              HasSubstr("unpaired"));
+  EXPECT_THAT(failure_with_each([](Feature& feature) { feature.keypoint.sample.column += 1; }),
+              HasSubstr("unpaired"));
+  EXPECT_THAT(failure_with_each([](Feature& feature) { feature.descriptor[1] *= 1.1F; }),
+              HasSubstr("descriptor"));
+}
+
 TEST(SiftInput, HasThePapersMeanSizeAndDensity) {
   Parameters parameters = default_values(PcaSiftWorkload::info().parameters);
   parameters.values["images"] = 16.0;

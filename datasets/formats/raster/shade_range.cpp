@@ -55,8 +55,7 @@ ShadeRange find_range(const Raster& page, const std::byte* samples) {
   if (low >= high) return nominal_range(page);
   // Resampling makes reals overshoot a little.
   const double slack = page.stored.kind == 'f' ? 0.1 : 0;
-  // 15 bits are left out: that is more likely a dark picture of 16.
-  for (const int bits : {1, 8, 9, 10, 11, 12, 13, 14, 16}) {
+  for (const int bits : {1, 8, 9, 10, 11, 12, 13, 14, 15, 16}) {
     const double white = std::exp2(bits) - 1;
     if (high > (1 + slack) * white) continue;
     if (low >= -slack * white && high - low >= least_usual_span * white) return {0, white};

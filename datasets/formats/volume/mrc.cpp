@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <map>
-#include <numbers>
 
 #include "datasets/formats/volume/array.hpp"
 #include "datasets/formats/volume/readers.hpp"

@@ -72,7 +72,7 @@ class NiftiHeader : BinaryHeader {
   // that has the sizes without the rounding of a rotation.
   [[nodiscard]] std::optional<VoxelSize> voxel_size() const {
     const std::array<std::string, 3> unit{std::array{"", "m", "mm", "µm", "", "", "", ""}.at(
-        analyze_ ? 0 : at<std::uint8_t>(second_ ? 500 : 123) % 8)};
+        analyze_ ? 0 : (second_ ? at<std::uint32_t>(500) : at<std::uint8_t>(123)) % 8)};
     std::array<double, 3> sides{};
     std::array<std::array<double, 3>, 3> steps{};
     for (int axis = 0; axis < 3; ++axis) {

@@ -150,7 +150,8 @@ class NrrdHeader : TextHeader {
     set_on_axes("units", quoted_words(text("units")), &NrrdAxis::unit);
     set_on_axes("spacedirections", directions(), &NrrdAxis::direction);
     std::erase_if(axes_, [](const NrrdAxis& axis) { return axis.size == 1 && !axis.is_spatial(); });
-    if (axes_.size() > 3) std::erase_if(axes_, [](const NrrdAxis& axis) { return axis.size == 1; });
+    if (axes_.size() > 3 && std::ranges::all_of(axes_, &NrrdAxis::is_spatial))
+      std::erase_if(axes_, [](const NrrdAxis& axis) { return axis.size == 1; });
     if (axes_.size() > 2 && !axes_.front().is_spatial()) {
       const NrrdAxis& first = axes_.front();
       if (first.size > 65536) reject("sizes", "a voxel may have at most 65536 channels");

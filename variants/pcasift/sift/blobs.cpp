@@ -1,6 +1,7 @@
 #include "variants/pcasift/sift/blobs.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "datasets/image.hpp"
 #include "variants/pcasift/model/extrema.hpp"
@@ -51,6 +52,7 @@ bool is_clear_blob(const std::vector<Image<float>>& levels, int level, int x, in
 std::vector<Keypoint> find_clear_blobs(const float* pixels, const Frame& frame) {
   constexpr int widest = 256;
   constexpr int rim = 16;  // The widest blur reaches this far.
+  constexpr float rounding = 5e-7F;
   Image<float> middle(std::min(frame.width, widest), std::min(frame.height, widest));
   const int left = (frame.width - middle.width) / 2;
   const int top = (frame.height - middle.height) / 2;
@@ -63,13 +65,18 @@ std::vector<Keypoint> find_clear_blobs(const float* pixels, const Frame& frame) 
     levels.push_back(
         blur_and_transpose(blur_and_transpose(middle, sigma_of_level(level)), sigma_of_level(level)));
   std::vector<Keypoint> blobs;
+  std::set<float> contrasts;
   for (int level = 1; level <= intervals; ++level) {
     for (int y = rim; y < middle.height - rim; ++y) {
       for (int x = rim; x < middle.width - rim; ++x) {
-        if (is_clear_blob(levels, level, x, y))
-          blobs.push_back({.x = static_cast<float>(left + x),
-                           .y = static_cast<float>(top + y),
-                           .scale = static_cast<float>(sigma_of_level(level))});
+        if (!is_clear_blob(levels, level, x, y)) continue;
+        const float contrast = std::abs(levels[level + 1].at(x, y) - levels[level].at(x, y));
+        const auto twin = contrasts.lower_bound(contrast - rounding);
+        if (twin != contrasts.end() && *twin <= contrast + rounding) continue;
+        contrasts.insert(contrast);
+        blobs.push_back({.x = static_cast<float>(left + x),
+                         .y = static_cast<float>(top + y),
+                         .scale = static_cast<float>(sigma_of_level(level))});
       }
     }
   }

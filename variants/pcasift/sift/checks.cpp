@@ -219,8 +219,8 @@ Checks PcaSiftWorkload::check(const Input& input, const Output& reference, const
     return comparison.checks();
   };
   Checks compared = compare([&](int image) { return expected[image]; });
-  // Finding the ties costs as much as the job itself, and only keypoints without partners call for it.
-  if (!compared[0].passed() || !compared[1].passed())
+  // Finding the ties costs as much as the job itself, and most images have too few to matter.
+  if (!std::ranges::all_of(compared, &Check::passed))
     compared = compare(
         [&](int image) { return decide_ties(input, input.frames[image], expected[image], actual[image]); });
   std::ranges::copy(compared, std::back_inserter(checks));

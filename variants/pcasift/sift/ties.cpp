@@ -10,7 +10,7 @@ namespace reprise::pcasift {
 namespace {
 
 // What the order of the sums can change in a difference of two blurred pixels, which are from 0 to 1.
-constexpr float pixel_rounding = 5e-7F;
+constexpr float pixel_rounding = 1e-6F;
 // What that can change in the offset of a fitted peak, in samples.
 constexpr float offset_rounding = 2e-3F;
 // What it can change in a bin, as a share of the highest.
@@ -19,9 +19,10 @@ constexpr float bin_width = 2 * pi / angle_bins;
 
 float angle_between(float first, float second) { return std::abs(std::remainder(first - second, 2 * pi)); }
 
-// The histograms that a keypoint may have. Votes on the edge between two bins go to the lower in the first,
-// and bit by bit to the upper in those that follow. The edges that symmetry fills are the diagonals, which
-// are too far apart to share a peak, so all edges can move together.
+// The histograms that a keypoint may have, as votes on the edge between two bins go to the lower or the
+// upper. Symmetry puts many votes on the diagonals, so those cross bit by bit, and all four together, as they
+// are too far apart to share a peak. Any other edge has a vote only by chance, which goes wholly one way or
+// the other.
 class PossibleAngles {
  public:
   PossibleAngles(const StoredLevels& image, const Keypoint& keypoint) {
@@ -42,10 +43,13 @@ class PossibleAngles {
       }
     }
     for (int k = 0; k < outcomes; ++k) {
-      const float share = static_cast<float>(k) / (outcomes - 1);
-      for (int bin = 0; bin < angle_bins; ++bin)
-        histograms_[k][bin] =
-            sure[bin] + (1 - share) * tied[bin] + share * tied[(bin + angle_bins - 1) % angle_bins];
+      histograms_[k] = sure;
+      for (int bin = 0; bin < angle_bins; ++bin) {
+        const bool is_diagonal = bin % (angle_bins / 4) == angle_bins / 8;
+        const float share = is_diagonal ? static_cast<float>(k % steps) / (steps - 1) : (k < steps ? 0 : 1);
+        histograms_[k][bin] += (1 - share) * tied[bin];
+        histograms_[k][(bin + 1) % angle_bins] += share * tied[bin];
+      }
     }
     for (int bin = 0; bin < angle_bins; ++bin) {
       float lowest = HUGE_VALF;
@@ -60,16 +64,22 @@ class PossibleAngles {
   // The nearest angle that a peak can have, if there is one within a bin.
   [[nodiscard]] std::optional<float> nearest(float angle) const {
     const float slack = bin_rounding * highest_at_most_;
-    std::optional<float> best;
+    std::vector<float> misses;
     for (const Histogram& histogram : histograms_) {
+      std::optional<float> best;
       for (const Peak& peak : peaks_near(histogram, angle)) {
         if (peak.height + slack < std::max({peak.before, peak.after, least_peak_share * highest_at_least_}))
           continue;
-        if (angle_between(peak.angle(), angle) < (best ? angle_between(*best, angle) : bin_width))
-          best = peak.angle();
+        const float miss = std::remainder(peak.angle() - angle, 2 * pi);
+        if (std::abs(miss) < std::abs(best.value_or(bin_width))) best = miss;
       }
+      if (best) misses.push_back(*best);
     }
-    return best;
+    if (misses.empty()) return std::nullopt;
+    // The outcomes are steps along a path, and every angle between them is possible too.
+    const auto [least, most] = std::ranges::minmax(misses);
+    const float closest = std::ranges::min(misses, {}, [](float miss) { return std::abs(miss); });
+    return std::abs(closest) <= 4 * (most - least) / std::ssize(misses) ? angle : angle + closest;
   }
 
   // Whether there is a peak near the angle, however the ties go.
@@ -84,7 +94,8 @@ class PossibleAngles {
 
  private:
   using Histogram = std::array<float, angle_bins>;
-  static constexpr int outcomes = 128;
+  static constexpr int steps = 64;
+  static constexpr int outcomes = 2 * steps;
 
   static std::array<Peak, 3> peaks_near(const Histogram& histogram, float angle) {
     const int bin =
@@ -140,19 +151,20 @@ class TieJudge {
   [[nodiscard]] std::vector<Keypoint> with_angles(Keypoint keypoint, std::span<const Feature> found) const {
     const PossibleAngles possible(plain_.blurred(), keypoint);
     std::vector<Keypoint> keypoints;
-    // Two peaks have a bin between them, so one peak cannot be claimed twice.
-    const auto add_if_new = [&](float angle) {
+    const auto add_if_new = [&](float angle, float bins_apart) {
       const auto is_same = [&](const Keypoint& other) {
-        return angle_between(other.angle, angle) < bin_width;
+        return angle_between(other.angle, angle) < bins_apart * bin_width;
       };
       keypoint.angle = angle;
       if (std::ranges::none_of(keypoints, is_same)) keypoints.push_back(keypoint);
     };
+    // Two peaks have a bin between them, so one peak cannot be claimed twice.
     for (const Feature& feature : found) {
-      if (const auto angle = possible.nearest(feature.keypoint.angle)) add_if_new(*angle);
+      if (const auto angle = possible.nearest(feature.keypoint.angle)) add_if_new(*angle, 1);
     }
+    // A tie moves a peak within the two bins beside its edge.
     for (const Keypoint& own : plain_.oriented(keypoint)) {
-      if (possible.is_certain(own.angle)) add_if_new(own.angle);
+      if (possible.is_certain(own.angle)) add_if_new(own.angle, 2);
     }
     std::ranges::sort(keypoints, comes_before);
     return keypoints;
