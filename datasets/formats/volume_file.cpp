@@ -26,10 +26,11 @@ std::unique_ptr<VolumeReader> open_volume(const Path& path, VolumeChoice choice)
   }
   const Path file = split_file_part(path).file;
   require_readable(file);
+  if (starts_as_fits(file)) return open_fits_volume(path, choice);
+  require_readable(path);  // Only FITS has parts.
   // These voxels have no header of their own, so their first bytes say nothing.
   if (const auto header = nifti_header_beside(file)) return open_nifti_volume(*header, choice);
   const BinaryHeader start{read_expanded_start(file, 1024)};
-  if (starts_as_fits(file)) return open_fits_volume(path, choice);
   if (starts_as_nifti(start)) return open_nifti_volume(path, choice);
   if (starts_as_mrc(start, file)) return open_mrc_volume(path, choice);
   if (is_gzipped(file))

@@ -398,6 +398,11 @@ TEST_F(Photographs, AreReadFromEveryKindOfBmp) {
         {.depth = 32,
          .method = 3,
          .info_bytes = 56,
+         .tables = packed<std::uint32_t>({0xff, 0xff00, 0xff0000, 0xff000000}),
+         .pixels = greys.substr(8) + greys.substr(8) + greys.substr(8) + greys},
+        {.depth = 32,
+         .method = 3,
+         .info_bytes = 56,
          .tables = masks,
          .pixels = std::string(12, 0) + std::string{-1, 0, 0, 0, -1, 51, 51, 51, -1, -1, -1, -1}}}) {
     write_text_file(path(), bmp.bytes());

@@ -126,14 +126,16 @@ TEST_F(Volumes, InTiffGiveTheirVoxelSize) {
 
 TEST_F(Volumes, AreChosenFromAHyperstack) {
   const std::string pages = packed(counting<char>(0, 1, 12));
-  const auto ome = [](const char* order) {
-    return fmt::format(R"(<OME><Pixels DimensionOrder="{}" SizeC="2" SizeZ="3" SizeT="2"/></OME>)", order);
+  const auto ome = [](const char* order, const char* places = "") {
+    return fmt::format(R"(<OME><Pixels DimensionOrder="{}" SizeC="2" SizeZ="3" SizeT="2">{}</Pixels></OME>)",
+                       order, places);
   };
   for (const auto& [description, wanted] :
        {std::pair<std::string, std::vector<double>>{"ImageJ=1\nimages=12\nchannels=2\nslices=3\nframes=2",
                                                     {7, 9, 11}},
         {ome("XYZCT"), {9, 10, 11}},
         {ome("XYTCZ"), {3, 7, 11}},
+        {ome("XYCZT", R"(<TiffData IFD="1" FirstZ="1"/><TiffData IFD="3" FirstC="1"/>)"), {9, 10, 11}},
         {R"({"shape": [2, 3, 2, 1, 1], "axes": "CZTYX"})", {7, 9, 11}}}) {
     const TiffPages form{.columns = 1, .rows = 1, .description = description};
     EXPECT_EQ(load_tiff(form, pages, {.channel = 2, .frame = 2}).values, wanted) << description;
@@ -141,6 +143,8 @@ TEST_F(Volumes, AreChosenFromAHyperstack) {
     EXPECT_INPUT_ERROR(load("volume", {.channel = 1}), "--frame");
     EXPECT_INPUT_ERROR(load("volume", {.channel = 3, .frame = 1}), "has no channel 3");
   }
+  EXPECT_INPUT_ERROR(load_tiff({.description = ome("XYCZT", R"(<TiffData IFD="5" FirstZ="1"/>)")}),
+                     "irregular");
   for (const char* axis : {"channels", "frames"})
     EXPECT_EQ(load_tiff({.description = fmt::format("ImageJ=1\nimages=2\n{}=2\n", axis)}).values, counting());
   EXPECT_INPUT_ERROR(load_tiff({.description = "ImageJ=1\nimages=2\nchannels=2\nmode=composite"}),

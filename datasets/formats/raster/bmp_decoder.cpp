@@ -92,6 +92,15 @@ class BmpDecoder final : public Decoder {
           *next++ = static_cast<std::byte>(((pixel & masks_[k]) * 255 + masks_[k] / 2) / masks_[k]);
       }
     }
+    if (page_.channels.count == 4) mend_alpha(samples);
+  }
+
+  // Some programs declare alpha and leave it 0 throughout, which viewers show as opaque.
+  void mend_alpha(std::byte* samples) const {
+    for (std::int64_t k = 0; k < page_.pixels(); ++k) {
+      if (samples[4 * k + 3] != std::byte{}) return;
+    }
+    for (std::int64_t k = 0; k < page_.pixels(); ++k) samples[4 * k + 3] = std::byte{255};
   }
 
   // Pairs of bytes: a count and the labels to repeat, or 0 and a command. Pixels that are passed over are 0.

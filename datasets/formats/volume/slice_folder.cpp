@@ -13,7 +13,6 @@
 
 #include "datasets/formats/other_formats.hpp"
 #include "datasets/formats/raster/raster.hpp"
-#include "datasets/formats/volume/text_header.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -31,7 +30,7 @@ struct SliceName {
     }
   }
 
-  [[nodiscard]] std::string shown() const { return printable(path.filename().string()); }
+  [[nodiscard]] std::string shown() const { return path.filename(); }
 
   Path path;
   std::vector<std::string> words;
@@ -96,12 +95,14 @@ std::vector<Series> series_among(const Series& names) {
 
 // The longest series. A few other pictures are previews, and as many in another format are copies.
 Series choose_series(const Path& source, std::vector<std::string>& notes) {
+  constexpr std::size_t few = 3;
   const std::vector<Series> all = series_among(pictures_in(source));
   const Series& slices = all.front();
   std::vector<std::string> left_out;
   for (const Series& other : std::span(all).subspan(1)) {
     const bool is_copy = other.size() == slices.size() && is_tiff(slices) && !is_tiff(other);
-    if (!is_copy && (other.size() > 3 || 2 * other.size() > slices.size())) {
+    const bool may_be_a_stack = is_tiff(other) && !is_tiff(slices) && slices.size() <= few;
+    if (!is_copy && (may_be_a_stack || other.size() > few || 2 * other.size() > slices.size())) {
       throw InputError(
           fmt::format("{}: {} and {} are not of one numbered series; pick the slices with a pattern in "
                       "quotes, such as 'FOLDER/rec*.tif'",

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
+#include <set>
 
 #include "datasets/formats/volume/imagej_calibration.hpp"
 #include "reprise/errors.hpp"
@@ -75,6 +76,31 @@ StackDescription imagej_stack(const Raster& page, const Path& source) {
   throw InputError(source.string() + ": holds several volumes; save one of them");
 }
 
+// Where the TiffData of one file say which page holds which plane, they outrank DimensionOrder.
+std::string order_of_pages(const pugi::xml_node& pixels, const StackDescription& stack, const Path& source) {
+  const pugi::xpath_node_set places = pixels.select_nodes("*[local-name()='TiffData'][@IFD]");
+  const auto fits = [&](const std::string& order) {
+    return std::ranges::all_of(places, [&](const pugi::xpath_node& place) {
+      double page = 0;
+      for (int k = 2; k >= 0; --k) {
+        const double count =
+            order[k] == 'Z' ? stack.slices : (order[k] == 'C' ? stack.channels : stack.frames);
+        page = page * count + place.node().attribute((std::string("First") + order[k]).c_str()).as_double();
+      }
+      return page == place.node().attribute("IFD").as_double();
+    });
+  };
+  std::set<std::string> files;
+  for (const pugi::xpath_node& name : pixels.select_nodes("*/*/@FileName"))
+    files.insert(name.attribute().value());
+  if (files.size() > 1 || fits(stack.order)) return stack.order;
+  for (const char* order : {"CZT", "CTZ", "ZCT", "ZTC", "TCZ", "TZC"}) {
+    if (fits(order)) return order;
+  }
+  throw InputError(source.string() +
+                   ": its pages are in an irregular order; convert it with `bfconvert FILE out.ome.tif`");
+}
+
 std::optional<StackDescription> ome_stack(const Raster& page, const Path& source) {
   pugi::xml_document document;
   const bool parsed = static_cast<bool>(document.load_string(page.description.c_str()));
@@ -97,6 +123,7 @@ std::optional<StackDescription> ome_stack(const Raster& page, const Path& source
   const std::string order = pixels.attribute("DimensionOrder").value();
   if (std::ranges::is_permutation(order, std::string("XYZCT")) && order.starts_with("XY"))
     stack.order = order.substr(2);
+  stack.order = order_of_pages(pixels, stack, source);
   std::array<double, 3> sides{};
   std::array<std::string, 3> units;
   for (int axis = 0; axis < 3; ++axis) {
