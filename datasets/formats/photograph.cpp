@@ -62,7 +62,7 @@ Photograph decode(const Path& path, bool as_stored) {
 
   std::vector<std::string> notes = decoder->notes;
   ShadeRange range = nominal_range(page);
-  if (has_open_range(page) && !(as_stored && page.stored.kind == 'u'))
+  if (has_open_range(page) && (!as_stored || page.stored.kind != 'u'))
     range = find_range(page, samples.data());
   if (range != nominal_range(page))
     notes.push_back(fmt::format("{}: going by its samples, {:g} is taken as black and {:g} as white",

@@ -348,9 +348,8 @@ TEST_F(Photographs, AreLaidOverWhite) {
 
 TEST_F(Photographs, AreScaledToTheRangeThatTheirSamplesUse) {
   const auto expect_ramp = [&]<class T>(T black, T white, int format) {
-    std::vector<T> values;
-    for (int k = 0; k < 400; ++k)
-      values.push_back(static_cast<T>(black + (1.0 * white - black) * (k % 4) / 3));
+    std::vector<T> values(400);
+    for (int k = 0; k < 400; ++k) values[k] = static_cast<T>(black + (1.0 * white - black) * (k % 4) / 3);
     save_pages(path(), {.columns = 20, .rows = 20, .bits = 8 * sizeof(T), .format = format}, packed(values));
     const Photograph photograph = read_photograph(path());
     for (int x = 0; x < 4; ++x) EXPECT_NEAR(photograph.at(x, 7), x / 3.0, 1e-3) << black << " to " << white;

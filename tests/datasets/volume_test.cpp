@@ -319,6 +319,7 @@ TEST_F(Volumes, AreReadFromNrrd) {
                                      {"encoding: hex", "must be raw"},
                                      {"data file: gone.raw", "no such file"}})
     EXPECT_INPUT_ERROR(with(lines), cause);
+  EXPECT_INPUT_ERROR(load_bytes("NRRD0004\rtype: uchar\r"), "CR alone");
   std::string damaged = gzipped(data);
   damaged[damaged.size() - 6] ^= 1;
   EXPECT_INPUT_ERROR(load_bytes(start + "encoding: gzip\n\n" + damaged), "damaged");

@@ -80,8 +80,8 @@ class NiftiHeader : BinaryHeader {
       for (int row = 0; row < 3; ++row) steps[axis][row] = rounded(real(280, 400, 4 * row + axis));
     }
     const bool has_sform = !analyze_ && (second_ ? at<std::int32_t>(348) : at<std::int16_t>(254)) > 0;
-    const auto stated = VoxelSize::of_sides(sides, unit);
-    const auto mapped = has_sform ? VoxelSize::of_steps(steps, unit) : std::nullopt;
+    auto stated = VoxelSize::of_sides(sides, unit);
+    auto mapped = has_sform ? VoxelSize::of_steps(steps, unit) : std::nullopt;
     const auto agree = [](double first, double second) { return std::abs(first - second) <= 1e-4 * first; };
     if (!mapped || (stated && !mapped->sheared && std::ranges::equal(stated->sides, mapped->sides, agree)))
       return stated;
@@ -117,7 +117,7 @@ std::optional<Path> partner_of(const Path& file, const std::string& from, std::s
   if (plain.extension() != from)
     std::ranges::transform(to, to.begin(), [](unsigned char c) { return std::toupper(c); });
   for (const char* ending : {"", ".gz"}) {
-    const Path partner = Path(plain).replace_extension(to + ending);
+    Path partner = Path(plain).replace_extension(to + ending);
     if (std::error_code absent; std::filesystem::is_regular_file(partner, absent)) return partner;
   }
   return std::nullopt;

@@ -21,7 +21,8 @@ bool is_a_default(const Resolution& resolution) {
       resolution.unit == "cm" && (resolution.x == 28 || resolution.x == 37 || resolution.x == 38);
   return resolution.x == 1 || is_screen_per_cm ||
          std::ranges::any_of(
-             std::array{72, 75, 96, 100, 120, 144, 150, 180, 200, 240, 300, 350, 400, 600, 1200}, is_near);
+             std::array{72, 75, 96, 100, 120, 144, 150, 180, 192, 200, 240, 300, 350, 400, 600, 1200},
+             is_near);
 }
 
 std::array<double, 3> pixel_sides(const Resolution& resolution, double unit, double depth) {

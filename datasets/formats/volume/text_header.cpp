@@ -29,10 +29,13 @@ std::string TextHeader::add(std::string_view line, char separator) {
 
 std::uint64_t TextHeader::read(char separator, std::string_view last_key) {
   constexpr std::size_t longest = 4 << 20;
-  const std::string start = read_start(source_, longest);
+  const std::string start =
+      read_start(source_, std::min<std::uintmax_t>(longest, std::filesystem::file_size(source_)));
   for (std::size_t at = 0; at < start.size();) {
     const std::size_t end = std::min(start.find('\n', at), start.size());
     const std::string_view line = std::string_view(start).substr(at, end - at);
+    if (at == 0 && line.find_first_not_of('\r', line.find('\r')) != std::string_view::npos)
+      throw InputError(source_.string() + ": its lines end in CR alone; save it with LF or CR LF");
     const std::string key = add(line, separator);
     at = end + 1;
     if (last_key.empty() ? line.empty() || line == "\r" : key == last_key) return std::min(at, start.size());
