@@ -47,10 +47,10 @@ class FindFeatures : public Command {
     }
     done_.push_back({{"file", file},
                      {"keypoints", outcome.keypoints},
+                     {"notes", outcome.notes},
                      {"width", outcome.width},
                      {"height", outcome.height},
-                     {"out", out},
-                     {"notes", outcome.notes}});
+                     {"out", out}});
     if (!json_) fmt::print("{}: {} keypoints, in {}\n", file, outcome.keypoints, out);
     for (const std::string& note : outcome.notes) say("note: " + note);
   }

@@ -11,8 +11,8 @@
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 #include "variants/minkowski/engine/settings.hpp"
+#include "variants/minkowski/io/scale.hpp"
 #include "variants/minkowski/tool/measure_file.hpp"
-#include "variants/minkowski/tool/scale.hpp"
 #include "variants/minkowski/tool/settings.hpp"
 
 namespace reprise::cli {

@@ -6,7 +6,7 @@ reprise_add_field(minkowski
     gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cpp gpu/steps.cpp engine/gpu_steps.cpp
     library/device_analysis.cpp
   TOOL
-    tool/measure_file.cpp tool/scale.cpp tool/settings.cpp
+    io/scale.cpp tool/measure_file.cpp tool/settings.cpp
   WORKLOADS
     common/checks.cpp common/parameters.cpp common/preview.cpp published/plain.cpp
     analysis/variants.cpp analysis/workload.cpp
@@ -22,7 +22,7 @@ set_source_files_properties(diffusion/step.cu PROPERTIES COMPILE_OPTIONS --fmad=
 
 reprise_unity(reprise_minkowski engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
   gpu/overlapped.cpp gpu/steps.cpp library/volume_analyser.cpp)
-reprise_unity(reprise_minkowski_tool tool tool/measure_file.cpp tool/scale.cpp tool/settings.cpp)
+reprise_unity(reprise_minkowski_tool tool io/scale.cpp tool/measure_file.cpp tool/settings.cpp)
 reprise_unity(reprise_minkowski_workloads workloads common/checks.cpp common/parameters.cpp common/preview.cpp
   analysis/poster_steps.cpp analysis/variants.cpp analysis/workload.cpp diffusion/cuda_cfht.cpp diffusion/cuda_hfht.cpp
   diffusion/cuda_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp)

@@ -10,7 +10,7 @@
 #include "harness/workload.hpp"
 #include "variants/minkowski/common/parameters.hpp"
 #include "variants/minkowski/common/preview.hpp"
-#include "variants/minkowski/tool/scale.hpp"
+#include "variants/minkowski/io/scale.hpp"
 
 namespace reprise::minkowski {
 namespace {

@@ -42,8 +42,6 @@ void attempt(FeatureOutcome& outcome, Action action) {
     action();
   } catch (const InputError& error) {
     outcome.failure = error.what();
-  } catch (const std::bad_alloc&) {
-    outcome.failure = outcome.job.image.string() + ": there is not enough memory for it; scale it down";
   } catch (const std::exception& error) {
     outcome.failure = outcome.job.image.string() + ": " + error.what();
   }

@@ -1,4 +1,4 @@
-#include "variants/minkowski/tool/scale.hpp"
+#include "variants/minkowski/io/scale.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
