@@ -15,7 +15,7 @@ class FindFeatures : public Command {
  public:
   Description describe() override {
     std::vector<Option> options{
-        {"images", &images_, "PNG, JPEG, TIFF or PGM files, or folders of them", true},
+        {"images", &images_, images_help, true},
         {"--out", &out_, "A folder; or for one image, a file such as a.key or a.npy", true},
         {"--format", &format_, "For a folder: key, which is Lowe and Ke's text, or npy (key)"},
         {"--json", &json_, "Give the counts as JSON"}};
@@ -49,6 +49,7 @@ class FindFeatures : public Command {
     }
     done_.push_back({{"file", file},
                      {"keypoints", outcome.keypoints},
+                     {"notes", outcome.notes},
                      {"width", outcome.width},
                      {"height", outcome.height},
                      {"out", out}});
