@@ -25,8 +25,9 @@ class Train : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    outputs.claim(out_, "a projection", is_projection);
     const std::vector<Path> files = photographs_in({images_.begin(), images_.end()});
+    for (const Path& file : files) outputs.protect(file);
+    outputs.claim(out_, "a projection", is_projection);
     // A bad file is found before the long part.
     for (const Path& file : files) {
       for (const std::string& note : read_photograph(file, stretch_, as_stored_).notes) say("note: " + note);

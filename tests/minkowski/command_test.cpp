@@ -299,7 +299,7 @@ TEST_F(MinkowskiCommand, RefusesBadOptionsAndKeepsItsInput) {
   expect_refused("a.tif --spacing 1,5", "--spacing");
   expect_refused("a.tif --spacing 1,0,1", "--spacing");
   expect_refused("a.tif --variant quick", "cpu-tuned");
-  expect_refused("a.tif --json --out ./a.tif", "left as it is");
+  expect_refused("a.tif --json --out ./a.tif", "is an input");
   write_text_file(file("mine.csv"), "sample,mass\n");
   expect_refused("a.tif --out mine.csv", "left as it is");
   for (const char* line : {"90 --csv", "90 --json", "1:2 --json", "90 --csv"})

@@ -104,14 +104,14 @@ TEST_F(SiftCommands, TurnAPhotographUnlessItIsWantedAsStored) {
 
 TEST_F(SiftCommands, LoseNoFile) {
   const std::string picture = read_text_file(file("a.png"));
-  expect_refusal(reprise("features a.png --out a.png"), "left as it is");
+  expect_refusal(reprise("features a.png --out a.png"), "is an input");
   expect_refusal(reprise("features a.png --out h.txt"), "left as it is");
   expect_refusal(reprise("features a.png b.png --out both.key"), "name a folder");
   expect_refusal(reprise("features a.png ./a.png --out keys"), "would both be written");
   expect_refusal(reprise("features missing.png --out m.key"), "missing.png");
   expect_refusal(reprise("features h.txt --out m.key"), "is not PNG");
-  expect_refusal(reprise("match a.png b.png --draw a.png"), "one of the images");
-  expect_refusal(reprise("match a.png b.png --json --out b.png"), "left as it is");
+  expect_refusal(reprise("match a.png b.png --draw a.png"), "is an input");
+  expect_refusal(reprise("match a.png b.png --json --out b.png"), "is an input");
   expect_refusal(reprise("train a.png --out h.txt"), "left as it is");
   expect_refusal(reprise("match b.png b.png --draw a.png"), "not a picture that this command drew");
   expect_refusal(reprise("match a.png b.png --draw m.png --out m.png --json"), "two outputs");

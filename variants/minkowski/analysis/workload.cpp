@@ -157,11 +157,12 @@ Minkowski::Input MinkowskiWorkload::load(const InputRequest& request) {
 
 std::vector<Path> MinkowskiWorkload::generate(const InputRequest& request) {
   const int fields = request.parameters.integer("fields");
-  std::vector<Path> files;
-  for (int number = 0; number < fields; ++number) {
-    files.push_back(request.folder / (fields == 1 ? "volume.npy" : fmt::format("volume-{}.npy", number + 1)));
-    write_npy(files.back(), make_volume(volume_spec(request, number)));
-  }
+  std::vector<std::string> names(fields + 1, "truth.json");
+  for (int number = 0; number < fields; ++number)
+    names[number] = fields == 1 ? "volume.npy" : fmt::format("volume-{}.npy", number + 1);
+  std::vector<Path> files = request.paths_for(names);
+  for (int number = 0; number < fields; ++number)
+    write_npy(files[number], make_volume(volume_spec(request, number)));
   const VolumeSpec spec = volume_spec(request, 0);
   Json truth{{"parameters", request.parameters},
              {"seed", request.seed},
@@ -171,7 +172,7 @@ std::vector<Path> MinkowskiWorkload::generate(const InputRequest& request) {
                                       {"surface", shape->surface},
                                       {"mean_curvature", shape->mean_curvature},
                                       {"euler", shape->euler}};
-  files.push_back(request.folder / "truth.json");
+
   write_text_file(files.back(), to_text(truth));
   return files;
 }

@@ -44,6 +44,10 @@ Series evolution(const Diffusion::Input& input, std::string name, ValueOf value_
   return series;
 }
 
+Reaction reaction_of(const Parameters& parameters) {
+  return parameters.text("model") == "diffusion" ? Reaction::Diffusion : Reaction::GrayScott;
+}
+
 }  // namespace
 
 ParameterSpec inner_stages_parameter() {
@@ -85,8 +89,7 @@ WorkloadInfo Diffusion::info() {
 
 Diffusion::Input Diffusion::load(const InputRequest& request) {
   const Parameters& parameters = request.parameters;
-  const Reaction reaction =
-      parameters.text("model") == "diffusion" ? Reaction::Diffusion : Reaction::GrayScott;
+  const Reaction reaction = reaction_of(parameters);
   const Extent extent = extent_of(parameters);
   constexpr int copies = 4;  // The input, the output, the reference and a variant's spare.
   require_memory(static_cast<double>(copies * extent.voxels() * species_of(reaction) * sizeof(double)),
@@ -104,13 +107,14 @@ Diffusion::Input Diffusion::load(const InputRequest& request) {
 }
 
 std::vector<Path> Diffusion::generate(const InputRequest& request) {
+  std::vector<std::string> names{"start.npy", "start-food.npy"};
+  names.resize(species_of(reaction_of(request.parameters)));
+  std::vector<Path> files = request.paths_for(names);
   const Input input = load(request);
-  std::vector<Path> files;
   for (int species = 0; species < species_of(input.reaction); ++species) {
     Volume volume(input.extent, VoxelType::F64);
     std::copy_n(&input.state[species * input.extent.voxels()], input.extent.voxels(), volume.as<double>());
-    files.push_back(request.folder / (species == 0 ? "start.npy" : "start-food.npy"));
-    write_npy(files.back(), volume);
+    write_npy(files[species], volume);
   }
   return files;
 }

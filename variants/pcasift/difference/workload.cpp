@@ -18,7 +18,7 @@ ImageDifference::Input ImageDifference::load(const InputRequest& request) {
 }
 
 std::vector<Path> ImageDifference::generate(const InputRequest& request) {
-  std::vector files{request.folder / "first.png", request.folder / "second.png"};
+  std::vector<Path> files = request.paths_for({"first.png", "second.png"});
   for (const int k : {0, 1}) write_png(files[k], generate_picture(request, k));
   return files;
 }

@@ -16,8 +16,9 @@ WorkloadInfo ImageGradient::info() {
 ImageGradient::Input ImageGradient::load(const InputRequest& request) { return generate_picture(request, 0); }
 
 std::vector<Path> ImageGradient::generate(const InputRequest& request) {
-  write_png(request.folder / "image.png", load(request));
-  return {request.folder / "image.png"};
+  std::vector<Path> files = request.paths_for({"image.png"});
+  write_png(files[0], load(request));
+  return files;
 }
 
 Work ImageGradient::work(const Input& input) {

@@ -122,14 +122,16 @@ PcaSift::Input PcaSiftWorkload::load(const InputRequest& request) {
 }
 
 std::vector<Path> PcaSiftWorkload::generate(const InputRequest& request) {
+  std::vector<std::string> names(request.parameters.integer("images"));
+  for (std::size_t k = 0; k < names.size(); ++k) names[k] = fmt::format("image-{:04}.png", k + 1);
+  std::vector<Path> files = request.paths_for(names);
   Input input;
   generate_images(request, input);
-  std::vector<Path> files;
-  for (const Frame& frame : input.frames) {
+  for (std::size_t k = 0; k < files.size(); ++k) {
+    const Frame& frame = input.frames.at(k);
     Image<float> image(frame.width, frame.height);
     std::copy_n(&input.pixels[frame.offset], frame.pixels(), image.pixels.begin());
-    files.push_back(request.folder / fmt::format("image-{:04}.png", files.size() + 1));
-    write_png(files.back(), image);
+    write_png(files[k], image);
   }
   return files;
 }
