@@ -8,7 +8,6 @@
 #include "cli/command.hpp"
 #include "cli/solving.hpp"
 #include "cli/subtract.hpp"
-#include "harness/run/build_info.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -281,8 +280,7 @@ int hotpants_main(const Arguments& flags, const Arguments& command_line) {
     return flags.empty() ? exit_bad_input : exit_ok;
   }
   SubtractRequest request = line.parse();
-  request.version = revision().version;
-  request.command = command_line;
+  add_provenance(request, command_line);
   if (request.products.replaces != Products::Replaces::Nothing)
     request.products.replaces = Products::Replaces::AnyFits;
   Outputs outputs;

@@ -4,6 +4,7 @@
 
 #include "cli/common.hpp"
 #include "cli/solving.hpp"
+#include "harness/digest.hpp"
 #include "harness/results/json.hpp"
 #include "harness/run/build_info.hpp"
 #include "variants/subtraction/engine/settings.hpp"
@@ -95,8 +96,7 @@ class Subtract : public Command {
     }
     request_.products = {
         .difference = out_, .noise = noise_out_, .mask = mask_out_, .convolved = convolved_out_};
-    request_.version = revision().version;
-    request_.command = command_line;
+    add_provenance(request_, command_line);
 
     const SubtractReport report = subtract_files(request_, outputs);
     say_report(report, json_);
@@ -120,6 +120,12 @@ class Subtract : public Command {
 };
 
 }  // namespace
+
+void add_provenance(SubtractRequest& request, const std::vector<std::string>& command_line) {
+  request.version = revision().version;
+  request.command = command_line;
+  request.digest_of = [](const Path& input) { return Digest().add_file(input).hex(); };
+}
 
 void say_report(const SubtractReport& report, bool quiet) {
   if (!quiet) {

@@ -3,11 +3,11 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <zlib.h>
 
 #include <list>
 #include <regex>
 
-#include "harness/digest.hpp"
 #include "reprise/errors.hpp"
 #include "support/privacy.hpp"
 #include "support/text.hpp"
@@ -15,8 +15,12 @@
 namespace reprise::subtraction {
 namespace {
 
-// A digest of the name under which the image was written. Unlike the name, it always fits one card.
-constexpr const char* own_name_key = "NAMEDIG";
+// A checksum of the name under which the image was written. Unlike the name, it always fits one card.
+constexpr const char* own_name_key = "NAMECRC";
+
+std::string checksum_of(const std::string& name) {
+  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(name.data()), name.size()));
+}
 
 Path with_suffix(const Path& path, const char* suffix) {
   return path.empty() ? path : Path(path.string() + suffix);
@@ -31,8 +35,7 @@ bool is_fits(const Path& file) {
 bool is_product(const Path& file) {
   try {
     const FitsHeader header = FitsReader(file).header();
-    return header.text("SOFTNAME") == "reprise" &&
-           header.text(own_name_key) == Digest().add(base_name(file)).hex();
+    return header.text("SOFTNAME") == "reprise" && header.text(own_name_key) == checksum_of(base_name(file));
   } catch (const InputError&) {
     return false;
   }
@@ -172,7 +175,7 @@ class ProductWriter {
 
   void sign(FitsWriter& file) const {
     file.set("SOFTNAME", "reprise", "Made this image, by the HOTPANTS algorithm");
-    file.set(own_name_key, Digest().add(name_).hex(), "Digest of this file's name when written");
+    file.set(own_name_key, checksum_of(name_), "CRC-32 of this file's name when written");
   }
 
   void describe_run(FitsWriter& file) const {
@@ -190,7 +193,7 @@ class ProductWriter {
     file.set("TEMPLATE", base_name(request_.exposures[Template].image));
     file.set("DIFFIM", name_);
     for (const auto& [key, side] : {std::pair("TARGDIG", Science), std::pair("TMPLDIG", Template)})
-      file.set(key, Digest().add_file(split_file_part(request_.exposures[side].image).file).hex(),
+      file.set(key, request_.digest_of(split_file_part(request_.exposures[side].image).file),
                "Digest of that input's file");
     file.set("PHOTNORM", units_letter(), "Units: t template, i science, u unconvolved");
     file.set("NREGION", static_cast<int>(report_.regions.size()), "Regions fitted apart");

@@ -55,8 +55,10 @@ struct SubtractRequest {
   bool masks_cosmic_rays = true;
   bool rescale_flagged_noise = false;  ///< Raise the noise of flagged pixels to match their scatter.
   BackendChoice<Subtraction> backend;
-  std::string version;  ///< This and the command line go into the header.
+  // These go into the header.
+  std::string version;
   std::vector<std::string> command;
+  std::function<std::string(const Path& input)> digest_of;
 };
 
 struct RegionFit {
