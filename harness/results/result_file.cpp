@@ -280,6 +280,10 @@ void remove_folders(Case& one) {
 void remove_folders(Result& result) {
   result.command = without_folders(result.command);
   for (auto& [language, flags] : result.build.flags) flags = without_folders(flags);
+  for (std::optional<std::string>* cause :
+       {&result.machine.gpu_unavailable, &result.machine.gpu_probe_failure}) {
+    if (*cause) *cause = without_folders(**cause);
+  }
   for (Case& one : result.cases) remove_folders(one);
 }
 

@@ -20,7 +20,8 @@ void on_fatal_signal(int signal) {
   fatal_signal = signal;
   sem_post(&wake_up);
   // The thread that wrote to the closed pipe would otherwise go on, and report a failure.
-  while (signal == SIGPIPE) pause();
+  if (signal != SIGPIPE) return;
+  for (;;) pause();
 }
 
 void clean_up_when_woken() {
