@@ -47,6 +47,7 @@ class Accept : public Command {
     for (const std::string& result : results_) outputs.protect(result);
     if (write_) return write_spec();
     outputs.protect(spec_);
+    outputs.protect(nodes_);
     if (tolerance_percent_ >= 0)
       throw InputError("--tolerance goes with --write; a spec holds its own limits");
     const std::vector<Machine> machines = load_nodes(results_, !nodes_.empty());

@@ -126,6 +126,8 @@ int conclude(const Result& result, const Path& out) {
   static_cast<void>(std::fflush(stdout));
   say(fmt::format("Cases: {} passed, {} failed, {} skipped. Written to {}", passed, failed,
                   std::ssize(result.cases) - passed - failed, out.string()));
+  if (result.finished == false)
+    say("The result is still unfinished, as the run that was stopped asked for other cases too.");
   if (passed + failed == 0)
     throw InputError("nothing that was asked for can run here: " + result.cases.front().reason);
   return failed > 0 ? exit_failed_case : exit_ok;

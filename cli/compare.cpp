@@ -25,6 +25,7 @@ class Compare : public Command {
     if (json_ && output_.is_chosen())
       throw InputError("--json goes to standard output, without --format or --out");
     for (const std::string& result : results_) outputs.protect(result);
+    comparison_.protect_inputs(outputs);
     output_.prepare(outputs, "markdown");
     const ComparisonSettings settings = comparison_.settings();
     const std::vector<Machine> machines = load_machines(results_);

@@ -29,6 +29,8 @@ class ExtractionOptions {
     return pcasift::Extractor(settings_);
   }
 
+  void protect_inputs(Outputs& outputs) const { outputs.protect(settings_.projection); }
+
  private:
   pcasift::ExtractorSettings settings_;
   BackendOptions backend_;

@@ -26,6 +26,7 @@ class FindFeatures : public Command {
 
   int execute(const Arguments& /*command_line*/) override {
     Extractor extractor = extraction_.start();
+    extraction_.protect_inputs(outputs);
     const auto jobs =
         plan_feature_files({images_.begin(), images_.end()}, out_, lower_case(format_), outputs);
     write_feature_files(jobs, extractor, [&](const FeatureOutcome& outcome) { record(outcome); });

@@ -34,32 +34,47 @@ class Generate : public Command {
     Selection selection{.workloads = {workload.name}, .variants = {baseline_variant}};
     problem_.apply(selection);
     const std::vector<CaseKey> problems = plan_cases(selection);
-    for (std::size_t k = 0; k < problems.size(); ++k) {
-      const Path folder = problems.size() == 1 ? Path(folder_) : Path(folder_) / std::to_string(k + 1);
-      generate(workload, problems[k], folder);
+    for (const CaseKey& problem : problems) {
+      const Path folder =
+          problems.size() == 1 ? Path(folder_) : Path(folder_) / std::to_string(jobs_.size() + 1);
+      jobs_.push_back({.problem = problem,
+                       .folder = folder,
+                       .mark = Digest().add(describe_case(problem)).add(std::to_string(problem.seed)).hex()});
     }
+    for (const Job& job : jobs_) generate(workload, job);
     return exit_ok;
   }
 
  private:
+  struct Job {
+    CaseKey problem;
+    Path folder;
+    std::string mark;
+  };
+
+  static constexpr const char* kind = "what this problem generates";
+
   // The files have plain names, such as science.fits, that a user's own data may have too. So one that is
   // there is ours only if it is equal to the new one. Each is marked with its problem, so that any other is
-  // refused before the work.
-  void generate(const WorkloadEntry& workload, const CaseKey& problem, const Path& folder) {
-    make_folder(folder);
+  // refused before the work, in the folders of all problems at once.
+  void require_free(const std::string& name) {
+    if (outputs.overwrite || !free_names_.insert(name).second) return;
+    for (const Job& job : jobs_) {
+      if (std::error_code unreachable; std::filesystem::exists(job.folder / name, unreachable))
+        Outputs().claim(job.folder / name, kind,
+                        [&](const Path& file) { return may_have_mark(file, job.mark); });
+    }
+  }
 
-    const std::string mark = Digest().add(describe_case(problem)).add(std::to_string(problem.seed)).hex();
-    const std::string kind = "what this problem generates";
-    const auto require_free = [&](const std::string& name) {
-      Outputs trial;
-      trial.overwrite = outputs.overwrite;
-      trial.claim(folder / name, kind, [&](const Path& file) { return may_have_mark(file, mark); });
-    };
+  void generate(const WorkloadEntry& workload, const Job& job) {
+    const auto& [problem, folder, mark] = job;
+    make_folder(folder);
     const ScratchFolder staging(folder);
-    const std::vector<Path> files = workload.generate({.parameters = problem.parameters,
-                                                       .seed = problem.seed,
-                                                       .folder = staging.path(),
-                                                       .require_free = require_free});
+    const std::vector<Path> files =
+        workload.generate({.parameters = problem.parameters,
+                           .seed = problem.seed,
+                           .folder = staging.path(),
+                           .require_free = [this](const std::string& name) { require_free(name); }});
     for (const Path& file : files) {
       outputs.claim(folder / file.filename(), kind, [&](const Path& earlier) {
         return Digest().add_file(earlier).hex() == Digest().add_file(file).hex();
@@ -74,6 +89,8 @@ class Generate : public Command {
     }
   }
 
+  std::vector<Job> jobs_;
+  std::set<std::string> free_names_;
   std::string workload_;
   std::string folder_;
   ProblemOptions problem_;

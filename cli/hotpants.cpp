@@ -284,6 +284,7 @@ int hotpants_main(const Arguments& flags, const Arguments& command_line) {
   if (request.products.replaces != Products::Replaces::Nothing)
     request.products.replaces = Products::Replaces::AnyFits;
   Outputs outputs;
+  outputs.has_overwrite_option = false;
   say_report(subtract_files(request, outputs), line.verbosity == 0);
   return exit_ok;
 }

@@ -47,7 +47,11 @@ class MatchImages : public Command {
 
   int execute(const Arguments& /*command_line*/) override {
     for (const Picture& side : sides_) outputs.protect(side.file);
-    listing_.prepare(outputs, R"(x1,y1,x2|\{\s*"matches")");
+    outputs.protect(homography_file_);
+    extraction_.protect_inputs(outputs);
+    listing_.prepare(
+        outputs,
+        R"re(x1,y1,x2,y2,index1,index2,distance,ratio(,correct)?\n|\{\s*"matches": \d+,\s*"(correct|keypoints)")re");
     if (!homography_file_.empty()) homography_.emplace(homography_file_);
     Extractor extractor = extraction_.start();
     for (Picture& side : sides_) read(side, extractor);

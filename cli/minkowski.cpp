@@ -64,8 +64,12 @@ class MeasureVolume : public Command {
   }
 
   int execute(const Arguments& /*command_line*/) override {
-    outputs.protect(file_);
-    listing_.prepare(outputs, R"(threshold,volume|\[?\s*\{\s*"threshold")");
+    const bool is_pattern = file_.find_first_of("*?") != std::string::npos;
+    outputs.protect(is_pattern ? std::filesystem::absolute(file_).parent_path() : Path(file_));
+    listing_.prepare(
+        outputs,
+        R"(threshold,volume,surface,mean_curvature,euler_6,euler_26,nan_voxels(\n|,pattern|,spacing_x)|)"
+        R"(\[?\s*\{\s*"threshold": [^,]*,\s*"volume": [^,]*,\s*"surface": [^,]*,\s*"mean_curvature")");
     if (histogram_ && listing_.is_table()) throw InputError("--histogram needs --json or --csv");
     complete_request();
     request_.backend = backend_.apply<Minkowski>();

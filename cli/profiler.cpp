@@ -85,6 +85,7 @@ int Profiler::run(const ProfileRequest& request, const Arguments& program, Outpu
   if (!is_compute && tool != "nsys") throw InputError("--tool is '" + tool + "', but must be nsys or ncu");
   if (is_compute && !on_gpu)
     throw InputError("--tool ncu is for kernels, and " + key.variant + " has none; try nsys or --trace");
+  if (out == "-") throw InputError("--out must be a file, which " + tool + " writes");
   const std::string ending = "." + tool + "-rep";
   std::string report = out.empty() ? timeline::filter_safe(key.workload + "-" + key.variant) : out;
   if (!report.ends_with(ending)) report += ending;

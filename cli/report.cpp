@@ -37,9 +37,10 @@ class Report : public Command {
   int execute(const Arguments& /*command_line*/) override {
     if (json_ && (output_.is_chosen() || as_cluster_ || !nodes_.empty()))
       throw InputError("--json goes to standard output, without --format, --out, --cluster or --nodes");
-    for (const Arguments& inputs : {results_, papers_}) {
+    for (const Arguments& inputs : {results_, papers_, {nodes_}}) {
       for (const std::string& input : inputs) outputs.protect(input);
     }
+    comparison_.protect_inputs(outputs);
     // HTML is of no use on a terminal.
     output_.prepare(outputs, isatty(STDOUT_FILENO) != 0 && !output_.is_chosen() ? "markdown" : "html");
     const ComparisonSettings settings = comparison_.settings();
@@ -53,7 +54,7 @@ class Report : public Command {
     join_parts(machines);
     const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
     // Only the report on a cluster has a place for a node whose file cannot be read.
-    if (!is_cluster || json_) leave_out_unreadable(machines);
+    const auto left_out = !is_cluster || json_ ? leave_out_unreadable(machines) : std::vector<std::string>();
     const Catalogue catalogue = make_catalogue();
     const auto reproduced = [&] {
       std::vector<Reproduction> found = find_reproductions(machines, papers, catalogue);
@@ -76,13 +77,18 @@ class Report : public Command {
       const double tolerance = (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100;
       output_.deliver(report_on_cluster(machines, examine_cluster(machines, expected, tolerance)));
     } else {
-      output_.deliver(report_on(machines, reproduced(), catalogue, settings));
+      Document document = report_on(machines, reproduced(), catalogue, settings);
+      if (!left_out.empty()) document.heading(2, "Files that are left out");
+      document.list("", left_out);
+      output_.deliver(document);
     }
     return exit_ok;
   }
 
  private:
-  static void leave_out_unreadable(std::vector<Machine>& machines) {
+  // Returns a line for each.
+  static std::vector<std::string> leave_out_unreadable(std::vector<Machine>& machines) {
+    std::vector<std::string> lines;
     const auto is_unreadable = [](const Machine& machine) { return !machine.unreadable.empty(); };
     for (const Machine& machine : machines) {
       if (!is_unreadable(machine)) continue;
@@ -90,8 +96,10 @@ class Report : public Command {
       const std::string message = file.string() + ": " + machine.unreadable;
       if (std::ranges::all_of(machines, is_unreadable)) throw InputError(message);
       say("This is left out: " + message);
+      lines.push_back(file.filename().string() + ": " + machine.unreadable);
     }
     std::erase_if(machines, is_unreadable);
+    return lines;
   }
 
   Arguments results_;

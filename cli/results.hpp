@@ -14,6 +14,7 @@ Catalogue make_catalogue();
 class ComparisonOptions {
  public:
   void add_to(std::vector<Option>& options);
+  void protect_inputs(Outputs& outputs) const { outputs.protect(prices_); }
   /// Throws InputError.
   [[nodiscard]] ComparisonSettings settings() const;
 

@@ -63,7 +63,13 @@ class Search : public Command {
     if (parameter_options_.was_given("sigma") && parameter_options_.was_given("false_alarms"))
       throw InputError("give --sigma or --false-alarms, not both");
     outputs.protect(file_);
-    listing_.prepare(outputs, R"(frequency_hz,period_s|\{\s*"candidates")");
+    outputs.protect(Path(file_).replace_extension(".inf"));
+    for (const Arguments& lists : {ignored_, masked_channels_}) {
+      for (const std::string& list : lists) outputs.protect(list);
+    }
+    listing_.prepare(
+        outputs, R"(frequency_hz,period_s,z,dm,harmonics,power,sigma,false_alarms\n|)"
+                 R"re(\{\s*"candidates": \[(\],\s*"file"|\s*\{\s*"frequency_hz": [^,]*,\s*"period_s"))re");
     complete_request();
     request_.backend = backend_.apply<PulsarSearch>();
     const SearchReport report = search_file(request_, outputs, [&](const SearchPlan& plan) {

@@ -29,12 +29,12 @@ void Outputs::claim(const Path& path, const std::string& kind,
   if (!claimed_.insert(identity).second) throw InputError(path.string() + ": is named for two outputs");
   require_writable(path);
   has_standard_output_ = has_standard_output_ || destination.descriptor == STDOUT_FILENO;
-  if (destination.is_stream || overwrite || !std::filesystem::exists(path) || std::filesystem::is_empty(path))
-    return;
-  if (!is_ours(path))
-    throw InputError(
-        fmt::format("{}: is not {}, so it is left as it is; choose another name, or give --overwrite",
-                    path.string(), kind));
+  if (destination.is_stream || !std::filesystem::exists(path) || std::filesystem::is_empty(path)) return;
+  const bool may_be_an_input = inputs_.contains(identity_of(destination.file.parent_path()));
+  if ((overwrite && !may_be_an_input) || is_ours(path)) return;
+  throw InputError(fmt::format("{}: is not {}{}, so it is left as it is; choose another name{}",
+                               path.string(), kind, may_be_an_input ? ", and may be an input" : "",
+                               has_overwrite_option && !may_be_an_input ? ", or give --overwrite" : ""));
 }
 
 }  // namespace reprise

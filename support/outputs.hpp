@@ -11,7 +11,8 @@ namespace reprise {
 
 class Outputs {
  public:
-  /// No output may be this file, under any name. Call it before claim().
+  /// No output may be this file, under any name. In an input folder, `overwrite` does not apply. Call it
+  /// before claim().
   void protect(const Path& input);
 
   /// Throws InputError if `path` cannot be written, is an input, or has been claimed already. Unless
@@ -23,6 +24,7 @@ class Outputs {
   [[nodiscard]] std::FILE* console() const { return has_standard_output_ ? stderr : stdout; }
 
   bool overwrite = false;
+  bool has_overwrite_option = true;  ///< Whether a refusal may suggest it.
 
  private:
   std::set<std::string> inputs_;

@@ -134,6 +134,7 @@ WriteLock::WriteLock(const Path& file) {
     lock_ = open_lock(path_, O_CREAT);
     if (!lock_.is_open()) throw_file_error(path_, "be written");
     if (try_lock(lock_) ? is_still_named(lock_, path_) : errno != EWOULDBLOCK) {
+      fchmod(lock_.number(), 0666);  // Another user of the folder can then take over from a dead run.
       sign(lock_);
       live_scratch().paths.insert(path_);
       return;

@@ -61,10 +61,10 @@ static void from_json(const Json& in, InputFile& input) {
 }
 
 static void to_json(Json& out, const Sampling& sampling) {
-  out = {{"samples", sampling.samples}, {"launches", sampling.launches}};
+  out = {{"samples", sampling.samples}, {"launches", sampling.launches}, {"sustain_s", sampling.sustain_s}};
 }
 static void from_json(const Json& in, Sampling& sampling) {
-  sampling = {.samples = in.at("samples"), .launches = in.at("launches")};
+  sampling = {.samples = in.at("samples"), .launches = in.at("launches"), .sustain_s = in.at("sustain_s")};
 }
 
 static void to_json(Json& out, const Check& check) {
@@ -288,8 +288,7 @@ void remove_folders(Result& result) {
 }
 
 Result read_result(const Path& path) {
-  constexpr std::uintmax_t limit_mib =
-      4096;  // The largest sweep, with all its samples, takes a tenth of this.
+  constexpr std::uintmax_t limit_mib = 4096;  // A large sweep is over the usual limit for text.
   const Json document = parse_json(read_text_file(path, limit_mib), path);
   try {
     const int schema = document.at("schema");
@@ -304,6 +303,7 @@ Result read_result(const Path& path) {
                   .cases = document.at("cases")};
     get(document, "started", result.started);
     get(document, "finished", result.finished);
+    get(document, "unfinished_cases", result.unfinished_cases);
     get(document, "sampling", result.sampling);
     get(document, "file_systems", result.file_systems);
     return result;
@@ -322,6 +322,7 @@ void write_result(const Path& path, const Result& result) {
   put(document, "sampling", result.sampling);
   put(document, "file_systems", result.file_systems);
   document["cases"] = result.cases;
+  if (!result.unfinished_cases.empty()) document["unfinished_cases"] = result.unfinished_cases;
   write_text_file(path, to_text(document));
 }
 

@@ -1,6 +1,7 @@
 // Reading and writing result files. docs/results.md and results/schema.json describe the format.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,9 @@ constexpr int result_schema = 1;
 
 /// The options that say how thoroughly a run measures its cases.
 struct Sampling {
-  int samples = 0;  ///< For each launch; 0 if the number was left to the sampler.
-  int launches = 1;
+  int samples = 0;   ///< For each launch; 0 if the number was left to the sampler.
+  int launches = 1;  ///< 0 if the number follows the verdicts that are open.
+  double sustain_s = 0;
   bool operator==(const Sampling&) const = default;
 };
 
@@ -29,6 +31,8 @@ struct Result {
   // A file may lack these.
   std::optional<std::string> started;  ///< In UTC, as in "2026-03-01T12:00:00Z".
   std::optional<bool> finished;        ///< Whether all that was asked for has been run.
+  /// A digest of the key of each case that was asked for by a run that has not finished.
+  std::set<std::string> unfinished_cases;
   std::optional<Sampling> sampling;
   /// The type of file system, such as "ext4", under the scratch folder and under each input file.
   std::optional<std::map<std::string, std::string>> file_systems;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "harness/digest.hpp"
 #include "reprise/errors.hpp"
+#include "support/privacy.hpp"
 #include "support/staged_file.hpp"
 
 namespace reprise {
@@ -16,23 +18,42 @@ bool has_content(const Path& file) {
 
 double sustained_seconds(const Case& one) { return one.sustained ? one.sustained->seconds.value_or(0) : 0; }
 
-void require_resumable(const Result& earlier, const Result& now, const RunOptions& options) {
-  const auto refuse = [&](const std::string& what) {
-    throw InputError(fmt::format("{}: cannot resume, as it was made {}; choose another --out",
-                                 options.out.string(), what));
-  };
-  if (earlier.build != now.build) refuse("by another build");
-  if (describe_hardware(earlier.machine) != describe_hardware(now.machine)) refuse("on other hardware");
+std::string digest_of(const CaseKey& key) {
+  Digest digest;
+  digest.add(fmt::format("{} {} {} {} {} {}", key.workload, key.variant, to_string(key.parameters), key.seed,
+                         key.threads, key.device));
+  for (const auto& [name, input] : key.inputs) digest.add(name).add(input.digest);
+  return digest.hex();
+}
+
+bool has_other_cases(const Result& result, const std::vector<CaseKey>& cases) {
+  const std::set<CaseKey> asked(cases.begin(), cases.end());
+  return std::ranges::any_of(result.cases, [&](const Case& one) { return !asked.contains(one.key); });
+}
+
+// Returns how the earlier result was made, if that keeps this run from adding to it.
+std::string why_not_resumable(const Result& earlier, const Result& now, const std::vector<CaseKey>& cases,
+                              const RunOptions& options) {
+  if (earlier.build != now.build) return "by another build";
+  if (describe_hardware(earlier.machine) != describe_hardware(now.machine)) return "on other hardware";
   const Sampling before = earlier.sampling.value_or(Sampling{});
+  if (options.sustain_s > 0 && options.sustain_s != before.sustain_s) return "with another --sustain";
   if (options.samples > 0 && before.samples != options.samples)
-    refuse(before.samples == 0 ? "without --samples" : fmt::format("with --samples {}", before.samples));
-  if (options.processes_were_given && before.launches > options.processes)
-    refuse(fmt::format("with --launches {}", before.launches));
-  for (const Case& one : earlier.cases) {
-    if (options.sustain_s > 0 && one.status == Status::Passed &&
-        std::abs(sustained_seconds(one) - options.sustain_s) > 1e-6)
-      refuse("with another --sustain");
+    return before.samples == 0 ? "without --samples" : fmt::format("with --samples {}", before.samples);
+  if (options.processes_were_given && options.processes != before.launches) {
+    if (options.processes < before.launches) return fmt::format("with --launches {}", before.launches);
+    if (has_other_cases(earlier, cases))
+      return "with other --launches, and has cases that this command leaves out";
   }
+  for (const auto& [name, input] : cases.front().inputs) {
+    for (const Case& one : earlier.cases) {
+      const auto old = one.key.inputs.find(name);
+      if (old != one.key.inputs.end() && old->second.file == base_name(input.file) &&
+          old->second.digest != input.digest)
+        return "from another version of " + old->second.file;
+    }
+  }
+  return {};
 }
 
 // A later result supersedes an earlier one if it has measured all of it again, as thoroughly, on the same
@@ -48,7 +69,10 @@ bool supersedes(const Result& later, const Result& earlier) {
     const auto found = repeats.find(one.key);
     if (found == repeats.end()) return false;
     const Case& repeat = *found->second;
-    if (one.failed()) return repeat.status != Status::Skipped;
+    // The record of a fault that comes and goes is worth keeping.
+    const bool is_mended =
+        repeat.status == Status::Passed && (one.status == Status::TimedOut || later.build != earlier.build);
+    if (one.failed()) return repeat.status == one.status || is_mended;
     const bool is_as_thorough =
         later.sampling == earlier.sampling || (repeat.total.samples.size() >= one.total.samples.size() &&
                                                repeat.process_count() >= one.process_count());
@@ -60,52 +84,79 @@ bool supersedes(const Result& later, const Result& earlier) {
 }  // namespace
 
 ResultStore::ResultStore(const RunOptions& options, const Progress& progress)
-    : options_(options), progress_(progress), is_stream_(Destination(options.out).is_stream) {
+    : options_(options),
+      progress_(progress),
+      file_(follow_links(options.out)),
+      is_stream_(Destination(options.out).is_stream) {
   if (is_stream_) {
     if (options.resume)
       throw InputError("--resume needs a file, and " + options.out.string() + " is a stream");
     return;
   }
   lock_.emplace(options.out);
-  if (!has_content(options.out) || (options.overwrite && !options.resume)) return;
+  if (!has_content(options.out)) return;
   try {
     earlier_ = read_result(options.out);
   } catch (const InputError& error) {
+    if (options.overwrite) return;
     throw InputError(fmt::format("{}; it is left as it is, so choose another --out", error.what()));
   }
+  if (options.resume) return;
+  // From here on, a run that is stopped must not leave the earlier cases to pass for its own.
+  copy_earlier();
+  write_result(options.out, {.build = earlier_->build, .machine = earlier_->machine, .finished = false});
+  needs_copies_ = !options.overwrite && !earlier_->cases.empty();
 }
 
 ResultStore::~ResultStore() {
   if (copies_.empty()) return;
+  std::error_code error;
+  if (has_given_up_ && !has_written_cases_) {
+    std::filesystem::rename(copies_.front(), file_, error);
+    needs_copies_ = static_cast<bool>(error);
+  }
   if (needs_copies_) {
     progress_.kept_earlier(copies_.front());
     return;
   }
-  std::error_code ignored;
-  for (const Path& copy : copies_) std::filesystem::remove(copy, ignored);
-  std::filesystem::remove(copies_.front().parent_path(), ignored);  // This fails unless the folder is empty.
+
+  for (const Path& copy : copies_) std::filesystem::remove(copy, error);
+  std::filesystem::remove(copies_.front().parent_path(), error);  // This fails unless the folder is empty.
 }
 
-Result ResultStore::begin(Result fresh) {
-  if (!earlier_) {
-    if (!is_stream_ && !has_content(options_.out)) write_result(options_.out, fresh);
-    return fresh;
-  }
-  if (!options_.resume) {
+Result ResultStore::begin(Result fresh, const std::vector<CaseKey>& cases) {
+  const bool resumes =
+      options_.resume && earlier_ && (!earlier_->cases.empty() || !earlier_->unfinished_cases.empty());
+  Result result = resumes ? resume(fresh, cases) : std::move(fresh);
+  for (const CaseKey& key : cases) result.unfinished_cases.insert(digest_of(key));
+  // A file that is no result has no copy, and so stays until there is a case to put in its place.
+  if (!is_stream_ && (earlier_ ? !resumes : !has_content(options_.out))) write_result(options_.out, result);
+  if (options_.resume) earlier_.reset();
+  return result;
+}
+
+Result ResultStore::resume(const Result& fresh, const std::vector<CaseKey>& cases) {
+  Result result = earlier_.value_or(Result{});
+  if (const std::string how = why_not_resumable(result, fresh, cases, options_); !how.empty())
+    throw InputError(fmt::format("{}: cannot resume, as it was made {}; choose another --out",
+                                 options_.out.string(), how));
+  // The reports will then be on this command's cases alone.
+  if (!options_.overwrite && std::ranges::any_of(options_.companions, has_content) &&
+      has_other_cases(result, cases)) {
     copy_earlier();
-    return fresh;
+    needs_copies_ = true;
   }
-  require_resumable(*earlier_, fresh, options_);
-  Result result = std::move(*earlier_);
-  earlier_.reset();
-  if (result.file_systems && fresh.file_systems) result.file_systems->merge(*fresh.file_systems);
+  if (result.file_systems && fresh.file_systems)
+    result.file_systems->insert(fresh.file_systems->begin(), fresh.file_systems->end());
   if (!options_.label.empty() && result.machine.name != options_.label) {
     result.machine.name = options_.label;
     result.command = fresh.command;
   }
-  Sampling sampling = result.sampling.value_or(Sampling{});
-  sampling.launches = std::max(sampling.launches, options_.processes);
-  result.sampling = sampling;
+  if (std::optional<Sampling>& sampling = result.sampling; sampling && options_.processes_were_given) {
+    sampling->launches = options_.processes;
+  } else if (sampling && sampling->launches == 1 && options_.worth_pooling) {
+    sampling->launches = 0;  // A run that follows the verdicts starts with one launch too.
+  }
   result.finished = false;
   progress_.resumed(result);
   return result;
@@ -124,12 +175,13 @@ void ResultStore::copy_earlier() {
       files, [&](const Path& file) { return std::filesystem::exists(copy_of(file, number)); }))
     ++number;
   for (const Path& file : files) {
-    const StagedFile copy(copy_of(file, number));
+    // Outputs are replaced and never rewritten, so a second link is a copy that keeps the owner and the
+    // access list.
+    const Path copy = copy_of(file, number);
     std::error_code error;
-    if (!std::filesystem::copy_file(file, copy.path(), error))
-      throw_file_error(copy.destination(), "be written", error);
-    copy.commit();
-    copies_.push_back(copy.destination());
+    std::filesystem::create_hard_link(follow_links(file), copy, error);
+    if (error && !std::filesystem::copy_file(file, copy, error)) throw_file_error(copy, "be written", error);
+    copies_.push_back(copy);
   }
 }
 
@@ -143,21 +195,33 @@ void ResultStore::update(Result& result) {
 }
 
 void ResultStore::flush(Result& result) {
-  if (changes_ == 0 || (is_stream_ && result.finished != true)) return;
+  if (changes_ == 0 || is_stream_) return;
   const Stopwatch watch;
   assign_speedups(result.cases);
   write_result(options_.out, result);
-  needs_copies_ = true;
+  has_written_cases_ = true;
   changes_ = 0;
   write_s_ = watch.seconds();
   since_write_ = {};
 }
 
-void ResultStore::finish(Result& result) {
-  result.finished = true;
-  ++changes_;
+void ResultStore::finish(Result& result, const std::vector<CaseKey>& cases) {
+  for (const CaseKey& key : cases) result.unfinished_cases.erase(digest_of(key));
+  const int launches = result.sampling.value_or(Sampling{}).launches;
+  for (const Case& one : result.cases) {
+    if (one.status != Status::Passed || one.process_count() == launches)
+      result.unfinished_cases.erase(digest_of(one.key));
+  }
+  result.finished = result.unfinished_cases.empty();
+  assign_speedups(result.cases);
+  write_result(options_.out, result);
+  changes_ = 0;
+  if (earlier_ && supersedes(result, *earlier_)) needs_copies_ = false;
+}
+
+void ResultStore::give_up(Result& result) {
+  has_given_up_ = true;
   flush(result);
-  needs_copies_ = earlier_ && !supersedes(result, *earlier_);
 }
 
 }  // namespace reprise

@@ -13,6 +13,7 @@
 #include "harness/machine/placement.hpp"
 #include "harness/results/floor.hpp"
 #include "harness/run/build_info.hpp"
+#include "harness/run/child_process.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
 #include "harness/run/problem.hpp"
@@ -57,13 +58,22 @@ void add_input_digests(std::vector<CaseKey>& cases) {
   }
 }
 
+bool can_run(const CaseKey& key, const MachineRecord& machine) {
+  return !machine.gpu_unavailable || !uses_gpu(unrun_case(key).needs);
+}
+
 Result start_result(const std::vector<CaseKey>& cases, const RunOptions& options) {
   Result result{.build = describe_build(),
                 .machine = describe_machine_in_child(options.device),
                 .command = options.command,
                 .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                 .finished = false,
-                .sampling = Sampling{.samples = options.samples, .launches = options.processes}};
+                .sampling = Sampling{.samples = options.samples,
+                                     .launches = options.worth_pooling ? 0 : options.processes,
+                                     .sustain_s = options.sustain_s}};
+  if (std::ranges::none_of(cases, [&](const CaseKey& key) { return can_run(key, result.machine); }))
+    throw InputError("nothing that was asked for can run here: " +
+                     result.machine.gpu_unavailable.value_or(""));
   remove_folders(result);
   if (!options.label.empty()) result.machine.name = options.label;
   auto& file_systems = result.file_systems.emplace();
@@ -76,8 +86,13 @@ Result start_result(const std::vector<CaseKey>& cases, const RunOptions& options
   return result;
 }
 
-bool can_run(const CaseKey& key, const MachineRecord& machine) {
-  return !machine.gpu_unavailable || !uses_gpu(unrun_case(key).needs);
+// A resumed run measures as its file's cases were measured.
+void follow(const Sampling& sampling, RunOptions& options) {
+  options.samples = sampling.samples;
+  options.sustain_s = sampling.sustain_s;
+  if (sampling.launches == 0) return;
+  options.processes = sampling.launches;
+  options.worth_pooling = nullptr;
 }
 
 // Decides the order of a run's processes, and keeps its file up to date. Every case gets its first process
@@ -140,6 +155,8 @@ class Schedule {
     }
     const auto [place, is_new] = places_.emplace(key, result_.cases.size());
     Case& kept = is_new ? result_.cases.emplace_back() : result_.cases[place->second];
+    std::ranges::copy_if(kept.notes, std::back_inserter(outcome.notes),
+                         [](const std::string& note) { return note.starts_with("an earlier try"); });
     if (kept.failed())
       outcome.notes.push_back(fmt::format("an earlier try was {}: {}", to_string(kept.status), kept.reason));
     kept = std::move(outcome);
@@ -220,27 +237,24 @@ class Schedule {
 
 Result run_cases(std::vector<CaseKey> cases, RunOptions options, const Progress& progress) {
   ResultStore store(options, progress);
-  add_input_digests(cases);
-  // A signal stays blocked until the next wait for a child, which throws, so that the result is written
-  // first.
-  const BlockedSignals signals;
-  Result result = start_result(cases, options);
-  if (std::ranges::none_of(cases, [&](const CaseKey& key) { return can_run(key, result.machine); }))
-    throw InputError("nothing that was asked for can run here: " +
-                     result.machine.gpu_unavailable.value_or(""));
-  result = store.begin(std::move(result));
-  const Sampling sampling = result.sampling.value_or(Sampling{});
-  options.samples = sampling.samples;
-  options.processes = sampling.launches;
-  options.most_processes = std::max(options.most_processes, sampling.launches);
+  Result result;
   try {
+    add_input_digests(cases);
+    // A signal stays blocked until the next wait for a child, which throws, so that the result is written
+    // first.
+    const BlockedSignals signals;
+    result = store.begin(start_result(cases, options), cases);
+    follow(result.sampling.value_or(Sampling{}), options);
     Schedule(cases, options, progress, store, result).run();
-  } catch (...) {
+    store.finish(result, cases);
+    return result;
+  } catch (const Interrupted&) {
     store.flush(result);
     throw;
+  } catch (...) {
+    store.give_up(result);
+    throw;
   }
-  store.finish(result);
-  return result;
 }
 
 }  // namespace reprise

@@ -17,7 +17,7 @@ struct RunOptions {
   bool redo_failed = false;  ///< With `resume`, keep only the cases that passed.
   int samples = 0;           ///< For each process; 0 leaves the number to the sampler.
   int processes = 1;         ///< How many processes take samples of each case. The option is --launches.
-  bool processes_were_given = false;  ///< If not, a resumed run takes at least as many as it had.
+  bool processes_were_given = false;  ///< If not, a resumed run takes the number from its file.
   /// Gives the number of samples that a case needs from all its processes together, or 0 if that is not
   /// fixed. `samples` overrides it.
   std::function<int(const CaseKey&)> replicates = [](const CaseKey&) { return 0; };

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <thread>
 
+#include "reprise/errors.hpp"
 #include "support/scratch.hpp"
 
 namespace reprise {
@@ -53,7 +55,11 @@ void clean_up_on_signals() {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
-  std::thread(clean_up_when_woken).detach();
+  try {
+    std::thread(clean_up_when_woken).detach();
+  } catch (const std::system_error&) {
+    throw InputError("no thread can be started, as the limit on this job's memory or processes is too low");
+  }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU}) {
     if (handler_of(signal) == SIG_DFL) static_cast<void>(std::signal(signal, on_fatal_signal));

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <exception>
+#include <fstream>
 #include <functional>
 #include <set>
 
+#include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
 #include "support/privacy.hpp"
 #include "support/text.hpp"
@@ -20,6 +22,15 @@ namespace fs = std::filesystem;
 // More files than this are taken to be a cluster, and are never joined.
 constexpr std::size_t most_parts = 5 * most_side_by_side;
 
+// A spec or an export may lie among the results. A file that was cut short is not JSON, and so is not passed
+// over.
+bool is_other_json(const Path& file) {
+  if (read_start(file, 64).find("\"schema\"") != std::string::npos) return false;
+  const Json document =
+      Json::parse(std::ifstream(file), nullptr, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  return document.is_object() && !document.contains("schema");
+}
+
 std::vector<Path> result_files(const std::vector<std::string>& names) {
   std::vector<Path> files;
   for (const std::string& name : names) {
@@ -31,7 +42,8 @@ std::vector<Path> result_files(const std::vector<std::string>& names) {
     std::set<Path> found;
     for (const auto& entry : fs::directory_iterator(name, error)) {
       const std::string file = lower_case(entry.path().filename());
-      if (file.ends_with(".json") && !file.starts_with('.') && file != "schema.json" && file != "spec.json")
+      if (file.ends_with(".json") && !file.starts_with('.') && file != "schema.json" && file != "spec.json" &&
+          !is_other_json(entry.path()))
         found.insert(entry.path());
     }
     // A cluster none of whose nodes has answered is not bad input.
@@ -50,14 +62,14 @@ void keep_totals_only(Case& one) {
   for (StageTiming& stage : one.stages) stage.timing.samples = std::vector<double>();
 }
 
-// Names each machine by the first of these that no other machine shares: its host name, its file's name, or
-// that name with the name of its folder.
+// Names each machine by the first of these that no other machine shares: its host name, its file's name, or a
+// short name as it was typed, such as old/result.json. Any longer one could show who or where its user is.
 void give_names(std::vector<Machine>& machines) {
   const auto choice = [](const Machine& machine, int kind) {
     const Path& file = machine.sources[0].file;
     if (machine.sources.size() > 1) return machine.host.empty() ? machine.hardware : machine.host;
-    return kind == 0 ? machine.host
-                     : (kind == 1 ? file.stem() : base_name(file.parent_path()) / file.filename()).string();
+    const bool is_short = file.is_relative() && !file.parent_path().has_parent_path();
+    return kind == 0 ? machine.host : (kind == 2 && is_short ? file : file.stem()).string();
   };
   std::array<std::map<std::string, int>, 3> uses;
   for (const Machine& machine : machines) {
@@ -144,7 +156,7 @@ std::vector<Machine> load_machines(const std::vector<std::string>& names) {
 std::vector<Machine> load_nodes(const std::vector<std::string>& names, bool is_cluster) {
   const std::vector<Path> files = result_files(names);
   return load_files(files, [&](const Path& file) {
-    return is_cluster || files.size() > most_side_by_side || std::ranges::count(names, file.string()) == 0;
+    return is_cluster || files.size() > 2 || std::ranges::count(names, file.string()) == 0;
   });
 }
 

@@ -39,7 +39,7 @@ constexpr std::size_t most_side_by_side = 6;
 std::vector<Machine> load_machines(const std::vector<std::string>& names);
 
 /// The same, but a file that cannot be read gives a machine that says why. That holds for a folder's files,
-/// and for all files of a cluster, which `is_cluster` or their number shows.
+/// and for any file if there are three or more or `is_cluster` is set.
 std::vector<Machine> load_nodes(const std::vector<std::string>& names, bool is_cluster);
 
 /// Joins machines that have the same host and hardware and share no case, as when each paper has its own

@@ -59,12 +59,51 @@ TEST_F(LongRuns, ResumeMixesNoWaysOfSamplingAndTakesANewLabel) {
   expect_refusal(run("--variant z-right --launches 1 --resume"), "with --launches 2");
   EXPECT_EQ(run("--variant serial --resume").status, 0);
   EXPECT_EQ(result().cases.at(1).total.samples.size(), 4) << "what is not given is taken from the file";
-  EXPECT_EQ(run("--variant z-right --samples 2 --launches 3 --resume").status, 0);
-  EXPECT_EQ(result().cases.at(0).total.samples.size(), 6);
+  expect_refusal(run("--variant z-right --launches 3 --resume"), "leaves out");
+  EXPECT_EQ(run("--variant z-right --variant serial --samples 2 --launches 3 --resume").status, 0);
+  for (const Case& one : result().cases) EXPECT_EQ(one.total.samples.size(), 6);
   EXPECT_EQ(result().machine.name, "old");
   EXPECT_EQ(run("--variant z-right --samples 2 --launches 3 --resume --label new").status, 0);
   EXPECT_EQ(result().machine.name, "new");
   EXPECT_THAT(result().command, ::testing::Not(::testing::Contains("old")));
+}
+
+TEST_F(LongRuns, AStoppedRunIsFinishedOnlyByMeasuringWhatItAskedFor) {
+  const std::string line = "--variant waits-at-gate --variant z-right --samples 1";
+  ASSERT_EQ(run(line).status, 0);
+  const std::string first = read_text_file(file("result.json"));
+  const pid_t harness =
+      start({"REPRISE_TEST_GATE=gate", built("reprise-faulty"), "run", "toy", "--variant", "waits-at-gate",
+             "--variant", "z-right", "--samples", "1", "--sustain", "0.1"});
+  EXPECT_TRUE(comes_true([&] { return std::filesystem::exists(file("gate")); }));
+  kill(harness, SIGKILL);
+  EXPECT_EQ(finish(harness).status, -SIGKILL);
+  EXPECT_EQ(read_text_file(file("earlier/result-1.json")), first);
+  EXPECT_THAT(result().cases, ::testing::IsEmpty());
+
+  EXPECT_THAT(run("--variant z-right --resume").err, HasSubstr("still unfinished"));
+  EXPECT_EQ(result().finished, false);
+  EXPECT_EQ(run("--variant waits-at-gate --resume").status, 0);
+  EXPECT_EQ(result().finished, true);
+  for (const Case& one : result().cases) EXPECT_TRUE(one.sustained) << "--sustain is taken from the file";
+}
+
+TEST_F(LongRuns, AFailureIsNotForgotten) {
+  const Arguments wrong{"REPRISE_TEST_HEALTH=wrong",
+                        built("reprise-faulty"),
+                        "run",
+                        "toy",
+                        "--variant",
+                        "health",
+                        "--samples",
+                        "1"};
+  ASSERT_EQ(finish(start(wrong)).status, 1);
+  EXPECT_EQ(run("--variant health --redo-failed --timeout 0.001").status, 1);
+  EXPECT_EQ(run("--variant health --resume").status, 0);
+  EXPECT_THAT(result().cases.at(0).notes, ::testing::Contains(HasSubstr("an earlier try was wrong")));
+  ASSERT_EQ(finish(start(wrong)).status, 1);
+  EXPECT_EQ(run("--variant health --samples 1").status, 0);
+  EXPECT_EQ(read_result(file("earlier/result-2.json")).cases.at(0).status, Status::Wrong);
 }
 
 TEST_F(LongRuns, AnUnfinishedOrCutNodeFailsAlone) {
@@ -75,8 +114,8 @@ TEST_F(LongRuns, AnUnfinishedOrCutNodeFailsAlone) {
   stopped.finished = false;
   write_result(file("nodes/stopped.json"), stopped);
   std::filesystem::resize_file(file("nodes/cut.json"), 300);
-  write_text_file(file("spec.json"), R"({"limits": [{"workload": "w", "variant": "v"}]})");
-  const Outcome accepted = reprise("accept spec.json nodes");
+  write_text_file(file("nodes/limits.json"), R"({"limits": [{"workload": "w", "variant": "v"}]})");
+  const Outcome accepted = reprise("accept nodes/limits.json nodes");
   EXPECT_EQ(accepted.status, 1);
   for (const char* line :
        {"stopped: a finished run", "cut: a result: its file cannot be read", "Nodes with one: 2 of 3"})
@@ -87,7 +126,9 @@ TEST_F(LongRuns, AnUnfinishedOrCutNodeFailsAlone) {
   const Outcome side_by_side = reprise("report nodes --format markdown");
   EXPECT_EQ(side_by_side.status, 0);
   EXPECT_THAT(side_by_side.err, HasSubstr("left out: nodes/cut.json"));
-  expect_refusal(reprise("accept spec.json nodes/cut.json"), "cut.json");
+  EXPECT_THAT(side_by_side.out, HasSubstr("cut.json: not valid JSON"));
+  EXPECT_EQ(reprise("report nodes/good.json nodes/cut.json nodes/stopped.json").status, 0);
+  expect_refusal(reprise("accept nodes/limits.json nodes/cut.json"), "cut.json");
   expect_refusal(reprise("report nodes/good.json nodes/cut.json"), "cut.json");
 }
 
@@ -95,7 +136,7 @@ TEST_F(LongRuns, ALargeResultIsWrittenInStepsAndWholeInTheEnd) {
   const RunOptions options{.out = file("result.json")};
   const Progress progress;
   ResultStore store(options, progress);
-  Result large = store.begin({});
+  Result large = store.begin({}, {});
   large.cases.assign(2000, timed_case("w", "v", 1));
   store.update(large);
   store.flush(large);

@@ -75,6 +75,16 @@ TEST_F(UsersFiles, OnlyACommandsOwnOutputIsReplacedUnlessItIsTold) {
   }
   EXPECT_THAT(hidden(), IsEmpty());
 
+  for (const auto& [command, text] :
+       {std::pair(3, "frequency_hz,period_s\n1,1\n"), std::pair(3, R"({"candidates": ["mine"]})"),
+        std::pair(4, "threshold,volume_fraction\n"), std::pair(6, "x1,y1,x2,y2\n")}) {
+    write_text_file(file("mine.csv"), text);
+    expect_refusal(reprise(commands_[command].first, {"mine.csv"}), "left as it is");
+  }
+  write_text_file(file("birds"), "50\n");
+  expect_refusal(reprise(commands_[3].first, {"birds", "--ignore", "birds", "--overwrite"}), "is an input");
+  expect_refusal(reprise("report . --format md --out r.json --overwrite"), "may be an input");
+
   // An image that was made from ours has its header, but is the user's work.
   std::filesystem::copy_file(file("d.fits"), file("retouched.fits"));
   expect_refusal(reprise(commands_[0].first, {"retouched.fits"}), "left as it is");
@@ -145,6 +155,15 @@ TEST_F(UsersFiles, AQuickReproductionKeepsTheFullOneWithItsReport) {
   ASSERT_EQ(reprise("reproduce matrices --quick", {}, "my-reprise").status, 0);
   EXPECT_EQ(text_of("reproduction/earlier/result-1.json"), result);
   EXPECT_TRUE(text_of("reproduction/earlier/report-1.html") == report);
+
+  ASSERT_EQ(
+      reprise("reproduce matrices --quick --samples 1 --launches 3 --overwrite", {}, "my-reprise").status, 0);
+  EXPECT_THAT(reprise("reproduce matrices --quick --samples 1", {}, "my-reprise").err,
+              HasSubstr("result-2.json"));
+  const std::string quick_report = text_of("reproduction/report.html");
+  ASSERT_EQ(reprise("reproduce matrices --resume --launches 1", {}, "my-reprise").status, 2);
+  ASSERT_EQ(reprise("reproduce matrices --resume", {}, "my-reprise").status, 0);
+  EXPECT_TRUE(text_of("reproduction/earlier/report-3.html") == quick_report);
 }
 
 TEST_F(UsersFiles, NothingThatIsSentAwayNamesAFolderAUserOrAHost) {

@@ -36,7 +36,7 @@ TEST_F(SearchCommand, GivesATableOrCsvEvenWithNoCandidates) {
   for (int round = 0; round < 2; ++round)
     EXPECT_EQ(reprise("search --sigma 900 --out a.csv", {"a b.dat"}).status, 0);
   EXPECT_EQ(read_text_file(file("a.csv")), heading);
-  expect_refusal(reprise("search --csv", {"a b.dat", "--out", "a b.inf"}), "left as it is");
+  expect_refusal(reprise("search --csv", {"a b.dat", "--out", "a b.inf"}), "is an input");
 }
 
 TEST_F(SearchCommand, SaysWhatItLeavesOutOfAPrimeLength) {

@@ -18,7 +18,8 @@ namespace {
 // A checksum of the name under which the image was written. Unlike the name, it always fits one card.
 constexpr const char* own_name_key = "NAMECRC";
 
-std::string checksum_of(const std::string& name) {
+std::string name_checksum(const Path& file) {
+  const std::string name = follow_links(file).filename();
   return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(name.data()), name.size()));
 }
 
@@ -35,7 +36,7 @@ bool is_fits(const Path& file) {
 bool is_product(const Path& file) {
   try {
     const FitsHeader header = FitsReader(file).header();
-    return header.text("SOFTNAME") == "reprise" && header.text(own_name_key) == checksum_of(base_name(file));
+    return header.text("SOFTNAME") == "reprise" && header.text(own_name_key) == name_checksum(file);
   } catch (const InputError&) {
     return false;
   }
@@ -98,7 +99,7 @@ class ProductWriter {
   template <class Fill>
   void write_fits(const Path& path, Fill fill) {
     if (path.empty()) return;
-    name_ = base_name(path);
+    path_ = path;
     fill(fits_files_.emplace_back(path));
     fits_files_.back().close();
     if (fits_files_.back().clipped())
@@ -175,7 +176,7 @@ class ProductWriter {
 
   void sign(FitsWriter& file) const {
     file.set("SOFTNAME", "reprise", "Made this image, by the HOTPANTS algorithm");
-    file.set(own_name_key, checksum_of(name_), "CRC-32 of this file's name when written");
+    file.set(own_name_key, name_checksum(path_), "CRC-32 of this file's name when written");
   }
 
   void describe_run(FitsWriter& file) const {
@@ -191,7 +192,7 @@ class ProductWriter {
     file.set("DIFFCMD", fmt::to_string(fmt::join(without_folders(request_.command), " ")));
     file.set("TARGET", base_name(request_.exposures[Science].image));
     file.set("TEMPLATE", base_name(request_.exposures[Template].image));
-    file.set("DIFFIM", name_);
+    file.set("DIFFIM", base_name(path_));
     for (const auto& [key, side] : {std::pair("TARGDIG", Science), std::pair("TMPLDIG", Template)})
       file.set(key, request_.digest_of(split_file_part(request_.exposures[side].image).file),
                "Digest of that input's file");
@@ -255,7 +256,7 @@ class ProductWriter {
   const Difference& output_;
   SubtractReport& report_;
   Image<float> significance_;
-  std::string name_;  // Of the file that is being written.
+  Path path_;  // Of the file that is being written.
   std::list<FitsWriter> fits_files_;
   std::list<StagedFile> text_files_;
 };
