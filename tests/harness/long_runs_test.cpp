@@ -148,6 +148,23 @@ TEST_F(LongRuns, ALargeResultIsWrittenInStepsAndWholeInTheEnd) {
   EXPECT_EQ(result().cases.size(), 2001);
 }
 
+TEST_F(LongRuns, EachCaseOfTheLargestSweepMeetsItsOwnPartnerAndLimit) {
+  std::vector<Case> cases(10000, timed_case("w", "v", 1));
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    cases[k].key.parameters.values["n"] = static_cast<double>(k);
+    cases[k].input_digest = std::to_string(k);
+  }
+  save("a.json", cases);
+  cases[7001].total = timed_case("w", "v", 2).total;
+  cases.pop_back();
+  save("b.json", cases);
+  EXPECT_EQ(compared("a.json b.json")["cases"].size(), 9999);
+  ASSERT_EQ(reprise("accept spec.json a.json --write").status, 0);
+  const std::string misses = reprise("accept spec.json b.json").out;
+  for (const char* line : {"n=7001: 2 s against", "n=9999: the result has no such case", "Misses: 2."})
+    EXPECT_THAT(misses, HasSubstr(line));
+}
+
 // Reading all of this sparse file for its digest would take hours.
 TEST_F(LongRuns, AnInputPastALimitIsRefusedByItsHeader) {
   ASSERT_EQ(reprise("generate pulsar-search --out .").status, 0);
