@@ -27,9 +27,6 @@ constexpr const char* with_libavif = "convert it with libavif, as in `avifdec FI
 constexpr const char* with_libjxl = "convert it with libjxl, as in `djxl FILE out.png`";
 constexpr const char* with_libraw = "convert it to TIFF with LibRaw, as in `dcraw_emu -T FILE`";
 constexpr const char* with_openjpeg = "convert it with OpenJPEG, as in `opj_decompress -i FILE -o out.tif`";
-constexpr const char* with_ffmpeg =
-    "convert it to pictures with FFmpeg, as in `ffmpeg -i FILE frames/%05d.png`";
-constexpr const char* with_bio_formats = "convert it with Bio-Formats, as in `bfconvert FILE out.ome.tif`";
 constexpr const char* with_dcm2niix =
     "convert a series to NIfTI with `dcm2niix FOLDER`, or one picture with `dcmj2pnm +on2 FILE out.png`";
 constexpr const char* with_h5py =
@@ -37,7 +34,6 @@ constexpr const char* with_h5py =
 constexpr const char* with_scipy =
     "convert it in Python, as in `numpy.save('out.npy', scipy.io.loadmat(FILE)[NAME])`";
 constexpr const char* expand_it = "expand it first";
-constexpr const char* raw_endings = ".dng .cr2 .nef .nrw .arw .sr2 .orf .rw2 .pef .srw .3fr .iiq";
 
 // The first that fits is named, so the particular comes before the general.
 constexpr std::array other_formats{
@@ -48,8 +44,8 @@ constexpr std::array other_formats{
     OtherFormat{"HEIF (HEIC)", 4, "ftypmsf1", with_libheif},
     OtherFormat{"a camera's raw file", 4, "ftypcrx", with_libraw},
     OtherFormat{"a camera's raw file", 0, "FUJIFILM", with_libraw},
-    OtherFormat{"a camera's raw file", 0, "II", with_libraw, raw_endings},
-    OtherFormat{"a camera's raw file", 0, "MM", with_libraw, raw_endings},
+    OtherFormat{"a camera's raw file", 0, "II", with_libraw, camera_raw_endings},
+    OtherFormat{"a camera's raw file", 0, "MM", with_libraw, camera_raw_endings},
     OtherFormat{"MP4 or QuickTime video", 4, "ftyp", with_ffmpeg},
     OtherFormat{"AVI video", 8, "AVI LIST", with_ffmpeg},
     OtherFormat{"JPEG XL", 4, "JXL \r\n", with_libjxl},
@@ -59,6 +55,12 @@ constexpr std::array other_formats{
     OtherFormat{"GIF", 0, "GIF8", with_magick},
     OtherFormat{"Photoshop's PSD", 0, "8BPS", with_magick},
     OtherFormat{"OpenEXR", 0, "\x76\x2F\x31\x01", with_magick},
+    OtherFormat{"Radiance HDR", 0, "#?RADIANCE", with_magick},
+    OtherFormat{"Radiance HDR", 0, "#?RGBE", with_magick},
+    OtherFormat{"Netpbm's PAM", 0, "P7\n", with_magick},
+    OtherFormat{"PFM", 0, "PF\n", with_magick},
+    OtherFormat{"PFM", 0, "Pf\n", with_magick},
+    OtherFormat{"Sun's raster", 0, "\x59\xA6\x6A\x95", with_magick},
     OtherFormat{"PDF", 0, "%PDF-", "convert it with Poppler, as in `pdftoppm -png FILE out`"},
     OtherFormat{"SVG", 0, "<", with_magick, ".svg"},
     OtherFormat{"Targa", 0, "", with_magick, ".tga"},
@@ -107,6 +109,18 @@ void refuse_other_format(const Path& path) {
     if (endings.empty() || std::ranges::count(endings, lower_case(path.extension())) > 0)
       refuse_as(path, format.name, format.advice);
   }
+}
+
+void refuse_array_format(const Path& path) {
+  const std::string start = read_start(path, 9);
+  const auto refuse = [&](const char* name, const char* array) {
+    throw InputError(
+        fmt::format("{}: is {}, which is not read as a picture; convert it in Python, as in "
+                    "`tifffile.imwrite('out.tif', {}(FILE))`",
+                    path.string(), name, array));
+  };
+  if (start == "SIMPLE  =") refuse("FITS", "astropy.io.fits.getdata");
+  if (start.starts_with("\x93NUMPY")) refuse("NumPy's .npy", "numpy.load");
 }
 
 }  // namespace reprise

@@ -17,12 +17,13 @@ double luma(const T* rgb) {
   return 299.0 * rgb[0] + 587.0 * rgb[1] + 114.0 * rgb[2];
 }
 
+// `backdrop` is the grey that shows through. Without one, alpha is ignored.
 template <class T>
-void fill_with_grey(const Raster& page, const T* samples, ShadeRange range, bool over_white,
+void fill_with_grey(const Raster& page, const T* samples, ShadeRange range, std::optional<double> backdrop,
                     Image<float>& image) {
   const Channels channels = page.channels;
-  const bool has_alpha = over_white && channels.alpha != Channels::Alpha::None;
-  const double opaque = nominal_range(page).white;
+  const bool has_alpha = backdrop && channels.alpha != Channels::Alpha::None;
+  const double opaque = find_opaque(page, reinterpret_cast<const std::byte*>(samples));
   for (float& pixel : image.pixels) {
     double grey = 0;
     double opacity = has_alpha ? std::clamp(samples[channels.colours()] / opaque, 0.0, 1.0) : 1;
@@ -33,10 +34,11 @@ void fill_with_grey(const Raster& page, const T* samples, ShadeRange range, bool
     } else {
       const auto& colour = page.palette[static_cast<std::size_t>(samples[0])];
       grey = luma(colour.data()) / (1000 * 255);
-      if (over_white) opacity *= colour[3] / 255.0;
+      if (backdrop) opacity *= colour[3] / 255.0;
     }
-    if (opacity < 1)
-      grey = (channels.alpha == Channels::Alpha::Premultiplied ? grey : grey * opacity) + 1 - opacity;
+    if (backdrop && opacity < 1)
+      grey = (channels.alpha == Channels::Alpha::Premultiplied ? grey : grey * opacity) + *backdrop -
+             *backdrop * opacity;
     pixel = grey > 0 ? static_cast<float>(std::min(grey, 1.0)) : 0;  // NaN becomes black.
     samples += channels.count;
   }
@@ -71,9 +73,19 @@ Photograph decode(const Path& path, bool as_stored) {
     notes.push_back(path.string() + ": has several channels that are not colours; only the first is used");
 
   Image<float> grey(static_cast<int>(page.width), static_cast<int>(page.height));
-  with_voxel_type(page.stored.voxel_type(), [&]<class T>(T) {
-    fill_with_grey(page, reinterpret_cast<const T*>(samples.data()), range, !as_stored, grey);
-  });
+  const auto lay_over = [&](std::optional<double> backdrop) {
+    with_voxel_type(page.stored.voxel_type(), [&]<class T>(T) {
+      fill_with_grey(page, reinterpret_cast<const T*>(samples.data()), range, backdrop, grey);
+    });
+  };
+  const auto is_white = [&] {
+    return std::ranges::all_of(grey.pixels, [](float shade) { return shade > 0.999F; });
+  };
+  lay_over(as_stored ? std::nullopt : std::optional(1.0));
+  if (!as_stored && is_white()) {
+    lay_over(0.0);
+    if (!is_white()) notes.push_back(path.string() + ": is blank over white, so it is laid over black");
+  }
   Photograph photograph{upright(std::move(grey), as_stored ? 1 : page.orientation), std::move(notes)};
   if (decoder->skip_page())
     photograph.notes.push_back(path.string() + ": has several pages; only the first is used");
@@ -121,7 +133,7 @@ std::vector<Path> photographs_in(const std::vector<Path>& names) {
     }
     const auto before = std::ssize(files);
     for (const auto& entry : std::filesystem::directory_iterator(name, error)) {
-      if (is_named_as_a_picture(entry.path()) && !std::filesystem::is_directory(entry.status()))
+      if (is_named_as_a_photograph(entry.path()) && !std::filesystem::is_directory(entry.status()))
         files.push_back(entry.path());
     }
     if (std::ssize(files) == before)

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -49,14 +50,30 @@ const Unit* find_unit(const std::string& text) {
 // Converts three lengths to the unit of the first.
 bool unify(std::array<double, 3>& lengths, const std::array<std::string, 3>& units) {
   for (int axis = 1; axis < 3; ++axis) {
-    const auto factor = units[axis].empty() ? 1 : unit_factor(units[axis], units[0]);
+    const auto factor = units[axis].empty() || lengths[axis] == 0 ? 1 : unit_factor(units[axis], units[0]);
     if (!factor) return false;
     if (*factor != 1) lengths[axis] = round_to_digits(lengths[axis] * *factor, 15);
   }
   return true;
 }
 
+std::string length_in_words(double length, const std::string& unit) {
+  const std::string name = unit_name(unit);
+  return fmt::format("{:g} {}", length, name.empty() ? "px" : name);
+}
+
 }  // namespace
+
+std::string unused_sides_note(const std::array<double, 3>& sides, const std::array<std::string, 3>& units) {
+  std::string stated;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!std::isfinite(sides[axis]) || sides[axis] == 0) continue;
+    stated += fmt::format("{}{} along {}", stated.empty() ? "" : " and ",
+                          length_in_words(sides[axis], units[axis]), "xyz"[axis]);
+  }
+  if (stated.empty()) return "";
+  return "states steps of " + stated + ", which give no size of a pixel and are not used; see --spacing";
+}
 
 std::string unit_name(const std::string& text) {
   if (const Unit* unit = find_unit(text)) return unit->symbol;
@@ -86,8 +103,14 @@ double round_to_digits(double value, int digits) {
 std::optional<VoxelSize> VoxelSize::of_sides(std::array<double, 3> sides,
                                              const std::array<std::string, 3>& units) {
   for (double& side : sides) side = std::isfinite(side) ? std::abs(side) : 0;
+  std::string unused_depth;
+  if (sides[2] != 0 && !units[2].empty() && !unit_factor(units[2], units[0]))
+    unused_depth = length_in_words(std::exchange(sides[2], 0), units[2]);
   if (sides[0] == 0 || !unify(sides, units)) return std::nullopt;
-  VoxelSize size{.sides = sides, .unit = unit_name(units[0]), .depth_assumed = sides[2] == 0};
+  VoxelSize size{.sides = sides,
+                 .unit = unit_name(units[0]),
+                 .depth_assumed = sides[2] == 0,
+                 .unused_depth = unused_depth};
   std::ranges::replace(size.sides, 0.0, sides[0]);
   return size;
 }

@@ -11,6 +11,7 @@
 // clang-format on
 
 #include "datasets/generators/dead_leaves.hpp"
+#include "datasets/random.hpp"
 #include "harness/digest.hpp"
 #include "tests/datasets/picture_files.hpp"
 #include "tests/support/program.hpp"
@@ -197,7 +198,8 @@ TEST_F(Photographs, ThatAreDarkButForAHotPixelGetANoteOrAStretch) {
   write_text_file(path(), text);
   EXPECT_THAT(read_photograph(path(), /*stretch=*/false, /*as_stored=*/true).notes,
               ::testing::ElementsAre(HasSubstr("span 6.1%")));
-  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("8191 as white")));
+  EXPECT_THAT(read_photograph(path()).notes,
+              ::testing::ElementsAre(HasSubstr("5 is taken as black and 4100 as white")));
   const Photograph stretched = read_photograph(path(), /*stretch=*/true, /*as_stored=*/true);
   EXPECT_TRUE(stretched.notes.empty());
   for (const auto& [x, grey] : {std::pair{0, 1.0}, {2, 0.5}, {4, 1.0}, {5, 0.0}})
@@ -297,6 +299,11 @@ TEST_F(Photographs, InJpegAreTurnedByExifThatFollowsXmp) {
     ASSERT_EQ(shown.at(height - 1 - k / width, k % width), stored.pixels[k]);
   for (const std::string& damaged : {exif_block(9, true), exif_block(6, true).substr(0, 13)})
     EXPECT_EQ(with_exif(damaged).pixels, stored.pixels);
+  for (const char* xmp : {"<a><tiff:Orientation>6</tiff:Orientation></a>", "<a tiff:Orientation='6'/>"}) {
+    write_text_file(path(), std::string(plain).insert(
+                                2, marker(std::string("http://ns.adobe.com/xap/1.0/") + '\0' + xmp)));
+    EXPECT_EQ(read_photograph(path()).pixels, shown.pixels);
+  }
 }
 
 TEST_F(Photographs, InJpegMayLackTheirEndMarkerButNoScan) {
@@ -307,6 +314,11 @@ TEST_F(Photographs, InJpegMayLackTheirEndMarkerButNoScan) {
     write_text_file(path(), bytes.substr(0, bytes.size() - 2));
     EXPECT_EQ(read_photograph(path()).pixels, whole.pixels);
     EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("end marker")));
+    const std::string zeros(100000, '\0');
+    write_text_file(path(), bytes.substr(0, bytes.size() - 2) + zeros);
+    EXPECT_EQ(read_photograph(path()).pixels, whole.pixels);
+    write_text_file(path(), bytes.substr(0, bytes.size() - 40) + zeros);
+    EXPECT_INPUT_ERROR(read_photograph(path()), "truncated");
     for (const std::size_t length : {bytes.size() - 12, bytes.rfind("\xFF\xDA")}) {
       write_text_file(path(), bytes.substr(0, length));
       EXPECT_INPUT_ERROR(read_photograph(path()), "truncated");
@@ -371,6 +383,104 @@ TEST_F(Photographs, AreScaledToTheRangeThatTheirSamplesUse) {
   EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0.2F, 0.8F));
 }
 
+class DeepPhotographs : public Photographs {
+ protected:
+  static constexpr int side = 200;
+
+  // Waves from 0 to 1.
+  static double wave(int x, int y) { return (1 + std::sin(x / 9.0) * std::cos(y / 7.0)) / 2; }
+
+  template <class T, class Sample>
+  [[nodiscard]] Photograph shown(Sample sample_at, int channels = 1) const {
+    std::vector<T> values(side * side * channels);
+    for (int k = 0; k < std::ssize(values); ++k)
+      values[k] = static_cast<T>(sample_at(k / channels % side, k / channels / side, k % channels));
+    save_pages(path(),
+               {.columns = side,
+                .rows = side,
+                .bits = 8 * sizeof(T),
+                .format = std::is_integral_v<T> ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_IEEEFP,
+                .channels = channels,
+                .alpha = EXTRASAMPLE_UNASSALPHA},
+               packed(values));
+    return read_photograph(path());
+  }
+
+  static void expect_waves(const Photograph& photograph, const char* kind) {
+    for (int x = 100; x < side; ++x) ASSERT_NEAR(photograph.at(x, 154), wave(x, 154), 1e-3) << kind;
+  }
+};
+
+TEST_F(DeepPhotographs, KeepTheirRangeBesideFaultsAndMarks) {
+  const auto with = [&](const char* kind, auto is_faulty, auto fault) {
+    expect_waves(shown<std::uint16_t>(
+                     [&](int x, int y, int) { return is_faulty(x, y) ? fault(x + y) : 4095 * wave(x, y); }),
+                 kind);
+  };
+  with("a column", [](int x, int) { return x == 77; }, [](int) { return 65535; });
+  with("an uneven column", [](int x, int) { return x == 77; }, [](int k) { return 200 * k; });
+  with("a pair", [](int x, int y) { return x == 50 && y / 2 == 25; }, [](int) { return 8000; });
+  with("a stamp", [](int x, int y) { return x < 4 && y == 0; }, [](int k) { return 65535 - 8000 * k; });
+  with("a border", [](int x, int) { return x < 60; }, [](int) { return 65535; });
+  expect_waves(shown<float>([](int x, int y, int) { return y < 120 ? -9999 : wave(x, y); }), "no data");
+  expect_waves(shown<float>([](int x, int y, int) { return x < 3 && y < 3 ? 40 : wave(x, y); }), "a lamp");
+  expect_waves(shown<std::uint16_t>([](int x, int y, int) { return 100.5 + 16383 * wave(x, y); }), "a bias");
+  expect_waves(shown<std::uint16_t>(
+                   [](int x, int y, int channel) {
+                     if (channel == 1) return x < 60 ? 0 : 65535.0;
+                     return x < 60 ? 300 * x + 150 * y : 4095 * wave(x, y);
+                   },
+                   2),
+               "hidden pixels");
+  expect_waves(shown<std::uint16_t>(
+                   [](int x, int y, int channel) { return channel == 1 ? 4095 : 4095 * wave(x, y); }, 2),
+               "alpha of 12 bits");
+}
+
+TEST_F(DeepPhotographs, OfStarsKeepTheirHighlights) {
+  for (const int apart : {200, 50}) {
+    Random random(1, 0, 0);
+    const Photograph stars = shown<std::uint16_t>([&](int x, int y, int) {
+      const double distance = std::hypot(x % apart - 25, y % apart - 25);
+      return 1000 + 100 * random.uniform() + 50000 * std::exp(-distance * distance / 8);
+    });
+    EXPECT_NEAR(stars.at(25, 25), 51050.0 / 65535, 1e-3) << apart;
+    EXPECT_NEAR(stars.at(0, 0), 1050.0 / 65535, 1e-3) << apart;
+  }
+}
+
+TEST_F(Photographs, InCmykKeepTheirAlpha) {
+  for (const auto& [alpha, inks] :
+       {std::pair<std::uint16_t, std::string>{EXTRASAMPLE_UNASSALPHA, {0, 0, 0, -1, 51, -1, 0, 0, 0, -1}},
+        {EXTRASAMPLE_ASSOCALPHA, {0, 0, 0, 51, 51, -1, 0, 0, 0, -1}}}) {
+    save_pages(path(),
+               {.columns = 2,
+                .rows = 1,
+                .channels = 5,
+                .alpha = alpha,
+                .tags = {{TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_SEPARATED}}},
+               inks);
+    EXPECT_THAT(read_photograph(path()).pixels,
+                ::testing::Pointwise(::testing::FloatNear(1e-6), {0.8F, 0.701F}));
+  }
+}
+
+TEST_F(Photographs, ThatAreBlankOverWhiteAreLaidOverBlack) {
+  write_text_file(path(),
+                  PngPicture{.columns = 3, .rows = 1, .type = 4, .samples = {-1, 0, -1, 51, -1, -1}}.bytes());
+  EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0, 0.2F, 1));
+  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("over black")));
+}
+
+TEST_F(Photographs, InPngMayLackTheirEndMarkerButNoChecksum) {
+  const std::string bytes = PngPicture{.columns = 3, .rows = 1, .samples = {0, 51, -1}}.bytes();
+  write_text_file(path(), bytes.substr(0, bytes.size() - 12));
+  EXPECT_THAT(read_photograph(path()).pixels, ::testing::ElementsAre(0, 0.2F, 1));
+  EXPECT_THAT(read_photograph(path()).notes, ::testing::ElementsAre(HasSubstr("end marker")));
+  write_text_file(path(), bytes.substr(0, bytes.size() - 13));
+  EXPECT_INPUT_ERROR(read_photograph(path()), "truncated");
+}
+
 TEST_F(Photographs, AreReadFromWebp) {
   std::string rgba = Kind{4, 8}.bytes();
   for (std::size_t k = 3; k < rgba.size(); k += 4) rgba[k] = '\xff';
@@ -419,7 +529,7 @@ TEST_F(Photographs, AreReadFromEveryKindOfBmp) {
       path(),
       BmpPicture{.columns = 40000, .rows = 40000, .depth = 8, .method = 1, .tables = greys, .pixels = {0, 1}}
           .bytes());
-  EXPECT_INPUT_ERROR(read_photograph(path()), "limits");
+  EXPECT_INPUT_ERROR(read_photograph(path()), "cannot fill 40000 x 40000 pixels");
 }
 
 TEST_F(Photographs, AreReadFromPbm) {
@@ -434,12 +544,22 @@ TEST_F(Photographs, InOtherFormatsAreNamedWithAWayToConvertThem) {
                                          "....ftypheic", "HEIC, which is not read; convert it with libheif"},
                                      {"....ftypavif", "avifdec"},
                                      {"GIF89a", "is GIF"},
+                                     {"SIMPLE  = T", "is FITS"},
+                                     {"PF\n1 1", "is PFM"},
+                                     {"P7\nWIDTH 1", "PAM"},
+                                     {"#?RADIANCE\n", "Radiance HDR"},
                                      {"II*" + std::string(125, ' ') + "DICM", "is DICOM"}}) {
     write_text_file(path(), bytes);
     EXPECT_INPUT_ERROR(read_photograph(path()), words);
   }
   save_pages(file("a.DNG"), {.columns = 1, .rows = 1}, "a");
   EXPECT_INPUT_ERROR(read_photograph(file("a.DNG")), "raw file");
+  EXPECT_THAT(photographs_in({path().parent_path()}), ::testing::ElementsAre(file("a.DNG")));
+  save_jpeg({1, 8});
+  std::string deep = read_text_file(path());
+  deep[deep.find("\xFF\xC0") + 4] = 12;
+  write_text_file(path(), deep);
+  EXPECT_INPUT_ERROR(read_photograph(path()), "is JPEG of 12 bits, which is not read; convert it");
 }
 
 TEST(DeadLeaves, AreTheSameBytesEverywhere) {

@@ -116,7 +116,8 @@ inline void save_pages(const Path& path, TiffPages form, std::string samples) {
   const std::vector<std::uint16_t> none(form.red.size());
   for (std::size_t at = 0; at < samples.size(); at += page_bytes) {
     for (const auto& [tag, value] : form.tags) TIFFSetField(file.get(), tag, value);
-    if (form.channels % 2 == 0) TIFFSetField(file.get(), TIFFTAG_EXTRASAMPLES, 1, &form.alpha);
+    if (form.channels != 1 && form.channels != 3)
+      TIFFSetField(file.get(), TIFFTAG_EXTRASAMPLES, 1, &form.alpha);
     if (!form.red.empty())
       TIFFSetField(file.get(), TIFFTAG_COLORMAP, form.red.data(), none.data(), none.data());
     if (at == 0 && !form.description.empty())

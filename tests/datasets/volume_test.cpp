@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "datasets/formats/volume_file.hpp"
+#include "support/text.hpp"
 #include "tests/datasets/picture_files.hpp"
 #include "tests/support/program.hpp"
 
@@ -124,6 +125,104 @@ TEST_F(Volumes, InTiffGiveTheirVoxelSize) {
   EXPECT_EQ(size("", 28.35, RESUNIT_CENTIMETER), "");
 }
 
+TEST_F(Volumes, TellAPrintersResolutionFromAMeasuredOne) {
+  const auto tiff = [&](double resolution, int unit) {
+    return load_tiff({.tags = {{TIFFTAG_RESOLUTIONUNIT, unit}}, .resolution = resolution});
+  };
+  for (const int dots : {90, 160, 220, 250, 330, 500, 1200}) {
+    const Loaded printed = tiff(dots, RESUNIT_INCH);
+    EXPECT_EQ(printed.size, "");
+    EXPECT_THAT(printed.notes, HasSubstr(fmt::format("resolution of {} pixels per inch", dots)));
+  }
+  EXPECT_EQ(tiff(254, RESUNIT_INCH).size, "0.1 0.1 0.1 mm");
+  EXPECT_EQ(tiff(25.4 / 0.3, RESUNIT_INCH).size, "0.3 0.3 0.3 mm");
+  EXPECT_EQ(tiff(1e4 / 127, RESUNIT_CENTIMETER).size, "0.127 0.127 0.127 mm");
+  EXPECT_EQ(tiff(1e4 / 21.17, RESUNIT_CENTIMETER).size, "21.17 21.17 21.17 µm");
+  EXPECT_EQ(tiff(118.11, RESUNIT_CENTIMETER).size, "");
+  EXPECT_THAT(tiff(72, RESUNIT_NONE).notes, HasSubstr("72 has no unit"));
+  EXPECT_EQ(tiff(1, RESUNIT_NONE).notes, "");
+  const auto png_size = [&](int per_metre) {
+    return load_bytes(PngPicture{.samples = "abcdef"}.bytes(
+                          png_chunk("pHYs", packed<int>({per_metre, per_metre}, true) + '\1')))
+        .size;
+  };
+  for (const int per_metre : {39, 2834, 2835, 3800, 8661}) EXPECT_EQ(png_size(per_metre), "") << per_metre;
+  EXPECT_EQ(png_size(2000), "0.5 0.5 0.5 mm");
+  EXPECT_EQ(png_size(20000), "50 50 50 µm");
+}
+
+TEST_F(Volumes, InTiffUseOrNameEachPartOfAVoxelSize) {
+  const auto ome = [&](const char* sizes, double per_cm = 0) {
+    return load_tiff({.tags = {{TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER}},
+                      .description = fmt::format("<OME><Pixels SizeZ='2' {}/></OME>", sizes),
+                      .resolution = per_cm});
+  };
+  EXPECT_EQ(ome("PhysicalSizeX='0.5' PhysicalSizeZ='1' PhysicalSizeZUnit='pixel'").size, "0.5 0.5 0.5 µm");
+  EXPECT_EQ(ome("PhysicalSizeZ='3'", 20000).size, "0.5 0.5 3 µm");
+  EXPECT_EQ(ome("PhysicalSizeZ='3'").size, "");
+  EXPECT_THAT(ome("PhysicalSizeZ='3'").notes, HasSubstr("3 µm along z"));
+  EXPECT_EQ(load_tiff({.description = R"({"shape": [2, 2, 3], "spacing": 3})", .resolution = 2}).size,
+            "0.5 0.5 3 ");
+  EXPECT_THAT(load_tiff({.description = "ImageJ=1.54f\nimages=2\nunit=mm", .resolution = 20}).notes,
+              HasSubstr("1 unit apart"));
+  EXPECT_EQ(load_tiff({.description = "ImageJ=1.11a\nimages=2\nunit=mm", .resolution = 20}).size,
+            "0.05 0.05 0.05 mm");
+  EXPECT_TRUE(open_volume(file("volume"))->voxel_size.value_or(VoxelSize{}).depth_assumed);
+}
+
+TEST_F(Volumes, ThatAreWholeAreNotJoined) {
+  make_folder(file("a"));
+  const auto save_two = [&](const std::string& description) {
+    for (const char* name : {"a/C1.tif", "a/C2.tif"})
+      save_pages(file(name), {.description = description}, counting_bytes);
+  };
+  for (const char* whole :
+       {"ImageJ=1\nimages=2\nslices=2", "<OME><Pixels SizeZ='2'/></OME>", R"({"shape": [2, 2, 3]})"}) {
+    save_two(whole);
+    EXPECT_INPUT_ERROR(load("a"), "whole volume of 2 slices");
+    EXPECT_INPUT_ERROR(load_tiff({.description = whole}, counting_bytes + counting_bytes), "several volumes");
+  }
+  for (const char* part : {"<OME><Pixels SizeZ='4'/></OME>", ""}) {
+    save_two(part);
+    EXPECT_EQ(load("a").extent.z, 4);
+  }
+  EXPECT_THAT(load("a").notes, HasSubstr("2 files are joined"));
+  save_two("ImageJ=1\nimages=2\nchannels=2");
+  EXPECT_EQ(load("a", {.channel = 2}).extent.z, 2);
+  save_pages(file("b.tif"), {.description = R"({"shape": [2, 3]})"}, "abcdef");
+  save_pages(file("b.tif"), {.description = R"({"shape": [2, 2, 3]})", .mode = "a"}, counting_bytes);
+  EXPECT_INPUT_ERROR(load("b.tif"), "several volumes");
+}
+
+TEST_F(Volumes, AreNotReadInPart) {
+  const auto with_tag = [](int tag, int count) {
+    std::string bytes = "II" + packed<std::uint16_t>({42, 8, 0, 7});
+    for (const auto& [own, value] : {std::pair{256, 1}, {257, 1}, {258, 8}, {262, 1}, {273, 98}, {279, 1}})
+      bytes += packed<int>({own + 65536 * TIFF_LONG, 1, value});
+    return bytes + packed<int>({tag + 65536 * TIFF_RATIONAL, count, 98, 0}) + std::string(64, '\7');
+  };
+  EXPECT_INPUT_ERROR(load_bytes(with_tag(33629, 2)), "MetaMorph's STK");
+  EXPECT_THAT(load_bytes(with_tag(33629, 1)).values, ElementsAre(7));
+  EXPECT_INPUT_ERROR(load_bytes(with_tag(34412, 8)), "Zeiss's LSM");
+  EXPECT_INPUT_ERROR(
+      load_bytes(PngPicture{.samples = "abcdef"}.bytes(png_chunk("acTL", packed<int>({2, 0}, true)))),
+      "is an animation");
+  const std::string second = "P5 3 2 255\n" + counting_bytes.substr(6);
+  for (const std::string& first :
+       {"P5 3 2 255\n" + counting_bytes.substr(0, 6), std::string("P2 3 2 255 1 2 3 4 5 6\n")})
+    EXPECT_EQ(load_bytes(first + second + '\n').values, counting());
+  EXPECT_INPUT_ERROR(load_bytes(second + second.substr(0, 13)), "truncated");
+}
+
+TEST_F(Volumes, InRunLengthBmpMustHaveRunsForTheirSize) {
+  BmpPicture blank{.columns = 2000, .rows = 2000, .method = 1, .tables = {0, 0, 0, 0}, .pixels = {0, 1}};
+  put("a.bmp", blank.bytes());
+  EXPECT_EQ(open_volume(file("a.bmp"))->extent, (Extent{2000, 2000, 1}));
+  blank.rows = 1 << 20;
+  put("a.bmp", blank.bytes());
+  EXPECT_INPUT_ERROR(open_volume(file("a.bmp")), "2 bytes of runs cannot fill");
+}
+
 TEST_F(Volumes, AreChosenFromAHyperstack) {
   const std::string pages = packed(counting<char>(0, 1, 12));
   const auto ome = [](const char* order, const char* places = "") {
@@ -222,7 +321,7 @@ TEST_F(Volumes, AreFoldersOfAnyPictures) {
     const Loaded loaded = load(folder);
     EXPECT_EQ(loaded.values, counting()) << folder;
     EXPECT_EQ(loaded.size, "");
-    EXPECT_THAT(loaded.notes, ::testing::EndsWith("not of the numbered series: preview.jpg"));
+    EXPECT_THAT(loaded.notes, ::testing::ContainsRegex("not of the numbered series: preview.jpg($|\n)"));
   }
   for (const char* name : {"png/other1.png", "png/other2.png"}) put(name, "no slice");
   EXPECT_INPUT_ERROR(load("png"), "not of one numbered series");
@@ -237,6 +336,71 @@ TEST_F(Volumes, OfSlicesWithTheirOwnPalettesAreReadByShade) {
   put("a/2.png", labels.bytes(png_chunk("PLTE", repeated({30, 10}, 3))));
   put("a/3.png", PngPicture{.columns = 2, .rows = 1, .bits = 1, .samples = {0x40}}.bytes());
   EXPECT_THAT(load("a").values, ElementsAre(10, 20, 30, 10, 0, 255));
+}
+
+TEST_F(Volumes, OfSlicesWithTheirOwnColoursAreLabelledByColour) {
+  const auto slice = [&](const std::string& name, const std::string& labels, const std::string& palette) {
+    put(name,
+        PngPicture{.columns = 2, .rows = 1, .type = 3, .samples = labels}.bytes(png_chunk("PLTE", palette)));
+  };
+  const std::string black{0, 0, 0};
+  const std::string red{-1, 0, 0};
+  const std::string green{0, -1, 0};
+  put("a/0.png", PngPicture{.columns = 2, .rows = 1, .bits = 1, .samples = {0}}.bytes());
+  slice("a/1.png", {0, 1}, red + black + "???");
+  slice("a/2.png", {0, 1}, green + red);
+  EXPECT_THAT(load("a").values, ElementsAre(0, 0, 1, 0, 2, 1));
+  EXPECT_THAT(load("a").notes, ::testing::EndsWith("1 for #ff0000, 2 for #00ff00"));
+  // One palette, which a slice may cut short.
+  slice("b/1.png", {0, 2}, black + red + green);
+  slice("b/2.png", {1, 0}, black + red);
+  EXPECT_THAT(load("b").values, ElementsAre(0, 2, 1, 0));
+  for (int z = 0; z < 128; ++z)
+    slice(fmt::format("c/{}.png", z), {0, 1}, {static_cast<char>(z), 1, 2, static_cast<char>(z), 3, 4});
+  EXPECT_INPUT_ERROR(load("c"), "no labels");
+}
+
+TEST_F(Volumes, OfSixteenBitsMayHaveSlicesOfOne) {
+  put("a/1.png", PngPicture{.columns = 2, .rows = 1, .bits = 1, .samples = {0x40}}.bytes());
+  put("a/2.png", PngPicture{.columns = 2, .rows = 1, .bits = 16, .samples = {1, 2, 0, 3}}.bytes());
+  EXPECT_THAT(load("a").values, ElementsAre(0, 65535, 258, 3));
+  put("a/3.png", PngPicture{.columns = 2, .rows = 1, .samples = {1, 2}}.bytes());
+  EXPECT_INPUT_ERROR(load("a"), "of one size and type");
+}
+
+TEST_F(Volumes, OfTwelveBitsAreOpaqueAtTheirOwnWhite) {
+  EXPECT_THAT(load_tiff({.columns = 2, .rows = 1, .bits = 16, .channels = 2, .alpha = EXTRASAMPLE_UNASSALPHA},
+                        packed<std::uint16_t>({900, 4095, 900, 1365}))
+                  .values,
+              ElementsAre(900, 300));
+}
+
+TEST_F(Volumes, OfSlicesThatDisagreeOnWhiteAreRefused) {
+  make_folder(file("a"));
+  save_pages(file("a/1.tif"), {}, "abcdef");
+  save_pages(file("a/2.tif"), {.tags = {{TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISWHITE}}}, "abcdef");
+  EXPECT_INPUT_ERROR(load("a"), "slice 2 shows 0 as white");
+}
+
+TEST_F(Volumes, AreInTheOrderOfTheNumberThatCountsTheirSlices) {
+  int folders = 0;
+  const auto values_of = [&](const std::string& names) {
+    const std::string folder = std::to_string(++folders);
+    char value = 0;
+    for (const std::string& name : split(names, " "))
+      put(fmt::format("{}/{}", folder, name), std::string("P5 1 1 255 ") + ++value);
+    return load(folder).values;
+  };
+  for (const char* names :
+       {"z-2.pgm z-1.pgm z0.pgm z1.pgm", "z_-15.pgm z_-5.pgm z_+5.pgm z_+15.pgm",
+        "s-1.pgm s-2.pgm s-3.pgm s-10.pgm", "z0.25um.pgm z0.5um.pgm z0.75um.pgm z1.0um.pgm",
+        "z-1.0.pgm z-0.5.pgm z0.0.pgm z0.5.pgm", "a1.8.pgm a1.9.pgm a1.10.pgm a1.11.pgm",
+        "s1_1200.pgm s2_1207.pgm s3_1214.pgm s4_1230.pgm", "12h58_1.pgm 12h59_2.pgm 13h00_3.pgm 13h02_4.pgm",
+        "s1.pgm s2.pgm s3.pgm s4.pgm s999.jpg", "s1.pgm s2.png s3.pgm s4.pgm"})
+    EXPECT_EQ(values_of(names), counting(1, 1, 4)) << names;
+  for (const char* names : {"z1.1.pgm z1.2.pgm z2.1.pgm z2.2.pgm", "s1_c1.pgm s2_c1.pgm s3_c2.pgm s4_c2.pgm"})
+    EXPECT_INPUT_ERROR(values_of(names), "more than one number varies");
+  EXPECT_INPUT_ERROR(values_of("a-1.pgm a-2.pgm a1.pgm a2.pgm"), "no minus sign");
 }
 
 TEST_F(Volumes, OfSlicesThatLieDifferentlyAreTurnedUpright) {
@@ -303,6 +467,10 @@ TEST_F(Volumes, AreReadFromNrrd) {
             "0.5 2 5 mm");
   EXPECT_EQ(with("spacings: 1 2 3\nunits: \"microns\" \"um\" \"mm\"").size, "1 2 3000 µm");
   EXPECT_EQ(with("spacings: nan nan nan").size, "");
+  EXPECT_EQ(with("axis mins: 1 0 0\naxis maxs: 2.5 4 3\ncenters: cell ??? node").size, "0.5 2 3 ");
+  EXPECT_EQ(with("kinds: space space time\nspacings: 0.5 1 2\nunits: um um s").size, "0.5 1 0.5 µm");
+  EXPECT_EQ(open_volume(file("volume"))->voxel_size.value_or(VoxelSize{}).unused_depth, "2 s");
+  EXPECT_THAT(with("spacings: nan nan 2\nunits: um um um").notes, HasSubstr("2 µm along z"));
   EXPECT_THAT(with("space directions: (1,0,0) (0,1,0) (0,1,1)").size, HasSubstr("sheared"));
   EXPECT_INPUT_ERROR(with("dimension: 4\nsizes: 2 3 2 1\nkinds: list domain domain domain"),
                      "several channels");
@@ -384,6 +552,12 @@ TEST_F(Volumes, AreReadFromMetaImage) {
     EXPECT_EQ(load_bytes(start + rest).values, counting());
     EXPECT_EQ(load("volume").size, "0.5 1 2 ");
   }
+  const Loaded scaled =
+      load_bytes(start +
+                 "ElementToIntensityFunctionSlope = 10\nElementToIntensityFunctionOffset = -1000\n"
+                 "DistanceUnits = um\nElementByteOrderMSB = True\nElementDataFile = a.raw\n");
+  EXPECT_EQ(scaled.values, counting(-990, 10));
+  EXPECT_EQ(scaled.size, "0.5 1 2 µm");
 }
 
 TEST_F(Volumes, InFitsGiveTheirVoxelSizeIfTheirAxesAreLengths) {

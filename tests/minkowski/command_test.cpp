@@ -216,6 +216,14 @@ TEST_F(MinkowskiCommand, TakesOneNumberInTheNamesAsTheSlice) {
               HasSubstr(note));
 }
 
+TEST_F(MinkowskiCommand, NeedsASpacingForSlicesWhosePixelsDiffer) {
+  make_folder(file("a"));
+  save_pages(file("a/1.tif"), {.description = "ImageJ=1.54\nunit=um", .resolution = 2}, "abcdef");
+  save_pages(file("a/2.tif"), {.description = "ImageJ=1.54\nunit=um", .resolution = 8}, "abcdef");
+  expect_refused("a", "0.125 x 0.125 µm in 2.tif");
+  EXPECT_EQ(measure("a", "--threshold 90 --spacing 1")["volume"], 12);
+}
+
 TEST_F(MinkowskiCommand, GivesARowForEachThreshold) {
   write_tiff<std::uint8_t>(file("a.tif"), {});
   const Json rows = measure("a.tif", "--threshold 80:100:10 --threshold 500");

@@ -208,6 +208,17 @@ TEST(SiftTies, MayGoEitherWay) {
   }
 }
 
+TEST(SiftTies, DoNotExcuseAnAnswerWithNoKeypoints) {
+  for (const Image<float>& pattern : drawn_patterns()) {
+    const auto input = batch_of({painted(40, 30, [](int, int) { return 0; }), pattern});
+    auto output = solve<PcaSift>("serial", input);
+    const bool had_keypoints = !output.features.empty();
+    output.features.clear();
+    output.counts[1] = 0;
+    EXPECT_EQ(first_failure(PcaSiftWorkload::check_alone(input, output)).empty(), !had_keypoints);
+  }
+}
+
 TEST_F(SiftChecks, ForgiveNothingButTiesInADrawnPattern) {
   input = batch_of({drawn_patterns().front()});
   reference = solve<PcaSift>("serial", input);

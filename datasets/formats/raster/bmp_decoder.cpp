@@ -1,5 +1,7 @@
 // BMP: a header, a palette or masks, and rows that usually run from the bottom up. The libraries for it that
 // both Debian and conda-forge have are whole imaging toolkits, which would outweigh the rest of the bundle.
+#include <fmt/format.h>
+
 #include <bit>
 #include <fstream>
 
@@ -39,11 +41,22 @@ class BmpDecoder final : public Decoder {
     require_page_limits();
     if (!run_lengths_ && first_pixel + pitch() * page_.height > std::filesystem::file_size(path))
       fail_as("the file is truncated");
+    if (run_lengths_)
+      require_enough_runs(std::max(0.0, 1.0 * std::filesystem::file_size(path) - first_pixel));
     file_.seekg(first_pixel);
   }
 
  private:
   [[noreturn]] void fail_as(const std::string& cause) const { fail("cannot be read as BMP: " + cause); }
+
+  // Two bytes give at most 255 pixels. Runs may pass over a blank part at no cost, but a header that leaves
+  // more than a large picture to that is damaged.
+  void require_enough_runs(double bytes) const {
+    constexpr double most_passed_over = 4096.0 * 4096;
+    if (page_.pixels() > bytes / 2 * 255 + most_passed_over)
+      fail_as(fmt::format("its {} bytes of runs cannot fill {} x {} pixels; it is truncated or damaged",
+                          bytes, page_.width, page_.height));
+  }
 
   [[nodiscard]] std::size_t pitch() const { return (std::size_t{page_.width} * depth_ + 31) / 32 * 4; }
 

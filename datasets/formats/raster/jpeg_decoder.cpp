@@ -1,6 +1,8 @@
 // JPEG, through libjpeg.
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
+#include <utility>
 
 // clang-format off: it needs <cstdio> first.
 #include <jpeglib.h>
@@ -23,6 +25,8 @@ class JpegDecoder final : public Decoder {
     jpeg_.client_data = this;
     jpeg_create_decompress(&jpeg_);
     jpeg_stdio_src(&jpeg_, file_.get());
+    bytes_left_ = length_without_padding();
+    fill_from_file_ = std::exchange(jpeg_.src->fill_input_buffer, fill_buffer);
     jpeg_save_markers(&jpeg_, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(&jpeg_, TRUE);
     page_.width = jpeg_.image_width;
@@ -32,13 +36,7 @@ class JpegDecoder final : public Decoder {
     if (jpeg_.density_unit == 1 || jpeg_.density_unit == 2)
       page_.resolution = {1.0 * jpeg_.X_density, 1.0 * jpeg_.Y_density,
                           jpeg_.density_unit == 1 ? "inch" : "cm"};
-    // XMP uses the same marker.
-    for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
-      if (!std::string_view(reinterpret_cast<char*>(marker->data), marker->data_length).starts_with("Exif"))
-        continue;
-      page_.orientation = exif_orientation({marker->data, marker->data_length});
-      break;
-    }
+    take_orientation();
     require_page_limits();
   }
 
@@ -57,6 +55,45 @@ class JpegDecoder final : public Decoder {
   };
 
   [[nodiscard]] bool is_cmyk() const { return jpeg_.num_components == 4; }
+
+  // EXIF and XMP use the same marker, and EXIF outranks XMP.
+  void take_orientation() {
+    constexpr std::string_view xmp_mark = "http://ns.adobe.com/xap/1.0/";
+    for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
+      const std::string_view body(reinterpret_cast<char*>(marker->data), marker->data_length);
+      if (body.starts_with("Exif")) {
+        page_.orientation = exif_orientation({marker->data, marker->data_length});
+        return;
+      }
+      if (body.starts_with(xmp_mark) && body.size() > xmp_mark.size())
+        page_.orientation = xmp_orientation(body.substr(xmp_mark.size() + 1));
+    }
+  }
+
+  // A copy that was broken off may end in zeros, which would decode as pixels without complaint. One zero
+  // after 0xFF is part of the data.
+  [[nodiscard]] std::size_t length_without_padding() const {
+    std::ifstream file(path_, std::ios::binary);
+    std::string block;
+    for (std::size_t end = std::filesystem::file_size(path_); end > 0; end -= block.size()) {
+      block.assign(std::min<std::size_t>(end, 1 << 16), '\0');
+      file.seekg(static_cast<std::streamoff>(end - block.size())).read(block.data(), std::ssize(block));
+      if (const std::size_t last = block.find_last_not_of('\0'); last != std::string::npos)
+        return end - block.size() + last + (block[last] == '\xFF' ? 2 : 1);
+    }
+    return 0;
+  }
+
+  // Gives libjpeg the file as if it ended where its padding starts.
+  static boolean fill_buffer(j_decompress_ptr jpeg) {
+    JpegDecoder& self = *static_cast<JpegDecoder*>(jpeg->client_data);
+    if (self.bytes_left_ == 0 && std::fseek(self.file_.get(), 0, SEEK_END) != 0) self.fail_as_truncated();
+    self.fill_from_file_(jpeg);
+    if (self.ended_early_) return TRUE;
+    jpeg->src->bytes_in_buffer = std::min(jpeg->src->bytes_in_buffer, self.bytes_left_);
+    self.bytes_left_ -= jpeg->src->bytes_in_buffer;
+    return TRUE;
+  }
 
   void decode(std::byte* samples) override {
     jpeg_start_decompress(&jpeg_);
@@ -99,6 +136,10 @@ class JpegDecoder final : public Decoder {
 
   [[noreturn]] static void on_error(j_common_ptr jpeg) {
     if (owner_of(jpeg).ended_early_) owner_of(jpeg).fail_as_truncated();
+    if (jpeg->err->msg_code == JERR_BAD_PRECISION)
+      owner_of(jpeg).fail(
+          "is JPEG of " + std::to_string(owner_of(jpeg).jpeg_.data_precision) +
+          " bits, which is not read; convert it with libjpeg-turbo 3, as in `djpeg -outfile out.pnm FILE`");
     owner_of(jpeg).fail("cannot be read as JPEG: " + message_of(jpeg));
   }
 
@@ -115,6 +156,8 @@ class JpegDecoder final : public Decoder {
   }
 
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  std::size_t bytes_left_ = 0;
+  boolean (*fill_from_file_)(j_decompress_ptr) = nullptr;
   std::string warning_;
   bool ended_early_ = false;
   jpeg_error_mgr errors_{};

@@ -11,7 +11,24 @@ namespace {
 
 class NetpbmDecoder final : public Decoder {
  public:
-  explicit NetpbmDecoder(const Path& path) : Decoder(path), file_(path, std::ios::binary) {
+  explicit NetpbmDecoder(const Path& path) : Decoder(path), file_(path, std::ios::binary) { describe_page(); }
+
+  // A file may hold several pictures, each with its header. Anything else that follows the first is ignored.
+  bool skip_page() override {
+    if (!described_) describe_page();
+    if (!at_end_of_page_) pass_samples();
+    described_ = false;
+    const auto start = (file_ >> std::ws).tellg();
+    const bool found = file_.get() == 'P' && file_.peek() >= '1' && file_.peek() <= '6';
+    file_.seekg(start);
+    return found;
+  }
+
+ private:
+  void describe_page() override {
+    page_ = {};
+    described_ = true;
+    at_end_of_page_ = false;
     const int kind = file_.ignore().get();
     as_text_ = kind <= '3';
     if (kind == '3' || kind == '6') page_.channels = {3, true};
@@ -28,12 +45,25 @@ class NetpbmDecoder final : public Decoder {
     require_page_limits();
   }
 
- private:
   [[noreturn]] void fail_as(const std::string& cause) const {
     fail("cannot be read as PBM, PGM or PPM: " + cause);
   }
 
+  void pass_samples() {
+    const std::size_t length = std::size_t{page_.width} * page_.channels.count;
+    if (as_text_) {
+      for (std::size_t k = 0; k < length * page_.height; ++k) next_as_text();
+      return;
+    }
+    const std::size_t bytes = (length * page_.bits + 7) / 8 * page_.height;
+    skip_end_of_header(bytes);
+    file_.seekg(static_cast<std::streamoff>(bytes), std::ios::cur);
+  }
+
+  unsigned next_as_text() { return page_.bits == 1 ? digit() : number(); }
+
   void decode(std::byte* samples) override {
+    at_end_of_page_ = true;
     const std::size_t length = std::size_t{page_.width} * page_.channels.count;
     if (length > 8 * std::filesystem::file_size(path_)) fail_as("the file is truncated");
     std::vector<std::byte> row((length * page_.bits + 7) / 8);
@@ -42,8 +72,7 @@ class NetpbmDecoder final : public Decoder {
       if (!as_text_ && !file_.read(reinterpret_cast<char*>(row.data()), std::ssize(row)))
         fail_as("the file is truncated");
       for (std::size_t k = 0; k < length; ++k, samples += page_.stored.bytes) {
-        unsigned value =
-            as_text_ ? (page_.bits == 1 ? digit() : number()) : packed_sample(row.data(), k, page_.bits);
+        unsigned value = as_text_ ? next_as_text() : packed_sample(row.data(), k, page_.bits);
         if (value > page_.white) fail_as("a sample is above its value for white");
         if (page_.bits == 1) value = 1 - value;  // PBM alone stores ink.
         std::memcpy(samples, &value, page_.stored.bytes);
@@ -80,6 +109,8 @@ class NetpbmDecoder final : public Decoder {
 
   std::ifstream file_;
   bool as_text_ = false;
+  bool described_ = false;
+  bool at_end_of_page_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <pugixml.hpp>
 #include <vector>
 
 namespace reprise {
@@ -23,6 +24,14 @@ int exif_orientation(std::span<const std::uint8_t> exif) {
   if (entry->format == EXIF_FORMAT_SHORT && entry->size >= 2) value = exif_get_short(entry->data, order);
   if (entry->format == EXIF_FORMAT_LONG && entry->size >= 4) value = exif_get_long(entry->data, order);
   return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+}
+
+int xmp_orientation(std::string_view xmp) {
+  pugi::xml_document document;
+  document.load_buffer(xmp.data(), xmp.size());
+  const pugi::xpath_node found = document.select_node("//tiff:Orientation | //@tiff:Orientation");
+  const int value = found.attribute().as_int(found.node().text().as_int());
+  return value >= 1 && value <= 8 ? value : 1;
 }
 
 }  // namespace reprise

@@ -3,11 +3,15 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace reprise {
 
 /// From EXIF data with or without the "Exif" that JPEG puts first. It is 1 if they have no valid orientation.
 int exif_orientation(std::span<const std::uint8_t> exif);
+
+/// The same from an XMP packet.
+int xmp_orientation(std::string_view xmp);
 
 /// Whether the stored rows are shown as columns.
 inline bool is_sideways(int orientation) { return orientation >= 5; }

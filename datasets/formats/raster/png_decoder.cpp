@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "datasets/formats/other_formats.hpp"
 #include "datasets/formats/raster/decoders.hpp"
 #include "datasets/formats/raster/orientation.hpp"
 
@@ -16,9 +17,15 @@ class PngDecoder final : public Decoder {
         png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
     png_.info = png_create_info_struct(png_.reader);
     if (png_.info == nullptr) throw std::bad_alloc();
-    png_set_read_fn(png_.reader, &file_, take_bytes);
+    png_set_read_fn(png_.reader, this, take_bytes);
+    png_set_keep_unknown_chunks(png_.reader, PNG_HANDLE_CHUNK_ALWAYS,
+                                reinterpret_cast<png_const_bytep>("acTL"), 1);
     png_read_info(png_.reader, png_.info);
     describe(png_.reader, png_.info);
+    if (is_animated()) {
+      note(first_frame_note);
+      why_no_volume = std::string(animation_cause) + with_ffmpeg;
+    }
   }
 
  private:
@@ -31,6 +38,15 @@ class PngDecoder final : public Decoder {
     png_structp reader = nullptr;
     png_infop info = nullptr;
   };
+
+  struct LacksEnd : std::exception {};
+
+  // The only chunk that is kept is APNG's, which starts with the number of frames.
+  [[nodiscard]] bool is_animated() const {
+    png_unknown_chunkp chunks = nullptr;
+    return png_get_unknown_chunks(png_.reader, png_.info, &chunks) > 0 && chunks->size >= 4 &&
+           png_get_uint_32(chunks->data) > 1;
+  }
 
   void describe(png_structp png, png_infop info) {
     page_.width = png_get_image_width(png, info);
@@ -81,7 +97,12 @@ class PngDecoder final : public Decoder {
       for (std::size_t y = 0; y < page_.height; ++y)
         png_read_row(png_.reader, reinterpret_cast<png_bytep>(samples + y * pitch), nullptr);
     }
-    png_read_end(png_.reader, png_.info);
+    has_pixels_ = true;
+    try {
+      png_read_end(png_.reader, png_.info);
+    } catch (const LacksEnd&) {
+      note("lacks PNG's end marker, but has all of its pixels");
+    }
     take_orientation();  // EXIF may follow the pixels.
   }
 
@@ -90,14 +111,17 @@ class PngDecoder final : public Decoder {
   }
 
   static void take_bytes(png_structp png, png_bytep bytes, std::size_t count) {
-    auto* const file = static_cast<std::ifstream*>(png_get_io_ptr(png));
-    if (!file->read(reinterpret_cast<char*>(bytes), static_cast<std::streamsize>(count)))
-      on_error(png, "the file is truncated");
+    auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
+    if (self.file_.read(reinterpret_cast<char*>(bytes), static_cast<std::streamsize>(count))) return;
+    // Between chunks, the checksum of the pixels has been verified.
+    if (self.has_pixels_ && (png_get_io_state(png) & PNG_IO_CHUNK_HDR) != 0) throw LacksEnd();
+    on_error(png, "the file is truncated");
   }
 
   std::ifstream file_;
   Handles png_;
   int passes_ = 1;
+  bool has_pixels_ = false;
 };
 
 }  // namespace

@@ -11,6 +11,14 @@
 #include "support/text.hpp"
 
 namespace reprise {
+namespace {
+
+bool is_shown_with_ending(const Path& path, const char* endings) {
+  return std::ranges::count(split(endings, " "), lower_case(path.extension())) > 0 &&
+         !path.filename().string().starts_with('.');
+}
+
+}  // namespace
 
 void Raster::set_bits(int count) {
   bits = count;
@@ -49,6 +57,7 @@ std::unique_ptr<Decoder> find_decoder(const Path& path) {
 
 std::unique_ptr<Decoder> open_decoder(const Path& path) {
   auto decoder = find_decoder(path);
+  if (!decoder) refuse_array_format(path);
   if (!decoder)
     throw InputError(path.string() +
                      ": is not PNG, JPEG, TIFF, WebP, BMP, PBM, PGM or PPM; convert it to one of them");
@@ -56,12 +65,14 @@ std::unique_ptr<Decoder> open_decoder(const Path& path) {
 }
 
 bool is_named_as_a_picture(const Path& path) {
-  static const auto endings = split(
-      ".png .jpg .jpeg .jpe .jfif .tif .tiff .pgm .ppm .pnm .pbm .bmp .webp "
-      ".gif .heic .heif .avif .jp2 .jxl .dcm .ima",
-      " ");
-  return std::ranges::count(endings, lower_case(path.extension())) > 0 &&
-         !path.filename().string().starts_with('.');
+  return is_shown_with_ending(path,
+                              ".png .jpg .jpeg .jpe .jfif .tif .tiff .pgm .ppm .pnm .pbm .bmp .webp "
+                              ".gif .heic .heif .avif .jp2 .jxl .dcm .ima");
+}
+
+bool is_named_as_a_photograph(const Path& path) {
+  return is_named_as_a_picture(path) || is_shown_with_ending(path, camera_raw_endings) ||
+         is_shown_with_ending(path, ".fits .fit .fts .pam .pfm .hdr .exr .psd .tga .ras");
 }
 
 }  // namespace reprise

@@ -30,6 +30,7 @@ struct Resolution {
   double x = 0;  ///< 0 if the file does not say.
   double y = 0;
   std::string unit;
+  bool operator==(const Resolution&) const = default;
 };
 
 /// One page of a file.
@@ -84,6 +85,8 @@ class Decoder {
   [[noreturn]] void fail(const std::string& cause) const;
 
   std::vector<std::string> notes;  ///< What was assumed, for the user to see.
+  /// If the pages are only a part of the volume that the file holds, the cause and a way to convert it.
+  std::string why_no_volume;
 
  protected:
   virtual void describe_page() {}
@@ -105,5 +108,7 @@ std::unique_ptr<Decoder> open_decoder(const Path& path);
 /// Whether a file in a folder is meant as a picture. Formats that are not read count too, so that such a file
 /// is named and not passed over.
 bool is_named_as_a_picture(const Path& path);
+/// The same, and also for raw files and other formats that hold photographs but may lie beside slices.
+bool is_named_as_a_photograph(const Path& path);
 
 }  // namespace reprise

@@ -3,10 +3,12 @@
 #include <tiffio.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
 
+#include "datasets/formats/other_formats.hpp"
 #include "datasets/formats/raster/decoders.hpp"
 
 namespace reprise {
@@ -69,6 +71,7 @@ class TiffDecoder final : public Decoder {
     // With "m" the file is not mapped, so that pages leave memory once they are read.
     file_.reset(TIFFOpenExt(path.c_str(), "rm", options.get()));
     if (!file_) fail_as_damaged();
+    name_makers_stack();
     if (is_thumbnail() && !skip_page()) fail("holds only a thumbnail");
     describe_page();
   }
@@ -85,7 +88,7 @@ class TiffDecoder final : public Decoder {
     const std::uint64_t offset = TIFFGetStrileOffset(file_.get(), 0);
     const double bytes = count * page_.pixels() * page_.channels.count * page_.stored.bytes;
     if (field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE || is_tiled() || planes() > 1 ||
-        rendered_ || page_.bits != 8 * page_.stored.bytes || offset + bytes > size_)
+        rendered_ || inked_ || page_.bits != 8 * page_.stored.bytes || offset + bytes > size_)
       return nullptr;
     Raster page = page_;
     page.stored.big_endian = TIFFIsBigEndian(file_.get()) != 0;
@@ -110,7 +113,38 @@ class TiffDecoder final : public Decoder {
     return (field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
   }
   [[nodiscard]] std::size_t planes() const {
-    return field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? page_.channels.count : 1;
+    return field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? samples_in_pixel() : 1;
+  }
+  [[nodiscard]] std::size_t samples_in_pixel() const { return field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL); }
+
+  // How many values a tag has that libtiff does not know.
+  [[nodiscard]] std::uint32_t private_count(std::uint32_t tag) const {
+    const TIFFField* const known = TIFFFindField(file_.get(), tag, TIFF_ANY);
+    std::uint32_t count = 0;
+    const void* values = nullptr;
+    if (known != nullptr && TIFFFieldReadCount(known) == TIFF_VARIABLE2)
+      TIFFGetField(file_.get(), tag, &count, &values);
+    return count;
+  }
+
+  // These keep their planes, axes and voxel size in private tags. MetaMorph's has an entry for each plane.
+  void name_makers_stack() {
+    constexpr std::uint32_t metamorph_planes = 33629;
+    constexpr std::uint32_t zeiss_information = 34412;
+    if (private_count(metamorph_planes) > 1) {
+      note("has several planes; only the first is used");
+      why_no_volume = std::string("is MetaMorph's STK, which is not read as a volume; ") + with_bio_formats;
+    } else if (private_count(zeiss_information) > 0) {
+      why_no_volume = std::string("is Zeiss's LSM, which is not read as a volume; ") + with_bio_formats;
+    }
+  }
+
+  [[nodiscard]] Channels::Alpha first_extra() const {
+    std::uint16_t extras = 0;
+    const std::uint16_t* kinds = nullptr;
+    TIFFGetField(file_.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+    if (extras == 0 || kinds[0] == EXTRASAMPLE_UNSPECIFIED) return Channels::Alpha::None;
+    return kinds[0] == EXTRASAMPLE_ASSOCALPHA ? Channels::Alpha::Premultiplied : Channels::Alpha::Straight;
   }
 
   void describe_page() override {
@@ -123,8 +157,15 @@ class TiffDecoder final : public Decoder {
     if (const char* text = field<const char*>(TIFFTAG_IMAGEDESCRIPTION)) page_.description = text;
     std::uint16_t photometric = PHOTOMETRIC_MINISBLACK;
     TIFFGetField(file_.get(), TIFFTAG_PHOTOMETRIC, &photometric);
-    rendered_ = photometric > PHOTOMETRIC_MASK && field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) > 1;
-    if (rendered_) {
+    inked_ = photometric == PHOTOMETRIC_SEPARATED && samples_in_pixel() == 5 &&
+             first_extra() != Channels::Alpha::None;
+    rendered_ = !inked_ && photometric > PHOTOMETRIC_MASK && samples_in_pixel() > 1;
+    if (inked_) {
+      describe_samples();
+      if (page_.stored.kind != 'u' || page_.bits > 16)
+        fail("is CMYK of a kind that is not read; save 8 or 16 bits");
+      page_.channels = {4, true, first_extra(), true};
+    } else if (rendered_) {
       page_.channels = {4, true, Channels::Alpha::Premultiplied, true};
     } else {
       describe_samples();
@@ -152,12 +193,7 @@ class TiffDecoder final : public Decoder {
                       .lossy = field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG};
     if (page_.channels.rgb && page_.channels.count < 3)
       fail("is marked as RGB, but has fewer than three channels");
-    std::uint16_t extras = 0;
-    const std::uint16_t* kinds = nullptr;
-    TIFFGetField(file_.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds);
-    if (extras > 0 && page_.channels.count > page_.channels.colours() && kinds[0] != EXTRASAMPLE_UNSPECIFIED)
-      page_.channels.alpha =
-          kinds[0] == EXTRASAMPLE_ASSOCALPHA ? Channels::Alpha::Premultiplied : Channels::Alpha::Straight;
+    if (page_.channels.count > page_.channels.colours()) page_.channels.alpha = first_extra();
     page_.zero_is_white = photometric == PHOTOMETRIC_MINISWHITE;
     if (photometric == PHOTOMETRIC_PALETTE && page_.stored.kind == 'u' && page_.bits <= 16) take_palette();
   }
@@ -213,6 +249,11 @@ class TiffDecoder final : public Decoder {
 
   void decode(std::byte* samples) override {
     library_error_.clear();
+    if (inked_) {
+      with_voxel_type(page_.stored.voxel_type(),
+                      [&]<class T>(T) { decode_inks(reinterpret_cast<T*>(samples)); });
+      return;
+    }
     if (!rendered_) {
       decode_tiles(samples);
       return;
@@ -225,12 +266,27 @@ class TiffDecoder final : public Decoder {
       fail_as_damaged();
   }
 
+  template <class T>
+  void decode_inks(T* rgba) {
+    HostArray<T> inks(5 * page_.pixels());
+    decode_tiles(reinterpret_cast<std::byte*>(inks.data()));
+    for (std::int64_t k = 0; k < page_.pixels(); ++k, rgba += 4) {
+      const T* const ink = &inks[5 * k];
+      const double paper = page_.channels.alpha == Channels::Alpha::Premultiplied ? ink[4] : page_.white;
+      const double unblackened = paper > ink[3] ? 1 - ink[3] / paper : 0;
+      for (int colour = 0; colour < 3; ++colour)
+        rgba[colour] = static_cast<T>(std::round(std::max(paper - ink[colour], 0.0) * unblackened));
+      rgba[3] = ink[4];
+    }
+  }
+
   // A strip is a tile as wide as the page.
   void decode_tiles(std::byte* samples) {
     const std::size_t width = page_.width;
     const std::size_t height = page_.height;
     const std::size_t bytes = page_.stored.bytes;
-    const std::size_t together = page_.channels.count / planes();
+    const std::size_t count = samples_in_pixel();
+    const std::size_t together = count / planes();
     const std::size_t across = is_tiled() ? field<std::uint32_t>(TIFFTAG_TILEWIDTH) : width;
     const std::size_t down = is_tiled()
                                  ? field<std::uint32_t>(TIFFTAG_TILELENGTH)
@@ -250,7 +306,7 @@ class TiffDecoder final : public Decoder {
             fail_as_damaged();
           for (std::size_t y = 0; y < rows; ++y)
             unpack(&tile[y * pitch], std::min(across, width - left) * together,
-                   samples + (((top + y) * width + left) * page_.channels.count + plane) * bytes, step);
+                   samples + (((top + y) * width + left) * count + plane) * bytes, step);
         }
       }
     }
@@ -260,6 +316,7 @@ class TiffDecoder final : public Decoder {
   std::string library_error_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> file_{nullptr, TIFFClose};
   bool rendered_ = false;  // The page is in YCbCr, CMYK or Lab, which libtiff turns into RGBA.
+  bool inked_ = false;     // It is in CMYK with alpha, which libtiff would drop.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "datasets/formats/other_formats.hpp"
 #include "datasets/formats/raster/decoders.hpp"
 #include "datasets/formats/raster/orientation.hpp"
 
@@ -25,8 +26,10 @@ class WebpDecoder final : public Decoder {
       WebPDemuxReleaseChunkIterator(&exif);
       page_.orientation = exif_orientation({chunk.bytes, chunk.size});
     }
-    if (WebPDemuxGetI(chunks.get(), WEBP_FF_FRAME_COUNT) > 1)
-      note("is an animation; only the first frame is used");
+    if (WebPDemuxGetI(chunks.get(), WEBP_FF_FRAME_COUNT) > 1) {
+      note(first_frame_note);
+      why_no_volume = std::string(animation_cause) + with_ffmpeg;
+    }
     require_page_limits();
   }
 

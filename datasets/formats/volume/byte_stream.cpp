@@ -163,7 +163,13 @@ std::unique_ptr<ByteStream> open_stream(const Path& path, std::uint64_t start, E
 }
 
 double largest_expansion(Encoding encoding) {
-  return std::array{1.0, 1032.0, 5e6, 8.0}.at(static_cast<std::size_t>(encoding));
+  // Deflate's longest match, of 258 bytes, takes two bits at the least.
+  if (encoding == Encoding::Deflate) return 258 * 4;
+  // A block of bzip2 holds at most 46 MB of one repeated byte, and its header alone takes ten bytes.
+  if (encoding == Encoding::Bzip2) return 5e6;
+  // One digit becomes a double.
+  if (encoding == Encoding::Text) return sizeof(double);
+  return 1;
 }
 
 bool is_gzipped(const Path& path) { return read_start(path, 3) == "\x1f\x8b\x08"; }

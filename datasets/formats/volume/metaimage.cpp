@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "datasets/formats/volume/array.hpp"
+#include "datasets/formats/volume/calibration.hpp"
 #include "datasets/formats/volume/readers.hpp"
 #include "datasets/formats/volume/text_header.hpp"
 #include "support/text.hpp"
@@ -31,7 +32,7 @@ std::optional<VoxelSize> element_size(const TextHeader& header, std::size_t axes
   std::vector<double> spacing =
       header.numbers(header.has("elementspacing") ? "elementspacing" : "elementsize");
   spacing.resize(3);
-  auto size = VoxelSize::of_sides({spacing[0], spacing[1], spacing[2]}, {});
+  auto size = VoxelSize::of_sides({spacing[0], spacing[1], spacing[2]}, {header.text("distanceunits")});
   // The matrix holds the direction of each axis in turn.
   const std::vector<double> matrix = header.numbers("transformmatrix");
   if (!size || axes < 3 || matrix.size() != axes * axes) return size;
@@ -76,7 +77,10 @@ std::unique_ptr<VolumeReader> open_metaimage_volume(const Path& path, VolumeChoi
     header.reject("headersize", "must be 0 unless the voxels are raw");
   auto reader = open_array(array, choice);
   reader->voxel_size = element_size(header, axes);
-  return reader;
+  return calibrated(std::move(reader),
+                    Calibration::linear(header.number("elementtointensityfunctionoffset", 0),
+                                        header.number("elementtointensityfunctionslope", 1)),
+                    path);
 }
 
 }  // namespace reprise

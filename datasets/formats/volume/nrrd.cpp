@@ -16,8 +16,17 @@ struct NrrdAxis {
   double size = 1;
   std::string kind;
   double spacing = 0;
+  double min = NAN;
+  double max = NAN;
+  std::string centring;
   std::string unit;
   std::optional<std::vector<double>> direction;  // Empty for "none".
+
+  // The ends of an axis are the outer faces of its cells, or its first and last nodes.
+  [[nodiscard]] double step() const {
+    return std::isfinite(spacing) && spacing != 0 ? spacing
+                                                  : (max - min) / (centring == "node" ? size - 1 : size);
+  }
 
   [[nodiscard]] bool is_spatial() const {
     if (direction) return !direction->empty();
@@ -50,19 +59,21 @@ class NrrdHeader : TextHeader {
 
   [[nodiscard]] const StoredArray& array() const { return array_; }
 
-  [[nodiscard]] std::optional<VoxelSize> voxel_size() const {
+  void give_voxel_size(VolumeReader& reader, const Path& path) const {
     std::array<double, 3> sides{};
     std::array<std::array<double, 3>, 3> steps{};
     std::array<std::string, 3> units;
     const std::vector<std::string> space_units = quoted_words(text("spaceunits"));
     for (std::size_t k = 0; k < 3; ++k) {
-      sides[k] = axes_[k].spacing;
+      sides[k] = axes_[k].step();
       const std::vector<double> direction = axes_[k].direction.value_or(std::vector<double>());
       std::copy_n(direction.begin(), std::min<std::size_t>(direction.size(), 3), steps[k].begin());
       units[k] = k < space_units.size() ? space_units[k] : axes_[k].unit;
     }
-    auto size = VoxelSize::of_steps(steps, units);
-    return size ? size : VoxelSize::of_sides(sides, units);
+    reader.voxel_size = VoxelSize::of_steps(steps, units);
+    if (!reader.voxel_size) reader.voxel_size = VoxelSize::of_sides(sides, units);
+    if (const std::string note = unused_sides_note(sides, units); !reader.voxel_size && !note.empty())
+      reader.notes.push_back(path.string() + ": " + note);
   }
 
  private:
@@ -147,6 +158,10 @@ class NrrdHeader : TextHeader {
     set_on_axes("sizes", sizes, &NrrdAxis::size);
     set_on_axes("kinds", split(lower_case(text("kinds")), " \t"), &NrrdAxis::kind);
     set_on_axes("spacings", numbers("spacings"), &NrrdAxis::spacing);
+    set_on_axes("axismins", numbers("axismins"), &NrrdAxis::min);
+    set_on_axes("axismaxs", numbers("axismaxs"), &NrrdAxis::max);
+    for (const char* key : {"centers", "centerings"})
+      set_on_axes(key, split(lower_case(text(key)), " \t"), &NrrdAxis::centring);
     set_on_axes("units", quoted_words(text("units")), &NrrdAxis::unit);
     set_on_axes("spacedirections", directions(), &NrrdAxis::direction);
     std::erase_if(axes_, [](const NrrdAxis& axis) { return axis.size == 1 && !axis.is_spatial(); });
@@ -187,7 +202,7 @@ bool starts_as_nrrd(const BinaryHeader& start) {
 std::unique_ptr<VolumeReader> open_nrrd_volume(const Path& path, VolumeChoice choice) {
   const NrrdHeader header(path);
   auto reader = open_array(header.array(), choice);
-  reader->voxel_size = header.voxel_size();
+  header.give_voxel_size(*reader, path);
   return reader;
 }
 

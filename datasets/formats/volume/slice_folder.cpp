@@ -6,38 +6,18 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
-#include <regex>
 #include <set>
 #include <span>
 #include <utility>
 
 #include "datasets/formats/other_formats.hpp"
 #include "datasets/formats/raster/raster.hpp"
+#include "datasets/formats/volume/slice_names.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
 namespace {
-
-// A name as text and numbers, so that "slice2" sorts before "slice10".
-struct SliceName {
-  explicit SliceName(Path file) : path(std::move(file)) {
-    static const std::regex piece("([^0-9]*)([0-9]{0,15})");
-    const std::string name = lower_case(path.stem());
-    for (std::sregex_iterator match(name.begin(), name.end(), piece), end; match != end; ++match) {
-      words.push_back(match->str(1));
-      if (const auto number = parse_number(match->str(2))) numbers.push_back(*number);
-    }
-  }
-
-  [[nodiscard]] std::string shown() const { return path.filename(); }
-
-  Path path;
-  std::vector<std::string> words;
-  std::vector<double> numbers;
-};
-
-using Series = std::vector<SliceName>;
 
 bool is_pattern(const Path& path) {
   std::error_code absent;
@@ -48,7 +28,7 @@ bool is_pattern(const Path& path) {
 Series pictures_in(const Path& source) {
   const bool filtered = is_pattern(source);
   const Path folder = !filtered ? source : (source.has_parent_path() ? source.parent_path() : ".");
-  Series names;
+  std::vector<Path> names;
   std::set<Path> others;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
@@ -57,35 +37,42 @@ Series pictures_in(const Path& source) {
         (filtered && !matches_glob(source.filename(), entry.path().filename())))
       continue;
     if (is_named_as_a_picture(entry.path())) {
-      names.emplace_back(entry.path());
+      names.push_back(entry.path());
     } else {
       others.insert(entry.path());
     }
   }
-  if (!names.empty()) {
-    std::ranges::sort(names, {},
-                      [](const SliceName& name) { return std::tie(name.numbers, name.words, name.path); });
-    return names;
-  }
+  if (!names.empty()) return sorted_names(names);
   // DICOM's files often have no ending.
   for (const Path& other : others | std::views::take(10)) refuse_other_format(other);
   throw InputError(source.string() + ": " +
                    (error ? error.message() : "there are no TIFF, PNG, BMP, JPEG, WebP or PGM slices there"));
 }
 
-bool is_tiff(const Series& series) { return lower_case(series.front().path.extension()).starts_with(".tif"); }
+std::string format_of(const SliceName& name) {
+  const std::string ending = lower_case(name.path.extension());
+  if (ending == ".tiff") return ".tif";
+  return ending == ".jpeg" ? ".jpg" : ending;
+}
 
-// Names are of one series if they differ only in their numbers. Where a number repeats, as when the slices
-// were saved in two formats, each ending makes a series. The longest comes first, and TIFF before its equals.
+bool is_tiff(const Series& series) { return format_of(series.front()) == ".tif"; }
+
+bool is_evenly_numbered(Series series) {
+  const auto steps = steps_between(series);
+  return steps &&
+         std::ranges::all_of(*steps, [&](double step) { return step > 0 && step == steps->front(); });
+}
+
+// Names are of one series if they differ only in their numbers. Each format makes a series of its own, unless
+// together they count evenly. The longest comes first, and TIFF before its equals.
 std::vector<Series> series_among(const Series& names) {
   std::map<std::pair<std::vector<std::string>, std::size_t>, Series> by_words;
   for (const SliceName& name : names) by_words[{name.words, name.numbers.size()}].push_back(name);
   std::vector<Series> all;
   for (const auto& [words, series] : by_words) {
-    const bool repeats = std::ranges::adjacent_find(series, {}, &SliceName::numbers) != series.end();
+    const bool is_one = is_evenly_numbered(series);
     std::map<std::string, Series> by_ending;
-    for (const SliceName& name : series)
-      by_ending[repeats ? lower_case(name.path.extension()) : ""].push_back(name);
+    for (const SliceName& name : series) by_ending[is_one ? "" : format_of(name)].push_back(name);
     for (auto& [ending, part] : by_ending) all.push_back(std::move(part));
   }
   std::ranges::stable_sort(all, std::greater{},
@@ -127,32 +114,35 @@ bool names_slices(const Path& path) {
 }
 
 std::vector<Path> slices_in(const Path& folder, std::vector<std::string>& notes) {
-  const Series names = choose_series(folder, notes);
-  const auto pair = [&](std::size_t k) { return names[k - 1].shown() + " and " + names[k].shown(); };
-  std::vector<Path> paths{names.front().path};
-  std::vector<double> steps;
-  std::size_t counter = 0;  // The place of the number that counts the slices.
-  for (std::size_t k = 1; k < names.size(); ++k) {
-    std::vector<double> expected = names[k - 1].numbers;
-    const std::vector<double>& numbers = names[k].numbers;
-    if (numbers == expected) {
-      throw InputError(fmt::format("{}: {} have the same number; move away the one that is no slice",
-                                   folder.string(), pair(k)));
-    }
-    if (k == 1) counter = std::ranges::mismatch(numbers, expected).in1 - numbers.begin();
-    steps.push_back(numbers[counter] - std::exchange(expected[counter], numbers[counter]));
-    if (numbers != expected) {
-      throw InputError(
-          fmt::format("{}: more than one number varies in the names, as in {}; pick one channel, time or "
-                      "scan with a pattern in quotes, such as 'FOLDER/*_ch1.tif'",
-                      folder.string(), pair(k)));
-    }
-    paths.push_back(names[k].path);
+  Series names = choose_series(folder, notes);
+  const auto pair = [&](std::size_t k) { return names[k].shown() + " and " + names[k + 1].shown(); };
+  const auto steps = steps_between(names);
+  const auto same = std::ranges::adjacent_find(names, {}, &SliceName::numbers);
+  // The whole parts of -0.5 and 0.5 are equal, but there is a step between them.
+  if (same != names.end() && (!steps || (*steps)[same - names.begin()] == 0)) {
+    throw InputError(fmt::format("{}: {} have the same number; move away the one that is no slice",
+                                 folder.string(), pair(same - names.begin())));
   }
-  if (const auto [least, most] = std::ranges::minmax_element(steps); !steps.empty() && *least != *most) {
-    notes.push_back(fmt::format("{}: the numbering is uneven at {}; is a slice missing?", folder.string(),
-                                pair(most - steps.begin() + 1)));
+  if (!steps) {
+    throw InputError(
+        fmt::format("{}: more than one number varies in the names from {} to {}; pick one channel, time or "
+                    "scan with a pattern in quotes, such as 'FOLDER/*_ch1.tif'",
+                    folder.string(), names.front().shown(), names.back().shown()));
   }
+  if (const auto [least, most] = std::ranges::minmax_element(*steps); !steps->empty() && *least != *most) {
+    const auto is_negative = [](const SliceName& name) { return std::ranges::min(name.numbers) < 0; };
+    const std::size_t gap = most - steps->begin();
+    if (is_negative(names[gap]) && !is_negative(names[gap + 1])) {
+      throw InputError(fmt::format(
+          "{}: the numbering is uneven at {}, so the dash may be no minus sign; pick the slices with a "
+          "pattern in quotes",
+          folder.string(), pair(gap)));
+    }
+    notes.push_back(
+        fmt::format("{}: the numbering is uneven at {}; is a slice missing?", folder.string(), pair(gap)));
+  }
+  std::vector<Path> paths;
+  std::ranges::transform(names, std::back_inserter(paths), &SliceName::path);
   return paths;
 }
 

@@ -16,11 +16,14 @@ struct StackDescription {
   bool may_be_raw = false;         ///< Pages that the file does not list may follow the first one raw.
   std::optional<VoxelSize> voxel_size;
   Calibration calibration;
+  std::string note;  ///< What was assumed or left unused about the voxel size, if anything.
 
   [[nodiscard]] double pages() const { return slices * channels * frames; }
 };
 
 /// Throws InputError for a description that is damaged, or that is of several unrelated volumes.
 StackDescription describe_stack(const Raster& first_page, const Path& source);
+
+[[noreturn]] void refuse_several_volumes(const Path& source);
 
 }  // namespace reprise

@@ -19,6 +19,8 @@ Scale scale_from_file(const Path& file, const VoxelSize& stated, const std::stri
   };
   if (stated.sheared)
     refuse("its axes are not at right angles; resample it, or give a spacing to measure it as if they were");
+  if (!stated.other_pixel.empty())
+    refuse("a pixel is " + stated.other_pixel + "; resample the slices, or give a spacing for all of them");
   Scale scale{stated.sides, unit.empty() ? stated.unit : unit, Scale::Source::File};
   if (const auto factor = stated.unit.empty() ? 1 : unit_factor(stated.unit, scale.unit); !factor) {
     refuse("that cannot be converted to " + unit);
@@ -30,10 +32,14 @@ Scale scale_from_file(const Path& file, const VoxelSize& stated, const std::stri
   } catch (const InputError& error) {
     refuse(error.what());
   }
-  if (stated.depth_assumed)
+  if (stated.depth_assumed) {
+    const std::string cause =
+        stated.unused_depth.empty()
+            ? "gives no distance between its slices"
+            : "its step of " + stated.unused_depth + " between slices cannot be put in the unit of x";
     scale.notes.push_back(
-        file.string() +
-        ": gives no distance between its slices, so a voxel is taken to be as deep as it is wide");
+        fmt::format("{}: {}, so a voxel is taken to be as deep as it is wide", file.string(), cause));
+  }
   return scale;
 }
 
@@ -45,8 +51,7 @@ const char* Scale::source_name() const {
 
 std::string Scale::in_words() const {
   return size_in_words(spacing, unit) +
-         std::array{", as the file gives none", ", from the file", ", as given"}.at(
-             static_cast<std::size_t>(source));
+         std::array{", by default", ", from the file", ", as given"}.at(static_cast<std::size_t>(source));
 }
 
 Scale choose_scale(const Path& file, const std::optional<VoxelSize>& stated,
@@ -60,7 +65,8 @@ Scale choose_scale(const Path& file, const std::optional<VoxelSize>& stated,
     return scale;
   }
   if (stated) return scale_from_file(file, *stated, name);
-  if (!name.empty()) throw InputError(file.string() + ": gives no voxel size, so --unit needs --spacing");
+  if (!name.empty())
+    throw InputError(file.string() + ": gives no voxel size that can be used, so --unit needs --spacing");
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "harness/checks.hpp"
+#include "variants/pcasift/cpu/plain.hpp"
 #include "variants/pcasift/model/orientation.hpp"
 #include "variants/pcasift/sift/blobs.hpp"
 #include "variants/pcasift/sift/ties.hpp"
@@ -205,6 +206,28 @@ Check count_overlooked(const PcaSift::Input& input, const PcaSift::Output& outpu
           "the share of clear blobs, beyond two, that have no keypoint; refinement drops a few"};
 }
 
+// A pattern's copies of one blob count once above, which lets an answer with nothing in it pass. Whether the
+// definition keeps those copies is known only by following it, so that is done for an image that got none.
+Check count_left_out(const PcaSift::Input& input, const PcaSift::Output& output) {
+  Check check{"left_out", 0, 2,
+              "the keypoints that the definition finds in an image that has none; two may be borderline"};
+  for (std::size_t image = 0; image < input.frames.size() && check.passed(); ++image) {
+    if (output.counts[image] > 0) continue;
+    const auto frame = std::span(input.frames).subspan(image, 1);
+    const Layout layout(frame);
+    PlainExtractor extractor(frame, /*parallel=*/true);
+    double found = 0;
+    for (const Octave& octave : layout.octaves) {
+      extractor.build(input.pixels.data(), frame[0], octave);
+      found += static_cast<double>(extractor.keypoints().size());
+    }
+    if (found <= check.value) continue;
+    check.value = found;
+    check.where = fmt::format("image {}", image);
+  }
+  return check;
+}
+
 }  // namespace
 
 Checks PcaSiftWorkload::check(const Input& input, const Output& reference, const Output& output) {
@@ -250,6 +273,7 @@ Checks PcaSiftWorkload::check_alone(const Input& input, const Output& output) {
   }
   checks.push_back(contrast);
   checks.push_back(count_overlooked(input, output));
+  checks.push_back(count_left_out(input, output));
   return checks;
 }
 
