@@ -19,9 +19,9 @@ ShadeRange range_holding(Extremes samples, bool are_reals) {
       if (fills && low >= -slack * white) return {0, white};
       break;
     }
-    // A camera's bias lifts its whole range by a little.
+    // A camera's bias lifts its whole range, and so its darkest samples, by a little.
     const double bias = high - white;
-    if (fills && bits >= 8 && bits <= 14 && bias <= std::min(low, white / 8)) return {bias, high};
+    if (bits >= 8 && bits <= 14 && bias <= low && low <= white / 8) return {bias, high};
   }
   return {low, high};
 }

@@ -110,8 +110,9 @@ Extremes limits_at_gaps(const Distribution& found) {
   for (const double value : found.values) {
     if (value > body.high && value - body.high <= widest_gap * body.span()) body.high = value;
   }
-  for (std::size_t k = found.rank(0.01); k-- > 0 && body.low - found.values[k] <= widest_gap * body.span();)
-    body.low = found.values[k];
+  for (std::size_t k = found.rank(0.01); k > 0; --k) {
+    if (body.low - found.values[k - 1] <= widest_gap * body.span()) body.low = found.values[k - 1];
+  }
   if (!found.shows_something(body)) return any_value;
   return {body.low - widest_gap * body.span(), body.high + widest_gap * body.span()};
 }
