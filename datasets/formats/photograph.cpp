@@ -57,6 +57,7 @@ Photograph decode(const Path& path, bool as_stored) {
   decoder->prefer_grey();
   const Raster& page = decoder->page();
   require_photograph_limits(path, page.width, page.height);
+  decoder->require_room_for_page();
   require_memory(static_cast<double>(page.bytes() + 2 * sizeof(float) * page.pixels()),
                  "scale " + path.string() + " down");
   HostArray<std::byte> samples(page.bytes());

@@ -95,17 +95,20 @@ ResultStore::ResultStore(const RunOptions& options, const Progress& progress)
   }
   lock_.emplace(options.out);
   if (!has_content(options.out)) return;
+  Result earlier;
   try {
-    earlier_ = read_result(options.out);
+    earlier = read_result(options.out);
   } catch (const InputError& error) {
     if (options.overwrite) return;
     throw InputError(fmt::format("{}; it is left as it is, so choose another --out", error.what()));
   }
-  if (options.resume) return;
-  // From here on, a run that is stopped must not leave the earlier cases to pass for its own.
-  copy_earlier();
-  write_result(options.out, {.build = earlier_->build, .machine = earlier_->machine, .finished = false});
-  needs_copies_ = !options.overwrite && !earlier_->cases.empty();
+  if (!options.resume) {
+    // From here on, a run that is stopped must not leave the earlier cases to pass for its own.
+    copy_earlier();
+    write_result(options.out, {.build = earlier.build, .machine = earlier.machine, .finished = false});
+    needs_copies_ = !options.overwrite && !earlier.cases.empty();
+  }
+  earlier_ = std::move(earlier);
 }
 
 ResultStore::~ResultStore() {

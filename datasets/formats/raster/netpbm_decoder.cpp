@@ -24,6 +24,13 @@ class NetpbmDecoder final : public Decoder {
     return found;
   }
 
+  void require_room_for_page() const override {
+    const double least_bytes =
+        static_cast<double>(page_.pixels()) * page_.channels.count * (as_text_ ? 1 : page_.bits / 8.0);
+    if (least_bytes > static_cast<double>(std::filesystem::file_size(path_)))
+      fail_as("the file is truncated");
+  }
+
  private:
   void describe_page() override {
     page_ = {};
@@ -63,9 +70,10 @@ class NetpbmDecoder final : public Decoder {
   unsigned next_as_text() { return page_.bits == 1 ? digit() : number(); }
 
   void decode(std::byte* samples) override {
+    require_room_for_page();
     at_end_of_page_ = true;
     const std::size_t length = std::size_t{page_.width} * page_.channels.count;
-    if (length > 8 * std::filesystem::file_size(path_)) fail_as("the file is truncated");
+
     std::vector<std::byte> row((length * page_.bits + 7) / 8);
     if (!as_text_) skip_end_of_header(row.size() * page_.height);
     for (std::size_t y = 0; y < page_.height; ++y) {

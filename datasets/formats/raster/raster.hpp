@@ -74,6 +74,9 @@ class Decoder {
   virtual bool skip_page() { return false; }
   /// Says that only brightness is wanted. A format that stores it apart from colour then has a grey page.
   virtual void prefer_grey() {}
+
+  /// Throws InputError if the length of the file shows that the page is not all there.
+  virtual void require_room_for_page() const {}
   /// ImageJ and tifffile may describe one page of a stack, and store the others raw behind it. Returns a
   /// decoder of `count` such pages, or null if the file does not hold them.
   [[nodiscard]] virtual std::unique_ptr<Decoder> as_raw_pages(double /*count*/) const { return nullptr; }
