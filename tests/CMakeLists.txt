@@ -26,7 +26,7 @@ target_link_libraries(global-objects PRIVATE reprise::minkowski reprise::pcasift
 add_executable(reprise-tests
   support/program.cpp
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/photograph_test.cpp datasets/positions_test.cpp
-  datasets/volume_test.cpp
+  datasets/appearance_test.cpp datasets/slice_folder_test.cpp datasets/tiff_stack_test.cpp datasets/volume_test.cpp
   harness/command_line_test.cpp harness/examples_test.cpp harness/faults_test.cpp harness/limits_test.cpp
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "datasets/generators/dead_leaves.hpp"
 #include "datasets/generators/star_field.hpp"
 #include "datasets/random.hpp"
 #include "harness/digest.hpp"
@@ -60,6 +61,10 @@ TEST(StarField, HasSaturatedStars) {
   const StarField field = make_star_field({400, 400, 1});
   EXPECT_GT(std::ranges::count(field.science.pixels, simulated_saturation), 0);
   EXPECT_EQ(std::ranges::max(field.template_image.pixels), simulated_saturation);
+}
+
+TEST(DeadLeaves, AreTheSameBytesEverywhere) {
+  EXPECT_EQ(Digest().add(dead_leaves(90, 70, 1, 1, 0).pixels).hex(), "0f4d14b0869a119b");
 }
 
 }  // namespace
