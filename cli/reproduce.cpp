@@ -47,10 +47,10 @@ class Reproduce : public Command {
       };
     }
     if (measuring_.options.answers_at_once == 0) {
-      // A paper's problems are small, so there is room for one on each core and in each 4 GiB of memory.
+      // A problem takes two processes. A paper's are small, so there is room for one in each 4 GiB of memory.
       const int cores = threads_within_limit(host_topology().cores);
-      measuring_.options.answers_at_once =
-          std::clamp(std::min(cores, static_cast<int>(memory_limit() / 0x1p32)), 1, 16);
+      measuring_.options.answers_at_once = std::clamp(
+          std::min(cores > 1 ? std::max(cores / 2, 2) : 1, static_cast<int>(memory_limit() / 0x1p32)), 1, 16);
     }
     measuring_.options.interleaves_problems = true;
     measuring_.options.previews = true;

@@ -78,40 +78,55 @@ class Child {
   bool is_stopped_ = false;
 };
 
+struct Running {
+  Running(std::size_t number, const std::vector<std::string>& arguments, double timeout_s)
+      : place(number), child(arguments), left_s(timeout_s) {}
+
+  std::size_t place;
+  Child child;
+  double left_s;
+};
+
+// A scheduler signals a job's processes one by one. If it reached a child first, that child has not crashed,
+// so this waits a moment for our own signal.
+void expect_own_signal(const BlockedSignals& signals) {
+  constexpr double grace_s = 1;
+  for (const Stopwatch grace; grace.seconds() < grace_s;) {
+    if (const int signal = signals.wait(grace_s); signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
+  }
+}
+
 }  // namespace
 
-std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s) {
+std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& commands, double timeout_s,
+                                   std::size_t at_once) {
   const BlockedSignals signals;
   static_cast<void>(signals.was_continued());  // A suspension before the children start does them no harm.
-  std::list<Child> children;
-  for (const auto& arguments : commands) children.emplace_back(arguments);
-  bool was_suspended = false;
+  std::vector<ChildOutcome> outcomes(commands.size());
+  std::list<Running> running;
+  bool any_was_asked_to_stop = false;
   Stopwatch watch;
-  for (double left_s = timeout_s; left_s > 0 && !std::ranges::all_of(children, &Child::has_ended);) {
-    const int signal = signals.wait(left_s);
+  for (std::size_t next = 0; next < commands.size() || !running.empty();) {
+    for (; next < commands.size() && running.size() < at_once; ++next)
+      running.emplace_back(next, commands[next], timeout_s);
+    const int signal = signals.wait(std::ranges::min_element(running, {}, &Running::left_s)->left_s);
     if (signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
     const double waited_s = std::exchange(watch, {}).seconds();
     // A frozen control group gets no signal, and shows only as a wait that lasts too long.
     bool was_stopped = signals.was_continued() || waited_s > BlockedSignals::longest_wait_s + 1;
-    for (Child& child : children) was_stopped = child.poll() || was_stopped;
-    if (!was_stopped) left_s -= waited_s;
-    was_suspended = was_suspended || was_stopped;
+    for (Running& one : running) was_stopped = one.child.poll() || was_stopped;
+    for (Running& one : running) {
+      ChildOutcome& outcome = outcomes[one.place];
+      if (!was_stopped) one.left_s -= waited_s;
+      outcome.was_suspended = outcome.was_suspended || was_stopped;
+      outcome.timed_out = !one.child.has_ended() && one.left_s <= 0;
+      if (outcome.timed_out) outcome.failure = fmt::format("still running after {} s", timeout_s);
+      if (one.child.has_ended()) outcome.failure = one.child.failure();
+      any_was_asked_to_stop = any_was_asked_to_stop || one.child.was_asked_to_stop();
+    }
+    running.remove_if([](const Running& one) { return one.child.has_ended() || one.left_s <= 0; });
   }
-  // A scheduler signals a job's processes one by one. If it reached a child first, that child has not
-  // crashed, so wait a moment for our own signal.
-  constexpr double grace_s = 1;
-  for (const Stopwatch grace;
-       std::ranges::any_of(children, &Child::was_asked_to_stop) && grace.seconds() < grace_s;) {
-    if (const int signal = signals.wait(grace_s); signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
-  }
-  std::vector<ChildOutcome> outcomes;
-  for (const Child& child : children) {
-    const bool ended = child.has_ended();
-    outcomes.push_back(
-        {.timed_out = !ended,
-         .was_suspended = was_suspended,
-         .failure = ended ? child.failure() : fmt::format("still running after {} s", timeout_s)});
-  }
+  if (any_was_asked_to_stop) expect_own_signal(signals);
   return outcomes;
 }
 

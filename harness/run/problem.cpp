@@ -118,10 +118,12 @@ void Problems::open_next(std::span<const CaseKey> left, bool is_first_process) {
     std::ranges::copy(problem.answer_tasks(is_first_process && key == problem.baseline()),
                       std::back_inserter(tasks));
     owners.resize(tasks.size(), &problem);
-    if (++opened == options_.answers_at_once) break;
+    // If all the folders are kept anyway, one queue of all the answers leaves no core waiting for a slow one.
+    if (++opened == options_.answers_at_once && (opened == 1 || !options_.interleaves_problems)) break;
   }
   // A short limit that is meant for a fast variant must not stop the baseline.
-  const auto answers = measure_in_children(tasks, std::max(options_.timeout_s, RunOptions{}.timeout_s));
+  const auto answers = measure_in_children(tasks, std::max(options_.timeout_s, RunOptions{}.timeout_s),
+                                           2 * static_cast<std::size_t>(options_.answers_at_once));
   for (std::size_t k = 0; k < owners.size(); ++k) owners[k]->take_answer(answers[k]);
 }
 

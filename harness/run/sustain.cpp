@@ -194,7 +194,7 @@ std::vector<Case> run_streams(const Case& passed, const Path& folder, double sec
       std::filesystem::create_symlink(std::filesystem::absolute(file_in(folder)), file_in(task.folder));
     tasks.push_back(std::move(task));
   }
-  return measure_in_children(tasks, timeout_s + seconds);
+  return measure_in_children(tasks, timeout_s + seconds, tasks.size());
 }
 
 }  // namespace

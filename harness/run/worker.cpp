@@ -104,7 +104,8 @@ struct Reply {
   std::optional<Json> message;  // Empty if the child did not answer; `outcome` then says why.
 };
 
-std::vector<Reply> ask_children(const std::vector<std::string>& requests, double timeout_s) {
+std::vector<Reply> ask_children(const std::vector<std::string>& requests, double timeout_s,
+                                std::size_t at_once = 1) {
   const std::vector<ScratchFolder> exchanges(requests.size());
   std::vector<std::vector<std::string>> commands;
   for (std::size_t k = 0; k < requests.size(); ++k) {
@@ -112,7 +113,7 @@ std::vector<Reply> ask_children(const std::vector<std::string>& requests, double
     commands.push_back({worker_flag, exchanges[k].path()});
   }
   std::vector<Reply> replies;
-  for (const ChildOutcome& outcome : run_self(commands, timeout_s)) {
+  for (const ChildOutcome& outcome : run_self(commands, timeout_s, at_once)) {
     const Path file = exchanges[replies.size()].path() / "reply";
     Reply& reply = replies.emplace_back(Reply{.outcome = outcome});
     if (outcome.failure.empty() && !std::filesystem::exists(file))
@@ -158,17 +159,18 @@ void serve_as_worker(const Path& exchange) {
   write_text_file(exchange / "reply", to_bytes(reply));
 }
 
-std::vector<Case> measure_in_children(const std::vector<ProcessTask>& tasks, double timeout_s) {
+std::vector<Case> measure_in_children(const std::vector<ProcessTask>& tasks, double timeout_s,
+                                      std::size_t at_once) {
   std::vector<std::string> requests(tasks.size());
   std::ranges::transform(tasks, requests.begin(), encode_task);
   std::vector<Case> cases;
-  for (const Reply& reply : ask_children(requests, timeout_s))
+  for (const Reply& reply : ask_children(requests, timeout_s, at_once))
     cases.push_back(case_in(reply, tasks[cases.size()].key));
   return cases;
 }
 
 Case measure_in_child(const ProcessTask& task, double timeout_s) {
-  return measure_in_children({task}, timeout_s).front();
+  return measure_in_children({task}, timeout_s, 1).front();
 }
 
 MachineRecord describe_machine_in_child(int device) {

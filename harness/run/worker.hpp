@@ -19,8 +19,10 @@ ProcessTask decode_task(const std::string& bytes);
 
 /// Calls measure() in a child. Throws InputError and Interrupted.
 Case measure_in_child(const ProcessTask& task, double timeout_s);
-/// Does the same in several children at once. They disturb each other, so this does not suit TimedSampling.
-std::vector<Case> measure_in_children(const std::vector<ProcessTask>& tasks, double timeout_s);
+/// Does the same in several children, `at_once` at a time. They disturb each other, so this does not suit
+/// TimedSampling.
+std::vector<Case> measure_in_children(const std::vector<ProcessTask>& tasks, double timeout_s,
+                                      std::size_t at_once);
 
 /// Calls describe_machine() in a child.
 MachineRecord describe_machine_in_child(int device);
