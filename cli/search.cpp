@@ -95,9 +95,9 @@ class Search : public Command {
     SearchSettings& settings = request_.settings = search_settings(parameters_);
     settings.sift = !unsifted_;
     request_.plots = plots_;
-    request_.cleaning.is_automatic = !no_cleaning_;
+    settings.cleaning.is_automatic = !no_cleaning_;
     for (const std::string& list : masked_channels_)
-      std::ranges::copy(parse_channels(list), std::back_inserter(request_.cleaning.masked_channels));
+      std::ranges::copy(parse_channels(list), std::back_inserter(settings.cleaning.masked_channels));
     if (!dm_.empty()) settings.dm = parse_dm_range(dm_);
     for (const std::string& list : ignored_)
       std::ranges::copy(parse_ignored(list), std::back_inserter(settings.ignored));
@@ -117,8 +117,8 @@ class Search : public Command {
                     {"settings", parameters_},
                     {"ignore", ignored_},
                     {"sifted", !unsifted_},
-                    {"masked_share", report.cleaning.masked_share},
-                    {"masked_channels", report.cleaning.masked_channels},
+                    {"masked_share", report.output.cleaning.masked_share},
+                    {"masked_channels", report.output.cleaning.masked_channels},
                     {"samples", plan.samples},
                     {"duration_s", plan.seconds},
                     {"trial_dms", plan.trials()},

@@ -25,6 +25,7 @@ set(REPRISE_INSTALLED_HEADERS
   variants/pcasift/model/extrema.hpp variants/pcasift/model/feature.hpp variants/pcasift/model/job.hpp
   variants/pcasift/model/patch.hpp variants/pcasift/model/projection.hpp variants/pcasift/model/scale_space.hpp
   variants/pcasift/sift/workload.hpp variants/pulsar/model/detection.hpp variants/pulsar/model/dispersion.hpp
+  variants/pulsar/model/channel_statistics.hpp variants/pulsar/model/cleaning.hpp variants/pulsar/model/repairs.hpp
   variants/pulsar/model/levels.hpp variants/pulsar/model/search_job.hpp variants/pulsar/model/search_plan.hpp
   variants/pulsar/model/sinks.hpp variants/pulsar/model/sum_job.hpp variants/pulsar/model/sums.hpp
   variants/pulsar/model/templates.hpp variants/pulsar/search/workload.hpp variants/pulsar/sum/problem.hpp

@@ -27,8 +27,8 @@ target_link_libraries(reprise_formats PUBLIC reprise_datasets
   OpenMP::OpenMP_CXX)
 
 add_library(reprise_generators STATIC
-  generators/dead_leaves.cpp generators/pulsar_signal.cpp generators/reaction.cpp generators/star_field.cpp
-  generators/volume_fields.cpp)
+  generators/dead_leaves.cpp generators/pulsar_signal.cpp generators/radio_interference.cpp generators/reaction.cpp
+  generators/star_field.cpp generators/volume_fields.cpp)
 target_link_libraries(reprise_generators PUBLIC reprise_datasets PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenMP::OpenMP_CXX)
 
 # A fused multiply-add rounds differently, and the same seed or file must give the same bytes everywhere.

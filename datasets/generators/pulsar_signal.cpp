@@ -85,8 +85,7 @@ Observation make_observation(const ObservationSpec& spec) {
         for (const PulseTrain& train : trains) signal += train.at(time * spec.sample_s, delay);
         const double value = noise[time % 2] + share * signal;
         if (is_filterbank) {
-          observation.bytes[row + time] =
-              static_cast<std::uint8_t>(std::clamp(96.5 + 16 * value, 0.0, 255.0));
+          observation.bytes[row + time] = to_byte(value);
         } else {
           observation.values[time] = static_cast<float>(value);
         }

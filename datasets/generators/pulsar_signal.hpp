@@ -1,6 +1,7 @@
 // Von Mises pulses in white noise: in time, or straight in a power spectrum.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -28,6 +29,12 @@ struct ObservationSpec {
 };
 
 Observation make_observation(const ObservationSpec& spec);
+
+/// How a generated filterbank stores a value that is in deviations of its noise.
+constexpr std::uint8_t to_byte(double value) {
+  return static_cast<std::uint8_t>(std::clamp(96.5 + 16 * value, 0.0, 255.0));
+}
+constexpr double from_byte(std::uint8_t byte) { return (byte - 96) / 16.0; }
 
 /// The mean Fourier power of the first harmonic, the second and so on, for an `snr` of 1 in one sample and
 /// noise of power 1. It grows with the number of samples and with the square of `snr`.

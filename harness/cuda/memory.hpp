@@ -42,6 +42,12 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
+/// Gives a scratch buffer at least `count` elements. It loses its contents if it has to grow.
+template <class T>
+void make_room(Buffer<T>& buffer, std::size_t count) {
+  if (buffer.size() < count) buffer = Buffer<T>(2 * count);
+}
+
 /// Frees each scratch buffer, and then allocates it again at its size.
 template <class... T>
 void reallocate(Buffer<T>&... buffers) {

@@ -111,7 +111,13 @@ const Case* find_in(const Machine& machine, const CaseRecipe& recipe, const Cata
   if (found != nullptr || recipe.otherwise.values.empty()) return found;
   CaseRecipe stand_in = recipe;
   stand_in.otherwise = {};
-  for (const auto& [name, value] : recipe.otherwise.values) stand_in.parameters.values[name] = value;
+  // A default is left unsaid, so that a result which is older than the parameter has the stand-in too.
+  const Parameters defaults =
+      catalogue.with_defaults({.workload = recipe.workload, .variant = recipe.variant});
+  for (const auto& parameter : recipe.otherwise.values) {
+    stand_in.parameters.values.erase(parameter.first);
+    if (std::ranges::count(defaults.values, parameter) == 0) stand_in.parameters.values.insert(parameter);
+  }
   return find_in(machine, stand_in, catalogue);
 }
 

@@ -42,7 +42,9 @@ class Interference : public ::testing::TestWithParam<bool> {
   }
 
   [[nodiscard]] double sigma_without_cleaning() const {
-    return solve<PulsarSearch>("cpu-tuned", PulsarSearch::prepare(stored(), settings_)).findings.at(0).sigma;
+    SearchSettings raw = settings_;
+    raw.cleaning.is_automatic = false;
+    return solve<PulsarSearch>("cpu-tuned", PulsarSearch::prepare(stored(), raw)).findings.at(0).sigma;
   }
 
   template <class Spoil>
@@ -199,7 +201,7 @@ TEST(Cleaning, LeavesCleanDataAsTheyAre) {
                           .pulsars = {pulsar_of_snr(21.7, 0.05, seed % 4 * 10, 1 << (12 + seed % 5))},
                           .seed = seed});
     const CleaningReport report = clean(observation, {});
-    changed += report.masked_share > 0 || report.levelled ? 1 : 0;
+    changed += report.masked_share > 0 || !report.scalings.empty() ? 1 : 0;
     EXPECT_LT(report.masked_share, 0.002) << seed << ' ' << report.describe();
   }
   std::cout << changed << " of " << trial_count(100) << " clean observations were changed\n";

@@ -31,7 +31,6 @@ inline PulsarSearch::Output search_of(const ObservationSpec& spec, const SearchS
 /// What `reprise search` lists: the observation is cleaned, and the findings are refined.
 inline std::vector<Finding> listed_for(Observation observation,
                                        const SearchSettings& settings = {.sigma = 6}) {
-  clean(observation, {});
   auto input = PulsarSearch::prepare(std::move(observation), settings);
   return list_pulsars(input, [](const auto& current) { return solve<PulsarSearch>("cpu-tuned", current); })
       .findings;

@@ -1,7 +1,8 @@
 reprise_add_field(pulsar
   LIBRARY
-    model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp model/search_plan.cpp
+    model/cleaning.cpp model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp model/search_plan.cpp
     model/significance.cpp model/templates.cpp
+    cpu/cleaning_steps.cpp
     cpu/fast_steps.cpp cpu/fast_sums.cpp cpu/fourier.cpp cpu/long_transform.cpp cpu/plain_sums.cpp cpu/search_steps.cpp
     engine/cpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp engine/search_pipeline.cpp engine/settings.cpp
     engine/sift.cpp engine/sum_pipeline.cpp
@@ -11,14 +12,15 @@ reprise_add_field(pulsar
   LIBRARY_CUDA
     gpu/best_sums.cu gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cpp gpu/normaliser.cu
     gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/search_steps.cu gpu/sum_steps.cpp
-    engine/gpu_steps.cpp
+    gpu/cleaning_steps.cu engine/gpu_steps.cpp
   TOOL
     tool/panels.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp
   WORKLOADS
     common/parameters.cpp common/preview.cpp
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
     sum_2d/variants.cpp sum_2d/workload.cpp
-    search/checks.cpp search/direct_search.cpp search/plain.cpp search/variants.cpp search/workload.cpp
+    search/checks.cpp search/cleaning_checks.cpp search/direct_search.cpp search/plain.cpp search/variants.cpp
+    search/workload.cpp
   WORKLOADS_CUDA
     published/sum_by_cell.cu
     sum/cuda_bin_major.cu sum/cuda_loop_swap.cu sum/cuda_naive.cpp sum/cuda_shared.cu
@@ -26,11 +28,14 @@ reprise_add_field(pulsar
 )
 target_link_libraries(reprise_pulsar PRIVATE reprise_simd $<BUILD_INTERFACE:Boost::headers> reprise::fftw_openmp)
 target_link_libraries(reprise_pulsar_tool PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+# The cleaning's decisions have thresholds, so the CPU and the GPU must round alike.
+set_source_files_properties(cpu/cleaning_steps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(gpu/cleaning_steps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 # The tool only reads settings, calls the engine and draws.
 target_compile_options(reprise_pulsar_tool PRIVATE ${REPRISE_UNTIMED_FLAGS})
 
 reprise_unity(reprise_pulsar model model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp
-  model/search_plan.cpp model/significance.cpp model/templates.cpp)
+  model/cleaning.cpp model/search_plan.cpp model/significance.cpp model/templates.cpp)
 reprise_unity(reprise_pulsar engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp
   engine/search_pipeline.cpp engine/settings.cpp engine/sift.cpp engine/sum_pipeline.cpp gpu/fourier.cpp
   gpu/sum_steps.cpp library/library.cpp)
@@ -41,6 +46,6 @@ reprise_unity(reprise_pulsar_tool tool tool/panels.cpp tool/plots.cpp tool/searc
 reprise_unity(reprise_pulsar_workloads workloads common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
   sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/direct_search.cpp search/variants.cpp
-  search/workload.cpp)
+  search/cleaning_checks.cpp search/workload.cpp)
 reprise_unity(reprise_pulsar_workloads published published/sum_by_cell.cu sum/cuda_bin_major.cu sum/cuda_loop_swap.cu
   sum/cuda_shared.cu search/cuda.cu)

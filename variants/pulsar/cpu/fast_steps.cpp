@@ -200,7 +200,7 @@ HWY_EXPORT(correlate_folded);
 FastCpuSteps::FastCpuSteps(const PulsarSearch::Input& input)
     : CpuSearchSteps(input, /*parallel=*/true, /*uses_fftw=*/!LongTransform::suits(input.plan.samples)),
       sums_(input.plan.sums) {
-  if (observation.kind != Observation::Kind::Spectrum && LongTransform::suits(plan.samples))
+  if (observation().kind != Observation::Kind::Spectrum && LongTransform::suits(plan.samples))
     long_fft_.emplace(plan.samples);
 }
 
@@ -220,10 +220,10 @@ void FastCpuSteps::transform(int count) {
 }
 
 void FastCpuSteps::add_channels(double dm, Bins times, float* series) const {
-  if (observation.bytes.empty()) {
+  if (observation().bytes.empty()) {
     CpuSearchSteps::add_channels(dm, times, series);
   } else {
-    HWY_DYNAMIC_DISPATCH(add_byte_channels)(observation, plan.delays_per_dm, dm, times, series);
+    HWY_DYNAMIC_DISPATCH(add_byte_channels)(observation(), plan.delays_per_dm, dm, times, series);
   }
 }
 

@@ -21,24 +21,29 @@ int batch_for(const SearchPlan& plan, int threads) {
 }  // namespace
 
 CpuSearchSteps::CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw)
-    : observation(input.observation),
-      plan(input.plan),
+    : plan(input.plan),
       parallel_(parallel),
+      cleaning_(input.observation, input.editable, parallel),
       batch_(batch_for(plan, parallel ? omp_get_max_threads() : 1)),
       spectra_(batch_ * plan.spectrum_pitch()),
       planes_(batch_ * plan.plane_room()) {
-  if (uses_fftw && observation.kind != Observation::Kind::Spectrum)
+  if (uses_fftw && observation().kind != Observation::Kind::Spectrum)
     fft_.emplace(plan.samples, parallel && batch_ == 1 ? omp_get_max_threads() : 1, series_of(0),
                  spectrum_of(0));
 }
 
+CleaningSteps& CpuSearchSteps::start_cleaning() {
+  cleaning_.start_afresh();
+  return cleaning_;
+}
+
 const float* CpuSearchSteps::series_of(int trial) const {
-  return observation.kind == Observation::Kind::Filterbank ? &planes_[trial * plan.series_pitch()]
-                                                           : observation.values.data();
+  return observation().kind == Observation::Kind::Filterbank ? &planes_[trial * plan.series_pitch()]
+                                                             : observation().values.data();
 }
 
 void CpuSearchSteps::add_channels(double dm, Bins times, float* series) const {
-  sum_delayed_channels(observation, plan.delays_per_dm, dm, times, series);
+  sum_delayed_channels(observation(), plan.delays_per_dm, dm, times, series);
 }
 
 // Neighbouring trials read nearly the same samples, so they follow each other and find them in the cache.
@@ -54,7 +59,7 @@ void CpuSearchSteps::dedisperse(int first_trial, int count) {
 
 void CpuSearchSteps::transform(int count) {
   if (!fft_) {
-    std::memcpy(spectrum_of(0), observation.values.data(), plan.bins() * sizeof(Amplitude));
+    std::memcpy(spectrum_of(0), observation().values.data(), plan.bins() * sizeof(Amplitude));
   } else if (count == 1) {
     (*fft_)(series_of(0), spectrum_of(0));
   } else {

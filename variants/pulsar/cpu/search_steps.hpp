@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "variants/pulsar/cpu/cleaning_steps.hpp"
 #include "variants/pulsar/cpu/fourier.hpp"
 #include "variants/pulsar/cpu/tasks.hpp"
 #include "variants/pulsar/model/search_job.hpp"
@@ -18,6 +19,7 @@ class CpuSearchSteps : public SearchSteps {
   CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw = true);
 
   [[nodiscard]] int batch() const override { return batch_; }
+  CleaningSteps& start_cleaning() override;
   void dedisperse(int first_trial, int count) override;
   void transform(int count) override;
   void normalise(int count) override;
@@ -38,7 +40,9 @@ class CpuSearchSteps : public SearchSteps {
   [[nodiscard]] Amplitude* spectrum_of(int trial) { return &spectra_[trial * plan.spectrum_pitch()]; }
   [[nodiscard]] const float* series_of(int trial) const;
 
-  const Observation& observation;
+  /// With the changes that the cleaning has made.
+  [[nodiscard]] const Observation& observation() const { return cleaning_.current(); }
+
   const SearchPlan& plan;
 
  private:
@@ -46,6 +50,7 @@ class CpuSearchSteps : public SearchSteps {
   void scale_blocks(int count);
 
   bool parallel_;
+  CpuCleaningSteps cleaning_;
   int batch_;
   HostArray<Amplitude> spectra_;
   HostArray<float> planes_;  ///< It holds a filterbank's series first.

@@ -1,147 +1,105 @@
 #include "variants/pulsar/engine/cleaning.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <span>
+#include <omp.h>
 
 #include "reprise/errors.hpp"
+#include "variants/pulsar/cpu/cleaning_steps.hpp"
 #include "variants/pulsar/engine/bad_channels.hpp"
 #include "variants/pulsar/engine/bursts.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-// T is a byte or a float.
-template <class T>
+int samples_in(const std::vector<Bins>& stretches, Bins range) {
+  int count = 0;
+  for (auto next = std::ranges::upper_bound(stretches, range.first, {}, &Bins::end);
+       next != stretches.end() && next->first < range.end; ++next)
+    count += std::min(next->end, range.end) - std::max(next->first, range.first);
+  return count;
+}
+
 class Cleaner {
  public:
-  Cleaner(HostArray<T>& values, int samples, CleaningReport& report)
-      : values_(values),
-        samples_(samples),
-        channels_(static_cast<int>(values.size() / samples)),
-        report_(report),
-        gains_(channels_, 1),
-        masked_(channels_) {}
+  Cleaner(CleaningSteps& steps, const Observation& observation)
+      : steps_(steps),
+        has_bytes_(!observation.bytes.empty()),
+        samples_(observation.samples),
+        channels_(observation.channels()),
+        gains_(channels_, 1) {}
 
-  void run(const CleaningSettings& settings) {
-    for (const Bins range : settings.masked_channels) {
-      if (range.end > channels_)
-        throw InputError(fmt::format("channel {} cannot be masked, as they are numbered 0 to {}",
-                                     range.end - 1, channels_ - 1));
+  CleaningReport run(const CleaningSettings& settings) {
+    for (const Bins range : settings.masked_channels)
       std::fill(gains_.begin() + range.first, gains_.begin() + range.end, 0);
-    }
     if (settings.is_automatic) {
       // Each search would be misled by what the one before it takes out. Bursts come before single channels,
       // as a burst makes a bad block in all of them.
-      if (channels_ > 1) weigh_channels(measure());
-      mask_all_channels(find_gaps(sum_of_channels()));
-      const Bursts bursts = find_bursts(sum_of_channels(), masked_[0]);
-      mask_all_channels(bursts.masked);
-      report_.pulses_kept = bursts.kept;
+      if (channels_ > 1) survey_channels();
+      mask_broadband();
+      if (channels_ > 1 && !masked_.empty()) survey_channels();
       if (channels_ > 1) mask_single_channels();
     }
-    blank_channels();
+    rescale_channels();
+    count_masked_samples();
+    return std::move(report_);
   }
 
  private:
-  [[nodiscard]] std::span<T> channel(int number) const {
-    return {&values_[static_cast<std::size_t>(number) * samples_], static_cast<std::size_t>(samples_)};
-  }
-
-  // Bytes are rounded so that their running sum is right, which keeps the level of data with few bits.
-  static T stored(double value, double& owed) {
-    if constexpr (std::is_same_v<T, float>) return static_cast<float>(value);
-    const double rounded = std::clamp(std::floor(value + owed + 0.5), 0.0, 255.0);
-    owed = std::clamp(owed + value - rounded, -1.0, 1.0);
-    return static_cast<T>(rounded);
-  }
-
-  [[nodiscard]] std::vector<ChannelStatistics> measure() const {
-    std::vector<ChannelStatistics> statistics(channels_);
-#pragma omp parallel for schedule(dynamic)
-    for (int number = 0; number < channels_; ++number)
-      statistics[number] = measure_channel<T>(channel(number), masked_[number]);
-    return statistics;
-  }
-
-  void weigh_channels(const std::vector<ChannelStatistics>& statistics) {
+  void survey_channels() {
+    const Blocks blocks(samples_);
+    std::vector<char> skipped(blocks.count);
+    for (int block = 0; block < blocks.count; ++block)
+      skipped[block] = 4 * samples_in(masked_, blocks.at(block)) > blocks.length ? 1 : 0;
+    survey_ = steps_.survey(skipped);
     for (int number = 0; number < channels_; ++number) {
-      const double variance = statistics[number].variance;
-      gains_[number] = gains_[number] > 0 && variance > 0 ? 1 / std::sqrt(variance) : 0;
+      double& variance = survey_.channels[number].variance;
+      if (gains_[number] == 0) variance = 0;
+      gains_[number] = variance > 0 ? static_cast<float>(1 / std::sqrt(variance)) : 0;
     }
   }
 
-  // The series at a DM of 0, where interference from the Earth is strongest.
-  std::span<const float> sum_of_channels() {
-    if constexpr (std::is_same_v<T, float>) {
-      if (channels_ == 1) return channel(0);
-    }
-    if (!sum_.empty()) return sum_;
-    sum_.resize(samples_, 0);
-    constexpr int piece = 1 << 12;
-#pragma omp parallel for
-    for (int first = 0; first < samples_; first += piece) {
-      for (int number = 0; number < channels_; ++number) {
-        const auto gain = static_cast<float>(gains_[number]);
-        const T* row = channel(number).data();
-        for (int time = first; time < std::min(first + piece, samples_); ++time)
-          sum_[time] += gain * static_cast<float>(row[time]);
-      }
-    }
-    return sum_;
-  }
-
-  // Replaces each stretch by a straight line between the means of the samples on its two sides.
-  void bridge(int number, const std::vector<Bins>& stretches) {
-    const std::span<T> row = channel(number);
-    const auto mean_beside = [&](std::ptrdiff_t k, int step) {
-      const int wanted = std::max(256, 2 * stretches[k].count());
-      double sum = 0;
-      int count = 0;
-      for (; k >= 0 && k < std::ssize(stretches) && count < wanted; k += step) {
-        const bool is_outermost = k + step < 0 || k + step == std::ssize(stretches);
-        const Bins clear = step < 0
-                               ? Bins{is_outermost ? 0 : stretches[k - 1].end, stretches[k].first}
-                               : Bins{stretches[k].end, is_outermost ? samples_ : stretches[k + 1].first};
-        for (int j = 0; j < clear.count() && count < wanted; ++j, ++count)
-          sum += row[step < 0 ? clear.end - 1 - j : clear.first + j];
-      }
-      return std::pair(sum, count);
-    };
-    for (std::ptrdiff_t k = 0; k < std::ssize(stretches); ++k) {
-      const auto [sum_before, before] = mean_beside(k, -1);
-      const auto [sum_after, after] = mean_beside(k, 1);
-      const double both = (sum_before + sum_after) / std::max(before + after, 1);
-      const double start = before >= 64 ? sum_before / before : both;
-      const double end = after >= 64 ? sum_after / after : both;
-      double owed = 0;
-      for (int j = 0; j < stretches[k].count(); ++j)
-        row[stretches[k].first + j] = stored(std::lerp(start, end, (j + 0.5) / stretches[k].count()), owed);
-    }
-    masked_[number] = merged(masked_[number], stretches);
+  // The sum of the channels is the series at a DM of 0, where interference from the Earth is strongest.
+  void mask_broadband() {
+    std::span<const float> sum = steps_.sum_channels(gains_);
+    mask_all_channels(find_gaps(sum));
+    if (!masked_.empty()) sum = steps_.sum_channels(gains_);
+    const Bursts bursts = find_bursts(sum, masked_);
+    mask_all_channels(bursts.masked);
+    report_.pulses_kept = bursts.kept;
   }
 
   void mask_all_channels(const std::vector<Bins>& stretches) {
     if (stretches.empty()) return;
-    report_.bursts += static_cast<int>(stretches.size());
-#pragma omp parallel for if (channels_ > 1)
-    for (int number = 0; number < channels_; ++number) bridge(number, stretches);
-    sum_.clear();
+    const auto count = static_cast<int>(stretches.size());
+    steps_.bridge({stretches, std::vector<Bins>(channels_, {0, count})});
+    masked_ = merged(masked_, stretches);
+    report_.bursts += count;
+    for (const Bins stretch : stretches) report_.masks.push_back({Mask::every_channel, stretch});
+  }
+
+  // The bursts of each channel that has been judged to have a fault which pulses could explain.
+  std::vector<Bursts> bursts_of_suspects(const std::vector<ChannelVerdict>& verdicts) {
+    std::vector<int> suspects;
+    for (int number = 0; number < channels_; ++number) {
+      if (gains_[number] > 0 && (verdicts[number].is_bad || verdicts[number].bad_stretches.size() > 1))
+        suspects.push_back(number);
+    }
+    std::vector<Bursts> bursts(channels_);
+    // Only this thread may call the steps, so it fetches a channel for each thread in turn.
+    const auto threads = static_cast<std::size_t>(omp_get_max_threads());
+    for (std::size_t first = 0; first < suspects.size(); first += threads) {
+      std::vector<std::vector<float>> rows(std::min(threads, suspects.size() - first));
+      for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = steps_.channel(suspects[first + k]);
+#pragma omp parallel for
+      for (std::size_t k = 0; k < rows.size(); ++k)
+        bursts[suspects[first + k]] = find_bursts(rows[k], masked_);
+    }
+    return bursts;
   }
 
   // A pulsar that scintillates may be loud in a few channels only, as a radar is. But the radar's pulses
   // reach all of those at once, and the pulsar's are dispersed.
-  void keep_dispersed_pulses(const std::vector<ChannelStatistics>& statistics,
-                             std::vector<ChannelVerdict>& verdicts) {
-    std::vector<Bursts> bursts(channels_);
-#pragma omp parallel for schedule(dynamic)
-    for (int number = 0; number < channels_; ++number) {
-      if (statistics[number].variance > 0 &&
-          (verdicts[number].is_bad || verdicts[number].bad_stretches.size() > 1))
-        bursts[number] =
-            find_bursts(std::vector<float>(channel(number).begin(), channel(number).end()), masked_[number]);
-    }
+  void keep_dispersed_pulses(std::vector<ChannelVerdict>& verdicts) {
+    const std::vector<Bursts> bursts = bursts_of_suspects(verdicts);
     std::vector<int> pulsed;
     for (int number = 0; number < channels_; ++number) {
       if (bursts[number].train.sigmas > 0) pulsed.push_back(number);
@@ -161,95 +119,82 @@ class Cleaner {
   }
 
   void mask_single_channels() {
-    std::vector<ChannelStatistics> statistics = measure();
+    std::vector<ChannelVerdict> verdicts = judge_channels(survey_);
+    keep_dispersed_pulses(verdicts);
+    Stretches stretches;
+    std::vector<float> live;
     for (int number = 0; number < channels_; ++number) {
-      if (gains_[number] == 0) statistics[number].variance = 0;
-    }
-    std::vector<ChannelVerdict> verdicts = judge_channels(statistics, samples_);
-    keep_dispersed_pulses(statistics, verdicts);
-    weigh_channels(statistics);
-    std::vector<double> live;
-    for (int number = 0; number < channels_; ++number) {
+      const auto first = static_cast<int>(stretches.all.size());
       if (verdicts[number].is_bad) gains_[number] = 0;
-      if (gains_[number] == 0) continue;
-      live.push_back(gains_[number]);
-      report_.masked_blocks += static_cast<int>(verdicts[number].bad_stretches.size());
+      if (gains_[number] > 0) {
+        live.push_back(gains_[number]);
+        for (const Bins stretch : verdicts[number].bad_stretches) {
+          stretches.all.push_back(stretch);
+          report_.masks.push_back({number, stretch});
+        }
+      }
+      stretches.of_channel.push_back({first, static_cast<int>(stretches.all.size())});
     }
+    report_.masked_blocks = static_cast<int>(stretches.all.size());
+    if (!stretches.all.empty()) steps_.bridge(stretches);
     // Gains within this factor cost under 1% of a signal.
-    report_.levelled = !live.empty() && std::ranges::max(live) > 1.25 * std::ranges::min(live);
-#pragma omp parallel for schedule(dynamic)
-    for (int number = 0; number < channels_; ++number) {
-      if (gains_[number] == 0) continue;
-      bridge(number, verdicts[number].bad_stretches);
-      if (report_.levelled) level(number, statistics[number]);
-    }
+    if (live.empty() || std::ranges::max(live) <= 1.25F * std::ranges::min(live)) return;
+    for (int number = 0; number < channels_; ++number) report_.scalings.push_back(levelling(number));
   }
 
   // A byte then holds 16 deviations below the level and 25 above, and rounding adds 0.2% to the variance. A
   // channel that drifts further than that gets less weight.
-  void level(int number, const ChannelStatistics& statistics) {
-    constexpr bool is_byte = !std::is_same_v<T, float>;
-    const double gain = is_byte ? std::min(6 * gains_[number], 75 / statistics.drift) : gains_[number];
-    const auto scale = static_cast<float>(gain);
-    const auto offset = static_cast<float>((is_byte ? 100.5 : 0) - gain * statistics.mean);
-    for (T& value : channel(number)) {
-      const float scaled = static_cast<float>(value) * scale + offset;
-      value = static_cast<T>(is_byte ? std::clamp(scaled, 0.0F, 255.0F) : scaled);
-    }
+  [[nodiscard]] Scaling levelling(int number) const {
+    if (gains_[number] == 0) return blank;
+    const ChannelStatistics& statistics = survey_.channels[number];
+    const double gain = has_bytes_ ? std::min(6.0 * gains_[number], 75 / statistics.drift) : gains_[number];
+    return {static_cast<float>(gain), static_cast<float>((has_bytes_ ? 100.5 : 0) - gain * statistics.mean)};
   }
 
-  void blank_channels() {
-    double masked = 0;
+  void rescale_channels() {
+    std::vector<Scaling> scalings = report_.scalings;
+    scalings.resize(channels_);
     for (int number = 0; number < channels_; ++number) {
-      if (gains_[number] == 0) {
-        std::ranges::fill(channel(number), 0);
-        masked_[number] = {{0, samples_}};
-        report_.masked_channels.push_back(number);
-      }
-      for (const Bins stretch : masked_[number]) masked += stretch.count();
+      if (gains_[number] > 0) continue;
+      scalings[number] = blank;
+      report_.masked_channels.push_back(number);
+      report_.masks.push_back({number, {0, samples_}});
     }
     if (std::ssize(report_.masked_channels) == channels_)
       throw InputError("every channel is masked, or has no noise");
-    report_.masked_share = masked / static_cast<double>(values_.size());
+    if (!std::ranges::all_of(scalings, &Scaling::changes_nothing)) steps_.rescale(scalings);
   }
 
-  HostArray<T>& values_;
+  void count_masked_samples() {
+    double masked = 1.0 * channels_ * samples_in(masked_, {0, samples_});
+    for (const Mask& mask : report_.masks) {
+      if (mask.channel != Mask::every_channel)
+        masked += mask.samples.count() - samples_in(masked_, mask.samples);
+    }
+    report_.masked_share = masked / channels_ / samples_;
+  }
+
+  static constexpr Scaling blank{0, 0};
+
+  CleaningSteps& steps_;
+  bool has_bytes_;
   int samples_;
   int channels_;
-  CleaningReport& report_;
-  std::vector<double> gains_;  // They make each channel's noise 1, and are 0 for a masked channel.
-  std::vector<std::vector<Bins>> masked_;
-  HostArray<float> sum_;
+  std::vector<float> gains_;  // They make each channel's noise 1, and are 0 for a masked channel.
+  std::vector<Bins> masked_;  // In all channels.
+  ChannelSurvey survey_;
+  CleaningReport report_;
 };
 
 }  // namespace
 
-std::string CleaningReport::describe() const {
-  std::vector<std::string> parts;
-  if (masked_share > 0) {
-    parts.push_back(
-        fmt::format("{:.3g}% of the data is masked (whole channels: {}; stretches of one channel: {}; "
-                    "bursts, dropouts and gaps: {})",
-                    100 * masked_share, masked_channels.size(), masked_blocks, bursts));
-  }
-  if (levelled) parts.emplace_back("the channels are levelled to equal noise");
-  if (pulses_kept > 0)
-    parts.push_back(
-        fmt::format("{} bursts are kept, as there are periodic pulses of their height", pulses_kept));
-  return fmt::to_string(fmt::join(parts, "; "));
+CleaningReport clean(CleaningSteps& steps, const Observation& observation, const CleaningSettings& settings) {
+  return Cleaner(steps, observation).run(settings);
 }
 
 CleaningReport clean(Observation& observation, const CleaningSettings& settings) {
-  CleaningReport report;
-  if (observation.kind != Observation::Kind::Filterbank && !settings.masked_channels.empty())
-    throw InputError("there are no channels to mask, as this is not a filterbank");
-  if (observation.kind == Observation::Kind::Spectrum) return report;
-  if (observation.bytes.empty()) {
-    Cleaner(observation.values, observation.samples, report).run(settings);
-  } else {
-    Cleaner(observation.bytes, observation.samples, report).run(settings);
-  }
-  return report;
+  CpuCleaningSteps steps(observation, &observation, /*parallel=*/true);
+  return clean(steps, observation, settings);
 }
 
 }  // namespace reprise::pulsar

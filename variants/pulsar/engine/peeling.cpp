@@ -30,11 +30,21 @@ void peel(PulsarSearch::Input& input, const Finding& finding, int harmonics) {
   input.plan = SearchPlan(observation, std::move(settings));
 }
 
+// Refining, peeling and the later searches all work on the cleaned samples.
+PulsarSearch::Output clean_and_search(PulsarSearch::Input& input, const RunSearch& run) {
+  input.editable = &input.observation;
+  PulsarSearch::Output output = run(input);
+  input.editable = nullptr;
+  input.plan.cleans = false;
+  input.plan.settings.cleaning = {.is_automatic = false};
+  return output;
+}
+
 }  // namespace
 
 PulsarSearch::Output list_pulsars(PulsarSearch::Input& input, const RunSearch& run,
                                   const FindingObserver& observe) {
-  PulsarSearch::Output output = run(input);
+  PulsarSearch::Output output = clean_and_search(input, run);
   std::vector<Finding> waiting = std::exchange(output.findings, {});
   std::optional<Refiner> refiner(std::in_place, input);
   for (std::size_t next = 0, peeled = 0; next < waiting.size();) {

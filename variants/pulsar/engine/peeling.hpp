@@ -16,8 +16,8 @@ using RunSearch = std::function<PulsarSearch::Output(const PulsarSearch::Input&)
 /// one.
 using FindingObserver = std::function<void(const PulsarSearch::Input&, const Finding&)>;
 
-/// Searches, and refines the first `most_refined` findings. The counts of cells are those of the first
-/// search.
+/// Cleans the observation in place, searches it, and refines the first `most_refined` findings. The counts of
+/// cells are those of the first search.
 ///
 /// The skirts of a bright, slow pulsar's harmonics cover much of the spectrum, where they raise the noise and
 /// hide fainter pulsars. So such a pulsar is subtracted from the observation, which is then searched again.

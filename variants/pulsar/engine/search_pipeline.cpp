@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "reprise/errors.hpp"
+#include "variants/pulsar/engine/cleaning.hpp"
 #include "variants/pulsar/engine/sift.hpp"
 #include "variants/pulsar/model/candidate_limit.hpp"
 #include "variants/pulsar/model/search_job.hpp"
@@ -18,6 +19,7 @@ class Search {
 
   void run() {
     steps_.upload(stages_);
+    output_.cleaning = plan_.cleans ? clean_samples() : CleaningReport{};
     int batch = steps_.batch();
     for (int first = 0; first < plan_.trials();) {
       const int count = std::min(batch, plan_.trials() - first);
@@ -45,6 +47,14 @@ class Search {
   void timed(const char* name, Step step) {
     const auto scope = stages_.scope(name, steps_.clock(stages_));
     step();
+  }
+
+  CleaningReport clean_samples() {
+    CleaningReport report;
+    timed("clean",
+          [&] { report = clean(steps_.start_cleaning(), input_.observation, plan_.settings.cleaning); });
+    steps_.finish_cleaning(!report.masks.empty() || !report.scalings.empty(), stages_);
+    return report;
   }
 
   void search_batch(int first, int count) {

@@ -33,6 +33,12 @@ std::size_t value_bytes(const Observation& observation) {
   return observation.bytes.empty() ? sizeof(float) : 1;
 }
 
+template <class Data>
+auto first_sample(Data& observation) {
+  using Pointer = std::conditional_t<std::is_const_v<Data>, const void*, void*>;
+  return observation.bytes.empty() ? Pointer{observation.values.data()} : Pointer{observation.bytes.data()};
+}
+
 // 0 unless the observation is a filterbank. The margin lets a kernel read whole words.
 std::size_t channel_pitch(const Observation& observation, const SearchPlan& plan) {
   if (plan.delays_per_dm.empty()) return 0;
@@ -48,15 +54,16 @@ int batch_for(const SearchPlan& plan) {
   return plan.batch_within(std::min(free / 3, std::size_t{2} << 30U) / plan.trial_bytes());
 }
 
-template <class T>
-void make_room(cuda::Buffer<T>& buffer, std::size_t count) {
-  if (buffer.size() < count) buffer = cuda::Buffer<T>(2 * count);
+// A series is cleaned whole, though its last samples may not be transformed.
+std::size_t room_for_planes(const Observation& observation, const SearchPlan& plan, int batch) {
+  return std::max<std::size_t>(batch * plan.plane_room(), round_up(observation.samples, 16));
 }
 
 }  // namespace
 
 GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
     : observation_(input.observation),
+      editable_(input.editable),
       plan_(input.plan),
       pins_{cuda::Pin(observation_.bytes), cuda::Pin(observation_.values)},
       channel_pitch_(channel_pitch(observation_, plan_)),
@@ -66,30 +73,56 @@ GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
       taps_(stream.constant_copy(plan_.templates.taps)),
       batch_(batch_for(plan_)),
       spectra_(batch_ * plan_.spectrum_pitch()),
-      planes_(batch_ * plan_.plane_room()),
+      planes_(room_for_planes(observation_, plan_, batch_)),
       normaliser_(plan_, batch_, stream),
       list_(stream) {
   if (observation_.kind != Observation::Kind::Spectrum) fft_.emplace(plan_, batch_, stream);
+  if (plan_.cleans) cleaning_.emplace(observation_, samples(), stream);
+}
+
+DeviceChannels GpuSearchSteps::samples() const {
+  if (observation_.kind == Observation::Kind::Filterbank)
+    return {channels_.data(), channel_pitch_, observation_.channels(), observation_.samples};
+  return {fft_ ? static_cast<void*>(planes_.data()) : spectra_.data(), 0, 1, observation_.samples};
+}
+
+void GpuSearchSteps::repeat_starts() {
+  const std::size_t length = observation_.samples * value_bytes(observation_);
+  const std::size_t pitch = channel_pitch_ * value_bytes(observation_);
+  REPRISE_CUDA(cudaMemcpy2DAsync(channels_.data() + length, pitch, channels_.data(), pitch, pitch - length,
+                                 observation_.channels(), cudaMemcpyDefault, stream));
 }
 
 void GpuSearchSteps::upload(Stages& stages) {
   const auto scope = stages.scope("upload", stream);
   if (observation_.kind != Observation::Kind::Filterbank) {
-    stream.copy(fft_ ? planes_.data() : reinterpret_cast<float*>(spectra_.data()), observation_.values.data(),
-                plan_.samples);
+    stream.copy(samples().row<float>(0), observation_.values.data(), observation_.samples);
     return;
   }
   const std::size_t size = value_bytes(observation_);
   const std::size_t length = observation_.samples * size;
-  const std::size_t pitch = channel_pitch_ * size;
-  const void* const values =
-      size == 1 ? static_cast<const void*>(observation_.bytes.data()) : observation_.values.data();
-  const auto copy = [&](void* to, const void* from, std::size_t from_pitch, std::size_t bytes) {
-    REPRISE_CUDA(cudaMemcpy2DAsync(to, pitch, from, from_pitch, bytes, observation_.channels(),
-                                   cudaMemcpyDefault, stream));
-  };
-  copy(channels_.data(), values, length, length);
-  copy(channels_.data() + length, channels_.data(), pitch, pitch - length);
+  REPRISE_CUDA(cudaMemcpy2DAsync(channels_.data(), channel_pitch_ * size, first_sample(observation_), length,
+                                 length, observation_.channels(), cudaMemcpyDefault, stream));
+  repeat_starts();
+}
+
+void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
+  if (!has_changed) return;
+  const bool is_filterbank = observation_.kind == Observation::Kind::Filterbank;
+  if (is_filterbank) {
+    const auto scope = stages.scope("clean", stream);
+    repeat_starts();
+  }
+  if (editable_ == nullptr) return;
+  const auto scope = stages.scope("download", stream);
+  if (!is_filterbank) {
+    stream.copy(editable_->values.data(), planes_.data(), observation_.samples);
+    return;
+  }
+  const std::size_t size = value_bytes(observation_);
+  const std::size_t length = observation_.samples * size;
+  REPRISE_CUDA(cudaMemcpy2DAsync(first_sample(*editable_), length, channels_.data(), channel_pitch_ * size, length,
+                                 observation_.channels(), cudaMemcpyDefault, stream));
 }
 
 void GpuSearchSteps::dedisperse(int first_trial, int count) {
@@ -136,8 +169,8 @@ Candidates GpuSearchSteps::sum(int count, Stages& stages) {
 }
 
 void GpuSearchSteps::find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) {
-  make_room(requests_, requests.size());
-  make_room(terms_, terms.size());
+  cuda::make_room(requests_, requests.size());
+  cuda::make_room(terms_, terms.size());
   stream.upload(requests_, requests);
   with_algorithm(plan_.sums.algorithm, [&](auto algorithm) {
     cuda::launch(gather_terms<algorithm()>, cuda::cover(requests.size()), stream, planes_.data(),

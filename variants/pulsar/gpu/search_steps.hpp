@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variants/pulsar/gpu/cleaning_steps.hpp"
 #include "variants/pulsar/gpu/fourier.hpp"
 #include "variants/pulsar/gpu/normaliser.hpp"
 #include "variants/pulsar/gpu/sums.hpp"
@@ -50,6 +51,8 @@ class GpuSearchSteps : public SearchSteps {
   [[nodiscard]] int batch() const override { return batch_; }
   StageClock& clock(Stages& /*stages*/) override { return stream; }
   void upload(Stages& stages) override;
+  CleaningSteps& start_cleaning() override { return cleaning_.value(); }
+  void finish_cleaning(bool has_changed, Stages& stages) override;
   void dedisperse(int first_trial, int count) override;
   void transform(int count) override;
   void normalise(int count) override { normaliser_.normalise(spectra_.data(), count); }
@@ -66,7 +69,12 @@ class GpuSearchSteps : public SearchSteps {
   cuda::Stream stream;
 
  private:
+  /// Where the samples lie once they are uploaded.
+  [[nodiscard]] DeviceChannels samples() const;
+  void repeat_starts();
+
   const Observation& observation_;
+  Observation* editable_;
   const SearchPlan& plan_;
   std::array<cuda::Pin, 2> pins_;
   std::size_t channel_pitch_;
@@ -77,6 +85,7 @@ class GpuSearchSteps : public SearchSteps {
   int batch_;
   cuda::Buffer<Amplitude> spectra_;
   cuda::Buffer<float> planes_;  ///< It holds the time series until the transform has run.
+  std::optional<GpuCleaningSteps> cleaning_;
   std::optional<GpuTransform> fft_;
   Normaliser normaliser_;
   CandidateList list_;

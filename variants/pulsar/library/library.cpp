@@ -4,7 +4,6 @@
 
 #include "datasets/value_range.hpp"
 #include "harness/device/engine.hpp"
-#include "variants/pulsar/engine/cleaning.hpp"
 #include "variants/pulsar/engine/peeling.hpp"
 #include "variants/pulsar/engine/settings.hpp"
 #include "variants/pulsar/model/search_job.hpp"
@@ -55,7 +54,6 @@ std::vector<PulsarCandidate> find_pulsars(std::span<const float> series, double 
   observation.values.resize(series.size());
   std::ranges::copy(series, observation.values.begin());
   centre(observation, "the series");
-  clean(observation, {});
   PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), search);
   const std::vector<Finding> findings = list_pulsars(input, [&](const PulsarSearch::Input& current) {
                                           return std::move(Engine<PulsarSearch>(current, processor).run());

@@ -38,6 +38,10 @@ class SearchSteps : public BasicSteps {
   [[nodiscard]] virtual int batch() const = 0;
 
   virtual void upload(Stages& /*stages*/) {}
+  /// These two are called only if the plan cleans. The first gives the passes over the samples as they were
+  /// uploaded, and the later steps see what those have changed.
+  virtual CleaningSteps& start_cleaning() = 0;
+  virtual void finish_cleaning(bool /*has_changed*/, Stages& /*stages*/) {}
   /// Is called only for a filterbank. A channel's first samples follow its last, which keeps the noise even
   /// to the end.
   virtual void dedisperse(int first_trial, int count) = 0;
@@ -59,11 +63,15 @@ struct PulsarSearch {
   struct Input {
     Observation observation;
     SearchPlan plan;
+    /// If this points at `observation`, the cleaned samples are left there. If it is null, the input stays
+    /// as it is, and the CPU needs room for a copy.
+    Observation* editable = nullptr;
   };
 
   struct Output {
     std::vector<Finding> findings;  ///< The best first.
     std::vector<TrialRecord> trials;
+    CleaningReport cleaning;
 
     [[nodiscard]] std::int64_t cells() const;
 
@@ -71,12 +79,16 @@ struct PulsarSearch {
     void fields(Visit visit) {
       visit(findings);
       visit(trials);
+      visit(cleaning.masks);
+      visit(cleaning.scalings);
     }
   };
 
   using Steps = SearchSteps;
 
-  static Output allocate(const Input& input) { return {{}, std::vector<TrialRecord>(input.plan.trials())}; }
+  static Output allocate(const Input& input) {
+    return {.trials = std::vector<TrialRecord>(input.plan.trials())};
+  }
 
   // engine/ defines these.
   /// Throws InputError for settings that do not suit the observation.

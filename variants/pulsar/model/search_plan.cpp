@@ -47,6 +47,19 @@ Bins searched_bins(const SearchSettings& settings, double seconds, int bins) {
   return {static_cast<int>(low), static_cast<int>(high) + 1};
 }
 
+void require_channels(const Observation& observation, const std::vector<Bins>& listed) {
+  for (const Bins range : listed) {
+    if (observation.kind != Observation::Kind::Filterbank)
+      throw InputError("there are no channels to mask, as this is not a filterbank");
+    if (range.end > observation.channels())
+      throw InputError(fmt::format("channel {} cannot be masked, as they are numbered 0 to {}", range.end - 1,
+                                   observation.channels() - 1));
+  }
+  if (const std::vector<Bins> all = merged(listed);
+      !all.empty() && all.front().count() == observation.channels())
+    throw InputError("every channel is masked");
+}
+
 }  // namespace
 
 SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
@@ -54,6 +67,7 @@ SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
       samples(observation.kind == Observation::Kind::Spectrum ? observation.samples
                                                               : fast_length(observation.samples)),
       seconds(samples * observation.sample_s),
+      cleans(observation.kind != Observation::Kind::Spectrum && settings.cleaning.has_work()),
       searched(searched_bins(settings, seconds, bins())),
       dms{observation.dm},
       runs(noise_runs(bins(), settings.presto_levels ? 0 : settings.zmax)),
@@ -61,6 +75,7 @@ SearchPlan::SearchPlan(const Observation& observation, SearchSettings wanted)
       notes(observation.notes) {
   if (settings.zmax > 0 && !is_fractional(settings.algorithm))
     throw InputError("only the algorithm presto searches acceleration, so the others need a zmax of 0");
+  require_channels(observation, settings.cleaning.masked_channels);
   if (observation.kind == Observation::Kind::Filterbank) {
     delays_per_dm = pulsar::delays_per_dm(observation);
     dms = trial_dms(observation, settings.dm.value_or(default_dm_range(observation)));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "variants/pulsar/model/cleaning.hpp"
 #include "variants/pulsar/model/detection.hpp"
 #include "variants/pulsar/model/dispersion.hpp"
 #include "variants/pulsar/model/templates.hpp"
@@ -30,6 +31,7 @@ struct SearchSettings {
   bool presto_levels = false;
   std::optional<DmRange> dm;
   std::vector<IgnoredLine> ignored;
+  CleaningSettings cleaning;
   bool sift = true;
   int batch = 0;  ///< Trial DMs at once; 0 leaves it to the variant.
 };
@@ -65,6 +67,7 @@ struct SearchPlan {
   SearchSettings settings;
   int samples = 0;  ///< The first of the observation's, in a number that transforms quickly.
   double seconds = 0;
+  bool cleans = false;
   Bins searched;
   std::vector<double> dms;
   std::vector<double> delays_per_dm;

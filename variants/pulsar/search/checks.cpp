@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "variants/pulsar/engine/cleaning.hpp"
+#include "variants/pulsar/search/cleaning_checks.hpp"
 #include "variants/pulsar/search/direct_search.hpp"
 #include "variants/pulsar/search/workload.hpp"
 
@@ -52,28 +54,8 @@ Check count_unsound(const SearchPlan& plan, const std::vector<Finding>& findings
   return list;
 }
 
-}  // namespace
-
-Checks PulsarSearchWorkload::check(const Input& input, const Output& reference, const Output& output) {
-  ErrorTally levels(reference.trials.size());
-  ErrorTally cells(reference.trials.size());
-  for (std::size_t trial = 0; trial < reference.trials.size(); ++trial) {
-    const TrialRecord& expected = reference.trials[trial];
-    levels.add(trial, expected.level, output.trials[trial].level, expected.level);
-    const auto count = static_cast<double>(expected.cells);
-    cells.add(trial, count, static_cast<double>(output.trials[trial].cells), 2 + count / 500);
-  }
-  Checks checks{count_unsound(input.plan, output.findings)};
-  checks.push_back(levels.worst("noise_level", 1e-3, transforms_differ));
-  checks.push_back(cells.worst("cells_over_threshold", 1,
-                               "a trial's count, in units of 2 + 0.2%: a few are within rounding of it"));
-  if (!checks.front().passed()) return checks;
-  checks.push_back(count_unpaired("candidates_missed", input.plan, reference.findings, output.findings));
-  checks.push_back(count_unpaired("candidates_added", input.plan, output.findings, reference.findings));
-  return checks;
-}
-
-Checks PulsarSearchWorkload::check_alone(const Input& input, const Output& output) {
+// `input` holds the samples that were dedispersed.
+Checks check_search(const PulsarSearch::Input& input, const PulsarSearch::Output& output) {
   const SearchPlan& plan = input.plan;
   ErrorTally level(1);
   const double expected = direct_level(input, plan.dms.back());
@@ -86,6 +68,38 @@ Checks PulsarSearchWorkload::check_alone(const Input& input, const Output& outpu
                     "sifting always keeps the best cell"});
   checks.push_back({"signal_overlooked", strongest_signal(input), 2,
                     "the largest direct sum of powers, in thresholds; its levels of noise are rough"});
+  return checks;
+}
+
+}  // namespace
+
+Checks PulsarSearchWorkload::check(const Input& input, const Output& reference, const Output& output) {
+  ErrorTally levels(reference.trials.size());
+  ErrorTally cells(reference.trials.size());
+  for (std::size_t trial = 0; trial < reference.trials.size(); ++trial) {
+    const TrialRecord& expected = reference.trials[trial];
+    levels.add(trial, expected.level, output.trials[trial].level, expected.level);
+    const auto count = static_cast<double>(expected.cells);
+    cells.add(trial, count, static_cast<double>(output.trials[trial].cells), 2 + count / 500);
+  }
+  Checks checks{count_unsound(input.plan, output.findings)};
+  if (input.plan.cleans)
+    std::ranges::copy(compare_cleanings(reference.cleaning, output.cleaning), std::back_inserter(checks));
+  checks.push_back(levels.worst("noise_level", 1e-3, transforms_differ));
+  checks.push_back(cells.worst("cells_over_threshold", 1,
+                               "a trial's count, in units of 2 + 0.2%: a few are within rounding of it"));
+  if (!checks.front().passed()) return checks;
+  checks.push_back(count_unpaired("candidates_missed", input.plan, reference.findings, output.findings));
+  checks.push_back(count_unpaired("candidates_added", input.plan, output.findings, reference.findings));
+  return checks;
+}
+
+Checks PulsarSearchWorkload::check_alone(const Input& input, const Output& output) {
+  if (!input.plan.cleans) return check_search(input, output);
+  Input cleaned = input;
+  clean(cleaned.observation, input.plan.settings.cleaning);
+  Checks checks = check_search(cleaned, output);
+  checks.push_back(count_unreported_changes(input.observation, cleaned.observation, output.cleaning));
   return checks;
 }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "datasets/formats/observation_file.hpp"
+#include "datasets/generators/radio_interference.hpp"
 #include "harness/results/json.hpp"
 #include "harness/workload.hpp"
 #include "variants/pulsar/common/parameters.hpp"
@@ -29,6 +30,12 @@ ObservationSpec observation_spec(const InputRequest& request) {
                        .z = parameters.real("z"),
                        .dm = parameters.real("dm")}},
           .seed = request.seed};
+}
+
+Observation generated_observation(const InputRequest& request) {
+  Observation observation = make_observation(observation_spec(request));
+  add_interference(observation, request.parameters.integer("interference"), request.seed);
+  return observation;
 }
 
 std::vector<ParameterSpec> generator_parameters() {
@@ -77,6 +84,14 @@ std::vector<ParameterSpec> generator_parameters() {
        .numbers = Numbers::Real,
        .low = 0,
        .high = 100},
+      {.name = "interference",
+       .description =
+           "bursts, dropouts and loud stretches, of each; any also brings unequal and bad channels",
+       .default_value = 0.0,
+       .numbers = Numbers::Whole,
+       .low = 0,
+       .high = 10000},
+
   });
 }
 
@@ -96,29 +111,36 @@ std::vector<ParameterSpec> dm_parameters() {
            .words = {"auto"}}};
 }
 
-Parameters survey(double samples, double channels, double dm_high) {
-  return {{{"samples", samples}, {"channels", channels}, {"dm_high", dm_high}}};
+Parameters survey(double samples, double channels, double dm_high, double interference = 0) {
+  Parameters size{{{"samples", samples}, {"channels", channels}, {"dm_high", dm_high}}};
+  if (interference > 0) size.values["interference"] = interference;
+  return size;
 }
 
 }  // namespace
 
 WorkloadInfo PulsarSearchWorkload::info() {
-  const auto parameters = concatenate({generator_parameters(), dm_parameters(), search_parameters()});
+  const ParameterSpec cleaning =
+      choice("cleaning", "whether interference is masked and the channels are levelled first", {"yes", "no"});
+  const auto parameters =
+      concatenate({generator_parameters(), dm_parameters(), {cleaning}, search_parameters()});
   return {.field = "pulsar",
           .description = "finds pulsars in a filterbank, a series or its spectrum",
-          .stages = {"upload", "dedisperse", "fft", "normalise", "plane", "sum", "download", "sift"},
+          .version = 2,
+          .stages = {"upload", "clean", "dedisperse", "fft", "normalise", "plane", "sum", "download", "sift"},
           .parameters = parameters,
           .sizes = {{"quick", {survey(1 << 15, 16, 40)}},
                     {"paper", {survey(1 << 20, 64, 40)}},
-                    {"large", {survey(1 << 22, 256, 100)}}},
+                    {"large", {survey(1 << 22, 256, 100, /*interference=*/20)}}},
           .inputs = {{"observation", "a PRESTO .dat or .fft, or a SIGPROC .tim or .fil"}}};
 }
 
 PulsarSearch::Input PulsarSearchWorkload::load(const InputRequest& request) {
   const Parameters& parameters = request.parameters;
-  Observation observation = request.files.empty() ? make_observation(observation_spec(request))
+  Observation observation = request.files.empty() ? generated_observation(request)
                                                   : read_observation(request.files.at("observation"));
   SearchSettings settings = search_settings(parameters);
+  settings.cleaning.is_automatic = parameters.text("cleaning") == "yes";
   if (observation.kind == Observation::Kind::Filterbank)
     settings.dm = {parameters.real("dm_low"),
                    parameters.number("dm_high").value_or(default_dm_range(observation).high)};
@@ -130,7 +152,7 @@ std::vector<Path> PulsarSearchWorkload::generate(const InputRequest& request) {
   std::vector<Path> files = spec.channels > 1
                                 ? request.paths_for({"pulsar.fil", "truth.json"})
                                 : request.paths_for({"pulsar.tim", "pulsar.dat", "pulsar.inf", "truth.json"});
-  const Observation observation = make_observation(spec);
+  const Observation observation = generated_observation(request);
   write_sigproc(files[0], observation);
   if (spec.channels == 1) write_presto(files[1], observation);
   write_text_file(
@@ -147,7 +169,7 @@ void PulsarSearchWorkload::digest(const Input& input, Digest& digest) {
       .add(observation.sample_s)
       .add(input.plan.dms);
   const SearchSettings& settings = input.plan.settings;
-  digest
+  digest.add(static_cast<int>(input.plan.cleans))
       .add(std::array{static_cast<int>(settings.algorithm), settings.harmonics, settings.zmax,
                       static_cast<int>(settings.presto_levels)})
       .add(std::array{settings.low_hz, settings.high_hz, settings.sigma.value_or(-1), settings.false_alarms});
@@ -168,16 +190,19 @@ void PulsarSearchWorkload::alter(Input& input) {
   exchange(input.observation.values);
 }
 
-// Each trial's series is written, transformed and normalised, and its plane written and read.
+// The cleaning must see every sample before any is dedispersed. Each trial's series is written, transformed
+// and normalised, and its plane written and read.
 Work PulsarSearchWorkload::work(const Input& input) {
   const SearchPlan& plan = input.plan;
   const auto observed =
       static_cast<double>(input.observation.bytes.size() + 4 * input.observation.values.size());
   const double of_trials =
       plan.trials() * (16.0 * plan.samples + 8.0 * static_cast<double>(plan.sums.shape.cells()));
-  return {.bytes = observed + of_trials,
-          .stages = {"dedisperse", "fft", "normalise", "plane", "sum"},
-          .cacheable_bytes = of_trials};
+  Work work{.bytes = (plan.cleans ? 2 : 1) * observed + of_trials,
+            .stages = {"dedisperse", "fft", "normalise", "plane", "sum"},
+            .cacheable_bytes = (plan.cleans ? observed : 0) + of_trials};
+  if (plan.cleans) work.stages.insert(work.stages.begin(), "clean");
+  return work;
 }
 
 Metrics PulsarSearchWorkload::metrics(const Input& input, const Output& output) {
@@ -186,6 +211,7 @@ Metrics PulsarSearchWorkload::metrics(const Input& input, const Output& output) 
                   {"cells_over_threshold", output.cells()},
                   {"false_alarms_expected", input.plan.false_alarms(input.plan.sigma)},
                   {"candidates", output.findings.size()}};
+  if (input.plan.cleans) metrics.emplace("masked_share", output.cleaning.masked_share);
   if (output.findings.empty()) return metrics;
   const Finding& best = output.findings.front();
   metrics.insert({{"best_frequency_hz", best.frequency_hz},

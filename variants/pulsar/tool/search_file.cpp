@@ -26,10 +26,9 @@ SearchReport search_file(const SearchRequest& request, Outputs& outputs,
       request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file, outputs));
   try {
     PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), request.settings);
-    SearchReport report{.plan = input.plan, .cleaning = clean(input.observation, request.cleaning)};
+    SearchReport report{.plan = input.plan};
     announce(report.plan);
     std::vector<std::string>& notes = report.plan.notes;
-    if (const std::string note = report.cleaning.describe(); !note.empty()) notes.push_back(note);
     choice.choose(one_core_seconds(input), /*gpu_start_s=*/0.8);
     int searches = 0;
     const RunSearch run = [&](const PulsarSearch::Input& current) {
@@ -41,6 +40,7 @@ SearchReport search_file(const SearchRequest& request, Outputs& outputs,
     report.output = list_pulsars(input, run, [&](const PulsarSearch::Input& current, const Finding& finding) {
       if (plots) plots->draw(current, finding);
     });
+    if (const std::string note = report.output.cleaning.describe(); !note.empty()) notes.push_back(note);
     if (searches > 1)
       notes.push_back(
           fmt::format("bright pulsars that were subtracted, to search beside them: {}", searches - 1));

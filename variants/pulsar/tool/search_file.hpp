@@ -4,7 +4,6 @@
 
 #include "harness/device/backend_choice.hpp"
 #include "support/outputs.hpp"
-#include "variants/pulsar/engine/cleaning.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
 namespace reprise::pulsar {
@@ -12,7 +11,6 @@ namespace reprise::pulsar {
 struct SearchRequest {
   Path file;
   SearchSettings settings;
-  CleaningSettings cleaning;
   Path plots;  ///< The folder for the candidates' pictures, if they are wanted.
   BackendChoice<PulsarSearch> backend;
 };
@@ -21,7 +19,6 @@ struct SearchReport {
   SearchPlan plan;
   PulsarSearch::Output output;
   std::string variant;
-  CleaningReport cleaning;
   std::vector<Path> plots;  ///< Of the first candidates, in order.
 };
 
