@@ -16,6 +16,7 @@ namespace reprise::pcasift {
 namespace {
 
 constexpr double unpaired_share = 0.01;
+constexpr double unpaired_share_of_part = 3 * unpaired_share;
 
 // Compares two keypoints at one sample. Within these limits, their patches are all but the same.
 bool are_a_pair(const Keypoint& first, const Keypoint& second) {
@@ -77,6 +78,11 @@ struct Group {
   [[nodiscard]] double unpaired() const {
     return std::max(std::max(lacking, extra) - 1, 0) / std::max<double>(samples, 1);
   }
+
+  // In an image or an octave, two or three samples may be borderline, unless they are most of it.
+  [[nodiscard]] double unpaired_as_a_part() const {
+    return std::max(lacking, extra) <= 3 && unpaired() < 0.25 ? 0 : unpaired();
+  }
 };
 
 class Comparison {
@@ -91,14 +97,19 @@ class Comparison {
     }
   }
 
+  // No later image can make up for that.
+  [[nodiscard]] bool has_failed_image() const {
+    return std::ranges::any_of(images_, [](const auto& image) {
+      return image.second.unpaired_as_a_part() > unpaired_share_of_part;
+    });
+  }
+
   [[nodiscard]] Checks checks() const {
-    Check in_part{"unpaired_in_part", 0, 3 * unpaired_share,
+    Check in_part{"unpaired_in_part", 0, unpaired_share_of_part,
                   "the same for each image and each octave; a small part varies more"};
     const auto consider = [&](const char* kind, const std::map<int, Group>& groups) {
       for (const auto& [number, group] : groups) {
-        // Two or three samples may be borderline, unless they are most of the part.
-        const bool by_chance = std::max(group.lacking, group.extra) <= 3 && group.unpaired() < 0.25;
-        if (by_chance || group.unpaired() <= in_part.value) continue;
+        if (group.unpaired_as_a_part() <= in_part.value) continue;
         in_part.value = group.unpaired();
         in_part.where = fmt::format("{} {}", kind, number);
       }
@@ -235,17 +246,23 @@ Checks PcaSiftWorkload::check(const Input& input, const Output& reference, const
   if (!checks[0].passed()) return checks;
   const auto expected = reference.by_image();
   const auto actual = output.by_image();
-  const auto compare = [&](auto expected_in) {
+  const auto compare = [&](bool decides_ties) {
     Comparison comparison;
-    for (int image = 0; image < std::ssize(actual); ++image)
-      comparison.add_image(image, expected_in(image), actual[image]);
+    for (int image = 0; image < std::ssize(actual); ++image) {
+      if (!decides_ties) {
+        comparison.add_image(image, expected[image], actual[image]);
+        continue;
+      }
+      comparison.add_image(image, decide_ties(input, input.frames[image], expected[image], actual[image]),
+                           actual[image]);
+      if (comparison.has_failed_image()) break;
+    }
     return comparison.checks();
   };
-  Checks compared = compare([&](int image) { return expected[image]; });
-  // Finding the ties costs as much as the job itself, and most images have too few to matter.
-  if (!std::ranges::all_of(compared, &Check::passed))
-    compared = compare(
-        [&](int image) { return decide_ties(input, input.frames[image], expected[image], actual[image]); });
+  // Finding the ties costs as much as the job itself, and most images have too few to matter. It ends at the
+  // first image that ties do not explain, because every case is also held against an answer that must fail.
+  Checks compared = compare(/*decides_ties=*/false);
+  if (!std::ranges::all_of(compared, &Check::passed)) compared = compare(/*decides_ties=*/true);
   std::ranges::copy(compared, std::back_inserter(checks));
   return checks;
 }
