@@ -24,7 +24,6 @@ class HotpantsLine {
     add_fit_flags();
     add_region_flags();
     add_output_flags();
-    add_refused_flags();
   }
 
   [[nodiscard]] std::string help() const {
@@ -150,10 +149,13 @@ class HotpantsLine {
         [&] { options.convolved = side_letter('b'); });
     add("-n t|i|u", "units of the template, the science image, or the unconvolved (t)",
         [&] { options.units = side_letter('u'); });
-    add("-fom v", "score substamps by variance; s and h are refused", [this] {
-      if (const char score = letter_among("vsh"); score != 'v')
-        throw InputError(fmt::format("-fom {} is not supported, only -fom v", score));
+    add("-fom v|s|h", "score substamps by variance, standard deviation, or histogram width (v)", [&] {
+      const char score = letter_among("vsh");
+      options.score = score == 'v' ? Score::Variance : (score == 's' ? Score::Deviation : Score::Width);
     });
+    add_file("-ki", "apply the solution that -oki or -hki wrote, with its model and units", stored_solution_);
+    add("-pca", "refused: a basis of images",
+        [] { throw InputError("-pca is not supported (a basis of images)"); });
     add_real("-ssig", "clipping of statistics, in sigma (3)", options.statistics_sigmas, 0.5, 1e6);
     add_real("-ks", "clipping of substamps, in sigma (2)", options.substamp_sigmas, 0.01, 1e6);
     add_real("-kfm", "share of the kernel that must lie on good pixels (0.99)", options.usable_share, 0, 1);
@@ -218,14 +220,6 @@ class HotpantsLine {
     add_whole("--device", "reprise's own: which GPU (0)", device_, 0, 255);
   }
 
-  void add_refused_flags() {
-    for (const auto& [name, meaning] : std::initializer_list<std::pair<std::string, std::string>>{
-             {"-pca", "a basis of images"}, {"-ki", "applying a stored solution"}}) {
-      add(name, "refused: " + meaning,
-          [message = fmt::format("{} is not supported ({})", name, meaning)] { throw InputError(message); });
-    }
-  }
-
   void read_centres(int header_lines) {
     request_.options.centres = read_positions(request_.other_inputs.emplace_back(word()), header_lines);
   }
@@ -235,6 +229,10 @@ class HotpantsLine {
     if (request_.exposures[Template].image.empty()) throw InputError("-tmplim is required");
     if (request_.products.difference.empty()) throw InputError("-outim is required");
     Options& options = request_.options;
+    if (!stored_solution_.empty()) {
+      request_.stored = read_solution(request_.other_inputs.emplace_back(stored_solution_), options);
+      options.centres.clear();
+    }
     if (substamp_half_width_ > 0) {
       if (substamp_half_width_ < options.kernel.half_width) throw InputError("-rss must be at least -r");
       options.substamp_half_width = substamp_half_width_;
@@ -261,6 +259,7 @@ class HotpantsLine {
   std::string current_;
   std::vector<Flag> flags_;
   SubtractRequest request_;
+  Path stored_solution_;
   std::string variant_;
   int device_ = 0;
   int substamp_half_width_ = 0;

@@ -132,9 +132,10 @@ void say_report(const SubtractReport& report, bool quiet) {
     for (const std::string& note : report.notes) say("note: " + note);
     for (const RegionFit& fit : report.regions) {
       say(
-          fmt::format("Convolved the {} image ({}): kernel sum {:.4f} from {} substamps; the difference "
+          fmt::format("Convolved the {} image ({}): kernel sum {:.4f} from {}; the difference "
                       "scatters by {:.4g}.",
-                      name_of(fit.summary.convolved()), report.variant, fit.summary.kernel_sum, fit.substamps,
+                      name_of(fit.summary.convolved()), report.variant, fit.summary.kernel_sum,
+                      fit.substamps > 0 ? fmt::format("{} substamps", fit.substamps) : "the stored solution",
                       fit.summary.image.clipped.difference.deviation));
     }
   }

@@ -5,8 +5,10 @@
 #include <array>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "reprise/errors.hpp"
+#include "support/files.hpp"
 
 namespace reprise {
 
@@ -53,5 +55,11 @@ class FitsHandle {
   std::string name_;
   std::string trouble_;
 };
+
+void open_for_reading(FitsHandle& file, const Path& path);
+
+/// The current header, less the cards that describe storage. For a tile-compressed image, these are the cards
+/// of the image and not of the table that holds it.
+std::vector<std::string> read_cards(const FitsHandle& file);
 
 }  // namespace reprise

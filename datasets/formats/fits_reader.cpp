@@ -32,22 +32,6 @@ bool describes_storage(std::string card) {
          key_of(card) == "INHERIT";
 }
 
-// For a tile-compressed image, the cards of the image and not of the table that holds it.
-std::vector<std::string> read_cards(const FitsHandle& file) {
-  char* text = nullptr;
-  int count = 0;
-  file.call(fits_convert_hdr2str, 0, nullptr, 0, &text, &count);
-  const std::unique_ptr<char, void (*)(void*)> owner(text, std::free);
-  const std::string_view all(text);
-  std::vector<std::string> cards;
-  for (std::size_t start = 0; start < all.size(); start += card_length) {
-    std::string card(all.substr(start, card_length));
-    if (card.find_first_not_of(' ') != std::string::npos && !describes_storage(card))
-      cards.push_back(std::move(card));
-  }
-  return cards;
-}
-
 bool is_compressed(const FitsHandle& file) {
   int status = 0;
   return fits_is_compressed_image(file.file, &status) != 0;
@@ -68,6 +52,31 @@ void read_pixels(const FitsHandle& file, int type, std::span<Real> pixels, std::
 }
 
 }  // namespace
+
+void open_for_reading(FitsHandle& file, const Path& path) {
+  require_readable(path);
+  if (std::filesystem::is_empty(path)) file.fail("the file is empty");
+  // The "diskfile" call takes the name literally, where the usual one would read brackets and URLs into it.
+  int status = 0;
+  fits_open_diskfile(&file.file, std::filesystem::absolute(path).c_str(), READONLY, &status);
+  if (status == END_OF_FILE || status == READ_ERROR) file.fail("not a FITS file, or truncated");
+  file.check(status);
+}
+
+std::vector<std::string> read_cards(const FitsHandle& file) {
+  char* text = nullptr;
+  int count = 0;
+  file.call(fits_convert_hdr2str, 0, nullptr, 0, &text, &count);
+  const std::unique_ptr<char, void (*)(void*)> owner(text, std::free);
+  const std::string_view all(text);
+  std::vector<std::string> cards;
+  for (std::size_t start = 0; start < all.size(); start += card_length) {
+    std::string card(all.substr(start, card_length));
+    if (card.find_first_not_of(' ') != std::string::npos && !describes_storage(card))
+      cards.push_back(std::move(card));
+  }
+  return cards;
+}
 
 bool starts_as_fits(const Path& file) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> source(gzopen(file.c_str(), "rb"), gzclose);
@@ -124,13 +133,7 @@ void FitsHeader::set_number(const std::string& key, double value) {
 FitsReader::FitsReader(const Path& name, Kind kind)
     : file_(std::make_unique<FitsHandle>(name, "cannot be read as FITS")), kind_(kind) {
   auto [path, part] = split_file_part(name);
-  require_readable(path);
-  if (std::filesystem::is_empty(path)) file_->fail("the file is empty");
-  // The "diskfile" call takes the name literally, where the usual one would read brackets and URLs into it.
-  int status = 0;
-  fits_open_diskfile(&file_->file, std::filesystem::absolute(path).c_str(), READONLY, &status);
-  if (status == END_OF_FILE || status == READ_ERROR) file_->fail("not a FITS file, or truncated");
-  file_->check(status);
+  open_for_reading(*file_, path);
   if (part.empty()) {
     find_image();
   } else {
@@ -138,10 +141,10 @@ FitsReader::FitsReader(const Path& name, Kind kind)
     const auto words = split(part, ",");
     const auto version = words.size() == 2 ? parse_number(words[1]) : std::nullopt;
     std::string extension = version ? words[0] : part;
-    status = number ? file_->attempt(fits_movabs_hdu, static_cast<int>(std::clamp(*number, -1.0, 1e6)) + 1,
-                                     nullptr)
-                    : file_->attempt(fits_movnam_hdu, ANY_HDU, extension.data(),
-                                     static_cast<int>(std::clamp(version.value_or(0), 0.0, 1e6)));
+    const int status = number ? file_->attempt(fits_movabs_hdu,
+                                               static_cast<int>(std::clamp(*number, -1.0, 1e6)) + 1, nullptr)
+                              : file_->attempt(fits_movnam_hdu, ANY_HDU, extension.data(),
+                                               static_cast<int>(std::clamp(version.value_or(0), 0.0, 1e6)));
     if (status != 0)
       file_->fail("has no extension " + part + " (image sections and filters are not supported)");
     if (!take_shape()) file_->fail("that extension holds no image");

@@ -181,9 +181,10 @@ TEST_F(Commands, BadInputWritesNothingAndOverwritesNothing) {
            {hotpants + "-obs 2", "-sht"},
            {hotpants + "-fast", "-fast"},
            {hotpants + "-pca 1 a.fits", "-pca is not supported"},
-           {hotpants + "-ki a.fits", "-ki is not supported"},
+           {hotpants + "-ki a.fits", "a.fits"},
+           {hotpants + "-ki science.fits", "does not end with a table"},
            {hotpants + "-rkw A 1", "neither header has the key A0"},
-           {hotpants + "-fom h", "-fom h is not supported"},
+
            {hotpants + "-c science", "must start with one of t, i, b"},
            {"hotpants -inim science.fits -outim d.fits", "-tmplim is required"}}) {
     SCOPED_TRACE(line);
@@ -230,6 +231,23 @@ TEST_F(Commands, HotpantsReadsItsValuesAsLooselyAsTheOriginal) {
   EXPECT_TRUE(image("d.fits").pixels == strict.pixels);
 }
 
+TEST_F(Commands, HotpantsAppliesAStoredSolutionWithItsOwnModel) {
+  const std::string regions = "-nrx 2 -nsx 4 -nsy 6 ";
+  succeed(hotpants + regions + "-r 9 -ng 2 4 1 2 2.5 -ko 1 -bgo 2 -n i -oki k.fits -hki");
+  std::filesystem::rename(file("d.fits"), file("fitted.fits"));
+  for (const char* stored : {"-ki k.fits", "-ki fitted.fits"}) {
+    succeed(hotpants + regions + stored);
+    EXPECT_TRUE(image("d.fits").pixels == image("fitted.fits").pixels);
+    for (const char* key : {"KSUM01", "SSSIG01", "FSCAT00", "PHOTNORM", "POORFIT"})
+      EXPECT_EQ(header().text(key), header("fitted.fits").text(key)) << key;
+  }
+  expect_refusal(reprise(hotpants + "-ki k.fits"), "is for other regions");
+  expect_refusal(reprise(hotpants + regions + "-ki k.fits -oki k.fits"), "k.fits");
+
+  rewrite("science.fits", "science.fits", [](const auto& old, int x, int y) { return 1.3F * old.at(x, y); });
+  EXPECT_THAT(reprise(hotpants + regions + "-ki k.fits").err, HasSubstr("does not suit these images"));
+}
+
 TEST_F(Commands, HotpantsNamesTheLimitThatHidesASkyFreeImage) {
   rewrite("template.fits", "template.fits", [](const auto& old, int x, int y) { return old.at(x, y) - 200; });
   expect_refusal(reprise(hotpants), "-tl");
@@ -267,7 +285,7 @@ TEST_F(Commands, EveryFitFlagChangesTheResult) {
         "-tg 2",    "-ir 9",           "-tr 9",   "-ip 100",  "-tp 100",    "-r 8",     "-rss 12",
         "-kcs 7",   "-ng 2 4 1 2 2.5", "-ko 1",   "-bgo 2",   "-nsx 5",     "-nsy 5",   "-ft 200",
         "-n i",     "-ssig 1.5",       "-ks 1.5", "-kfm 0.5", "-mous -1",   "-convvar", "-fi -99",
-        "-fin 77",  "-nrx 2"}) {
+        "-fin 77",  "-nrx 2",          "-fom s",  "-fom h"}) {
     EXPECT_NE(result(flags), standard) << flags;
   }
   EXPECT_NE(result("-c i -ks 100 -iuk 3000"), result("-c i -ks 100"));

@@ -115,6 +115,31 @@ TEST_P(Subtractions, RecoverTheScaleAndTheTransients) {
   EXPECT_GE(measured, 14);
 }
 
+TEST_P(Subtractions, ApplyAGivenSolutionAsIfTheyHadFittedIt) {
+  PairOnDisk pair = pair_of(make_star_field({400, 300, 1}));
+  const Difference fitted = solve<Subtraction>(GetParam(), pair);
+  pair.options.convolved = fitted.summary.convolved();
+  pair.options.solution = fitted.solution;
+  const Difference applied = solve<Subtraction>(GetParam(), pair);
+  EXPECT_TRUE(applied.difference.pixels == fitted.difference.pixels);
+  EXPECT_TRUE(applied.noise.pixels == fitted.noise.pixels);
+  EXPECT_TRUE(applied.mask.pixels == fitted.mask.pixels);
+  EXPECT_THAT(applied.used, ::testing::IsEmpty());
+}
+
+// A good fit leaves only noise, and in a substamp that is the sky's and a little of the star's.
+TEST_P(Subtractions, ScoreByTheScatterOfTheResiduals) {
+  PairOnDisk pair = pair_of(make_star_field({560, 480, 1}));
+  pair.options.units = std::nullopt;
+  for (const Score score : {Score::Deviation, Score::Width}) {
+    pair.options.score = score;
+    const Summary summary = solve<Subtraction>(GetParam(), pair).summary;
+    EXPECT_EQ(summary.convolved(), Template);
+    EXPECT_NEAR(summary.scores.mean / summary.image.clipped.difference.deviation, 1.02, 0.05);
+    EXPECT_NEAR(summary.kernel_sum / science_camera.throughput, 1, 0.005);
+  }
+}
+
 TEST_P(Subtractions, RefuseASingularFit) {
   PairOnDisk pair = pair_of(make_star_field({400, 300, 1}));
   pair.options.kernel.gaussians = {{2, 1.5}, {2, 1.5}};

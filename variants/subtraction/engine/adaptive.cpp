@@ -16,7 +16,8 @@ JudgedDifference run_and_judge(const Pair& pair, const Survey& survey, const Run
   } catch (const UnlikeImages&) {
     throw UnlikeImages("the fit explains nothing: " + survey.why_unlike());
   }
-  result.diagnosis = diagnose(pair, survey, result.output);
+  result.diagnosis =
+      (pair.options.solution.empty() ? diagnose : diagnose_given_solution)(pair, survey, result.output);
   return result;
 }
 

@@ -313,6 +313,16 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
   return diagnosis;
 }
 
+Diagnosis diagnose_given_solution(const Pair& pair, const Survey& survey, const Difference& output) {
+  const StarJudge judge(pair, survey, output);
+  std::string symptom = judge.why_stars_remain();
+  if (symptom.empty()) symptom = judge.why_flux_is_off(0.8 * flux_tolerance, pair.geometry());
+  if (symptom.empty()) return {};
+  return {
+      .poor_fit = true,
+      .warnings = {fmt::format("POOR FIT: {}, so the stored solution does not suit these images.", symptom)}};
+}
+
 std::string why_noise_misleads(const Summary& summary) {
   const Clipped& difference = summary.image.clipped.difference;
   const double predicted = summary.image.clipped.noise.mean;

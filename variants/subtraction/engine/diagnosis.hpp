@@ -21,6 +21,10 @@ struct Diagnosis {
 /// UnlikeImages if the fit explains nothing.
 Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& output);
 
+/// The same for a solution that was given and not fitted. It may be meant for images with no stars, so
+/// nothing is refused.
+Diagnosis diagnose_given_solution(const Pair& pair, const Survey& survey, const Difference& output);
+
 /// A warning if the noise image is far from the scatter of the difference, or else nothing.
 std::string why_noise_misleads(const Summary& summary);
 

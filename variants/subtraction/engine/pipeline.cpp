@@ -8,6 +8,7 @@
 
 #include "variants/subtraction/cpu/linear.hpp"
 #include "variants/subtraction/engine/centres.hpp"
+#include "variants/subtraction/engine/residual_scores.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -104,6 +105,9 @@ class Subtractor {
   void run(Difference& output, Stages& stages);
 
  private:
+  std::vector<Substamp> find_solution(Difference& output, Stages& stages);
+  void take_given_solution(Difference& output);
+  std::vector<double> score(Substamps substamps, const std::vector<double>& solution);
   std::array<Stamps, 2> find_stamps(std::span<const Side> sides, Summary& summary);
   std::vector<double> fit(Substamps substamps);
   double merit(Substamps substamps, std::span<const double> kernel_sums);
@@ -117,16 +121,36 @@ class Subtractor {
 
 void Subtractor::run(Difference& output, Stages& stages) {
   const Options& options = pair_.options;
-  const std::vector<Side> sides =
-      options.convolved ? std::vector{*options.convolved} : std::vector{Template, Science};
   Summary& summary = output.summary = {};
-  std::array<Stamps, 2> stamps;
   {
     const auto scope = stages.scope("init", steps_.clock(stages));
     steps_.start();
     steps_.basis = make_basis(options.kernel);
     step("prepare", [&] { steps_.prepare(); });
   }
+  std::vector<Substamp> fitted;
+  if (options.solution.empty()) {
+    fitted = find_solution(output, stages);
+  } else {
+    take_given_solution(output);
+  }
+  {
+    const auto scope = stages.scope("convolve", steps_.clock(stages));
+    steps_.convolve(summary.convolved(), output);
+  }
+  const auto scope = stages.scope("output", steps_.clock(stages));
+  const std::vector<double> scores = step("score", [&] { return steps_.final_scores(fitted, output); });
+  summary.final_scores = clip(scores, options.statistics_sigmas);
+  summary.image = step("statistics", [&] { return steps_.measure(output); });
+}
+
+// Returns the substamps of the final fit.
+std::vector<Substamp> Subtractor::find_solution(Difference& output, Stages& stages) {
+  const Options& options = pair_.options;
+  const std::vector<Side> sides =
+      options.convolved ? std::vector{*options.convolved} : std::vector{Template, Science};
+  Summary& summary = output.summary;
+  std::array<Stamps, 2> stamps;
   {
     // Line 4 of Algorithm 1 puts the search for stars in this step. The paper's prose also puts it in the one
     // before, so the search is timed apart too, and a report can book it either way.
@@ -141,15 +165,23 @@ void Subtractor::run(Difference& output, Stages& stages) {
     const auto scope = stages.scope("check", steps_.clock(stages));
     clip_substamps(stamps[summary.convolved()], output);
   }
-  {
-    const auto scope = stages.scope("convolve", steps_.clock(stages));
-    steps_.convolve(summary.convolved(), output);
-  }
-  const auto scope = stages.scope("output", steps_.clock(stages));
-  const std::vector<double> scores = step(
-      "score", [&] { return steps_.final_scores(current_substamps(stamps[summary.convolved()]), output); });
-  summary.final_scores = clip(scores, options.statistics_sigmas);
-  summary.image = step("statistics", [&] { return steps_.measure(output); });
+  return current_substamps(stamps[summary.convolved()]);
+}
+
+void Subtractor::take_given_solution(Difference& output) {
+  steps_.fill({});  // The paper's variants upload the images in this step.
+  output.solution = pair_.options.solution;
+  output.summary.direction = pair_.options.convolved.value_or(Template);
+  output.summary.kernel_sum = output.solution.front();
+  output.used = output.rejected = output.spare = {};
+}
+
+std::vector<double> Subtractor::score(Substamps substamps, const std::vector<double>& solution) {
+  return step("score", [&] {
+    return pair_.options.score == Score::Variance
+               ? steps_.score(substamps, solution)
+               : score_by_scatter(pair_, steps_.basis, substamps, solution);
+  });
 }
 
 std::array<Stamps, 2> Subtractor::find_stamps(std::span<const Side> sides, Summary& summary) {
@@ -223,9 +255,7 @@ double Subtractor::merit(Substamps substamps, std::span<const double> kernel_sum
       agreeing.push_back(substamps[k]);
   }
   const std::vector<double> solution = fit(agreeing);
-  return clip(step("score", [&] { return steps_.score(agreeing, solution); }), options.statistics_sigmas)
-             .mean /
-         solution.front();
+  return clip(score(agreeing, solution), options.statistics_sigmas).mean / solution.front();
 }
 
 Side Subtractor::choose_direction(const std::array<Stamps, 2>& stamps, Summary& summary) {
@@ -258,8 +288,7 @@ void Subtractor::clip_substamps(Stamps& stamps, Difference& output) {
   for (bool changed = true; changed; ++summary.solves) {
     const std::vector<Substamp> substamps = current_substamps(stamps);
     output.solution = fit(substamps);
-    const std::vector<double> scores =
-        step("score", [&] { return steps_.score(substamps, output.solution); });
+    const std::vector<double> scores = score(substamps, output.solution);
     summary.scores = clip(scores, options.statistics_sigmas);
     changed = false;
     std::vector<Substamp> replacements;

@@ -41,6 +41,13 @@ struct KernelModel {
   std::vector<Gaussian> gaussians{{6, 0.7}, {4, 1.5}, {2, 3.0}};
 };
 
+/// How a substamp's residuals are scored.
+enum class Score : std::uint8_t {
+  Variance,   ///< The mean of their squares, each over its pixel's variance.
+  Deviation,  ///< Their clipped standard deviation.
+  Width,      ///< The deviation that their quartiles imply.
+};
+
 struct Options {
   KernelModel kernel;
   int background_order = 1;
@@ -57,7 +64,11 @@ struct Options {
   std::vector<Point> centres;  ///< Substamps given by the user.
   bool search = true;          ///< Whether to look for stars as well.
 
-  std::optional<Side> convolved;  ///< Empty means whichever fits better.
+  std::optional<Side>
+      convolved;  ///< Empty means whichever fits better.
+                  /// If this is not empty, it is applied to the image `convolved`, and nothing is fitted.
+  std::vector<double> solution;
+  Score score = Score::Variance;
   double statistics_sigmas = 3;
   double substamp_sigmas = 2;
 

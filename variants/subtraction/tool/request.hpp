@@ -9,6 +9,7 @@
 #include "support/outputs.hpp"
 #include "variants/subtraction/engine/planning.hpp"
 #include "variants/subtraction/io/loading.hpp"
+#include "variants/subtraction/io/stored_solution.hpp"
 #include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {
@@ -48,6 +49,8 @@ struct SubtractRequest {
   std::array<ExposureRequest, 2> exposures;  ///< By Side.
   Options options;
   RegionRequest regions;
+  std::vector<StoredRegion>
+      stored;  ///< If there are any, their solutions are applied, and nothing is fitted.
   Products products;
   std::vector<Path> other_inputs;  ///< Further files that no output may overwrite.
   /// If this is given, the images are repaired, and the rest of the model is chosen to suit them.

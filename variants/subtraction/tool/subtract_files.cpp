@@ -54,6 +54,7 @@ class RegionSubtractor {
 
   Difference subtract() {
     const std::vector<Region> regions = plan_regions(request_.regions, loaded_);
+    require_stored_regions(regions);
     const Image<float>& image = whole_.exposures[Science].image;
     if (regions.size() == 1 && regions[0].box == Box{0, image.width, 0, image.height}) {
       Difference output = subtract_one(whole_, regions[0].box, "");
@@ -80,6 +81,18 @@ class RegionSubtractor {
   SubtractReport report;
 
  private:
+  // A solution's polynomials are in coordinates of its own region.
+  void require_stored_regions(const std::vector<Region>& regions) const {
+    const std::vector<StoredRegion>& stored = request_.stored;
+    if (stored.empty() || std::ranges::equal(stored, regions, {}, &StoredRegion::box, &Region::box)) return;
+    const Box& first = stored.front().box;
+    throw InputError(
+        fmt::format("the stored solution is for other regions: it has {}, and the first is [{}:{},{}:{}]. "
+                    "Give images of the same "
+                    "shape, and the same flags for regions, as when it was fitted",
+                    stored.size(), first.left + 1, first.right, first.top + 1, first.bottom));
+  }
+
   void name_unused_centres(const Difference& output) {
     const std::vector<Point>& given = request_.options.centres;
     if (given.size() > request_.options.most_given_stamps()) {
@@ -103,6 +116,12 @@ class RegionSubtractor {
   }
 
   Difference subtract_one(Pair& pair, const Box& box, const std::string& label) {
+    const StoredRegion* const stored =
+        request_.stored.empty() ? nullptr : &request_.stored[report.regions.size()];
+    if (stored != nullptr) {
+      pair.options.convolved = stored->convolved;
+      pair.options.solution = stored->solution;
+    }
     const RunPipeline run = [&](const Pair& planned) {
       backend_.choose(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
       return backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
@@ -113,6 +132,10 @@ class RegionSubtractor {
         request_.adapts ? subtract_adaptively(pair, *request_.adapts, request_.masks_cosmic_rays, run)
                         : subtract_as_given(pair, run);
     restore_scale(output, pair.options, loaded_.decodings);
+    if (stored != nullptr) {
+      output.summary.scores = stored->scores;
+      output.summary.final_scores = stored->final_scores;
+    }
     report.variant = backend_.name();
     report.kernel = pair.options.kernel;
     report.background_order = pair.options.background_order;
