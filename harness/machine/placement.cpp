@@ -80,6 +80,11 @@ std::vector<char*> unbind_for_children() {
     if (std::ranges::count(placing_variables, text.substr(0, text.find('='))) == 0)
       environment.push_back(*entry);
   }
+  // LLVM's OpenMP lets idle threads spin for 200 ms, even after a pause. Those that made the input or flushed
+  // the caches would then slow a one-thread variant, and be taken for its own.
+  static std::string short_spin = "KMP_BLOCKTIME=1";
+  if (std::getenv("KMP_BLOCKTIME") == nullptr && std::getenv("OMP_WAIT_POLICY") == nullptr)
+    environment.push_back(short_spin.data());
   environment.push_back(nullptr);
   return environment;
 }

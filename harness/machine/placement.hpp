@@ -26,6 +26,7 @@ std::string why_fewer_threads();
 
 /// Lets the calling thread run on all of job_cpus(), and returns this process's environment without the
 /// variables that bind or limit OpenMP's threads. A child that is then started with that has the whole job.
+/// Unless the user has said how idle threads wait, they are told to sleep soon.
 std::vector<char*> unbind_for_children();
 
 /// Describes the placement of such a child.

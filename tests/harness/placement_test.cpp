@@ -50,6 +50,17 @@ TEST_F(Placement, ChildrenGetEveryCpuUnderAnyBinding) {
   }
 }
 
+// conda-forge can put LLVM's OpenMP in the place of GCC's, and Clang always uses it.
+TEST_F(Placement, AnHonestVariantPassesUnderLlvmsOpenMp) {
+  const Path runtime = "/usr/lib/llvm-22/lib/libomp.so.5";
+  if (usable_threads() < 2) SKIP_BECAUSE("needs two CPUs");
+  if (!std::filesystem::exists(runtime)) SKIP_BECAUSE("needs libomp-22-dev, which scripts/lint installs");
+  std::filesystem::create_symlink(runtime, file("libgomp.so.1"));
+  const Outcome outcome = finish(start({"env", "LD_LIBRARY_PATH=" + file("").string(), built("reprise"),
+                                        "run", "minkowski", "--variant", "serial"}));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST_F(Placement, ChildrenStayWithinTheJob) {
   const std::string cpu = std::to_string(job_cpus().back());
   run_under({"OMP_PROC_BIND=true", "taskset", "--cpu-list", cpu});
