@@ -134,7 +134,7 @@ Progress progress_bar(const std::vector<CaseKey>& cases, const RunOptions& optio
               [time_left, &cases](std::size_t /*done*/, const CaseKey& /*next*/) {
                 if (time_left->has_started()) return;
                 time_left->start();
-                draw_bar(0, fmt::format("starting {} cases", cases.size()));
+                draw_bar(0, fmt::format("computing the answers for {} cases", cases.size()));
               },
           .finished =
               [=](std::size_t done, const Case& latest) {

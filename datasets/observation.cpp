@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <span>
 
@@ -14,34 +15,59 @@ namespace {
 struct Summary {
   double mean = 0;
   double spread = 0;  // The mean distance from the first value.
+  float largest = 0;  // In magnitude.
 };
 
 Summary summarise(std::span<const float> values) {
   const double first = values.front();
   double sum = 0;
   double distance = 0;
+  float largest = 0;
   // NOLINTBEGIN(modernize-loop-convert): OpenMP needs the index.
-#pragma omp simd reduction(+ : sum, distance) simdlen(8)
+#pragma omp simd reduction(+ : sum, distance) reduction(max : largest) simdlen(8)
   for (std::size_t k = 0; k < values.size(); ++k) {
     sum += values[k] - first;
     distance += std::abs(values[k] - first);
+    largest = std::max(largest, std::abs(values[k]));
   }
   // NOLINTEND(modernize-loop-convert)
   const auto count = static_cast<double>(values.size());
-  return {first + sum / count, distance / count};
+  return {first + sum / count, distance / count, largest};
 }
 
-// Gives missing samples the mean of the others, and returns how many there were.
-std::size_t fill_missing(std::span<float> values) {
-  double sum = 0;
-  std::size_t finite = 0;
-  for (const float value : values) {
-    sum += std::isfinite(value) ? value : 0;
-    finite += std::isfinite(value) ? 1 : 0;
+// Beside a sample of a greater magnitude, single precision would lose the channel's noise. Such a sample is a
+// flipped bit, or a flag such as the largest float. The noise is taken from samples at even steps.
+float largest_believable(std::span<const float> values) {
+  constexpr float least_flag = 1e37F;
+  std::vector<float> some;
+  for (std::size_t k = 0; k < values.size(); k += (values.size() / 1024) | 1U) {
+    if (std::abs(values[k]) < least_flag) some.push_back(values[k]);
   }
-  const auto mean = static_cast<float>(finite > 0 ? sum / static_cast<double>(finite) : 0);
-  std::ranges::replace_if(values, [](float value) { return !std::isfinite(value); }, mean);
-  return values.size() - finite;
+  const auto quantile = [&](std::ptrdiff_t tenths) {
+    const auto place = some.begin() + std::ssize(some) * tenths / 10;
+    std::ranges::nth_element(some, place);
+    return *place;
+  };
+  if (some.empty()) return least_flag;
+  const float level = quantile(5);
+  for (float& value : some) value = std::abs(value - level);
+  std::erase(some, 0.0F);  // Most counts of photons may be 0.
+  return some.empty() ? least_flag : std::min(least_flag, std::abs(level) + 0x1p24F * quantile(9));
+}
+
+// Gives the mean of the others to samples that are NaN or of a magnitude over `limit`, and returns how many
+// there were.
+std::size_t fill_missing(std::span<float> values, float limit) {
+  const auto is_missing = [&](float value) { return std::isnan(value) || std::abs(value) > limit; };
+  double sum = 0;
+  std::size_t present = 0;
+  for (const float value : values) {
+    sum += is_missing(value) ? 0 : value;
+    present += is_missing(value) ? 0 : 1;
+  }
+  std::ranges::replace_if(values, is_missing,
+                          static_cast<float>(present > 0 ? sum / static_cast<double>(present) : 0));
+  return values.size() - present;
 }
 
 bool has_constant_channels(const Observation& observation) {
@@ -67,8 +93,10 @@ void centre(Observation& observation, const std::string& source) {
 #pragma omp parallel for if (channels > 1) reduction(+ : missing)
   for (int number = 0; number < channels; ++number) {
     summaries[number] = summarise(channel(number));
-    if (std::isfinite(summaries[number].spread)) continue;
-    missing += fill_missing(channel(number));
+    // A spectrum's lines may stand far above its noise.
+    const float limit = is_spectrum ? FLT_MAX : largest_believable(channel(number));
+    if (std::isfinite(summaries[number].spread) && summaries[number].largest <= limit) continue;
+    missing += fill_missing(channel(number), limit);
     summaries[number] = summarise(channel(number));
   }
   if (missing > 0 && (is_spectrum || missing == observation.values.size()))
@@ -76,7 +104,7 @@ void centre(Observation& observation, const std::string& source) {
         fmt::format("{}: has {} NaN or infinite values, of {}", source, missing, observation.values.size()));
   if (missing > 0)
     observation.notes.push_back(
-        fmt::format("{} samples are missing, NaN or infinite, and are left out", missing));
+        fmt::format("{} samples are missing, NaN, infinite or absurdly large, and are left out", missing));
   double spread = 0;
   for (const Summary& summary : summaries) spread += summary.spread;
 

@@ -41,8 +41,8 @@ inline double dispersion_delay(double mhz, double reference_mhz) {
 }
 
 /// Takes each channel's mean out of real values, and scales them by a power of two so that their Fourier
-/// powers fit in single precision. Samples that are not finite become 0, with a note. Refuses a
-/// spectrum that has such values, and data that are constant.
+/// powers fit in single precision. Samples that are not finite, or are absurdly large, become 0, with a note.
+/// Refuses a spectrum that has such values, and data that are constant.
 void centre(Observation& observation, const std::string& source);
 
 /// Refuses frequencies that are too low, or all the same.

@@ -111,6 +111,11 @@ bool Problems::is_open(const CaseKey& baseline) const {
 void Problems::open_next(std::span<const CaseKey> left, bool is_first_process) {
   std::vector<ProcessTask> tasks;
   std::vector<Problem*> owners;
+  // If all the folders are kept anyway, a longer queue leaves fewer cores waiting for one slow answer. But no
+  // case is measured and saved until the queue is done.
+  constexpr int queued_for_each = 6;
+  const int at_once = options_.answers_at_once;
+  const int most = options_.interleaves_problems && at_once > 1 ? queued_for_each * at_once : at_once;
   int opened = 0;
   for (const CaseKey& key : left) {
     if (is_open(baseline_of(key))) continue;
@@ -118,12 +123,11 @@ void Problems::open_next(std::span<const CaseKey> left, bool is_first_process) {
     std::ranges::copy(problem.answer_tasks(is_first_process && key == problem.baseline()),
                       std::back_inserter(tasks));
     owners.resize(tasks.size(), &problem);
-    // If all the folders are kept anyway, one queue of all the answers leaves no core waiting for a slow one.
-    if (++opened == options_.answers_at_once && (opened == 1 || !options_.interleaves_problems)) break;
+    if (++opened == most) break;
   }
   // A short limit that is meant for a fast variant must not stop the baseline.
   const auto answers = measure_in_children(tasks, std::max(options_.timeout_s, RunOptions{}.timeout_s),
-                                           2 * static_cast<std::size_t>(options_.answers_at_once));
+                                           2 * static_cast<std::size_t>(at_once));
   for (std::size_t k = 0; k < owners.size(); ++k) owners[k]->take_answer(answers[k]);
 }
 

@@ -86,12 +86,16 @@ ExperimentOutcome evaluate_experiment(const Experiment& experiment, const Paper&
 }
 
 // The case must have every parameter that the recipe gives, and defaults for its others. It may lack one of
-// those others, as a result does that is older than the parameter.
+// those others, as a result does that is older than the parameter. It may also lack one whose value
+// `otherwise` repeats.
 bool is_case_of(const CaseRecipe& recipe, const Parameters& complete, const Case& one) {
   const auto& own = one.key.parameters.values;
   return one.key.workload == recipe.workload && one.key.variant == recipe.variant && one.key.inputs.empty() &&
          std::ranges::all_of(recipe.parameters.values,
-                             [&](const auto& parameter) { return own.contains(parameter.first); }) &&
+                             [&](const auto& parameter) {
+                               return own.contains(parameter.first) ||
+                                      std::ranges::count(recipe.otherwise.values, parameter) > 0;
+                             }) &&
          std::ranges::all_of(
              own, [&](const auto& parameter) { return std::ranges::count(complete.values, parameter) > 0; });
 }
@@ -111,13 +115,7 @@ const Case* find_in(const Machine& machine, const CaseRecipe& recipe, const Cata
   if (found != nullptr || recipe.otherwise.values.empty()) return found;
   CaseRecipe stand_in = recipe;
   stand_in.otherwise = {};
-  // A default is left unsaid, so that a result which is older than the parameter has the stand-in too.
-  const Parameters defaults =
-      catalogue.with_defaults({.workload = recipe.workload, .variant = recipe.variant});
-  for (const auto& parameter : recipe.otherwise.values) {
-    stand_in.parameters.values.erase(parameter.first);
-    if (std::ranges::count(defaults.values, parameter) == 0) stand_in.parameters.values.insert(parameter);
-  }
+  for (const auto& [name, value] : recipe.otherwise.values) stand_in.parameters.values[name] = value;
   return find_in(machine, stand_in, catalogue);
 }
 

@@ -113,6 +113,33 @@ TEST_P(Interference, AGapInADriftingLevel) {
   });
 }
 
+TEST_P(Interference, ABlankerOrHeavyLossOfPacketsCostsOnlyWhatIsLost) {
+  add_pulsar(0.2);
+  const double clean_sigma = sigma_without_cleaning();
+  const HostArray<float> whole = observation_.values;
+  for (const bool is_blanker : {true, false}) {
+    observation_.values = whole;
+    double lost = 0;
+    for (int first = 0; first < length; first += 32) {
+      if (is_blanker ? first % 96 != 0 : place(100) >= 45) continue;
+      lost += 32.0 / length;
+      for (int channel = 0; channel < channels; ++channel) std::fill_n(&at(channel, first), 32, -30.0F);
+    }
+    Observation observation = stored();
+    EXPECT_NEAR(clean(observation, {}).masked_share, lost, 0.03) << is_blanker;
+    const std::vector<Finding> found = listed_for(stored(), settings_);
+    ASSERT_FALSE(found.empty()) << is_blanker;
+    EXPECT_NEAR(found[0].frequency_hz, hz, 0.005) << frequencies_of(found);
+    EXPECT_GT(found[0].sigma, 0.8 * std::sqrt(1 - lost) * clean_sigma);
+  }
+}
+
+TEST_P(Interference, AFileThatIsAllButBlankIsRefused) {
+  for (int channel = 0; channel < channels; ++channel) std::fill_n(&at(channel, 200), length - 200, -30.0F);
+  Observation observation = stored();
+  EXPECT_INPUT_ERROR(clean(observation, {}), "99% of the time");
+}
+
 TEST_P(Interference, AStepOrASwellIsNoBurst) {
   for (int k = 0; k < channels * length; ++k) {
     const auto time = static_cast<float>(k % length);
@@ -206,6 +233,22 @@ TEST(Cleaning, LeavesCleanDataAsTheyAre) {
   }
   std::cout << changed << " of " << trial_count(100) << " clean observations were changed\n";
   EXPECT_LE(changed, trial_count(100) / 50);
+}
+
+TEST(Cleaning, CorruptSamplesOfAnySizeCostNothing) {
+  const Observation whole =
+      make_observation({.samples = 1 << 16, .pulsars = {pulsar_of_snr(97.1, 0.05, 20, 1 << 16)}});
+  const double sigma = listed_for(whole).at(0).sigma;
+  for (const float corrupt : {1e3F, -1e6F, 1e7F, 1e8F, -1e12F, 1e25F, std::numeric_limits<float>::max()}) {
+    for (const int count : {1, 500}) {
+      Observation series = whole;
+      std::fill_n(series.values.begin() + (count == 1 ? 0 : 30000), count, corrupt);
+      centre(series, "test");
+      const std::vector<Finding> found = listed_for(series);
+      ASSERT_EQ(found.size(), 1) << corrupt << ' ' << count << ' ' << frequencies_of(found);
+      EXPECT_NEAR(found[0].sigma / sigma, 1, 0.05) << corrupt << ' ' << count;
+    }
+  }
 }
 
 TEST(Cleaning, BridgesAGapInASeriesButTakesNoPhotonForABurst) {

@@ -32,9 +32,10 @@ CpuCleaningSteps::CpuCleaningSteps(const Observation& observation, Observation* 
 Observation& CpuCleaningSteps::to_change() {
   if (editable_ != nullptr) return *editable_;
   if (is_copied_) return copy_;
+  // The check of `serial` makes a copy of its own, beside this one.
   if (copy_.bytes.empty() && copy_.values.empty())
     require_memory(
-        2.0 * static_cast<double>(original_.bytes.size() + sizeof(float) * original_.values.size()),
+        3.0 * static_cast<double>(original_.bytes.size() + sizeof(float) * original_.values.size()),
         "a benchmark cleans a copy of the observation, so set cleaning=no");
   copy_.bytes.resize(original_.bytes.size());
   copy_.values.resize(original_.values.size());

@@ -166,16 +166,21 @@ PulseTrain on_a_grid(std::span<const Burst> bursts, double jitter) {
       const double period = span / periods;
       const double tolerance = std::max(least_tolerance, jitter * period);
       std::ranges::transform(bursts, hits.begin(), [&](const Burst& burst) {
-        return std::abs(std::remainder(burst.centre - origin, period)) <= tolerance ? 1 : 0;
+        // std::remainder would be most of the cost of cleaning a file with many spikes.
+        const double turns = std::abs(burst.centre - origin) / period;
+        return std::abs(turns - static_cast<int>(turns + 0.5)) * period <= tolerance
+                   ? 1
+                   : 0;  // NOLINT(*-roundings)
       });
       // The binomial chance of so many, leaving out the two that set the grid.
       const auto others = static_cast<double>(std::ranges::count(hits, 1) - 2);
       const double share = 2 * tolerance / period;
+      if (others <= share * count || periods <= others) continue;
       double log_chance = others * std::log(share) + (count - 2 - others) * std::log1p(-share);
       for (int k = 0; k < others; ++k) log_chance += std::log((count - 2.0 - k) / (k + 1));
       // Each end that is skipped, and each period with no burst, is one more way for chance to fit.
       log_chance += 2 * std::log(periods / (others + 1)) + 2 * skipped;
-      if (others > share * count && periods > others && log_chance < best) {
+      if (log_chance < best) {
         best = log_chance;
         chosen = hits;
         train = {.period = period, .centre = origin, .length = median_of(lengths)};
@@ -231,15 +236,19 @@ std::vector<Bins> find_gaps(std::span<const float> series) {
   if (repeats == 0) return {};
   std::vector<Bins> runs;
   double changes = 0;
+  double short_runs = 0;
   for (int first = 0, end = 1; first < std::ssize(series); first = end++, ++changes) {
     while (end < std::ssize(series) && series[end] == series[first]) ++end;
     if (end - first >= shortest) runs.push_back({first, end});
+    short_runs += end - first > 1 && end - first < shortest ? 1 : 0;
   }
   if (runs.empty()) return {};
   std::vector<float> lengths;
   lengths.reserve(runs.size());
   for (const Bins run : runs) lengths.push_back(static_cast<float>(run.count()));
-  const bool are_common = static_cast<double>(runs.size()) > changes / 100;
+  // Lost packets can be common too. But between them is noise that goes on changing, and seldom repeats.
+  const auto count = static_cast<double>(runs.size());
+  const bool are_common = count > changes / 100 && (short_runs > count || changes < 8 * count);
   const double longest_by_chance = are_common ? 30 * (median_of(lengths) - shortest + 1) : 8;
   std::erase_if(runs, [&](Bins run) { return run.count() < longest_by_chance; });
   return merged(runs);

@@ -46,9 +46,12 @@ class Cleaner {
  private:
   void survey_channels() {
     const Blocks blocks(samples_);
+    std::vector<int> masked(blocks.count);
+    for (int block = 0; block < blocks.count; ++block) masked[block] = samples_in(masked_, blocks.at(block));
+    // A bridge has no noise. A radar blanker may leave one in every block, and then the best must do.
+    const int most = std::ranges::min(masked) + blocks.length / 4;
     std::vector<char> skipped(blocks.count);
-    for (int block = 0; block < blocks.count; ++block)
-      skipped[block] = 4 * samples_in(masked_, blocks.at(block)) > blocks.length ? 1 : 0;
+    std::ranges::transform(masked, skipped.begin(), [&](int count) { return count > most ? 1 : 0; });
     survey_ = steps_.survey(skipped);
     for (int number = 0; number < channels_; ++number) {
       double& variance = survey_.channels[number].variance;
@@ -172,6 +175,8 @@ class Cleaner {
         masked += mask.samples.count() - samples_in(masked_, mask.samples);
     }
     report_.masked_share = masked / channels_ / samples_;
+    if (samples_in(masked_, {0, samples_}) > 0.99 * samples_)
+      throw InputError("over 99% of the time is gaps and bursts, which leaves nothing to search");
   }
 
   static constexpr Scaling blank{0, 0};

@@ -141,7 +141,8 @@ GpuCleaningSteps::GpuCleaningSteps(const Observation& observation, DeviceChannel
       skipped_(blocks_.count),
       of_channels_(channels.count),
       weights_(channels.count),
-      sum_(round_up(channels.samples, samples_per_thread)),
+      sum_(channels.samples),
+ sum_on_gpu_(is_series_ ? 0 : round_up(channels.samples, samples_per_thread)),
       stretches_of_channel_(channels.count),
       scalings_(channels.count) {}
 
@@ -165,11 +166,11 @@ std::span<const float> GpuCleaningSteps::sum_channels(const std::vector<float>& 
     stream_.upload(weights_, weights);
     cuda::launch(has_bytes_ ? add_weighted_channels<std::uint8_t> : add_weighted_channels<float>,
                  cuda::cover(pieces(channels_.samples, samples_per_thread)), stream_, channels_, weights_.data(),
-                 sum_.device.data());
+                 sum_on_gpu_.data());
   }
-  stream_.copy(sum_.host.data(), is_series_ ? channels_.row<float>(0) : sum_.device.data(), channels_.samples);
+  stream_.copy(sum_.data(), is_series_ ? channels_.row<float>(0) : sum_on_gpu_.data(), channels_.samples);
   stream_.wait();
-  return std::span(sum_.host).first(channels_.samples);
+  return sum_;
 }
 
 std::vector<float> GpuCleaningSteps::channel(int number) {

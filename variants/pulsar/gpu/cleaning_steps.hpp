@@ -45,7 +45,9 @@ class GpuCleaningSteps final : public CleaningSteps {
   cuda::Buffer<char> skipped_;
   cuda::Buffer<ChannelStatistics> of_channels_;
   cuda::Buffer<float> weights_;
-  cuda::Mirror<float> sum_;
+  HostArray<float> sum_;
+  cuda::Pin pinned_sum_{sum_};
+  cuda::Buffer<float> sum_on_gpu_;  ///< A series needs none.
   cuda::Buffer<Bins> stretches_;
   cuda::Buffer<Bins> stretches_of_channel_;
   cuda::Buffer<Scaling> scalings_;

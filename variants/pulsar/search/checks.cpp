@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "variants/pulsar/cpu/cleaning_steps.hpp"
 #include "variants/pulsar/engine/cleaning.hpp"
 #include "variants/pulsar/search/cleaning_checks.hpp"
 #include "variants/pulsar/search/direct_search.hpp"
@@ -54,11 +55,11 @@ Check count_unsound(const SearchPlan& plan, const std::vector<Finding>& findings
   return list;
 }
 
-// `input` holds the samples that were dedispersed.
-Checks check_search(const PulsarSearch::Input& input, const PulsarSearch::Output& output) {
-  const SearchPlan& plan = input.plan;
+// `observation` holds the samples that were dedispersed.
+Checks check_search(const Observation& observation, const SearchPlan& plan,
+                    const PulsarSearch::Output& output) {
   ErrorTally level(1);
-  const double expected = direct_level(input, plan.dms.back());
+  const double expected = direct_level(observation, plan, plan.dms.back());
   level.add(0, expected, output.trials.empty() ? NAN : output.trials.back().level, expected);
   Checks checks{count_unsound(plan, output.findings),
                 level.worst("noise_level_against_formula", 1e-3, "the FFT is in single precision")};
@@ -66,7 +67,7 @@ Checks check_search(const PulsarSearch::Input& input, const PulsarSearch::Output
   if (!output.findings.empty() || !plan.ignored.empty()) return checks;
   checks.push_back({"cells_without_a_candidate", static_cast<double>(output.cells()), 0,
                     "sifting always keeps the best cell"});
-  checks.push_back({"signal_overlooked", strongest_signal(input), 2,
+  checks.push_back({"signal_overlooked", strongest_signal(observation, plan), 2,
                     "the largest direct sum of powers, in thresholds; its levels of noise are rough"});
   return checks;
 }
@@ -95,11 +96,11 @@ Checks PulsarSearchWorkload::check(const Input& input, const Output& reference, 
 }
 
 Checks PulsarSearchWorkload::check_alone(const Input& input, const Output& output) {
-  if (!input.plan.cleans) return check_search(input, output);
-  Input cleaned = input;
-  clean(cleaned.observation, input.plan.settings.cleaning);
-  Checks checks = check_search(cleaned, output);
-  checks.push_back(count_unreported_changes(input.observation, cleaned.observation, output.cleaning));
+  if (!input.plan.cleans) return check_search(input.observation, input.plan, output);
+  CpuCleaningSteps cleaned(input.observation, /*editable=*/nullptr, /*parallel=*/true);
+  clean(cleaned, input.observation, input.plan.settings.cleaning);
+  Checks checks = check_search(cleaned.current(), input.plan, output);
+  checks.push_back(count_unreported_changes(input.observation, cleaned.current(), output.cleaning));
   return checks;
 }
 

@@ -10,12 +10,10 @@
 namespace reprise::pulsar {
 namespace {
 
-std::vector<double> dedispersed(const PulsarSearch::Input& input, double dm) {
-  const Observation& observation = input.observation;
-  std::vector<double> series(input.plan.samples);
+std::vector<double> dedispersed(const Observation& observation, const SearchPlan& plan, double dm) {
+  std::vector<double> series(plan.samples);
   for (std::size_t channel = 0; channel < static_cast<std::size_t>(observation.channels()); ++channel) {
-    const std::size_t delay =
-        observation.channels() > 1 ? delay_at(dm, input.plan.delays_per_dm[channel]) : 0;
+    const std::size_t delay = observation.channels() > 1 ? delay_at(dm, plan.delays_per_dm[channel]) : 0;
     for (std::size_t time = 0; time < series.size(); ++time) {
       const std::size_t index = channel * observation.samples + (time + delay) % observation.samples;
       series[time] += observation.bytes.empty() ? observation.values[index]
@@ -27,13 +25,12 @@ std::vector<double> dedispersed(const PulsarSearch::Input& input, double dm) {
 
 // Each bin's power over the highest level of the five runs around it, so that no run that is low by chance
 // makes noise look like a signal.
-std::vector<double> normalised_powers(const PulsarSearch::Input& input, double dm) {
-  const SearchPlan& plan = input.plan;
+std::vector<double> normalised_powers(const Observation& observation, const SearchPlan& plan, double dm) {
   HostArray<float> series(plan.samples);
-  std::ranges::transform(dedispersed(input, dm), series.begin(),
+  std::ranges::transform(dedispersed(observation, plan, dm), series.begin(),
                          [](double value) { return static_cast<float>(value); });
   HostArray<Amplitude> spectrum(plan.bins() + 1);
-  if (input.observation.kind == Observation::Kind::Spectrum) {
+  if (observation.kind == Observation::Kind::Spectrum) {
     for (std::size_t bin = 0; 2 * bin + 1 < series.size(); ++bin)
       spectrum[bin] = {series[2 * bin], series[2 * bin + 1]};
   } else {
@@ -70,11 +67,10 @@ double largest_sum(const std::vector<double>& powers, const Stage& stage, int co
 
 }  // namespace
 
-double direct_level(const PulsarSearch::Input& input, double dm) {
-  const SearchPlan& plan = input.plan;
+double direct_level(const Observation& observation, const SearchPlan& plan, double dm) {
   const Bins run = plan.runs[plan.runs.size() / 2];
-  const bool is_spectrum = input.observation.kind == Observation::Kind::Spectrum;
-  const std::vector<double> series = dedispersed(input, dm);
+  const bool is_spectrum = observation.kind == Observation::Kind::Spectrum;
+  const std::vector<double> series = dedispersed(observation, plan, dm);
   std::vector<std::complex<double>> amplitudes(run.count());
   std::vector<std::complex<double>> turns;
   for (std::size_t bin = run.first; bin < static_cast<std::size_t>(run.end); ++bin) {
@@ -90,18 +86,17 @@ double direct_level(const PulsarSearch::Input& input, double dm) {
   return median(powers) / std::numbers::ln2;
 }
 
-double strongest_signal(const PulsarSearch::Input& input) {
-  const SearchPlan& plan = input.plan;
+double strongest_signal(const Observation& observation, const SearchPlan& plan) {
   // The other algorithms lose power that equation 1 gathers, so they are held to one harmonic only.
   const auto stages =
       std::span(plan.sums.stages).first(is_fractional(plan.sums.algorithm) ? plan.sums.count : 1);
   // As many trials as take a second or so, each bin's sums costing about as much as thirty channels.
-  const double affordable = 5e8 / plan.samples / (input.observation.channels() + 30);
+  const double affordable = 5e8 / plan.samples / (observation.channels() + 30);
   const int trials = static_cast<int>(std::min<double>(plan.trials(), std::max(affordable, 5.0)));
   double strongest = 0;
   for (int k = 0; k < trials; ++k) {
-    const std::vector<double> powers =
-        normalised_powers(input, plan.dms[std::int64_t{k} * (plan.trials() - 1) / std::max(trials - 1, 1)]);
+    const std::vector<double> powers = normalised_powers(
+        observation, plan, plan.dms[std::int64_t{k} * (plan.trials() - 1) / std::max(trials - 1, 1)]);
     for (const Stage& stage : stages)
       strongest = std::max(strongest, largest_sum(powers, stage, plan.columns_per_bin()) / stage.threshold);
   }

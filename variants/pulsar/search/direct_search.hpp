@@ -6,9 +6,9 @@
 namespace reprise::pulsar {
 
 /// The level of noise in the middle run of the trial at `dm`, by a direct transform.
-double direct_level(const PulsarSearch::Input& input, double dm);
+double direct_level(const Observation& observation, const SearchPlan& plan, double dm);
 
 /// The largest sum of harmonics in evenly spaced trials, as a multiple of its threshold. It errs low.
-double strongest_signal(const PulsarSearch::Input& input);
+double strongest_signal(const Observation& observation, const SearchPlan& plan);
 
 }  // namespace reprise::pulsar
