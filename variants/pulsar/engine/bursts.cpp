@@ -168,9 +168,8 @@ PulseTrain on_a_grid(std::span<const Burst> bursts, double jitter) {
       std::ranges::transform(bursts, hits.begin(), [&](const Burst& burst) {
         // std::remainder would be most of the cost of cleaning a file with many spikes.
         const double turns = std::abs(burst.centre - origin) / period;
-        return std::abs(turns - static_cast<int>(turns + 0.5)) * period <= tolerance
-                   ? 1
-                   : 0;  // NOLINT(*-roundings)
+        const double phase = turns - static_cast<int>(turns);
+        return std::min(phase, 1 - phase) * period <= tolerance ? 1 : 0;
       });
       // The binomial chance of so many, leaving out the two that set the grid.
       const auto others = static_cast<double>(std::ranges::count(hits, 1) - 2);

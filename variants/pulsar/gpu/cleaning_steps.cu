@@ -34,7 +34,9 @@ struct Block {
   // The median's bits are found from the highest down, in a code that puts floats in the order of integers.
   __device__ static float median(const float* values, int count) {
     constexpr unsigned sign = 0x80000000U;
-    const auto value_of = [](unsigned code) { return __uint_as_float((code & sign) != 0 ? code ^ sign : ~code); };
+    const auto value_of = [](unsigned code) {
+      return __uint_as_float((code & sign) != 0 ? code ^ sign : ~code);
+    };
     unsigned code = 0;
     for (unsigned bit = sign; bit != 0; bit >>= 1U) {
       const float tried = value_of(code | bit);
@@ -84,8 +86,10 @@ __global__ void add_weighted_channels(DeviceChannels channels, const float* weig
   Packed<float, samples_per_thread> sums{};
 #pragma unroll 8
   for (int number = 0; number < channels.count; ++number) {
-    const auto samples = reinterpret_cast<const Packed<T, samples_per_thread>*>(channels.row<T>(number))[index];
-    for (int k = 0; k < samples_per_thread; ++k) sums.values[k] += weights[number] * static_cast<float>(samples[k]);
+    const auto samples =
+        reinterpret_cast<const Packed<T, samples_per_thread>*>(channels.row<T>(number))[index];
+    for (int k = 0; k < samples_per_thread; ++k)
+      sums.values[k] += weights[number] * static_cast<float>(samples[k]);
   }
   reinterpret_cast<Packed<float, samples_per_thread>*>(sum)[index] = sums;
 }
@@ -93,7 +97,8 @@ __global__ void add_weighted_channels(DeviceChannels channels, const float* weig
 template <class T>
 __global__ void bridge_stretches(DeviceChannels channels, const Bins* stretches, const Bins* of_channel) {
   const Bins own = of_channel[blockIdx.x];
-  const BrokenChannel<T> broken{channels.row<T>(blockIdx.x), channels.samples, stretches + own.first, own.count()};
+  const BrokenChannel<T> broken{channels.row<T>(blockIdx.x), channels.samples, stretches + own.first,
+                                own.count()};
   for (int k = blockIdx.y; k < own.count(); k += gridDim.y) broken.bridge(Block{}, k);
 }
 
@@ -142,17 +147,18 @@ GpuCleaningSteps::GpuCleaningSteps(const Observation& observation, DeviceChannel
       of_channels_(channels.count),
       weights_(channels.count),
       sum_(channels.samples),
- sum_on_gpu_(is_series_ ? 0 : round_up(channels.samples, samples_per_thread)),
+      sum_on_gpu_(is_series_ ? 0 : round_up(channels.samples, samples_per_thread)),
       stretches_of_channel_(channels.count),
       scalings_(channels.count) {}
 
 ChannelSurvey GpuCleaningSteps::survey(const std::vector<char>& skipped) {
   stream_.upload(skipped_, skipped);
   cuda::launch(has_bytes_ ? measure_blocks<std::uint8_t> : measure_blocks<float>,
-               cuda::cover(of_blocks_.size() * cuda::warp_size), stream_, channels_, blocks_, of_blocks_.data());
+               cuda::cover(of_blocks_.size() * cuda::warp_size), stream_, channels_, blocks_,
+               of_blocks_.data());
   cuda::launch(summarise_channels, {static_cast<unsigned>(channels_.count), block_size}, stream_, blocks_,
-               ChannelArrays{of_blocks_.data(), skipped_.data(), measured_.data(), means_.data(), values_.data(),
-                             powers_.device.data()},
+               ChannelArrays{of_blocks_.data(), skipped_.data(), measured_.data(), means_.data(),
+                             values_.data(), powers_.device.data()},
                of_channels_.data());
   std::vector<ChannelStatistics> channels(channels_.count);
   stream_.download(powers_, powers_.host.size());
@@ -165,8 +171,8 @@ std::span<const float> GpuCleaningSteps::sum_channels(const std::vector<float>& 
   if (!is_series_) {
     stream_.upload(weights_, weights);
     cuda::launch(has_bytes_ ? add_weighted_channels<std::uint8_t> : add_weighted_channels<float>,
-                 cuda::cover(pieces(channels_.samples, samples_per_thread)), stream_, channels_, weights_.data(),
-                 sum_on_gpu_.data());
+                 cuda::cover(pieces(channels_.samples, samples_per_thread)), stream_, channels_,
+                 weights_.data(), sum_on_gpu_.data());
   }
   stream_.copy(sum_.data(), is_series_ ? channels_.row<float>(0) : sum_on_gpu_.data(), channels_.samples);
   stream_.wait();
@@ -182,17 +188,18 @@ void GpuCleaningSteps::bridge(const Stretches& stretches) {
   cuda::make_room(stretches_, stretches.all.size());
   stream_.upload(stretches_, stretches.all);
   stream_.upload(stretches_of_channel_, stretches.of_channel);
-  cuda::launch(has_bytes_ ? bridge_stretches<std::uint8_t> : bridge_stretches<float>,
-               shape_by_channel(channels_.count, std::ranges::max(stretches.of_channel, {}, &Bins::count).count()),
-               stream_, channels_, stretches_.data(), stretches_of_channel_.data());
+  cuda::launch(
+      has_bytes_ ? bridge_stretches<std::uint8_t> : bridge_stretches<float>,
+      shape_by_channel(channels_.count, std::ranges::max(stretches.of_channel, {}, &Bins::count).count()),
+      stream_, channels_, stretches_.data(), stretches_of_channel_.data());
   stream_.wait();  // The caller's lists may end when this returns.
 }
 
 void GpuCleaningSteps::rescale(const std::vector<Scaling>& scalings) {
   stream_.upload(scalings_, scalings);
   cuda::launch(has_bytes_ ? rescale_channels<std::uint8_t> : rescale_channels<float>,
-               shape_by_channel(channels_.count, pieces(channels_.samples, group_length * block_size)), stream_,
-               channels_, scalings_.data());
+               shape_by_channel(channels_.count, pieces(channels_.samples, group_length * block_size)),
+               stream_, channels_, scalings_.data());
   stream_.wait();
 }
 

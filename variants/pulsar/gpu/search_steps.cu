@@ -77,7 +77,7 @@ GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
       normaliser_(plan_, batch_, stream),
       list_(stream) {
   if (observation_.kind != Observation::Kind::Spectrum) fft_.emplace(plan_, batch_, stream);
-  if (plan_.cleans) cleaning_.emplace(observation_, samples(), stream);
+  if (plan_.cleans) cleaning_ = std::make_unique<GpuCleaningSteps>(observation_, samples(), stream);
 }
 
 DeviceChannels GpuSearchSteps::samples() const {
@@ -121,8 +121,8 @@ void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
   }
   const std::size_t size = value_bytes(observation_);
   const std::size_t length = observation_.samples * size;
-  REPRISE_CUDA(cudaMemcpy2DAsync(first_sample(*editable_), length, channels_.data(), channel_pitch_ * size, length,
-                                 observation_.channels(), cudaMemcpyDefault, stream));
+  REPRISE_CUDA(cudaMemcpy2DAsync(first_sample(*editable_), length, channels_.data(), channel_pitch_ * size,
+                                 length, observation_.channels(), cudaMemcpyDefault, stream));
 }
 
 void GpuSearchSteps::dedisperse(int first_trial, int count) {

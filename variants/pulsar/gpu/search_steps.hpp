@@ -51,7 +51,7 @@ class GpuSearchSteps : public SearchSteps {
   [[nodiscard]] int batch() const override { return batch_; }
   StageClock& clock(Stages& /*stages*/) override { return stream; }
   void upload(Stages& stages) override;
-  CleaningSteps& start_cleaning() override { return cleaning_.value(); }
+  CleaningSteps& start_cleaning() override { return *cleaning_; }
   void finish_cleaning(bool has_changed, Stages& stages) override;
   void dedisperse(int first_trial, int count) override;
   void transform(int count) override;
@@ -85,7 +85,7 @@ class GpuSearchSteps : public SearchSteps {
   int batch_;
   cuda::Buffer<Amplitude> spectra_;
   cuda::Buffer<float> planes_;  ///< It holds the time series until the transform has run.
-  std::optional<GpuCleaningSteps> cleaning_;
+  std::unique_ptr<GpuCleaningSteps> cleaning_;
   std::optional<GpuTransform> fft_;
   Normaliser normaliser_;
   CandidateList list_;

@@ -67,7 +67,7 @@ class SolutionReader {
 
   [[nodiscard]] double number(const std::string& key, double low, double high) const {
     const double value = table_.header.number(key).value_or(NAN);
-    if (!(value >= low && value <= high)) lacks(key);
+    if (std::isnan(value) || value < low || value > high) lacks(key);
     return value;
   }
   [[nodiscard]] int whole(const std::string& key, int low, int high) const {
