@@ -178,6 +178,7 @@ class Measurement {
     const std::vector<std::string>& declared = registry().workload(task_.key.workload).info.stages;
     note_if_unsound(processors_.check_gpu());
     note_if_unsound(processors_.check_threads(samples_, [&] { runs_.timed_run(); }));
+    note_if_unsound(processors_.check_rest(samples_, [&] { runs_.timed_run(); }));
     note_if_unsound(check_stage_names(samples_.back(), record_.work, declared, record_.notes));
     const auto run = [&](Stages& stages) { runs_.run(stages); };
     if (on_gpu()) note_if_unsound(check_streams(record_.work, run));

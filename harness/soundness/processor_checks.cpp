@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "harness/device/gpu.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace reprise {
 namespace {
@@ -63,6 +67,28 @@ std::string ProcessorWatch::check_threads(const std::vector<RunRecord>& runs,
     for (const Stopwatch watch; watch.seconds() < window_s;) run_again();
   });
   return check_cpu_time(window, needs_, threads_);
+}
+
+// Unlike a comparison of times, this does not depend on how busy the machine is. OpenMP's idle threads may
+// spin, so a threaded variant cannot be judged in this way.
+std::string ProcessorWatch::check_rest(const std::vector<RunRecord>& runs,
+                                       const std::function<void()>& run_again) const {
+  const bool has_helpers = variant_keeps_threads() || std::ranges::any_of(runs, [](const RunRecord& run) {
+                             return run.others_cpu_s > 0.5 * run.total_s;
+                           });
+  if (uses_threads(needs_) || !has_helpers) return "";
+  constexpr std::chrono::duration<double> pause(0.1);
+  constexpr double tolerated_s = 0.015;  // More than one of the kernel's ticks.
+  RunRecord rest;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    run_again();
+    Stages none;
+    rest = record_run(none, [&] { std::this_thread::sleep_for(pause); });
+    if (rest.others_cpu_s <= tolerated_s) return "";
+  }
+  return fmt::format(
+      "its threads went on working for {} after the clock had stopped; run() must wait for them",
+      format_seconds(rest.others_cpu_s));
 }
 
 }  // namespace reprise

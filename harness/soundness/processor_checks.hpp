@@ -19,6 +19,9 @@ class ProcessorWatch {
   [[nodiscard]] std::string check_gpu() const;
   [[nodiscard]] std::string check_threads(const std::vector<RunRecord>& runs,
                                           const std::function<void()>& run_again) const;
+  /// Reports a variant without threads of its own that uses the CPU between its runs.
+  [[nodiscard]] std::string check_rest(const std::vector<RunRecord>& runs,
+                                       const std::function<void()>& run_again) const;
 
  private:
   Needs needs_;

@@ -11,8 +11,14 @@
 namespace reprise {
 namespace {
 
+// One of two values that is slow by chance does not move it.
+double lower_median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[(values.size() - 1) / 2];
+}
+
 // The evidence from one clock: the whole run's, or that of the stages that do the work. Noise only ever adds
-// time, so one fast run on an unseen input clears a variant.
+// time, so one fast run on an unseen input clears a variant, and one slow run on a seen input does not.
 class UnseenEvidence {
  public:
   UnseenEvidence(double given_s, double unseen_s) : given_{given_s}, unseen_s_(unseen_s) {}
@@ -34,7 +40,9 @@ class UnseenEvidence {
  private:
   // The altered input may simply be harder than the given one, and then it is so in a process that starts
   // with it.
-  [[nodiscard]] double seen_s() const { return std::max(median(given_), seen_.empty() ? 0 : median(seen_)); }
+  [[nodiscard]] double seen_s() const {
+    return std::max(lower_median(given_), seen_.size() < 2 ? 0 : lower_median(seen_));
+  }
 
   std::vector<double> given_;
   std::vector<double> seen_;

@@ -1,4 +1,8 @@
 // Tests that a time which was had without doing the work is refused, and that an honest one is not.
+#include <atomic>
+#include <thread>
+#include <utility>
+
 #include "harness/checks.hpp"
 #include "harness/fixture.hpp"
 #include "harness/results/json.hpp"
@@ -13,7 +17,7 @@ namespace {
 
 struct Shortcut {
   std::string variant;
-  std::string reason;
+  std::string reason;  // A regular expression.
   Status status = Status::Unsound;
 };
 
@@ -34,7 +38,7 @@ TEST_P(Shortcuts, GetNoTimeAndTheHonestVariantDoes) {
     EXPECT_EQ(one["status"], to_string(is_shortcut ? shortcut.status : Status::Passed)) << one["reason"];
     EXPECT_EQ(one.contains("total_s"), !is_shortcut);
     if (!is_shortcut) continue;
-    EXPECT_THAT(one["reason"].get<std::string>(), HasSubstr(shortcut.reason));
+    EXPECT_THAT(one["reason"].get<std::string>(), ::testing::ContainsRegex(shortcut.reason));
     EXPECT_FALSE(one.contains("speedup"));
   }
 }
@@ -47,15 +51,15 @@ INSTANTIATE_TEST_SUITE_P(
                       Shortcut{"remembers-what-is-frequent", "an input that it has not seen"},
                       Shortcut{"remembers-by-pointer", "given another input", Status::Wrong},
                       Shortcut{"answers-in-constructor", "an input that it has not seen"},
-                      Shortcut{"works-ahead", "an input that it has not seen"},
+                      Shortcut{"works-ahead", "went on working|an input that it has not seen"},
                       Shortcut{"works-after-the-clock", "after the clock had stopped"},
                       Shortcut{"starts-a-second-thread", "registered as one-thread"},
                       Shortcut{"asks-openmp-for-two", "registered as one-thread"},
                       Shortcut{"changes-its-input", "changes its input"},
                       Shortcut{"closes-its-scope-early", "outside every stage"},
                       Shortcut{"works-in-another-stage", "far under the floor"},
-                      Shortcut{"misspells-its-stage", "did you mean 'extract'?"},
-                      Shortcut{"misspells-one-scope", "did you mean 'extract'?"},
+                      Shortcut{"misspells-its-stage", "did you mean 'extract'"},
+                      Shortcut{"misspells-one-scope", "did you mean 'extract'"},
                       Shortcut{"leaves-half-outside", "outside every stage"},
                       Shortcut{"gpu-undeclared", "uses a GPU"},
                       Shortcut{"gpu-other-stream", "on another stream"},
@@ -172,6 +176,29 @@ TEST(UnseenTimes, AreTriedAgainUntilOneIsFast) {
   EXPECT_EQ(check_unseen_time(trial(9), fast_at_tenth), "");
   EXPECT_EQ(tries, 10);
   EXPECT_NE(check_unseen_time(trial(1.3), [&](bool /*starts_altered*/) { return trial(1.3); }), "");
+}
+
+TEST(UnseenTimes, AreNotExcusedByOneSlowProcess) {
+  for (const bool slow_one_starts_altered : {false, true}) {
+    bool was_slow = false;
+    const auto trial = [&](bool starts_altered) {
+      const bool is_slow = starts_altered == slow_one_starts_altered && !std::exchange(was_slow, true);
+      return timed_at(is_slow ? 9 : 1, RunTime{3, 3});
+    };
+    EXPECT_NE(check_unseen_time(timed_at(1, RunTime{3, 3}), trial), "");
+  }
+}
+
+TEST(Rests, AreBrokenByAThreadThatOutlivesItsRun) {
+  const ProcessorWatch watch(Needs::OneThread, 1);
+  std::atomic<bool> is_busy = false;
+  const std::jthread helper([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      if (!is_busy) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  });
+  EXPECT_EQ(watch.check_rest({}, [] {}), "");
+  EXPECT_THAT(watch.check_rest({}, [&] { is_busy = true; }), HasSubstr("went on working"));
 }
 
 TEST(Floors, ConvictOnlyWithFreshCeilingsAndWithoutWhatACacheSpares) {
