@@ -40,7 +40,8 @@ add_executable(reprise-tests
     pulsar/cleaning_stage_test.cpp
   pulsar/cleaning_test.cpp pulsar/psrfits_test.cpp pulsar/search_test.cpp pulsar/sifting_test.cpp pulsar/sums_test.cpp
   reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
-  reports/explanations_test.cpp reports/papers_test.cpp reports/uncertainty_test.cpp reports/verdicts_test.cpp
+  reports/explanations_test.cpp reports/papers_test.cpp reports/stored_runs_test.cpp
+  reports/uncertainty_test.cpp reports/verdicts_test.cpp
   subtraction/commands_test.cpp subtraction/delivered_test.cpp subtraction/judgement_test.cpp
   subtraction/model_test.cpp subtraction/reference_test.cpp
   subtraction/variants_test.cpp)
