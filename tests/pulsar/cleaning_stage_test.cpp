@@ -114,6 +114,21 @@ TEST_P(CleaningStage, LeavesTheSamplesThatTheCpuDoes) {
   }
 }
 
+TEST_P(CleaningStage, IsReportedWholeWhenAnotherBackendTakesOver) {
+  const Observation given = spoiled(1 << 15, 16, 5, 1);
+  Observation expected = given;
+  const CleaningReport report = clean(expected, {});
+  ASSERT_GT(report.masked_share, 0);
+
+  PulsarSearch::Input input = PulsarSearch::prepare(given, {.sigma = 50, .dm = DmRange{0, 2}});
+  const PulsarSearch::Output output = list_pulsars(input, [&](const PulsarSearch::Input& current) {
+    solve<PulsarSearch>(GetParam(), current);
+    return solve<PulsarSearch>("cpu-tuned", current);
+  });
+  EXPECT_EQ(output.cleaning.describe(), report.describe());
+  EXPECT_TRUE(input.observation.bytes == expected.bytes);
+}
+
 INSTANTIATE_TEST_SUITE_P(Variants, CleaningStage, ::testing::ValuesIn(variant_names(PulsarSearch::name)),
                          [](const auto& test) { return test_name(test.param); });
 

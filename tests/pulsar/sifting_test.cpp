@@ -98,6 +98,29 @@ TEST_F(Sifting, ListsAPulsarThatNullsOrVariesAtItsOwnFrequency) {
   });
 }
 
+// A single pulse is often much narrower than the mean profile, and lands anywhere within it.
+TEST_F(Sifting, ListsAPulsarWhosePulsesJitterAtItsOwnFrequency) {
+  expect_few_lost([](unsigned seed, std::mt19937& random) {
+    const double hz = between(random, 0.2, 2);
+    const double width = between(random, 0.002, 0.02);
+    const double jitter = width * between(random, 0.5, 5);
+    const double height = between(random, 30, 500) * std::sqrt(std::hypot(width, jitter) / length) / width;
+    Observation series = make_observation({.samples = length, .sample_s = 1e-3, .seed = seed});
+    std::vector<std::array<double, 2>> pulses(std::lround(length * 1e-3 * hz) + 1);
+    for (auto& [own_height, offset] : pulses) {
+      own_height = seed % 2 == 0 ? height : height * std::exponential_distribution<double>()(random);
+      offset = std::normal_distribution<double>(0, jitter)(random);
+    }
+    for (int time = 0; time < length; ++time) {
+      const double turns = time * 1e-3 * hz;
+      const auto [own_height, offset] = pulses[std::lround(turns)];
+      series.values[time] += static_cast<float>(
+          own_height * std::exp(-std::pow((std::remainder(turns, 1) - offset) / width, 2) / 2));
+    }
+    return unless_listed(listed_for(series), hz, length * 1e-3, 1);
+  });
+}
+
 TEST(Refinement, FindsFrequencyDriftAndDmBetweenTheTrials) {
   constexpr int length = 1 << 16;
   for (const double z : {0.0, -2.7, 3.3}) {

@@ -30,13 +30,20 @@ void peel(PulsarSearch::Input& input, const Finding& finding, int harmonics) {
   input.plan = SearchPlan(observation, std::move(settings));
 }
 
-// Refining, peeling and the later searches all work on the cleaned samples.
+// Refining, peeling and the later searches all work on the cleaned samples. So does a second try within
+// `run`, as when the CPU takes over from a GPU.
 PulsarSearch::Output clean_and_search(PulsarSearch::Input& input, const RunSearch& run) {
+  CleaningReport cleaning;
   input.editable = &input.observation;
+  input.on_cleaned = [&](const CleaningReport& report) {
+    cleaning = report;
+    input.plan.cleans = false;
+  };
   PulsarSearch::Output output = run(input);
   input.editable = nullptr;
-  input.plan.cleans = false;
+  input.on_cleaned = nullptr;
   input.plan.settings.cleaning = {.is_automatic = false};
+  output.cleaning = std::move(cleaning);
   return output;
 }
 

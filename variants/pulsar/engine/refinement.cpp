@@ -128,23 +128,31 @@ class Harmonics {
     return sums;
   }
 
-  // Pulses that vary in height put power between their harmonics, in a pattern that repeats from one harmonic
-  // to the
-  // next. So a whole comb of places can be high by one chance. This is the scatter of such combs beyond that
-  // of noise, from some that lie between the terms of the fundamental over `ratio`.
-  double scatter_of_combs(int ratio, int teeth) {
+  // Pulses that vary in height or jitter put power between their harmonics, in a pattern that repeats from
+  // one harmonic to the next. So a whole comb of places can be high by one chance. This is the scatter of
+  // such combs beyond that of noise, from some that lie between the terms of `pitch` times the frequency over
+  // `ratio`.
+  double scatter_of_combs(int pitch, int ratio, int teeth) {
     constexpr int combs = 24;
     double sum = 0;
     double squares = 0;
     for (int comb = 0; comb < combs; ++comb) {
       const double offset = (comb % ((ratio + 1) / 2) + 0.2 + 0.6 * (comb + 0.5) / combs) / ratio;
       TermSum terms;
-      for (int k = 0; k < teeth; ++k) terms.add(term((k + offset) * bin, (k + offset) * z));
+      for (int k = 0; k < teeth; ++k) terms.add(term((k + offset) * pitch * bin, (k + offset) * pitch * z));
       const double mean = terms.count > 0 ? terms.power / terms.count : 1;
       sum += mean;
       squares += mean * mean;
     }
     return std::sqrt(std::max(squares / combs - std::pow(sum / combs, 2) - 1.3 / teeth, 0.0));
+  }
+
+  // Whether varying pulses at `pitch` times the frequency could give this mean excess to the terms between
+  // their harmonics.
+  bool could_be_combs(int pitch, int ratio, int teeth, double excess) {
+    const int chances = ratio / 2;  // The pattern is symmetric.
+    const double scatter = 1.5 * scatter_of_combs(pitch, ratio, teeth);
+    return scatter > 0 && log_tail(Algorithm::Presto, chances, chances * (1 + excess / scatter)) > -9;
   }
 
   // How surely the terms between the multiples hold a signal. One line alone may be another source's, and a
@@ -156,10 +164,7 @@ class Harmonics {
     const double excess = others.excess() / std::max(others.count, 1);
     if (excess < 0.8 || multiples.excess() <= 0 || excess < 0.02 * multiples.excess() / multiples.count)
       return 0;
-    const int chances = ratio / 2;  // The pattern is symmetric.
-    const double scatter = 1.5 * scatter_of_combs(ratio, count / ratio);
-    if (scatter > 0 && log_tail(Algorithm::Presto, chances, chances * (1 + excess / scatter)) > -9) return 0;
-    return -others.log_chance();
+    return could_be_combs(1, ratio, count / ratio, excess) ? 0 : -others.log_chance();
   }
 
   void move_to(double ratio, int count) {
@@ -173,9 +178,9 @@ class Harmonics {
     for (int ratio = std::min(count_, most_harmonics); ratio > 1; --ratio) {
       const auto sums = split(bin, ratio, count_);
       const auto& [multiples, others] = sums;
-      const bool are_empty =
-          others.log_chance() > std::log(0.003) || others.excess() < 0.005 * multiples.excess();
-      if (others.count > 0 && are_empty && multiples.excess() > 3 * others.excess()) {
+      if (others.count == 0 || multiples.excess() <= 3 * others.excess()) continue;
+      if (others.log_chance() > std::log(0.003) || others.excess() < 0.005 * multiples.excess() ||
+          could_be_combs(ratio, ratio, count_ / ratio, others.excess() / others.count)) {
         move_to(ratio, count_ / ratio);
         return true;
       }

@@ -54,6 +54,7 @@ class Search {
     timed("clean",
           [&] { report = clean(steps_.start_cleaning(), input_.observation, plan_.settings.cleaning); });
     steps_.finish_cleaning(!report.masks.empty() || !report.scalings.empty(), stages_);
+    if (input_.on_cleaned) input_.on_cleaned(report);
     return report;
   }
 

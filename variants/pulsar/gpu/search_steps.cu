@@ -115,14 +115,15 @@ void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
   }
   if (editable_ == nullptr) return;
   const auto scope = stages.scope("download", stream);
-  if (!is_filterbank) {
+  if (is_filterbank) {
+    const std::size_t size = value_bytes(observation_);
+    const std::size_t length = observation_.samples * size;
+    REPRISE_CUDA(cudaMemcpy2DAsync(first_sample(*editable_), length, channels_.data(), channel_pitch_ * size,
+                                   length, observation_.channels(), cudaMemcpyDefault, stream));
+  } else {
     stream.copy(editable_->values.data(), planes_.data(), observation_.samples);
-    return;
   }
-  const std::size_t size = value_bytes(observation_);
-  const std::size_t length = observation_.samples * size;
-  REPRISE_CUDA(cudaMemcpy2DAsync(first_sample(*editable_), length, channels_.data(), channel_pitch_ * size,
-                                 length, observation_.channels(), cudaMemcpyDefault, stream));
+  stream.wait();  // The host's samples must be whole if a later step fails.
 }
 
 void GpuSearchSteps::dedisperse(int first_trial, int count) {

@@ -1,6 +1,8 @@
 // The search for pulsars, from an observation to a list of candidates.
 #pragma once
 
+#include <functional>
+
 #include "harness/device/solver.hpp"
 #include "variants/pulsar/model/search_plan.hpp"
 #include "variants/pulsar/model/sinks.hpp"
@@ -66,6 +68,8 @@ struct PulsarSearch {
     /// If this points at `observation`, the cleaned samples are left there. If it is null, the input stays
     /// as it is, and the CPU needs room for a copy.
     Observation* editable = nullptr;
+    /// If this is set, it is called as soon as the cleaning is complete, even if a later step then fails.
+    std::function<void(const CleaningReport&)> on_cleaned;
   };
 
   struct Output {
