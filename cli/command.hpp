@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,6 +58,8 @@ class Command {
   virtual int execute(const Arguments& command_line) = 0;
 
   Outputs outputs;
+  /// The options that were typed, such as "--dm", each with its values. A flag has none.
+  std::map<std::string, Arguments> given_options;
 };
 
 std::unique_ptr<Command> accept_command();

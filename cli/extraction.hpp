@@ -13,6 +13,8 @@ constexpr const char* images_help = "PNG, JPEG, TIFF, WebP, BMP or PGM files, or
 
 class ExtractionOptions {
  public:
+  explicit ExtractionOptions(bool takes_many_gpus = false) : backend_(takes_many_gpus) {}
+
   void add_to(std::vector<Option>& options) {
     options.insert(options.end(), {
                                       {"--stretch", &settings_.stretch, stretch_help},
@@ -28,6 +30,9 @@ class ExtractionOptions {
     settings_.backend = backend_.apply<pcasift::PcaSift>();
     return pcasift::Extractor(settings_);
   }
+
+  [[nodiscard]] const BackendOptions& backend() const { return backend_; }
+  [[nodiscard]] const std::string& projection() const { return settings_.projection; }
 
   void protect_inputs(Outputs& outputs) const { outputs.protect(settings_.projection); }
 

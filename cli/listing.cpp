@@ -16,8 +16,24 @@ void Listing::add_to(std::vector<Option>& options, const std::string& json_help)
                                  {"--out", &out_, "Write here; .json and .csv need neither flag"}});
 }
 
-void Listing::prepare(Outputs& outputs, const std::string& own_start) {
+Listing Listing::into(const Path& file) const {
+  Listing own = *this;
+  own.out_ = file;
+  own.csv_ = !json_;
+  return own;
+}
+
+std::string Listing::ending() const {
+  require_one_format();
+  return json_ ? ".json" : ".csv";
+}
+
+void Listing::require_one_format() const {
   if (json_ && csv_) throw InputError("give --json or --csv, not both");
+}
+
+void Listing::prepare(Outputs& outputs, const std::string& own_start) {
+  require_one_format();
   if (out_.empty()) return;
   if (is_table()) {
     json_ = lower_case(Path(out_).extension()) == ".json";

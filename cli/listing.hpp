@@ -18,6 +18,13 @@ class Listing {
   /// would replace a file that does not start with the regular expression `own_start`.
   void prepare(Outputs& outputs, const std::string& own_start);
 
+  /// What was typed for --out.
+  [[nodiscard]] const std::string& out() const { return out_; }
+  /// The listing of one job of a batch. It goes to `file`, as CSV unless JSON was asked for.
+  [[nodiscard]] Listing into(const Path& file) const;
+  /// The ending of such a file's name. Throws InputError if the options conflict.
+  [[nodiscard]] std::string ending() const;
+
   [[nodiscard]] bool is_json() const { return json_; }
   [[nodiscard]] bool is_table() const { return !json_ && !csv_; }
   /// False when a program is reading JSON from standard output.
@@ -30,6 +37,8 @@ class Listing {
   void deliver(const std::string& text) const;
 
  private:
+  void require_one_format() const;
+
   std::string out_;
   bool json_ = false;
   bool csv_ = false;

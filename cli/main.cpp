@@ -116,7 +116,13 @@ int dispatch(const Arguments& line) {
     throw InputError(explain(app, error));
   }
   for (const auto& [parser, command] : commands) {
-    if (parser->parsed()) return command->execute(line);
+    if (!parser->parsed()) continue;
+    for (const CLI::Option* option : parser->get_options()) {
+      if (option->nonpositional() && option->count() > 0)
+        command->given_options[option->get_name()] =
+            option->get_items_expected_max() > 0 ? option->results() : Arguments();
+    }
+    return command->execute(line);
   }
   throw InputError("name a command (see --help)");
 }

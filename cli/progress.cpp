@@ -1,12 +1,11 @@
 #include "cli/progress.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 
+#include "cli/bar.hpp"
 #include "cli/common.hpp"
 #include "harness/device/stages.hpp"
 #include "harness/results/sweeps.hpp"
@@ -14,22 +13,6 @@
 
 namespace reprise::cli {
 namespace {
-
-constexpr std::size_t bar_width = 20;
-
-bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
-
-// The cursor stays at the start of the bar, so that the next line replaces it.
-void draw_bar(double share, const std::string& text) {
-  const std::string bar(static_cast<std::size_t>(std::clamp(share, 0.0, 1.0) * bar_width), '#');
-  if (on_terminal()) {
-    fmt::print(stderr, "\033[K[{:<{}}] {:.56}\r", bar, bar_width, text);
-  } else {
-    say(fmt::format("[{:<{}}] {}", bar, bar_width, text));
-  }
-}
-
-void say_over_bar(const std::string& line) { say((on_terminal() ? "\033[K" : "") + line); }
 
 std::string outcome_of(const Case& latest, const Sweeps& sweeps) {
   const std::string swept = to_string(sweeps.swept_values(latest.key));
@@ -85,9 +68,8 @@ class TimeLeft {
     const int tenths_before = static_cast<int>(10 * share_);
     share_ = std::max(share_, spent_s / (spent_s + left_s + 1e-9));
     if (!on_terminal() && static_cast<int>(10 * share_) == tenths_before) return;
-    const std::string left = left_s < 55 ? fmt::format("{:.0f} s", std::max(5 * std::ceil(left_s / 5), 5.0))
-                                         : fmt::format("{:.0f} min", left_s / 60);
-    draw_bar(share_, fmt::format("about {} left; {} {}", left, latest.workload, latest.variant));
+    draw_bar(share_,
+             fmt::format("about {} left; {} {}", rounded_time(left_s), latest.workload, latest.variant));
   }
 
   std::size_t cases_;
@@ -146,10 +128,6 @@ Progress progress_bar(const std::vector<CaseKey>& cases, const RunOptions& optio
                 say_if_failed(latest);
                 time_left->after_later_launch(done, of, latest.key);
               }};
-}
-
-void erase_progress_bar() {
-  if (on_terminal()) fmt::print(stderr, "\033[K");
 }
 
 }  // namespace reprise::cli

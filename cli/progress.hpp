@@ -13,6 +13,4 @@ Progress line_for_each_launch(const std::vector<CaseKey>& cases, const RunOption
 /// multiple of that of the first ones. `cases` must outlive the result.
 Progress progress_bar(const std::vector<CaseKey>& cases, const RunOptions& options, double repeats);
 
-void erase_progress_bar();
-
 }  // namespace reprise::cli

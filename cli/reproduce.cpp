@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/bar.hpp"
 #include "cli/common.hpp"
 #include "cli/progress.hpp"
 #include "cli/results.hpp"

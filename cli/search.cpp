@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/batch.hpp"
 #include "cli/common.hpp"
 #include "cli/listing.hpp"
 #include "cli/solving.hpp"
@@ -35,11 +36,18 @@ std::string describe_plan(const SearchPlan& plan) {
       (plan.searched.end - 1) / plan.seconds);
 }
 
+constexpr const char* own_start =
+    R"(frequency_hz,period_s,z,dm,harmonics,power,sigma,false_alarms\n|)"
+    R"re(\{\s*"candidates": \[(\],\s*"file"|\s*\{\s*"frequency_hz": [^,]*,\s*"period_s"))re";
+
 class Search : public Command {
  public:
   Description describe() override {
     std::vector<Option> options{
-        {"file", &file_, "A PRESTO .dat or .fft with its .inf, a SIGPROC .tim or .fil, or PSRFITS", true},
+        {"files", &files_,
+         "PRESTO .dat or .fft with their .inf, SIGPROC .tim or .fil, or PSRFITS; for several, --out is a "
+         "folder",
+         true},
         {"--dm", &dm_,
          "For a filterbank: DM, LOW:HIGH or LOW:HIGH:STEP (0:1000, in steps set by the smearing)"},
         {"--ignore", &ignored_,
@@ -54,6 +62,7 @@ class Search : public Command {
     options.push_back(
         {"--unsifted", &unsifted_, "List the best of every Fourier bin and DM, echoes included"});
     listing_.add_to(options, "Give JSON");
+    batch_.add_to(options);
     backend_.add_to(options, PulsarSearch::name);
     return {"search", "Search an observation for pulsars",
             "reprise search beam.fil --dm 0:200 --ignore 50 --out beam.csv", options};
@@ -62,20 +71,72 @@ class Search : public Command {
   int execute(const Arguments& /*command_line*/) override {
     if (parameter_options_.was_given("sigma") && parameter_options_.was_given("false_alarms"))
       throw InputError("give --sigma or --false-alarms, not both");
-    outputs.protect(file_);
-    outputs.protect(Path(file_).replace_extension(".inf"));
-    for (const Arguments& lists : {ignored_, masked_channels_}) {
-      for (const std::string& list : lists) outputs.protect(list);
-    }
-    listing_.prepare(
-        outputs, R"(frequency_hz,period_s,z,dm,harmonics,power,sigma,false_alarms\n|)"
-                 R"re(\{\s*"candidates": \[(\],\s*"file"|\s*\{\s*"frequency_hz": [^,]*,\s*"period_s"))re");
+    const bool is_batch = files_.size() > 1 || batch_.is_asked_for() || names_a_folder(listing_.out());
     complete_request();
     request_.backend = backend_.apply<PulsarSearch>();
+    return is_batch ? search_many() : search_one();
+  }
+
+ private:
+  [[nodiscard]] std::vector<Path> inputs_of(const Path& file) const {
+    std::vector<Path> inputs{file, Path(file).replace_extension(".inf")};
+    for (const Arguments& lists : {ignored_, masked_channels_})
+      inputs.insert(inputs.end(), lists.begin(), lists.end());
+    return inputs;
+  }
+
+  int search_many() {
+    const Path folder = listing_.out();
+    if (folder.empty() || (!names_a_folder(folder) &&
+                           (folder == "-" || folder.extension() == ".csv" || folder.extension() == ".json")))
+      throw InputError("each observation gets a list of its own, so give --out a folder");
+    BatchPlan plan{.unit = "observation", .folder = folder};
+    for (const Path file : files_)
+      plan.jobs.push_back({inputs_of(file), {(folder / file.stem()) += listing_.ending()}});
+    plan.work = [&](std::span<const JobFiles> jobs, const BatchPlace& place, Outputs& own_outputs) {
+      return std::vector{search_in_batch(jobs.front(), place, own_outputs)};
+    };
+    plan.report = [&](const JobFiles& job, const JobOutcome& outcome) {
+      if (listing_.is_json()) {
+        print_json_line(job, outcome);
+      } else if (!outcome.was_kept && outcome.failure.empty()) {
+        const Json& best = outcome.record["best_sigma"];
+        fmt::print("{}: {} candidates{}, in {}\n", job.inputs.front().string(),
+                   outcome.record["candidates"].dump(),
+                   best.is_null() ? "" : fmt::format(", the best at {:.1f} sigma", best.get<double>()),
+                   job.outputs.front().string());
+      }
+    };
+    return batch_.run(plan, *this, backend_);
+  }
+
+  [[nodiscard]] JobOutcome search_in_batch(const JobFiles& job, const BatchPlace& place,
+                                           Outputs& own_outputs) const {
+    SearchRequest request = request_;
+    request.file = job.inputs.front();
+    request.backend = request_.backend.in_batch(place);
+    Listing listing = listing_.into(job.outputs.front());
+    listing.prepare(own_outputs, own_start);
+    const SearchReport report = search_file(request, own_outputs, [](const SearchPlan& /*plan*/) {});
+    timed_as(Activity::Writing, [&] { listing.deliver(render(report, request.file, listing)); });
+    const std::vector<Finding>& findings = report.output.findings;
+    JobOutcome outcome{.record = {{"candidates", findings.size()},
+                                  {"best_sigma", findings.empty() ? Json() : Json(findings.front().sigma)},
+                                  {"masked_share", report.output.cleaning.masked_share},
+                                  {"variant", report.variant},
+                                  {"notes", report.plan.notes}}};
+    for (const std::string& note : report.plan.notes) outcome.messages.push_back("note: " + about(job, note));
+    return outcome;
+  }
+
+  int search_one() {
+    request_.file = files_.front();
+    for (const Path& input : inputs_of(request_.file)) outputs.protect(input);
+    listing_.prepare(outputs, own_start);
     const SearchReport report = search_file(request_, outputs, [&](const SearchPlan& plan) {
       if (listing_.wants_commentary() && plan.trials() > 1) say(describe_plan(plan));
     });
-    listing_.deliver(render(report));
+    listing_.deliver(render(report, request_.file, listing_));
     const SearchPlan& plan = report.plan;
     if (listing_.wants_commentary()) {
       if (plan.trials() == 1) say(describe_plan(plan));
@@ -88,10 +149,8 @@ class Search : public Command {
     return exit_ok;
   }
 
- private:
   void complete_request() {
     parameters_ = parameter_options_.parse();
-    request_.file = file_;
     SearchSettings& settings = request_.settings = search_settings(parameters_);
     settings.sift = !unsifted_;
     request_.plots = plots_;
@@ -103,17 +162,18 @@ class Search : public Command {
       std::ranges::copy(parse_ignored(list), std::back_inserter(settings.ignored));
   }
 
-  [[nodiscard]] std::string render(const SearchReport& report) const {
+  [[nodiscard]] std::string render(const SearchReport& report, const Path& file,
+                                   const Listing& listing) const {
     const SearchPlan& plan = report.plan;
     Json rows = Json::array();
     for (const Finding& finding : report.output.findings) rows.push_back(row_of(finding, plan));
-    if (!listing_.is_json()) {
-      return listing_.tabulate(row_of({.frequency_hz = 1}, plan), rows,
-                               {{"z", 5}, {"dm", 6}, {"power", 6}, {"sigma", 4}, {"false_alarms", 2}});
+    if (!listing.is_json()) {
+      return listing.tabulate(row_of({.frequency_hz = 1}, plan), rows,
+                              {{"z", 5}, {"dm", 6}, {"power", 6}, {"sigma", 4}, {"false_alarms", 2}});
     }
     for (std::size_t k = 0; k < report.plots.size(); ++k) rows[k]["plot"] = report.plots[k].string();
     return to_text({{"candidates", rows},
-                    {"file", file_},
+                    {"file", file.string()},
                     {"settings", parameters_},
                     {"ignore", ignored_},
                     {"sifted", !unsifted_},
@@ -133,9 +193,10 @@ class Search : public Command {
   SearchRequest request_;
   Parameters parameters_;
   Listing listing_;
-  BackendOptions backend_;
+  Batch batch_;
+  BackendOptions backend_{/*takes_many_gpus=*/true};
   ParameterOptions parameter_options_{search_parameters()};
-  std::string file_;
+  Arguments files_;
   std::string dm_;
   Arguments ignored_;
   Arguments masked_channels_;

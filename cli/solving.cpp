@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/text.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -25,7 +29,26 @@ void BackendOptions::add_to(std::vector<Option>& options, const std::string& wor
   options.insert(options.end(),
                  {{"--variant", &variant_, "As `list " + workload + "` shows (the one that finishes first)"},
                   {"--threads", Bounded<int>{&threads_, 1, 4096}, "For the variants that use several (all)"},
-                  {"--device", Bounded<int>{&device_, 0, 255}, "Which GPU (0)"}});
+                  {"--device", &devices_,
+                   takes_many_gpus_ ? "Which GPUs: a number, a list such as 0,2, or all" : "Which GPU"}});
+}
+
+std::vector<int> BackendOptions::gpus() const {
+  std::vector<int> numbers;
+  if (takes_many_gpus_ && devices_ == "all") {
+    numbers.resize(gpu::why_unavailable().empty() ? gpu::describe_all().size() : 1);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }
+  for (const std::string& word : split(devices_, ",")) {
+    const double number = parse_number(word).value_or(-1);
+    numbers.push_back(number >= 0 && number <= 255 && number == std::floor(number) ? static_cast<int>(number)
+                                                                                   : -1);
+  }
+  if (numbers.empty() || std::ranges::min(numbers) < 0 || (numbers.size() > 1 && !takes_many_gpus_))
+    throw InputError(fmt::format("--device is '{}', but must be a whole number from 0 to 255{}", devices_,
+                                 takes_many_gpus_ ? ", a list of them, or all" : ""));
+  return numbers;
 }
 
 void ParameterOptions::add_to(std::vector<Option>& options) {

@@ -29,19 +29,28 @@ BackendChoice<Job> backend_for(const std::string& variant, int device) {
 /// --variant, --threads and --device.
 class BackendOptions {
  public:
+  /// The command of a batch takes several GPUs.
+  explicit BackendOptions(bool takes_many_gpus = false) : takes_many_gpus_(takes_many_gpus) {}
+
   void add_to(std::vector<Option>& options, const std::string& workload);
+
+  /// The GPUs that were named, of which there is at least one. Throws InputError.
+  [[nodiscard]] std::vector<int> gpus() const;
 
   /// Sets the number of threads, and returns what backend_for() does.
   template <class Job>
   [[nodiscard]] BackendChoice<Job> apply() const {
     if (threads_ > 0) omp_set_num_threads(threads_);
-    return backend_for<Job>(variant_, device_);
+    BackendChoice<Job> choice = backend_for<Job>(variant_, gpus().front());
+    if (devices_ == "all" || gpus().size() > 1) choice.prefer_gpu();
+    return choice;
   }
 
  private:
   std::string variant_;
   int threads_ = 0;
-  int device_ = 0;
+  bool takes_many_gpus_;
+  std::string devices_ = "0";
 };
 
 /// A workload's parameters as options: `kernel_order` is --kernel-order.

@@ -18,7 +18,7 @@ set(description_sources
   formats/volume/imagej_calibration.cpp formats/volume/imagej_description.cpp formats/volume/ome_description.cpp
   formats/volume/pixel_size.cpp formats/volume/stack_description.cpp formats/volume/tifffile_description.cpp)
 add_library(reprise_formats STATIC ${raster_sources} ${array_sources} ${stack_sources} ${description_sources}
-  formats/fits_reader.cpp formats/fits_table.cpp formats/fits_writer.cpp formats/npy.cpp formats/png_file.cpp
+  formats/fits_pixels.cpp formats/fits_reader.cpp formats/fits_table.cpp formats/fits_writer.cpp formats/npy.cpp formats/png_file.cpp
   formats/positions.cpp
   formats/stored_type.cpp formats/volume/slice_folder.cpp formats/volume/slice_names.cpp
   formats/observation_file.cpp formats/presto_files.cpp formats/psrfits.cpp formats/sigproc.cpp)
@@ -40,7 +40,7 @@ endforeach()
 reprise_unity(reprise_datasets data image.cpp observation.cpp value_range.cpp volume.cpp)
 reprise_unity(reprise_formats text_formats formats/npy.cpp formats/positions.cpp formats/presto_files.cpp
   formats/stored_type.cpp formats/volume/slice_folder.cpp formats/volume/slice_names.cpp)
-reprise_unity(reprise_formats binary_formats formats/fits_reader.cpp formats/fits_table.cpp formats/fits_writer.cpp
+reprise_unity(reprise_formats binary_formats formats/fits_pixels.cpp formats/fits_reader.cpp formats/fits_table.cpp formats/fits_writer.cpp
   formats/observation_file.cpp formats/png_file.cpp formats/sigproc.cpp)
 reprise_unity(reprise_formats rasters ${raster_sources})
 reprise_unity(reprise_formats arrays ${array_sources})

@@ -38,6 +38,7 @@ configure_file(run/toolchain.cpp.in toolchain.cpp @ONLY)
 
 # What verifies, times and profiles the variants, and describes the machine.
 add_library(reprise_runner STATIC
+  batch/journal.cpp batch/workers.cpp
   machine/counters.cpp machine/energy.cpp machine/host_ceilings.cpp machine/machine.cpp machine/placement.cpp
   machine/topology.cpp
   profile/profile.cpp
@@ -54,6 +55,7 @@ reprise_unity(reprise_device device device/nvml.cpp device/stages.cpp device/tim
 reprise_unity(reprise_results results results/case.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
   results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
+reprise_unity(reprise_runner batch batch/journal.cpp batch/workers.cpp)
 reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/placement.cpp
   machine/topology.cpp run/measure.cpp run/sampler.cpp run/verified_runs.cpp soundness/output_probe.cpp
   soundness/run_record.cpp)

@@ -55,6 +55,9 @@ struct Hooks {
   void (*read)(Input&) = omitted_hook<(requires { &W::read; })>();
   void (*write)(const Input&, const Output&) = omitted_hook<(requires { &W::write; })>();
   void (*remove_written)(const Input&) = omitted_hook<(requires { &W::remove_written; })>();
+  /// If these are given, they replace the two above for the tuned variants, which need not keep to the paper.
+  void (*tuned_read)(Input&) = omitted_hook<(requires { &W::tuned_read; })>();
+  void (*tuned_write)(const Input&, const Output&) = omitted_hook<(requires { &W::tuned_write; })>();
   /// Figures, curves and pictures of a verified output, for the report.
   Metrics (*metrics)(const Input&, const Output&) = omitted_hook<(requires { &W::metrics; })>();
   std::vector<Series> (*series)(const Input&, const Output&) = omitted_hook<(requires { &W::series; })>();
@@ -101,12 +104,15 @@ class TypedFixture final : public Fixture {
     variant_.reset();
     output_ = W::allocate(input_);
     variant_ = make_variant<Job>(variant, {input_, output_, parameters});
+    is_tuned_ = variant.info.tuned;
   }
 
   void run(Stages& stages) override {
-    if (hooks_.read) file_stage(stages, "read", [&] { hooks_.read(input_); });
+    const auto read = is_tuned_ && hooks_.tuned_read ? hooks_.tuned_read : hooks_.read;
+    const auto write = is_tuned_ && hooks_.tuned_write ? hooks_.tuned_write : hooks_.write;
+    if (read) file_stage(stages, "read", [&] { read(input_); });
     variant_->run(input_, output_, stages);
-    if (hooks_.write) file_stage(stages, "write", [&] { hooks_.write(input_, output_); });
+    if (write) file_stage(stages, "write", [&] { write(input_, output_); });
   }
 
   [[nodiscard]] std::vector<std::span<std::byte>> output_bytes() override {
@@ -191,6 +197,7 @@ class TypedFixture final : public Fixture {
   }
 
   Hooks<W> hooks_;
+  bool is_tuned_ = false;
   typename W::Input input_;
   typename W::Output output_;
   typename W::Output reference_;

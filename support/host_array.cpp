@@ -9,6 +9,8 @@
 #include "reprise/errors.hpp"
 #include "support/host_device.hpp"
 #include "support/job_limits.hpp"
+#include "support/memory_budget.hpp"
+#include "support/page_cache.hpp"
 
 namespace reprise {
 
@@ -16,12 +18,7 @@ namespace {
 
 thread_local const FirstTouch::Touch* first_touch = nullptr;
 
-}  // namespace
-
-FirstTouch::FirstTouch(Touch touch) : touch_(std::move(touch)) { first_touch = &touch_; }
-FirstTouch::~FirstTouch() { first_touch = nullptr; }
-
-void* allocate_pages(std::size_t bytes) {
+void* fresh_pages(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const std::size_t page = bytes >= huge_page ? huge_page : static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t size = round_up(bytes, page);
@@ -33,11 +30,25 @@ void* allocate_pages(std::size_t bytes) {
   return data;
 }
 
+}  // namespace
+
+FirstTouch::FirstTouch(Touch touch) : touch_(std::move(touch)) { first_touch = &touch_; }
+FirstTouch::~FirstTouch() { first_touch = nullptr; }
+
+void* allocate_pages(std::size_t bytes) {
+  return PageCache::is_on() ? PageCache::take(bytes, fresh_pages) : fresh_pages(bytes);
+}
+
+void release_pages(void* data) noexcept {
+  if (!PageCache::give_back(data)) std::free(data);
+}
+
 void require_memory(double bytes, const std::string& advice) {
   static const double limit = memory_limit();
   if (bytes > limit)
     throw InputError(fmt::format("this needs {:.2f} GB of memory, and {:.2f} is allowed here; {}",
                                  bytes / 1e9, limit / 1e9, advice));
+  MemoryBudget::reserve(bytes, advice);
 }
 
 }  // namespace reprise

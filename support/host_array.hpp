@@ -8,8 +8,9 @@
 
 namespace reprise {
 
-/// Whole pages, huge ones where the size allows. Release with std::free. Throws std::bad_alloc.
+/// Whole pages, huge ones where the size allows. Throws std::bad_alloc.
 void* allocate_pages(std::size_t bytes);
+void release_pages(void* data) noexcept;
 
 /// While one of these lives, its function is called with each allocation that allocate_pages() makes on this
 /// thread, before anything else has touched the pages. They cannot be nested.
@@ -26,7 +27,8 @@ class FirstTouch {
   Touch touch_;
 };
 
-/// Throws InputError, before anything is allocated, if this machine has less memory.
+/// Throws InputError, before anything is allocated, if this machine has less memory. In a batch, it then
+/// waits until the other jobs leave room.
 void require_memory(double bytes, const std::string& advice);
 
 /// Gives each array pages of its own, so that it can be pinned for a GPU, and leaves new elements
@@ -40,7 +42,7 @@ struct PageAllocator {
   explicit PageAllocator(const PageAllocator<U>& /*other*/) {}
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
-  void deallocate(T* data, std::size_t /*count*/) { std::free(data); }
+  void deallocate(T* data, std::size_t /*count*/) { release_pages(data); }
   template <class U>
   void construct(U* /*element*/) {}
   bool operator==(const PageAllocator&) const = default;

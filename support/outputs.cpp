@@ -19,18 +19,28 @@ std::string identity_of(const Path& path) {
 
 void Outputs::protect(const Path& input) { inputs_.insert(identity_of(split_file_part(input).file)); }
 
+Outputs Outputs::for_one_job() const {
+  Outputs own;
+  own.batch_ = this;
+  own.overwrite = overwrite;
+  return own;
+}
+
+bool Outputs::is_input(const std::string& identity) const {
+  return inputs_.contains(identity) || (batch_ != nullptr && batch_->is_input(identity));
+}
+
 void Outputs::claim(const Path& path, const std::string& kind,
                     const std::function<bool(const Path&)>& is_ours) {
   const Destination destination(path);
   if (destination.file == "/dev/null") return;
   const std::string identity = identity_of(destination.file);
-  if (inputs_.contains(identity))
-    throw InputError(path.string() + ": is an input, so it cannot be an output");
+  if (is_input(identity)) throw InputError(path.string() + ": is an input, so it cannot be an output");
   if (!claimed_.insert(identity).second) throw InputError(path.string() + ": is named for two outputs");
   require_writable(path);
   has_standard_output_ = has_standard_output_ || destination.descriptor == STDOUT_FILENO;
   if (destination.is_stream || !std::filesystem::exists(path) || std::filesystem::is_empty(path)) return;
-  const bool may_be_an_input = inputs_.contains(identity_of(destination.file.parent_path()));
+  const bool may_be_an_input = is_input(identity_of(destination.file.parent_path()));
   if ((overwrite && !may_be_an_input) || is_ours(path)) return;
   throw InputError(fmt::format("{}: is not {}{}, so it is left as it is; choose another name{}",
                                path.string(), kind, may_be_an_input ? ", and may be an input" : "",

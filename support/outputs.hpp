@@ -20,6 +20,10 @@ class Outputs {
   /// is, as in "a trace".
   void claim(const Path& path, const std::string& kind, const std::function<bool(const Path&)>& is_ours);
 
+  /// For one job of a batch, which may claim its outputs while other jobs claim theirs. It shares this one's
+  /// inputs, so this one must outlive it and get no more of them.
+  [[nodiscard]] Outputs for_one_job() const;
+
   /// Where the command prints its other text: standard output, unless an output has claimed that.
   [[nodiscard]] std::FILE* console() const { return has_standard_output_ ? stderr : stdout; }
 
@@ -27,6 +31,9 @@ class Outputs {
   bool has_overwrite_option = true;  ///< Whether a refusal may suggest it.
 
  private:
+  [[nodiscard]] bool is_input(const std::string& identity) const;
+
+  const Outputs* batch_ = nullptr;
   std::set<std::string> inputs_;
   std::set<std::string> claimed_;
   bool has_standard_output_ = false;

@@ -33,7 +33,8 @@ add_executable(reprise-tests
   harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
   harness/long_runs_test.cpp harness/outputs_test.cpp
   extending/extending_test.cpp libraries/library_test.cpp
-  minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
+  batch/commands_test.cpp batch/workers_test.cpp
+  minkowski/curve_test.cpp minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
   peers/hotpants_test.cpp peers/morpholibj_test.cpp peers/opencv_test.cpp peers/presto_test.cpp
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
@@ -54,7 +55,7 @@ endif()
 target_link_libraries(reprise-tests PRIVATE reprise_fields reprise::papers reprise_runner reprise_simd PkgConfig::cfitsio PkgConfig::tiff
   PkgConfig::png PkgConfig::jpeg PkgConfig::webp BZip2::BZip2 ZLIB::ZLIB GTest::gmock GTest::gtest_main)
 target_compile_options(reprise-tests PRIVATE ${REPRISE_UNTIMED_FLAGS})
-foreach(folder datasets harness libraries minkowski pcasift peers pulsar reports subtraction)
+foreach(folder batch datasets harness libraries minkowski pcasift peers pulsar reports subtraction)
   file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*_test.cpp)
   reprise_unity(reprise-tests ${folder} ${files})
 endforeach()

@@ -75,16 +75,20 @@ class FitsReader {
   /// Says which extension was taken, if there was a choice.
   [[nodiscard]] const std::string& choice() const { return choice_; }
 
-  /// Fills `pixels` from pixel number `first` on. Undefined pixels become NaN.
+  /// Fills `pixels` from pixel number `first` on, through CFITSIO on one thread. Undefined pixels become NaN.
   void read(std::span<float> pixels, std::int64_t first = 0) const;
   void read(std::span<double> pixels, std::int64_t first = 0) const;
+  /// These give the same values for the whole image, several times as fast, on all threads.
+  void read_whole(std::span<float> pixels) const;
   [[nodiscard]] Image<float> read() const;
 
  private:
   bool take_shape();
   void find_image();
   void require_whole() const;
+  void decode_tiles(std::span<float> pixels) const;
 
+  Path name_;
   std::unique_ptr<FitsHandle> file_;
   int width_ = 0;
   int height_ = 0;
@@ -123,8 +127,11 @@ class FitsWriter {
   void set(const std::string& key, int value, const std::string& comment = "");
   void set_flag(const std::string& key, bool value, const std::string& comment = "");
 
+  /// Both give the same bytes. Serial takes the pixels through CFITSIO, as HOTPANTS does.
+  enum class Pace : char { Quick, Serial };
+
   /// Close all the files of a job before committing any, so that a full disk leaves none of them.
-  void close();
+  void close(Pace pace = Pace::Quick);
   /// Whether a value beyond 16 bits was stored as the nearest limit. Ask after close().
   [[nodiscard]] bool clipped() const { return clipped_; }
   void commit() const { staged_.commit(); }
@@ -134,6 +141,7 @@ class FitsWriter {
     int type = 0;
     const void* data = nullptr;
     std::size_t count = 0;
+    bool are_plain_floats = false;
   };
 
   void start_image(int bitpix, int width, int height, const FitsHeader& header, const Pixels& pixels);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <omp.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 #include <set>
 
 #include "datasets/formats/fits.hpp"
-#include "datasets/formats/fits_handle.hpp"
+#include "datasets/formats/fits_pixels.hpp"
 #include "datasets/volume.hpp"
 #include "support/text.hpp"
 
@@ -131,7 +132,7 @@ void FitsHeader::set_number(const std::string& key, double value) {
 }
 
 FitsReader::FitsReader(const Path& name, Kind kind)
-    : file_(std::make_unique<FitsHandle>(name, "cannot be read as FITS")), kind_(kind) {
+    : name_(name), file_(std::make_unique<FitsHandle>(name, "cannot be read as FITS")), kind_(kind) {
   auto [path, part] = split_file_part(name);
   open_for_reading(*file_, path);
   if (part.empty()) {
@@ -289,9 +290,38 @@ void FitsReader::read(std::span<double> pixels, std::int64_t first) const {
   read_pixels(*file_, TDOUBLE, pixels, first);
 }
 
+void FitsReader::read_whole(std::span<float> pixels) const {
+  if (is_compressed(*file_) && is_read_in_place(*file_) && depth_ == 1 && fits_is_reentrant() != 0) {
+    decode_tiles(pixels);
+  } else if (!read_plain_pixels(*file_, split_file_part(name_).file, pixels)) {
+    read(pixels);
+  }
+}
+
+// CFITSIO lets threads read one file if each opens it for itself. Each takes whole rows of tiles.
+void FitsReader::decode_tiles(std::span<float> pixels) const {
+  int tile_rows = 1;
+  file_->attempt(fits_read_key, TINT, "ZTILE2", &tile_rows, nullptr);
+  const int band =
+      round_up(std::max(pieces(height_, omp_get_max_threads()), 64), std::clamp(tile_rows, 1, height_));
+  std::exception_ptr failure;
+#pragma omp parallel for if (band < height_)
+  for (int row = 0; row < height_; row += band) {
+    const std::int64_t first = std::int64_t{row} * width_;
+    const auto part = pixels.subspan(first, static_cast<std::size_t>(std::min(band, height_ - row)) * width_);
+    try {
+      row == 0 ? read(part) : FitsReader(name_, kind_).read(part, first);
+    } catch (...) {
+#pragma omp critical(fits_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
 Image<float> FitsReader::read() const {
   Image<float> image(width_, height_);
-  read(image.pixels);
+  read_whole(image.pixels);
   return image;
 }
 

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "datasets/formats/fits.hpp"
-#include "datasets/formats/fits_handle.hpp"
+#include "datasets/formats/fits_pixels.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -85,7 +85,7 @@ void FitsWriter::start_image(int bitpix, int width, int height, const FitsHeader
 void FitsWriter::add_image(const Image<float>& image, const FitsHeader& header,
                            std::optional<ShortScaling> scaling) {
   start_image(scaling ? SHORT_IMG : FLOAT_IMG, image.width, image.height, header,
-              {TFLOAT, image.pixels.data(), image.pixels.size()});
+              {TFLOAT, image.pixels.data(), image.pixels.size(), !scaling});
   if (!scaling) return;
   set("BSCALE", scaling->scale);
   set("BZERO", scaling->zero);
@@ -140,11 +140,16 @@ void FitsWriter::write_pending_pixels() {
   if (status != NUM_OVERFLOW) file_->check(status);
 }
 
-void FitsWriter::close() {
-  write_pending_pixels();
-  int status = 0;
-  fits_close_file(std::exchange(file_->file, nullptr), &status);
-  file_->check(status);
+void FitsWriter::close(Pace pace) {
+  if (pace == Pace::Quick && pending_.are_plain_floats) {
+    close_with_plain_pixels(*file_, staged_.path(),
+                            {static_cast<const float*>(pending_.data), pending_.count});
+  } else {
+    write_pending_pixels();
+    int status = 0;
+    fits_close_file(std::exchange(file_->file, nullptr), &status);
+    file_->check(status);
+  }
   const std::string ending = lower_case(staged_.destination().extension());
   if (ending == ".fz") tile_compress_in_place(staged_.path(), file_->name());
   if (ending == ".gz" && !gzip_in_place(staged_.path())) file_->check(WRITE_ERROR);

@@ -6,8 +6,10 @@
 #include <map>
 #include <mutex>
 
+#include "harness/cuda/stream.hpp"
 #include "harness/device/gpu.hpp"
 #include "reprise/errors.hpp"
+#include "support/page_cache.hpp"
 
 namespace reprise {
 namespace {
@@ -17,6 +19,7 @@ struct Ledger {
   struct Entry {
     std::size_t bytes;
     cuda::Contents contents;
+    bool is_pooled;
   };
   std::mutex mutex;
   std::map<void*, Entry> entries;
@@ -42,17 +45,47 @@ Ledger& ledger() {
                   static_cast<double>(total) / mebibyte));
 }
 
+// In a batch, buffers come from CUDA's pool for the current GPU, which is told to keep what is freed. The
+// answer is empty on a GPU that has no pools.
+std::optional<cudaError_t> allocate_from_pool(void*& data, std::size_t bytes) {
+  int device = 0;
+  int has_pools = 0;
+  REPRISE_CUDA(cudaGetDevice(&device));
+  REPRISE_CUDA(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device));
+  if (has_pools == 0) return std::nullopt;
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t everything = UINT64_MAX;
+  REPRISE_CUDA(cudaDeviceGetMemPool(&pool, device));
+  REPRISE_CUDA(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &everything));
+  const cudaError_t status = cudaMallocAsync(&data, bytes, cudaStreamPerThread);
+  return status == cudaSuccess ? cudaStreamSynchronize(cudaStreamPerThread) : status;
+}
+
+// The pages stay pinned after this job, and the next may run on another GPU.
+std::function<void()> pin_for_every_gpu(void* pages, std::size_t bytes) {
+  int number = 0;
+  REPRISE_CUDA(cudaGetDevice(&number));
+  const gpu::Device device(number);
+  REPRISE_CUDA(cudaHostRegister(pages, bytes, cudaHostRegisterPortable));
+  return [pages, device] {
+    const gpu::DeviceScope scope(device);
+    REPRISE_CUDA_RELEASE(cudaHostUnregister(pages));
+  };
+}
+
 }  // namespace
 
 void* cuda::allocate(std::size_t bytes, Contents contents) {
   if (bytes == 0) return nullptr;
+  void* data = nullptr;
+  const std::optional<cudaError_t> pooled =
+      PageCache::is_on() ? allocate_from_pool(data, bytes) : std::nullopt;
+  const cudaError_t allocation = pooled ? *pooled : cudaMalloc(&data, bytes);
   Ledger& book = ledger();
   const std::scoped_lock lock(book.mutex);
-  void* data = nullptr;
-  const cudaError_t allocation = cudaMalloc(&data, bytes);
   if (allocation == cudaErrorMemoryAllocation) refuse(bytes, book.held);
   REPRISE_CUDA(allocation);
-  book.entries[data] = {bytes, contents};
+  book.entries[data] = {bytes, contents, pooled.has_value()};
   book.held += bytes;
   book.peak = std::max(book.peak, book.held);
   return data;
@@ -61,19 +94,23 @@ void* cuda::allocate(std::size_t bytes, Contents contents) {
 void cuda::release(void* data) noexcept {
   if (data == nullptr) return;
   Ledger& book = ledger();
-  const std::scoped_lock lock(book.mutex);
-  book.held -= book.entries.extract(data).mapped().bytes;
-  REPRISE_CUDA_RELEASE(cudaFree(data));
+  std::unique_lock lock(book.mutex);
+  const Ledger::Entry entry = book.entries.extract(data).mapped();
+  book.held -= entry.bytes;
+  lock.unlock();
+  if (entry.is_pooled) finish_own_streams();
+  REPRISE_CUDA_RELEASE(entry.is_pooled ? cudaFreeAsync(data, cudaStreamPerThread) : cudaFree(data));
 }
 
 cuda::Pin::Pin(std::span<const std::byte> bytes) {
-  if (bytes.empty()) return;
+  if (bytes.empty() || PageCache::keep_pinned(bytes.data(), pin_for_every_gpu)) return;
   void* const data = const_cast<std::byte*>(bytes.data());  // Pinning does not write.
   REPRISE_CUDA(cudaHostRegister(data, bytes.size(), cudaHostRegisterDefault));
   data_ = data;
 }
 
 cuda::Pin::~Pin() {
+  finish_own_streams();
   if (data_ != nullptr) REPRISE_CUDA_RELEASE(cudaHostUnregister(data_));
 }
 

@@ -2,8 +2,13 @@
 
 #include <nvtx3/nvToolsExtCudaRt.h>
 
+#include "support/page_cache.hpp"
+
 namespace reprise::cuda {
 namespace {
+
+// Those that this thread has made within a batch.
+thread_local std::vector<cudaStream_t> own_streams;
 
 int attribute(cudaDeviceAttr which) {
   int device = 0;
@@ -16,6 +21,7 @@ int attribute(cudaDeviceAttr which) {
 }  // namespace
 
 void Stream::Release::operator()(cudaStream_t stream) const noexcept {
+  if (std::erase(own_streams, stream) > 0) REPRISE_CUDA_RELEASE(cudaStreamSynchronize(stream));
   REPRISE_CUDA_RELEASE(cudaStreamDestroy(stream));
 }
 
@@ -55,6 +61,7 @@ Stream::Stream(std::string name, Priority priority) : name_(std::move(name)) {
   REPRISE_CUDA(
       cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == Priority::High ? -1 : 0));
   stream_.reset(stream);
+  if (PageCache::is_on()) own_streams.push_back(stream);
   nvtxNameCudaStreamA(stream, name_.c_str());
 }
 
@@ -73,6 +80,10 @@ double Stream::seconds_between(int first, int last) { return marks_[last].second
 
 std::optional<timeline::Slice> Stream::place(int first, int last) {
   return timeline::Slice{"GPU: " + name_, "", marks_[first].time_s(), marks_[last].time_s()};
+}
+
+void finish_own_streams() noexcept {
+  for (cudaStream_t stream : own_streams) REPRISE_CUDA_RELEASE(cudaStreamSynchronize(stream));
 }
 
 std::size_t shared_memory_limit() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }

@@ -104,6 +104,10 @@ void clear(T* data, std::size_t count, cudaStream_t stream) {
   if (count > 0) REPRISE_CUDA(cudaMemsetAsync(data, 0, count * sizeof(T), stream));
 }
 
+/// Waits for the streams that this thread has made within a batch. Memory that it frees can then serve
+/// another job at once, without the wait for the whole GPU that cudaFree makes.
+void finish_own_streams() noexcept;
+
 /// The most shared memory that one block can have on the selected GPU.
 std::size_t shared_memory_limit();
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/device/engine.hpp"
+#include "support/activity.hpp"
 #include "support/job_limits.hpp"
 
 namespace reprise {
@@ -20,6 +21,13 @@ inline bool gpu_would_pay(double one_core_s, double gpu_start_s, double cpus, do
   return one_core_s / cpus > gpu_start_s && memory_bytes > least_memory_for_cuda;
 }
 
+/// Where a job of a batch runs, and what else the batch has to do.
+struct BatchPlace {
+  int gpu = 0;
+  double repeats = 1;  ///< About how many such jobs there are. They share the cost of starting the GPU.
+  double cpus = 1;     ///< What the whole batch may use.
+};
+
 /// The backend that does a user's job: the one that they named, or else the tuned one that will finish first.
 template <EngineJob Job>
 class BackendChoice {
@@ -30,12 +38,26 @@ class BackendChoice {
   explicit BackendChoice(Backend<Job> named)
       : backend_(std::move(named)), is_named_(true), is_chosen_(true) {}
 
+  /// Takes the GPU if there is one, however small the job is.
+  void prefer_gpu() { prefers_gpu_ = true; }
+
+  [[nodiscard]] BackendChoice in_batch(const BatchPlace& place) const {
+    BackendChoice choice = *this;
+    choice.place_ = place;
+    choice.gpu_ = place.gpu;
+    if (backend_.gpu) choice.backend_.gpu = place.gpu;
+    return choice;
+  }
+
   /// Chooses the CPU or the GPU by gpu_would_pay(), unless the user named a backend or an earlier call has
   /// chosen.
   void choose(double one_core_s, double gpu_start_s) {
     if (std::exchange(is_chosen_, true)) return;
-    const double cpus = std::min<double>(omp_get_max_threads(), cpu_limit());
-    if (gpu_would_pay(one_core_s, gpu_start_s, cpus, memory_limit()) && gpu::why_unavailable().empty())
+    const BatchPlace place =
+        place_.value_or(BatchPlace{.cpus = std::min<double>(omp_get_max_threads(), cpu_limit())});
+    if ((prefers_gpu_ ||
+         gpu_would_pay(place.repeats * one_core_s, gpu_start_s, place.cpus, memory_limit())) &&
+        gpu::why_unavailable().empty())
       backend_ = tuned_backend<Job>(Processor::gpu(gpu_));
   }
 
@@ -44,6 +66,7 @@ class BackendChoice {
   template <class Work>
   auto run(std::vector<std::string>& notes, Work work) {
     try {
+      const ActivityScope activity(backend_.gpu ? Activity::Gpu : Activity::Cpu);
       return work(backend_);
     } catch (const Unavailable& cause) {
       if (is_named_ || !backend_.gpu) throw InputError(backend_.name + " cannot run here: " + cause.what());
@@ -58,6 +81,8 @@ class BackendChoice {
  private:
   Backend<Job> backend_ = tuned_backend<Job>(Processor::cpu());
   int gpu_ = 0;
+  std::optional<BatchPlace> place_;
+  bool prefers_gpu_ = false;
   bool is_named_ = false;
   bool is_chosen_ = false;
 };

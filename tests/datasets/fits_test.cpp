@@ -17,6 +17,7 @@ struct Form {
   bool in_extension = false;
   double scale = 1;
   double zero = 0;
+  bool has_blank = true;
 };
 
 class Fits : public InFolder {
@@ -42,11 +43,12 @@ class Fits : public InFolder {
       fits_write_key_dbl(fits, "BSCALE", form.scale, 8, "", &status);
       fits_write_key_dbl(fits, "BZERO", form.zero, 8, "", &status);
     }
-    if (form.bitpix > 0) fits_write_key_lng(fits, "BLANK", 255, "", &status);
+    if (form.bitpix > 0 && form.has_blank) fits_write_key_lng(fits, "BLANK", 255, "", &status);
     fits_set_hdustruc(fits, &status);
     std::vector<double> pixels(std::accumulate(shape.begin(), shape.end(), 1L, std::multiplies{}));
     for (std::size_t k = 0; k < pixels.size(); ++k) pixels[k] = static_cast<double>(k % 200);
-    double undefined = pixels[7] = -1;
+    double undefined = -1;
+    if (form.has_blank) pixels[7] = undefined;
     fits_write_imgnull(fits, TDOUBLE, 1, std::ssize(pixels), pixels.data(), &undefined, &status);
     if (form.tiles != 0) {
       fitsfile* packed = nullptr;
@@ -83,6 +85,45 @@ TEST_F(Fits, ReadsEveryBitpixAndScaling) {
   expect_pixels(write({.bitpix = SHORT_IMG, .scale = 0.5, .zero = 1000}));
   EXPECT_EQ(FitsReader(file("a.fits")).largest_storable(), 1000 + 32767 * 0.5);
   EXPECT_EQ(FitsReader(write({.bitpix = USHORT_IMG})).largest_storable(), 65535);
+}
+
+TEST_F(Fits, ReadsAWholeImageAsCfitsioDoes) {
+  const std::vector<long> shape{701, 433};
+  for (const Form& form : std::vector<Form>{
+           {.shape = shape},
+           {.shape = shape, .in_extension = true},
+           {.shape = shape, .scale = 3, .zero = 1},
+           {.bitpix = SHORT_IMG, .shape = shape},
+           {.bitpix = USHORT_IMG, .shape = shape, .has_blank = false},
+           {.bitpix = SHORT_IMG, .shape = shape, .scale = 0.013, .zero = 99.7, .has_blank = false},
+           {.shape = shape, .tiles = RICE_1},
+           {.bitpix = SHORT_IMG, .shape = shape, .tiles = HCOMPRESS_1}}) {
+    const FitsReader reader(write(form));
+    const Image<float> whole = reader.read();
+    std::vector<float> serial(whole.pixels.size());
+    reader.read(serial);
+    EXPECT_TRUE(std::ranges::equal(
+        whole.pixels, serial,
+        [](float one, float other) { return one == other || (std::isnan(one) && std::isnan(other)); }))
+        << form.bitpix << ' ' << form.tiles << ' ' << form.scale;
+  }
+}
+
+TEST_F(Fits, WritesTheSameBytesAtEitherPace) {
+  // The numbers of cards put the end of the header on both sides of a block's end.
+  for (int cards = 24; cards < 32; ++cards) {
+    Image<float> image(cards == 24 ? 720 : 3 + cards, 400);
+    std::iota(image.pixels.begin(), image.pixels.end(), -0.3F);
+    for (const auto pace : {FitsWriter::Pace::Quick, FitsWriter::Pace::Serial}) {
+      FitsWriter writer(file(pace == FitsWriter::Pace::Quick ? "quick" : "serial"));
+      for (int unit = 0; unit <= cards / 29; ++unit)
+        writer.add_image(image, {std::vector<std::string>(cards - 2, "COMMENT a")});
+      writer.set("LATE", 1);
+      writer.close(pace);
+      writer.commit();
+    }
+    EXPECT_TRUE(read_text_file(file("quick")) == read_text_file(file("serial"))) << cards;
+  }
 }
 
 TEST_F(Fits, ReadsCompressedFilesAndTheirHeaders) {

@@ -1,5 +1,6 @@
 #include "tests/pulsar/helpers.hpp"
 #include "variants/pulsar/common/parameters.hpp"
+#include "variants/pulsar/model/delay_window.hpp"
 
 namespace reprise::test {
 namespace {
@@ -49,6 +50,43 @@ TEST_P(PulsarPipeline, EqualsSerialOnRealValuesAndIgnoredLines) {
 TEST_P(PulsarPipeline, EqualsSerialOnALongFilterbank) {
   expect_like_serial(generated<PulsarSearchWorkload>(
       {{"samples", 262144.0}, {"channels", 2.0}, {"dm", 0.0}, {"dm_high", 1.0}}));
+}
+
+// Up to 75 trials at once, whose delays lie from one sample to several hundred apart.
+TEST_P(PulsarPipeline, EqualsSerialAtNearAndFarTrials) {
+  for (const auto& [channels, step] : {std::pair(13, 0.05), {517, 0.4}, {8, 3.0}, {35, 40.0}}) {
+    const Observation filterbank = make_observation(
+        {.samples = step > 1 ? 20011 : 3001, .channels = channels, .pulsars = {{400, 0.1, 1, 0, 1}}});
+    const DmRange range{0.3, std::min(74 * step, 500.0), step};
+    expect_like_serial(PulsarSearch::prepare(filterbank, {.harmonics = 2, .dm = range}));
+  }
+}
+
+TEST(DelayWindows, HoldEveryTrialsSamplesAtItsOffset) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    const double per_dm = draw(random, 1, 4000) / 100.0;
+    std::vector<double> dms(draw(random, 1, 150), draw(random, 0, 100));
+    for (std::size_t k = 1; k < dms.size(); ++k)
+      dms[k] = dms[k - 1] + draw(random, 1, 100) * (seed % 4 + 1) / 90.0;
+    const int size = trials_in_window(dms, per_dm);
+    ASSERT_LE(size, DelayWindow::most_trials);
+    if ((dms.back() - dms.front()) * per_dm < 1000) {
+      ASSERT_EQ(pieces<std::size_t>(dms.size(), size), pieces<std::size_t>(dms.size(), 32));
+    }
+    for (std::size_t first = 0; first < dms.size(); first += size) {
+      const std::size_t end = std::min(first + size, dms.size());
+      const DelayWindow window(delay_at(dms[first], per_dm));
+      const int used = window.used_words(delay_at(dms[end - 1], per_dm));
+      ASSERT_LE(used, DelayWindow::copy_words);
+      for (std::size_t trial = first; trial < end; ++trial) {
+        const int delay = delay_at(dms[trial], per_dm);
+        const auto [copy, word] = std::div(window.offset(delay), DelayWindow::copy_words);
+        ASSERT_EQ(4 * (window.first_word + word) + copy, delay);
+        ASSERT_LE(word + DelayWindow::tile_words, used);
+      }
+    }
+  }
 }
 
 TEST_P(PulsarPipeline, GivesTheSameListOnEveryRun) {

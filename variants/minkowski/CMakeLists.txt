@@ -1,15 +1,16 @@
 reprise_add_field(minkowski
   LIBRARY
-    model/functionals.cpp cpu/fast.cpp engine/cpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
+    model/functionals.cpp model/sweep.cpp cpu/fast.cpp cpu/sweep_steps.cpp
+    engine/cpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
     library/volume_analyser.cpp
   LIBRARY_CUDA
-    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cpp gpu/steps.cpp engine/gpu_steps.cpp
+    gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cpp gpu/steps.cpp gpu/sweep_steps.cu engine/gpu_steps.cpp
     library/device_analysis.cpp
   TOOL
     io/scale.cpp tool/measure_file.cpp tool/settings.cpp
   WORKLOADS
     common/checks.cpp common/parameters.cpp common/preview.cpp published/plain.cpp
-    analysis/variants.cpp analysis/workload.cpp
+    analysis/variants.cpp analysis/workload.cpp curve/variants.cpp curve/workload.cpp
     diffusion/cpu_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp
   WORKLOADS_CUDA
     published/naive_patterns.cu published/poster_binmap.cu published/poster_patterns.cu
@@ -21,10 +22,11 @@ target_link_libraries(reprise_minkowski PRIVATE reprise_simd $<BUILD_INTERFACE:E
 set_source_files_properties(diffusion/step.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 
 reprise_unity(reprise_minkowski engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
-  gpu/overlapped.cpp gpu/steps.cpp library/volume_analyser.cpp)
+  gpu/overlapped.cpp gpu/steps.cpp model/sweep.cpp library/volume_analyser.cpp)
 reprise_unity(reprise_minkowski_tool tool io/scale.cpp tool/measure_file.cpp tool/settings.cpp)
 reprise_unity(reprise_minkowski_workloads workloads common/checks.cpp common/parameters.cpp common/preview.cpp
-  analysis/poster_steps.cpp analysis/variants.cpp analysis/workload.cpp diffusion/cuda_cfht.cpp diffusion/cuda_hfht.cpp
+  analysis/poster_steps.cpp analysis/variants.cpp analysis/workload.cpp curve/variants.cpp curve/workload.cpp
+  diffusion/cuda_cfht.cpp diffusion/cuda_hfht.cpp
   diffusion/cuda_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp)
 reprise_unity(reprise_minkowski_workloads published published/naive_patterns.cu published/poster_binmap.cu
   published/poster_patterns.cu)

@@ -10,7 +10,7 @@ reprise_add_field(subtraction
     gpu/device_pair.cpp gpu/fast_fill.cu gpu/fit.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu engine/gpu_steps.cu
   TOOL
     io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp
-    tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
+    tool/pair_list.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
   WORKLOADS
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
     alard/checks.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
@@ -30,7 +30,7 @@ reprise_unity(reprise_subtraction adaptive engine/adaptive.cpp engine/diagnosis.
   engine/planning.cpp engine/residuals.cpp)
 reprise_unity(reprise_subtraction survey survey/limits.cpp survey/repair.cpp survey/sky.cpp survey/stars.cpp survey/survey.cpp)
 reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp)
-reprise_unity(reprise_subtraction_tool tool tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
+reprise_unity(reprise_subtraction_tool tool tool/pair_list.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
 reprise_unity(reprise_subtraction_workloads workloads common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
   alard/fit_check.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)

@@ -5,7 +5,7 @@ namespace reprise::minkowski {
 
 void Minkowski::run(Steps& steps, const Input& input, Output& output, Stages& stages) {
   steps.upload(stages);
-  for (std::size_t k = 0; k < input.thresholds.size(); ++k) {
+  for (std::size_t k = 0; k < steps.passes(input.thresholds.size()); ++k) {
     {
       const auto scope = stages.scope("binmap", steps.clock(stages));
       steps.pack(k);

@@ -34,6 +34,8 @@ class Steps : public BasicSteps {
   /// Returns once all the counts are in the output.
   virtual void download(Stages& /*stages*/) {}
 
+  /// How often the two steps below are taken. Steps that take several thresholds in one pass need fewer.
+  [[nodiscard]] virtual std::size_t passes(std::size_t thresholds) const { return thresholds; }
   /// Makes the bitmap for threshold number `k`.
   virtual void pack(std::size_t k) = 0;
   /// Counts the patterns of that bitmap.

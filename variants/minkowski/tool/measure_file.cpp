@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <cstring>
 
+#include "variants/minkowski/engine/by_level.hpp"
+#include "variants/minkowski/model/sweep.hpp"
+
 namespace reprise::minkowski {
 namespace {
 
 // The CPU takes one threshold about as fast as the file can be read, so a GPU repays its start only for many.
 double one_core_seconds(const VolumeReader& reader, const FileRequest& request) {
   constexpr double seconds_per_voxel = 4e-10;
-  return seconds_per_voxel * static_cast<double>(reader.extent.voxels()) *
-         static_cast<double>(request.thresholds.size() - 1);
+  const std::size_t sweeps = plan_sweeps(request.thresholds, passes_worth_a_sweep).size();
+  const std::size_t passes = sweeps > 0 ? sweeps * passes_worth_a_sweep : request.thresholds.size();
+  return seconds_per_voxel * static_cast<double>(reader.extent.voxels()) * static_cast<double>(passes - 1);
 }
 
 // Slabs are small enough to stay in the cache, if that leaves the plane that they share a small part.

@@ -9,10 +9,17 @@ Extractor::Extractor(const ExtractorSettings& settings)
       projection_(settings.projection.empty() ? trained_projection() : read_projection(settings.projection)) {
 }
 
+Extractor Extractor::in_batch(const BatchPlace& place) const {
+  Extractor own = *this;
+  own.backend_ = backend_.in_batch(place);
+  return own;
+}
+
 PcaSift::Output Extractor::extract(std::span<const Photograph> photographs, double batches) {
   PcaSift::Input input{.projection = projection_};
   std::size_t pixels = 0;
   for (const Photograph& photograph : photographs) pixels += photograph.pixels.size();
+  require_memory(4.0 * static_cast<double>(pixels), "take fewer or smaller images");
   input.pixels.reserve(pixels);
   for (const Photograph& photograph : photographs) input.add(photograph);
   constexpr double one_core_s_per_pixel = 2e-7;

@@ -19,6 +19,8 @@ class Extractor {
   /// Throws InputError for a projection that cannot be read.
   explicit Extractor(const ExtractorSettings& settings);
 
+  [[nodiscard]] Extractor in_batch(const BatchPlace& place) const;
+
   /// Descriptors are truncated to whole numbers, as files hold them. `batches` is about how many such calls
   /// the whole job will make; the first call uses it to decide whether a GPU is worth starting. Throws
   /// InputError.

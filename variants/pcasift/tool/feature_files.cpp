@@ -1,7 +1,5 @@
 #include "variants/pcasift/tool/feature_files.hpp"
 
-#include <omp.h>
-
 #include <map>
 
 #include "reprise/errors.hpp"
@@ -14,9 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t batch_pixels = 64 << 20;
-constexpr std::size_t batch_images = 256;
-
 bool names_an_array(const Path& path) { return lower_case(path.extension()) == ".npy"; }
 
 // a.png gives a.key, or a.png.key if there is an a.jpg too.
@@ -24,19 +19,13 @@ std::vector<FeatureJob> jobs_in_folder(const std::vector<Path>& images, const Pa
                                        const std::string& ending) {
   std::map<Path, int> stems;
   for (const Path& image : images) ++stems[image.stem()];
-  std::map<Path, Path> sources;
   std::vector<FeatureJob> jobs;
-  for (const Path& image : images) {
-    const Path out = (folder / (stems[image.stem()] > 1 ? image.filename() : image.stem())) += ending;
-    if (const auto [earlier, is_new] = sources.emplace(out, image); !is_new)
-      throw InputError(earlier->second.string() + " and " + image.string() + " would both be written to " +
-                       out.string());
-    jobs.push_back({image, out, names_an_array(out)});
-  }
+  jobs.reserve(images.size());
+  for (const Path& image : images)
+    jobs.push_back({image, (folder / (stems[image.stem()] > 1 ? image.filename() : image.stem())) += ending});
   return jobs;
 }
 
-// No exception may leave a parallel loop.
 template <class Action>
 void attempt(FeatureOutcome& outcome, Action action) {
   try {
@@ -50,69 +39,54 @@ void attempt(FeatureOutcome& outcome, Action action) {
   }
 }
 
-class Batch {
+class ImageGroup {
  public:
-  [[nodiscard]] bool is_full() const { return pixels_ >= batch_pixels || outcomes.size() >= batch_images; }
+  ImageGroup(Extractor& extractor, bool as_arrays) : extractor_(extractor), as_arrays_(as_arrays) {}
 
-  void read(std::span<const FeatureJob> jobs, const Extractor& extractor) {
-    const std::size_t first = outcomes.size();
-    for (const FeatureJob& job : jobs) outcomes.push_back({job});
-    std::vector<Photograph> read(jobs.size());
-#pragma omp parallel for schedule(dynamic) if (jobs.size() > 1)
-    for (std::size_t k = 0; k < jobs.size(); ++k) {
-      FeatureOutcome& outcome = outcomes[first + k];
-      attempt(outcome, [&] {
-        read[k] = extractor.read(jobs[k].image);
-        outcome = {jobs[k], "", read[k].width, read[k].height, 0, read[k].notes};
-      });
-    }
-    for (std::size_t k = 0; k < jobs.size(); ++k) {
-      if (!outcomes[first + k].failure.empty()) continue;
-      pixels_ += read[k].pixels.size();
-      photographs_.push_back(std::move(read[k]));
-      places_.push_back(first + k);
-    }
+  [[nodiscard]] bool is_full() const { return pixels_ >= std::size_t{8} << 20U; }
+
+  // `outcome` must live until write() has returned.
+  void read(FeatureOutcome& outcome) {
+    const ActivityScope activity(Activity::Reading);
+    const Photograph& read = photographs_.emplace_back(extractor_.read(outcome.job.image));
+    outcome = {outcome.job, "", read.width, read.height, 0, read.notes};
+    pixels_ += read.pixels.size();
+    outcomes_.push_back(&outcome);
   }
 
-  void write(Extractor& extractor, double batches) {
+  // `groups` is about how many such groups there are.
+  void write(double groups) {
     FeatureOutcome together;
     attempt(together, [&] {
-      if (!photographs_.empty()) write(extractor.extract(photographs_, batches), 0);
+      if (!photographs_.empty()) write(extractor_.extract(photographs_, groups), 0);
     });
     // One image may be too large for this machine, and the others not.
-    for (std::size_t k = 0; !together.failure.empty() && k < photographs_.size(); ++k) {
-      FeatureOutcome& outcome = outcomes[places_[k]];
-      outcome.failure.clear();
-      attempt(outcome, [&] { write(extractor.extract({&photographs_[k], 1}), k); });
-      if (!outcome.failure.empty() && !outcome.failure.starts_with(outcome.job.image.string()))
-        outcome.failure = outcome.job.image.string() + ": " + outcome.failure;
-    }
+    for (std::size_t k = 0; !together.failure.empty() && k < photographs_.size(); ++k)
+      attempt(*outcomes_[k], [&] { write(extractor_.extract({&photographs_[k], 1}), k); });
   }
-
-  std::vector<FeatureOutcome> outcomes;
 
  private:
   void write(const PcaSift::Output& output, std::size_t first) {
+    const ActivityScope activity(Activity::Writing);
     const auto images = output.by_image();
-#pragma omp parallel for schedule(dynamic) if (images.size() > 1)
     for (std::size_t k = 0; k < images.size(); ++k) {
-      FeatureOutcome& outcome = outcomes[places_[first + k]];
+      FeatureOutcome& outcome = *outcomes_[first + k];
       outcome.keypoints = images[k].size();
-      attempt(outcome, [&] {
-        (outcome.job.is_array ? write_feature_array : write_key_file)(outcome.job.out, images[k]);
-      });
+      attempt(outcome,
+              [&] { (as_arrays_ ? write_feature_array : write_key_file)(outcome.job.out, images[k]); });
     }
   }
 
+  Extractor& extractor_;
+  bool as_arrays_;
   std::vector<Photograph> photographs_;
-  std::vector<std::size_t> places_;  // Each photograph's index among the outcomes.
+  std::vector<FeatureOutcome*> outcomes_;
   std::size_t pixels_ = 0;
 };
 
 }  // namespace
 
-std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const Path& out,
-                                           const std::string& format, Outputs& outputs) {
+FeaturePlan plan_feature_files(const std::vector<Path>& names, const Path& out, const std::string& format) {
   if (!format.empty() && format != "key" && format != "npy")
     throw InputError("--format is '" + format + "', but must be key or npy");
   const std::vector<Path> images = photographs_in(names);
@@ -120,45 +94,40 @@ std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const
   if (one_file) require_readable(images.front());
   std::error_code unknown;
   const bool is_folder = fs::is_directory(out, unknown);
-  std::vector<FeatureJob> jobs;
   const bool is_stream = !is_folder && (out == "-" || fs::exists(out, unknown)) && Destination(out).is_stream;
-  if (one_file && is_stream) {
-    jobs = {{images.front(), out, format == "npy"}};
-  } else if (one_file && !is_folder && out.has_extension()) {
+  if (one_file && is_stream) return {.jobs = {{images.front(), out}}, .are_arrays = format == "npy"};
+  if (one_file && !is_folder && out.has_extension()) {
     if (!format.empty() && (format == "npy") != names_an_array(out))
       throw InputError("--out " + out.string() + " does not go with --format " + format);
     if (std::ranges::count(split(".csv .tsv .json .npz .mat .h5 .xml .yml .yaml .png .jpg .gz", " "),
                            lower_case(out.extension())) > 0 &&
         !fs::exists(out))
       throw InputError("--out " + out.string() + ": features are written as .key or .npy");
-    jobs = {{images.front(), out, names_an_array(out)}};
-  } else {
-    if (!is_folder && (names_an_array(out) || lower_case(out.extension()) == ".key"))
-      throw InputError("--out " + out.string() +
-                       ": each image gets a file of its own, so name a folder; --format chooses key or npy");
-    jobs = jobs_in_folder(images, out, format == "npy" ? ".npy" : ".key");
-    make_folder(out);
+    return {.jobs = {{images.front(), out}}, .are_arrays = names_an_array(out)};
   }
-  for (const Path& image : images) outputs.protect(image);
-  for (const FeatureJob& job : jobs)
-    outputs.claim(job.out, "a file of PCA-SIFT features", holds_our_features);
-  return jobs;
+  if (!is_folder && (names_an_array(out) || lower_case(out.extension()) == ".key"))
+    throw InputError("--out " + out.string() +
+                     ": each image gets a file of its own, so name a folder; --format chooses key or npy");
+  return {jobs_in_folder(images, out, format == "npy" ? ".npy" : ".key"), out, format == "npy"};
 }
 
-void write_feature_files(std::span<const FeatureJob> jobs, Extractor& extractor,
-                         const std::function<void(const FeatureOutcome&)>& report) {
-  const std::size_t total = jobs.size();
-  while (!jobs.empty()) {
-    Batch batch;
-    while (!jobs.empty() && !batch.is_full()) {
-      const auto count =
-          std::min<std::size_t>({jobs.size(), static_cast<std::size_t>(omp_get_max_threads()), 16});
-      batch.read(jobs.first(count), extractor);
-      jobs = jobs.subspan(count);
+std::vector<FeatureOutcome> write_feature_files(std::span<const FeatureJob> jobs, bool as_arrays,
+                                                Extractor& extractor, Outputs& outputs) {
+  std::vector<FeatureOutcome> outcomes(jobs.size());
+  for (std::size_t next = 0; next < jobs.size();) {
+    const std::size_t first = next;
+    ImageGroup group(extractor, as_arrays);
+    for (; next < jobs.size() && !group.is_full(); ++next) {
+      FeatureOutcome& outcome = outcomes[next] = {jobs[next]};
+      attempt(outcome, [&] {
+        timed_as(Activity::Writing,
+                 [&] { outputs.claim(outcome.job.out, "a file of PCA-SIFT features", holds_our_features); });
+        group.read(outcome);
+      });
     }
-    batch.write(extractor, static_cast<double>(total) / static_cast<double>(batch.outcomes.size()));
-    std::ranges::for_each(batch.outcomes, report);
+    group.write(static_cast<double>(jobs.size()) / static_cast<double>(next - first));
   }
+  return outcomes;
 }
 
 }  // namespace reprise::pcasift

@@ -1,8 +1,6 @@
 // From many photographs to a file of features for each.
 #pragma once
 
-#include <functional>
-
 #include "support/outputs.hpp"
 #include "variants/pcasift/tool/extractor.hpp"
 
@@ -11,14 +9,17 @@ namespace reprise::pcasift {
 struct FeatureJob {
   Path image;
   Path out;
-  bool is_array = false;  ///< Otherwise it is a key file.
 };
 
-/// One image that is named by itself may have `out` as its file; otherwise `out` is a folder, which is made.
-/// `format` is "key", "npy" or empty. Throws InputError if two outputs would share a name, or one would
-/// replace a file of another kind.
-std::vector<FeatureJob> plan_feature_files(const std::vector<Path>& names, const Path& out,
-                                           const std::string& format, Outputs& outputs);
+struct FeaturePlan {
+  std::vector<FeatureJob> jobs;
+  Path folder;              ///< It is empty if the user named the one output.
+  bool are_arrays = false;  ///< Otherwise they are key files.
+};
+
+/// One image that is named by itself may have `out` as its file; otherwise `out` is a folder. `format` is
+/// "key", "npy" or empty. Throws InputError.
+FeaturePlan plan_feature_files(const std::vector<Path>& names, const Path& out, const std::string& format);
 
 struct FeatureOutcome {
   FeatureJob job;
@@ -29,8 +30,9 @@ struct FeatureOutcome {
   std::vector<std::string> notes;
 };
 
-/// Works in batches of bounded size, and reports each job in order. One that fails stops no other.
-void write_feature_files(std::span<const FeatureJob> jobs, Extractor& extractor,
-                         const std::function<void(const FeatureOutcome&)>& report);
+/// Gives an outcome for each job. One that fails stops no other. Small images are extracted together, as a
+/// GPU needs many to fill it.
+std::vector<FeatureOutcome> write_feature_files(std::span<const FeatureJob> jobs, bool as_arrays,
+                                                Extractor& extractor, Outputs& outputs);
 
 }  // namespace reprise::pcasift

@@ -18,13 +18,14 @@ class ScreenedSumSteps final : public GpuSumSteps {
 class FastGpuSteps : public GpuSearchSteps {
  public:
   explicit FastGpuSteps(const PulsarSearch::Input& input)
-      : GpuSearchSteps(input), sums_(input.plan.sums.for_series(batch())) {}
+      : GpuSearchSteps(input), search_plan_(input.plan), sums_(input.plan.sums.for_series(batch())) {}
 
  private:
-  void add_byte_channels(const Dedispersion& job) override { add_packed_channels(job, stream); }
+  void add_byte_channels(const Dedispersion& job) override { add_packed_channels(job, search_plan_, stream); }
   void correlate(const Correlation& job) override { correlate_folded(job, stream); }
   void queue_sums(const SumJob& job) override { sums_.queue(job); }
 
+  const SearchPlan& search_plan_;
   ScreenedSums sums_;
 };
 

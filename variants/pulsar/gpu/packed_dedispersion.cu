@@ -1,60 +1,155 @@
-// Bytes are added four at a time, in the halves of two words, for 256 channels before those could overflow. A
-// delay that is no multiple of four costs a second load and a shift. It is bound by the L1 cache.
+// A block makes a tile of times for up to 32 neighbouring trials, from windows of the channels that it holds
+// in shared memory (model/delay_window.hpp). Bytes are added four at a time, for 256 channels before the
+// halves of a word could overflow. It is bound by shared memory, at one byte for each addition.
 #include "harness/cuda/launch.cuh"
 #include "variants/pulsar/gpu/fast_steps.hpp"
+#include "variants/pulsar/model/delay_window.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-constexpr int block_size = 256;  // This is also the number of channels in a group.
-constexpr int words_per_thread = 4;
-constexpr int tile = 4 * words_per_thread * block_size;
+constexpr int block_size = 256;
+constexpr int warps = block_size / cuda::warp_size;
+constexpr int trials_per_warp = DelayWindow::most_trials / warps;
+constexpr int words_per_thread = DelayWindow::tile_words / cuda::warp_size;
+constexpr int channels_per_round = 256;
 
-__global__ void __launch_bounds__(block_size) add_packed(Dedispersion job) {
-  __shared__ int delays[block_size];
-  const int trial = blockIdx.x % job.trials;
-  int words[words_per_thread];
-  float4 sums[words_per_thread] = {};
-#pragma unroll
-  for (int k = 0; k < words_per_thread; ++k)  // Threads past the end repeat the last word.
-    words[k] = min((blockIdx.x / job.trials * words_per_thread + k) * block_size + threadIdx.x,
-                   (job.samples - 1) / 4);
+// The sums of four bytes. The odd ones are added apart, and the even ones are what is left of the whole
+// words.
+struct PackedSums {
+  __device__ void add(unsigned first, unsigned second) {
+    whole += first + second;
+    odd += __byte_perm(first, 0, 0x4341) + __byte_perm(second, 0, 0x4341);
+  }
+  [[nodiscard]] __device__ float4 plus(float4 earlier) const {
+    const unsigned even = whole - (odd << 8);
+    return {earlier.x + (even & 0xffff), earlier.y + (odd & 0xffff), earlier.z + (even >> 16),
+            earlier.w + (odd >> 16)};
+  }
 
-  for (int first = 0; first < job.channel_count; first += block_size) {
-    const int count = min(block_size, job.channel_count - first);
-    __syncthreads();
-    if (static_cast<int>(threadIdx.x) < count)
-      delays[threadIdx.x] = delay_at(job.dms[trial], job.delays_per_dm[first + threadIdx.x]);
-    __syncthreads();
-    unsigned even[words_per_thread] = {};
-    unsigned odd[words_per_thread] = {};
-#pragma unroll 4
-    for (int channel = 0; channel < count; ++channel) {
-      const unsigned delay = delays[channel];
-      const unsigned* const row =
-          static_cast<const unsigned*>(job.channels) + (first + channel) * (job.pitch / 4) + delay / 4;
+  unsigned whole = 0;
+  unsigned odd = 0;
+};
+
+// `Channels` of them are held at once, each loaded by one warp.
+template <int Channels>
+struct Windows {
+  alignas(16) int offsets[DelayWindow::most_trials][Channels];  // In bytes, from the start of `words`.
+  unsigned words[Channels][DelayWindow::words];
+};
+
+// Each lane brings the DM of one trial, in rising order. A channel past the last is all zeros.
+template <int Channels>
+__device__ void load_window(const Dedispersion& job, int channel, int tile_word, double dm,
+                            Windows<Channels>& windows) {
+  const int slot = threadIdx.x / cuda::warp_size;
+  const int lane = threadIdx.x % cuda::warp_size;
+  const bool is_real = channel < job.channel_count;
+  const int delay = is_real ? delay_at(dm, job.delays_per_dm[channel]) : 0;
+  const DelayWindow window(__shfl_sync(cuda::all_lanes, delay, 0));
+  const int used = window.used_words(__shfl_sync(cuda::all_lanes, delay, cuda::warp_size - 1));
+  windows.offsets[lane][slot] = 4 * (slot * DelayWindow::words + window.offset(delay));
+
+  const int row_words = static_cast<int>(job.pitch / 4);
+  const unsigned* const row =
+      static_cast<const unsigned*>(job.channels) + std::size_t(is_real ? channel : 0) * row_words;
+  // What lies past the row's end would only go into times past the last.
+  const auto word_at = [&](int k) {
+    return is_real ? __ldg(row + min(tile_word + window.first_word + k, row_words - 1)) : 0;
+  };
+  constexpr int at_once = 5;
+  for (int first = lane; first < used; first += at_once * cuda::warp_size) {
+    unsigned low[at_once];
+    unsigned high[at_once];
 #pragma unroll
-      for (int k = 0; k < words_per_thread; ++k) {
-        const unsigned four = __funnelshift_r(__ldg(row + words[k]), __ldg(row + words[k] + 1), 8 * delay);
-        even[k] += four & 0x00ff00ffU;
-        odd[k] += __byte_perm(four, 0, 0x4341);
+    for (int k = 0; k < at_once; ++k) {
+      low[k] = word_at(first + k * cuda::warp_size);
+      high[k] = word_at(first + k * cuda::warp_size + 1);
+    }
+#pragma unroll
+    for (int k = 0; k < at_once; ++k) {
+      const int word = first + k * cuda::warp_size;
+#pragma unroll
+      for (int copy = 0; copy < 4; ++copy) {
+        if (word < used)
+          windows.words[slot][copy * DelayWindow::copy_words + word] =
+              __funnelshift_r(low[k], high[k], 8 * copy);
+      }
+    }
+  }
+}
+
+template <int Channels>
+__device__ void add_windows(const Windows<Channels>& windows, int trial,
+                            PackedSums (&sums)[words_per_thread]) {
+  const char* const own = reinterpret_cast<const char*>(&windows.words[0][threadIdx.x % cuda::warp_size]);
+#pragma unroll
+  for (int channel = 0; channel < Channels; channel += 2) {
+    const auto* const first = reinterpret_cast<const unsigned*>(own + windows.offsets[trial][channel]);
+    const auto* const second = reinterpret_cast<const unsigned*>(own + windows.offsets[trial][channel + 1]);
+#pragma unroll
+    for (int k = 0; k < words_per_thread; ++k)
+      sums[k].add(first[k * cuda::warp_size], second[k * cuda::warp_size]);
+  }
+}
+
+// Neighbouring blocks take the same times at other DMs, and so share them in the L2 cache.
+template <int Channels>
+__global__ void __launch_bounds__(block_size, 2) add_packed(Dedispersion job, int group_size) {
+  auto& windows = *cuda::shared_memory<Windows<Channels>>();
+  const int warp = threadIdx.x / cuda::warp_size;
+  const int lane = threadIdx.x % cuda::warp_size;
+  const int groups = pieces(job.trials, group_size);
+  const int first_trial = blockIdx.x % groups * group_size;
+  const int trials = min(group_size, job.trials - first_trial);
+  const int tile_word = blockIdx.x / groups * DelayWindow::tile_words;
+  const double dm = job.dms[first_trial + min(lane, trials - 1)];
+
+  for (int round = 0; round < job.channel_count; round += channels_per_round) {
+    PackedSums sums[trials_per_warp][words_per_thread];
+    for (int channel = round; channel < min(round + channels_per_round, job.channel_count);
+         channel += Channels) {
+      __syncthreads();
+      if (warp < Channels) load_window(job, channel + warp, tile_word, dm, windows);
+      __syncthreads();
+#pragma unroll
+      for (int t = 0; t < trials_per_warp; ++t) {
+        if (t * warps + warp < trials) add_windows(windows, t * warps + warp, sums[t]);
       }
     }
 #pragma unroll
-    for (int k = 0; k < words_per_thread; ++k)
-      sums[k] = {sums[k].x + (even[k] & 0xffff), sums[k].y + (odd[k] & 0xffff), sums[k].z + (even[k] >> 16),
-                 sums[k].w + (odd[k] >> 16)};
-  }
+    for (int t = 0; t < trials_per_warp; ++t) {
+      auto* const series =
+          reinterpret_cast<float4*>(job.series + (first_trial + t * warps + warp) * job.series_pitch);
 #pragma unroll
-  for (int k = 0; k < words_per_thread; ++k)
-    reinterpret_cast<float4*>(job.series + trial * job.series_pitch)[words[k]] = sums[k];
+      for (int k = 0; k < words_per_thread; ++k) {
+        const int word = tile_word + k * cuda::warp_size + lane;
+        if (t * warps + warp < trials && word <= (job.samples - 1) / 4)
+          series[word] = sums[t][k].plus(round == 0 ? float4{} : series[word]);
+      }
+    }
+  }
+}
+
+template <int Channels>
+void launch_packed(const Dedispersion& job, int group_size, cudaStream_t stream) {
+  const unsigned blocks = static_cast<unsigned>(pieces(job.samples, 4 * DelayWindow::tile_words)) *
+                          pieces(job.trials, group_size);
+  cuda::launch(add_packed<Channels>, {blocks, block_size, sizeof(Windows<Channels>)}, stream, job,
+               group_size);
 }
 
 }  // namespace
 
-void add_packed_channels(const Dedispersion& job, cudaStream_t stream) {
-  cuda::launch(add_packed, {static_cast<unsigned>(pieces(job.samples, tile)) * job.trials, block_size},
-               stream, job);
+void add_packed_channels(const Dedispersion& job, const SearchPlan& plan, cudaStream_t stream) {
+  const int group_size = trials_in_window(std::span(plan.dms).subspan(job.first_trial, job.trials),
+                                          std::ranges::max(plan.delays_per_dm));
+  // Two blocks should fit a multiprocessor, so that one adds while the other loads.
+  if (cuda::shared_memory_limit() >= 2 * sizeof(Windows<8>)) {
+    launch_packed<8>(job, group_size, stream);
+  } else {
+    launch_packed<4>(job, group_size, stream);
+  }
 }
 
 }  // namespace reprise::pulsar

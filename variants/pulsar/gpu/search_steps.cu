@@ -130,7 +130,7 @@ void GpuSearchSteps::dedisperse(int first_trial, int count) {
   const Dedispersion job{
       channels_.data(),          channel_pitch_, observation_.channels(), delays_per_dm_.data(),
       dms_.data() + first_trial, count,          plan_.samples,           planes_.data(),
-      plan_.series_pitch()};
+      plan_.series_pitch(),      first_trial};
   if (observation_.bytes.empty()) {
     cuda::launch(add_float_channels,
                  {static_cast<unsigned>(pieces(job.samples, block_size)) * job.trials, block_size}, stream,

@@ -20,6 +20,7 @@ struct Dedispersion {
   int samples;
   float* series;
   std::size_t series_pitch;
+  int first_trial;  ///< The number of the first of these trials in the plan.
 
   /// One sample of one trial's series, by the definition. `T` is the type of the channels' samples.
   template <class T>

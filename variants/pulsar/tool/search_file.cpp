@@ -21,7 +21,7 @@ double one_core_seconds(const PulsarSearch::Input& input) {
 SearchReport search_file(const SearchRequest& request, Outputs& outputs,
                          const std::function<void(const SearchPlan&)>& announce) {
   BackendChoice<PulsarSearch> choice = request.backend;
-  Observation observation = read_observation(request.file);
+  Observation observation = timed_as(Activity::Reading, [&] { return read_observation(request.file); });
   auto plots =
       request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file, outputs));
   try {

@@ -14,6 +14,8 @@ const RegisterWorkload<SubtractionWorkload, Subtraction> alard_workload{{
     .read = SubtractionWorkload::read,
     .write = SubtractionWorkload::write,
     .remove_written = SubtractionWorkload::remove_written,
+    .tuned_read = SubtractionWorkload::tuned_read,
+    .tuned_write = SubtractionWorkload::tuned_write,
     .metrics = SubtractionWorkload::metrics,
     .previews = SubtractionWorkload::previews,
 }};
@@ -30,6 +32,26 @@ Preview cut_out(const char* name, const Image<float>& image, Point centre, doubl
     }
   }
   return preview;
+}
+
+void read_pair(PairOnDisk& input, bool is_serial) {
+  for (const Side side : {Template, Science}) {
+    Image<float>& image = input.exposures[side].image;
+    const FitsReader file(input.files[side]);
+    if (file.width() != image.width || file.height() != image.height) {
+      throw InputError(input.files[side].string() + ": changed while it was in use");
+    }
+    is_serial ? file.read(image.pixels) : file.read_whole(image.pixels);
+    input.decodings[side].apply(image.pixels);
+    if (input.half_turned) std::ranges::reverse(image.pixels);
+  }
+}
+
+void write_difference(const Path& path, const Difference& output, FitsWriter::Pace pace) {
+  FitsWriter file(path);
+  file.add_image(output.difference);
+  file.close(pace);
+  file.commit();
 }
 
 }  // namespace
@@ -109,24 +131,14 @@ Work SubtractionWorkload::work(const Input& input) {
           .stages = {"init", "fill", "check", "convolve", "output"}};
 }
 
-void SubtractionWorkload::read(Input& input) {
-  for (const Side side : {Template, Science}) {
-    Image<float>& image = input.exposures[side].image;
-    const FitsReader file(input.files[side]);
-    if (file.width() != image.width || file.height() != image.height) {
-      throw InputError(input.files[side].string() + ": changed while it was in use");
-    }
-    file.read(image.pixels);
-    input.decodings[side].apply(image.pixels);
-    if (input.half_turned) std::ranges::reverse(image.pixels);
-  }
-}
+void SubtractionWorkload::read(Input& input) { read_pair(input, /*is_serial=*/true); }
+void SubtractionWorkload::tuned_read(Input& input) { read_pair(input, /*is_serial=*/false); }
 
 void SubtractionWorkload::write(const Input& input, const Output& output) {
-  FitsWriter file(input.out);
-  file.add_image(output.difference);
-  file.close();
-  file.commit();
+  write_difference(input.out, output, FitsWriter::Pace::Serial);
+}
+void SubtractionWorkload::tuned_write(const Input& input, const Output& output) {
+  write_difference(input.out, output, FitsWriter::Pace::Quick);
 }
 
 // Replacing a file would make ext4 flush it to disk, which a first write does not pay for.

@@ -29,6 +29,8 @@ struct SubtractionWorkload : Subtraction {
   static Work work(const Input& input);
   static void read(Input& input);
   static void write(const Input& input, const Output& output);
+  static void tuned_read(Input& input);
+  static void tuned_write(const Input& input, const Output& output);
   static void remove_written(const Input& input);
   static Metrics metrics(const Input& input, const Output& output);
   static std::vector<Preview> previews(const Input& input, const Output& output);

@@ -171,12 +171,13 @@ class RegionSubtractor {
 }  // namespace
 
 SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) {
-  claim_products(request, outputs);
+  timed_as(Activity::Writing, [&] { claim_products(request, outputs); });
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
-  LoadedPair loaded = load_pair(request.exposures, options);
+  LoadedPair loaded = timed_as(Activity::Reading, [&] { return load_pair(request.exposures, options); });
   RegionSubtractor subtractor(request, loaded);
   const Difference output = subtractor.subtract();
+  const ActivityScope activity(Activity::Writing);
   write_products(request, header_for_outputs(request, loaded, output.summary), output, subtractor.report);
   return subtractor.report;
 }

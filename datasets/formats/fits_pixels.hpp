@@ -1,0 +1,21 @@
+// Whole images at the speed of memory. CFITSIO moves pixels through small buffers on one thread, which takes
+// several times as long as subtracting them. It still reads and writes every header.
+#pragma once
+
+#include <span>
+
+#include "datasets/formats/fits_handle.hpp"
+
+namespace reprise {
+
+/// Reads the current image, which is in the file `path`, if it is plain floats or 16-bit integers. The values
+/// are those that CFITSIO gives. Returns false, and does nothing, for any other image.
+bool read_plain_pixels(const FitsHandle& file, const Path& path, std::span<float> pixels);
+
+/// Closes `file`, which is at `path`, and writes the pixels of its last image, which must be plain floats.
+void close_with_plain_pixels(FitsHandle& file, const Path& path, std::span<const float> pixels);
+
+/// Whether CFITSIO reads the file from the disk as it goes. It unpacks a gzipped one into memory instead.
+bool is_read_in_place(const FitsHandle& file);
+
+}  // namespace reprise

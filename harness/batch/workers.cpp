@@ -1,0 +1,100 @@
+#include "harness/batch/workers.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "support/memory_budget.hpp"
+#include "support/page_cache.hpp"
+
+namespace reprise {
+namespace {
+
+class Workers {
+ public:
+  Workers(const Crew& crew, const std::function<BatchJob()>& next)
+      : crew_(crew), next_(next), budget_(crew.memory_bytes) {}
+
+  void work(int worker) noexcept {
+    take_activity_times();
+    try {
+      while (do_one_job(worker)) {
+      }
+    } catch (...) {
+      is_over_ = true;
+      const std::scoped_lock lock(reporting_);
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  [[nodiscard]] ActivityTimes outcome() const {
+    if (failure_) std::rethrow_exception(failure_);
+    return times_;
+  }
+
+ private:
+  bool do_one_job(int worker) {
+    const auto [job, number] = take_job();
+    if (!job) return false;
+    const std::size_t unfinished = crew_.jobs.value_or(number + 1) - finished_;
+    const auto at_once = static_cast<int>(std::clamp<std::size_t>(unfinished, 1, crew_.workers));
+    omp_set_num_threads(std::max(crew_.threads / at_once, 1));
+    JobReport report = [&] {
+      const MemoryBudget::Share share(budget_);
+      return job(worker);
+    }();
+    ++finished_;
+    report_in_turn(number, std::move(report));
+    return true;
+  }
+
+  std::pair<BatchJob, std::size_t> take_job() {
+    const ActivityScope activity(Activity::AwaitingJob);
+    const std::scoped_lock lock(taking_);
+    BatchJob job = is_over_ ? BatchJob() : next_();
+    if (!job) is_over_ = true;
+    return {std::move(job), taken_++};
+  }
+
+  void report_in_turn(std::size_t number, JobReport report) {
+    const std::scoped_lock lock(reporting_);
+    std::ranges::transform(times_, take_activity_times(), times_.begin(), std::plus());
+    waiting_.emplace(number, std::move(report));
+    while (waiting_.contains(reported_)) waiting_.extract(reported_++).mapped()();
+  }
+
+  const Crew& crew_;
+  const std::function<BatchJob()>& next_;
+  MemoryBudget budget_;
+  std::atomic<bool> is_over_ = false;
+  std::atomic<std::size_t> finished_ = 0;
+
+  std::mutex taking_;
+  std::size_t taken_ = 0;
+
+  std::mutex reporting_;
+  std::size_t reported_ = 0;
+  std::map<std::size_t, JobReport> waiting_;
+  ActivityTimes times_{};
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+// The workers are an OpenMP team. Under OMP_PROC_BIND, threads of any other kind would all inherit the one
+// core to which the main thread is bound.
+ActivityTimes run_jobs(const Crew& crew, const std::function<BatchJob()>& next) {
+  const PageCache cache;
+  Workers workers(crew, next);
+  const int levels = omp_get_max_active_levels();
+  omp_set_max_active_levels(crew.workers > 1 ? 2 : 1);
+#pragma omp parallel num_threads(crew.workers)
+  workers.work(omp_get_thread_num());
+  omp_set_max_active_levels(levels);
+  return workers.outcome();
+}
+
+}  // namespace reprise

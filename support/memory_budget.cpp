@@ -1,0 +1,40 @@
+#include "support/memory_budget.hpp"
+
+#include "support/activity.hpp"
+
+namespace reprise {
+namespace {
+
+thread_local MemoryBudget::Share* own_share = nullptr;
+
+}  // namespace
+
+MemoryBudget::Share::Share(MemoryBudget& budget) : budget_(budget) {
+  const std::scoped_lock lock(budget_.mutex_);
+  budget_.shares_.push_back(this);
+  own_share = this;
+}
+
+MemoryBudget::Share::~Share() {
+  const std::scoped_lock lock(budget_.mutex_);
+  own_share = nullptr;
+  for (const auto& [purpose, bytes] : bytes_by_purpose_) budget_.held_ -= bytes;
+  budget_.shares_.remove(this);
+  budget_.freed_.notify_all();
+}
+
+void MemoryBudget::reserve(double bytes, const std::string& purpose) {
+  if (own_share == nullptr) return;
+  MemoryBudget& budget = own_share->budget_;
+  double& reserved = own_share->bytes_by_purpose_[purpose];
+  if (bytes <= reserved) return;
+  const ActivityScope activity(Activity::AwaitingMemory);
+  std::unique_lock lock(budget.mutex_);
+  budget.freed_.wait(lock, [&] {
+    return budget.shares_.front() == own_share || budget.held_ + bytes - reserved <= budget.bytes_;
+  });
+  budget.held_ += bytes - reserved;
+  reserved = bytes;
+}
+
+}  // namespace reprise
