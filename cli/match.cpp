@@ -9,7 +9,6 @@
 #include "variants/pcasift/tool/drawing.hpp"
 #include "variants/pcasift/tool/homography.hpp"
 #include "variants/pcasift/tool/key_file.hpp"
-#include "variants/pcasift/tool/matching.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -59,11 +58,12 @@ class MatchImages : public Command {
     for (Picture& side : sides_) {
       if (side.is_image()) side.features = extractor.extract({&side.photograph, 1}, 2).features;
     }
+    const std::vector<Match> matches = extractor.match(sides_[0].features, sides_[1].features, ratio_);
     for (const std::string& note : extractor.notes) say("note: " + note);
 
     Json rows = Json::array();
     std::vector<Link> links;
-    for (const Match& match : match_features(sides_[0].features, sides_[1].features, ratio_)) {
+    for (const Match& match : matches) {
       links.push_back({sides_[0].features[match.first].keypoint, sides_[1].features[match.second].keypoint});
       Link& link = links.back();
       link.wrong = homography_ && !(homography_->miss(link.first, link.second) <= tolerance_);

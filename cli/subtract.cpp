@@ -169,8 +169,6 @@ class Subtract : public Command {
         if (job) plan.jobs.push_back(std::move(*job));
       } catch (const InputError& error) {
         plan.failures.emplace_back(error.what());
-        // So many mean that the file is no such list.
-        if (plan.jobs.empty() && plan.failures.size() > 100) break;
       }
     }
     if (plan.jobs.empty())

@@ -35,7 +35,8 @@ add_executable(reprise-tests
   extending/extending_test.cpp libraries/library_test.cpp
   batch/commands_test.cpp batch/workers_test.cpp
   minkowski/curve_test.cpp minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
-  pcasift/command_test.cpp pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
+  pcasift/command_test.cpp pcasift/matching_test.cpp
+  pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
   peers/hotpants_test.cpp peers/morpholibj_test.cpp peers/opencv_test.cpp peers/presto_test.cpp
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
     pulsar/cleaning_stage_test.cpp

@@ -76,6 +76,18 @@ class BackendChoice {
     }
   }
 
+  /// For the next job of the same command. It keeps to the processor that the user named, and takes a GPU
+  /// that has been started already.
+  template <EngineJob Next>
+  [[nodiscard]] BackendChoice<Next> for_next_job() const {
+    if (is_named_)
+      return BackendChoice<Next>(
+          tuned_backend<Next>(backend_.gpu ? Processor::gpu(*backend_.gpu) : Processor::cpu()));
+    BackendChoice<Next> next(gpu_);
+    if (backend_.gpu) next.prefer_gpu();
+    return next;
+  }
+
   [[nodiscard]] const std::string& name() const { return backend_.name; }
 
  private:

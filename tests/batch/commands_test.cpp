@@ -211,7 +211,7 @@ TEST_F(Batches, ReadAListOfPairsAsPeopleSaveIt) {
   write_text_file(file("list"), "f0.fits[0] template.fits\nf0.fits\nf0.fits template.fits other.fits\n");
   EXPECT_THAT(reprise("subtract --pairs list --out d").err, HasSubstr("list: line 2: 'f0.fits' is not"));
   EXPECT_TRUE(same_pixels("d/f0.0.fits", "d/other.fits"));
-  expect_refusal(reprise("subtract --pairs f0.fits --out d"), "f0.fits: line ");
+  expect_refusal(reprise("subtract --pairs f0.fits --out d"), "f0.fits: not plain text");
 }
 
 }  // namespace

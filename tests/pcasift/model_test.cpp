@@ -1,10 +1,15 @@
 #include "tests/pcasift/helpers.hpp"
 #include "variants/pcasift/cpu/plain.hpp"
+#include "variants/pcasift/model/matching.hpp"
 #include "variants/pcasift/model/orientation.hpp"
-#include "variants/pcasift/tool/matching.hpp"
 
 namespace reprise::test {
 namespace {
+
+std::vector<pcasift::Match> match_features(std::span<const pcasift::Feature> first,
+                                           std::span<const pcasift::Feature> second, double ratio) {
+  return solve<pcasift::Matching>("cpu-tuned", pcasift::Matching::of(first, second)).matches(ratio);
+}
 
 Features features_of(const Image<float>& image) {
   return solve<PcaSift>("serial", batch_of({image})).features;

@@ -12,20 +12,22 @@ set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overleng
 
 reprise_add_field(pcasift
   LIBRARY
-    ${embedded} model/job.cpp model/projection.cpp model/scale_space.cpp
-    cpu/fast_descriptors.cpp cpu/fast_keypoints.cpp cpu/fast_pyramid.cpp
+    ${embedded} model/job.cpp model/matching.cpp model/projection.cpp model/scale_space.cpp
+    cpu/fast_descriptors.cpp cpu/fast_keypoints.cpp cpu/fast_matching.cpp cpu/fast_pyramid.cpp
     engine/cpu_steps.cpp engine/pipeline.cpp library/feature_finder.cpp
   LIBRARY_CUDA
-    gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_pyramid.cu gpu/keypoint_list.cu engine/gpu_steps.cu
+    gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_matching.cu gpu/fast_pyramid.cu gpu/keypoint_list.cu
+    engine/gpu_steps.cu
   TOOL
     cpu/plain.cpp
     tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp tool/key_file.cpp
-    tool/matching.cpp tool/training.cpp
+    tool/training.cpp
   WORKLOADS
     sift/blobs.cpp sift/checks.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp
     difference/variants.cpp difference/workload.cpp
     gradient/variants.cpp gradient/workload.cpp
     launch/variants.cpp launch/workload.cpp
+    matching/variants.cpp matching/workload.cpp
   WORKLOADS_CUDA
     published/blas.cpp published/paper_extrema.cu published/paper_patches.cu published/paper_pyramid.cu
     sift/hybrid.cpp sift/paper_steps.cpp
@@ -34,15 +36,15 @@ reprise_add_field(pcasift
     launch/cuda.cu
 )
 target_link_libraries(reprise_pcasift PRIVATE reprise_simd)
-target_link_libraries(reprise_pcasift_tool PRIVATE reprise_simd $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(reprise_pcasift_tool PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
-reprise_unity(reprise_pcasift engine model/job.cpp model/projection.cpp model/scale_space.cpp engine/pipeline.cpp
+reprise_unity(reprise_pcasift engine model/job.cpp model/matching.cpp model/projection.cpp model/scale_space.cpp engine/pipeline.cpp
   library/feature_finder.cpp)
 reprise_unity(reprise_pcasift_tool tool tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp
   tool/key_file.cpp)
 reprise_unity(reprise_pcasift_workloads workloads published/blas.cpp sift/blobs.cpp sift/checks.cpp sift/hybrid.cpp
   sift/paper_steps.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp difference/workload.cpp gradient/workload.cpp
-  launch/workload.cpp)
+  launch/workload.cpp matching/variants.cpp matching/workload.cpp)
 reprise_unity(reprise_pcasift_workloads published published/paper_extrema.cu published/paper_patches.cu
   published/paper_pyramid.cu)
 reprise_unity(reprise_pcasift_workloads listings difference/cuda_naive.cu difference/cuda_shared.cu

@@ -49,7 +49,7 @@ WorkloadInfo MinkowskiCurve::info() {
       .low = 2,
       .high = 4096};
   std::ranges::find(info.parameters, "type", &ParameterSpec::name)->default_value = "u8";
-  info.sizes = {{"quick", {cube(32)}}, {"paper", {cube(256)}}, {"large", {cube(1024)}}};
+  info.sizes = {{"quick", {cube(32)}}, {"paper", {cube(128)}}, {"large", {cube(256)}}};
   info.inputs = {{"volume", "a file or folder that `reprise minkowski` reads"}};
   return info;
 }

@@ -33,4 +33,15 @@ PcaSift::Output Extractor::extract(std::span<const Photograph> photographs, doub
   return output;
 }
 
+std::vector<Match> Extractor::match(std::span<const Feature> first, std::span<const Feature> second,
+                                    double ratio) {
+  constexpr double one_core_s_per_pair = 1.5e-9;
+  const Matching::Input input = Matching::of(first, second);
+  BackendChoice<Matching> choice = backend_.for_next_job<Matching>();
+  choice.choose(one_core_s_per_pair * static_cast<double>(first.size() * second.size()), /*gpu_start_s=*/0.5);
+  return choice.run(notes, [&](const Backend<Matching>& backend) {
+    return Engine<Matching>(input, backend).run().matches(ratio);
+  });
+}
+
 }  // namespace reprise::pcasift

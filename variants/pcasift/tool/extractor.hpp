@@ -4,6 +4,7 @@
 #include "datasets/formats/photograph.hpp"
 #include "harness/device/backend_choice.hpp"
 #include "variants/pcasift/model/job.hpp"
+#include "variants/pcasift/model/matching.hpp"
 
 namespace reprise::pcasift {
 
@@ -25,6 +26,9 @@ class Extractor {
   /// the whole job will make; the first call uses it to decide whether a GPU is worth starting. Throws
   /// InputError.
   PcaSift::Output extract(std::span<const Photograph> photographs, double batches = 1);
+
+  /// The matches that pass Lowe's test at this ratio.
+  std::vector<Match> match(std::span<const Feature> first, std::span<const Feature> second, double ratio);
 
   /// Several threads may call this at once.
   [[nodiscard]] Photograph read(const Path& path) const {

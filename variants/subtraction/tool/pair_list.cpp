@@ -60,7 +60,12 @@ PairList::PairList(const Path& name)
     : name_(name == "-" ? "standard input" : name.string()),
       is_stream_(name == "-" || std::filesystem::is_other(name)),
       text_(name == "-" ? std::cin : file_) {
-  if (!is_stream_) require_readable(name);
+  if (!is_stream_) {
+    require_readable(name);
+    if (const std::string start = read_start(name, 1 << 16);
+        start.find('\0') != std::string::npos || start.starts_with("SIMPLE  ="))
+      throw InputError(name_ + ": not plain text; save the list as UTF-8");
+  }
   if (name != "-") file_.open(name);
 }
 

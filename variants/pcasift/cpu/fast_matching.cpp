@@ -1,15 +1,13 @@
 // Every pair is tried, a vector of candidates at a time. The leading components hold most of the variance, so
 // most vectors are out of the running after a third of them.
-#include "variants/pcasift/tool/matching.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "support/host_device.hpp"
+#include "variants/pcasift/model/matching.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "variants/pcasift/tool/matching.cpp"
+#define HWY_TARGET_INCLUDE "variants/pcasift/cpu/fast_matching.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -21,19 +19,6 @@ constexpr hn::CappedTag<float, 16> floats;
 constexpr int lanes = hn::MaxLanes(floats);
 constexpr int block = 16;  // Candidates whose components are interleaved.
 constexpr float infinity = std::numeric_limits<float>::infinity();
-
-// Squared distances.
-struct Nearest {
-  float best = infinity;
-  float next = infinity;
-  int place = 0;
-
-  void consider(float distance, int candidate) {
-    next = std::min(next, std::max(best, distance));
-    if (distance < best) place = candidate;
-    best = std::min(best, distance);
-  }
-};
 
 void search(const Descriptor& query, const float* candidates, int first, int end, Nearest& nearest) {
   constexpr int stride = 12;
@@ -58,37 +43,26 @@ void search(const Descriptor& query, const float* candidates, int first, int end
   }
 }
 
-HostArray<float> interleave(std::span<const Feature> features) {
-  HostArray<float> values(round_up<std::size_t>(features.size(), block) * descriptor_length, infinity);
-  for (std::size_t k = 0; k < features.size(); ++k) {
-    for (int d = 0; d < descriptor_length; ++d)
-      values[(k / block * descriptor_length + d) * block + k % block] = features[k].descriptor[d];
-  }
-  return values;
-}
-
-std::vector<Match> match_all(std::span<const Feature> first, std::span<const Feature> second, double ratio) {
+void search_all(const Matching::Input& input, HostArray<float>& candidates, HostArray<Nearest>& nearest) {
+  candidates.resize(round_up<std::size_t>(input.candidates.size(), block) * descriptor_length);
   constexpr int queries_at_once = 64;
   constexpr int candidates_in_cache = 512;
-  const HostArray<float> candidates = interleave(second);
-  const int queries = static_cast<int>(first.size());
-  const int count = static_cast<int>(second.size());
-  std::vector<Nearest> nearest(queries);
+  const int queries = static_cast<int>(input.queries.size());
+  const int count = static_cast<int>(input.candidates.size());
+  for (std::size_t k = 0; k < candidates.size() / descriptor_length; ++k) {
+    for (int d = 0; d < descriptor_length; ++d)
+      candidates[(k / block * descriptor_length + d) * block + k % block] =
+          k < input.candidates.size() ? input.candidates[k][d] : infinity;
+  }
+  std::ranges::fill(nearest, Nearest{});
 #pragma omp parallel for schedule(dynamic)
   for (int start = 0; start < queries; start += queries_at_once) {
     for (int from = 0; from < count; from += candidates_in_cache) {
       for (int k = start; k < std::min(start + queries_at_once, queries); ++k)
-        search(first[k].descriptor, candidates.data(), from, std::min(from + candidates_in_cache, count),
+        search(input.queries[k], candidates.data(), from, std::min(from + candidates_in_cache, count),
                nearest[k]);
     }
   }
-  std::vector<Match> matches;
-  for (int k = 0; k < queries; ++k) {
-    const auto [best, next, place] = nearest[k];
-    if (next < infinity && best < ratio * ratio * next)
-      matches.push_back({k, place, std::sqrt(best), std::sqrt(best / next)});
-  }
-  return matches;
 }
 
 }  // namespace reprise::pcasift::HWY_NAMESPACE
@@ -97,11 +71,26 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace reprise::pcasift {
 
-HWY_EXPORT(match_all);
+namespace {
 
-std::vector<Match> match_features(std::span<const Feature> first, std::span<const Feature> second,
-                                  double ratio) {
-  return HWY_DYNAMIC_DISPATCH(match_all)(first, second, ratio);
+HWY_EXPORT(search_all);
+
+class CpuMatchingSteps final : public MatchingSteps {
+ public:
+  CpuMatchingSteps(const Matching::Input& input, Matching::Output& output) : input_(input), output_(output) {}
+
+  void search() override { HWY_DYNAMIC_DISPATCH(search_all)(input_, interleaved_, output_.nearest); }
+
+ private:
+  const Matching::Input& input_;
+  Matching::Output& output_;
+  HostArray<float> interleaved_;
+};
+
+}  // namespace
+
+std::unique_ptr<MatchingSteps> Matching::cpu_steps(const Input& input, Output& output) {
+  return std::make_unique<CpuMatchingSteps>(input, output);
 }
 
 }  // namespace reprise::pcasift

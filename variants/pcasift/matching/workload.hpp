@@ -1,0 +1,23 @@
+// The matching of two lists of descriptors, as a workload.
+#pragma once
+
+#include "harness/digest.hpp"
+#include "harness/variant.hpp"
+#include "harness/workload_info.hpp"
+#include "variants/pcasift/model/matching.hpp"
+
+namespace reprise::pcasift {
+
+struct MatchingWorkload : Matching {
+  static WorkloadInfo info();
+  static Input load(const InputRequest& request);
+  static std::vector<Path> generate(const InputRequest& request);
+  static void digest(const Input& input, Digest& digest) { digest.add(input.queries).add(input.candidates); }
+  static void alter(Input& input);
+  static Work work(const Input& input);
+  static Checks check(const Input& input, const Output& reference, const Output& output);
+  static Checks check_alone(const Input& input, const Output& output);
+  static Metrics metrics(const Input& input, const Output& output);
+};
+
+}  // namespace reprise::pcasift
