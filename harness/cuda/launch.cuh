@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "harness/cuda/stream.hpp"
@@ -31,13 +32,14 @@ void grant_shared_memory(Kernel kernel, std::size_t bytes) {
     throw Unavailable("it needs " + std::to_string(bytes >> 10) +
                       " KiB of shared memory for these parameters, more than this GPU has");
   }
-  // The grant holds for the whole process, so it is the most that there is, and no thread can lower
-  // another's.
+  // The grant holds for the whole process, so it is only ever raised, and no thread can lower another's.
+  static std::mutex granting;
+  const std::scoped_lock lock(granting);
   cudaFuncAttributes attributes{};
   REPRISE_CUDA(cudaFuncGetAttributes(&attributes, kernel));
-  if (bytes <= static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) return;
-  REPRISE_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    static_cast<int>(shared_memory_limit() - attributes.sharedSizeBytes)));
+  if (static_cast<int>(bytes) > attributes.maxDynamicSharedSizeBytes)
+    REPRISE_CUDA(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)));
 }
 
 /// Queues a kernel and checks that it started. An empty grid does nothing. Throws Unavailable if this GPU
