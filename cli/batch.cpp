@@ -38,8 +38,7 @@ class BatchRun {
   BatchRun(const BatchPlan& plan, const Shard& shard, bool resumes, Command& command, std::vector<int> gpus)
       : plan_(plan), shard_(shard), outputs_(command.outputs), gpus_(std::move(gpus)) {
     for (std::size_t k = 0; k < plan.jobs.size(); ++k) {
-      for (const Path& input : plan.jobs[k].inputs) outputs_.protect(input);
-      require_own_outputs(plan.jobs[k]);
+      admit(plan.jobs[k]);
       if (shard.has(k)) own_.push_back(&plan.jobs[k]);
     }
     if (plan.folder.empty()) return;
@@ -64,22 +63,26 @@ class BatchRun {
       crew.jobs = pieces(own_.size(), group_);
       crew.workers = static_cast<int>(std::clamp<std::size_t>(*crew.jobs, 1, crew.workers));
     }
-    progress_.emplace(plan_.unit,
-                      plan_.arrivals ? std::nullopt : std::optional(own_.size() + plan_.failures.size()));
-    for (const std::string& failure : plan_.failures) report_unplanned(failure);
+    const auto failures = std::span(plan_.failures).first(shard_.has(0) ? plan_.failures.size() : 0);
+    if (!plan_.arrivals) progress_.total = own_.size() + failures.size();
+    for (const std::string& failure : failures) report_unplanned(failure);
     const ActivityTimes times =
         run_jobs(crew, [&] { return plan_.arrivals ? next_arrival() : next_group(); });
-    if (plan_.jobs.size() != 1 || progress_->kept > 0) progress_->conclude(times, crew.workers);
-    return progress_->failed == 0 ? exit_ok : exit_bad_input;
+    if (plan_.jobs.size() != 1 || (journal_ && progress_.failed == 0))
+      progress_.conclude(times, crew.workers);
+    return progress_.failed == 0 ? exit_ok : exit_bad_input;
   }
 
  private:
-  void require_own_outputs(const JobFiles& job) {
+  // A job that arrives again is a new try, as when its frame was still being copied the first time.
+  void admit(const JobFiles& job) {
+    for (const Path& input : job.inputs) outputs_.protect(input);
     for (const Path& output : job.outputs) {
-      const auto [earlier, is_new] = sources_.emplace(output.lexically_normal(), job.inputs.front());
-      if (!is_new)
-        throw InputError(fmt::format("{} and {} would both be written to {}", earlier->second,
-                                     job.inputs.front().string(), output.string()));
+      const auto [earlier, is_new] = sources_.emplace(output.lexically_normal(), job.inputs);
+      if (!is_new && !(plan_.arrivals && earlier->second == job.inputs))
+        throw InputError(fmt::format("{} and {} would both be written to {}",
+                                     earlier->second.front().string(), job.inputs.front().string(),
+                                     output.string()));
     }
   }
 
@@ -95,7 +98,7 @@ class BatchRun {
       try {
         std::optional<JobFiles> job = plan_.arrivals();
         if (!job) return {};
-        require_own_outputs(*job);
+        admit(*job);
         if (is_own) return job_for({std::move(*job)});
       } catch (const InputError& error) {
         if (!is_own) continue;
@@ -164,8 +167,8 @@ class BatchRun {
       if (said_.insert(message).second) say_over_bar(message);
     }
     if (!outcome.failure.empty()) say_over_bar("reprise: " + outcome.failure);
-    ++(outcome.was_kept ? progress_->kept : (outcome.failure.empty() ? progress_->done : progress_->failed));
-    progress_->show();
+    ++(outcome.was_kept ? progress_.kept : (outcome.failure.empty() ? progress_.done : progress_.failed));
+    progress_.show();
   }
 
   const BatchPlan& plan_;
@@ -173,9 +176,9 @@ class BatchRun {
   Outputs& outputs_;
   std::vector<int> gpus_;
   std::vector<const JobFiles*> own_;
-  std::map<std::string, std::string> sources_;  // By output.
+  std::map<std::string, std::vector<Path>> sources_;  // The inputs of each output.
   std::optional<Journal> journal_;
-  std::optional<BatchProgress> progress_;
+  BatchProgress progress_{plan_.unit};
   std::set<std::string> said_;
   std::size_t group_ = 1;
   std::size_t next_ = 0;

@@ -17,10 +17,10 @@ std::string describe_limit(const ActivityTimes& times) {
   constexpr std::array names{"computing on the CPU", "the GPU and its link",
                              "reading and decoding", "writing",
                              "waiting for memory",   "waiting for input"};
-  const double total = std::reduce(times.begin(), times.end());
+  const double all_s = std::reduce(times.begin(), times.end());
   std::vector<std::pair<double, const char*>> shares;
   for (std::size_t k = 0; k < times.size(); ++k) {
-    if (times[k] > 0.02 * total) shares.emplace_back(100 * times[k] / total, names[k]);
+    if (times[k] > 0.02 * all_s) shares.emplace_back(100 * times[k] / all_s, names[k]);
   }
   std::ranges::sort(shares, std::greater{});
   std::string text =
@@ -36,13 +36,13 @@ std::string describe_limit(const ActivityTimes& times) {
 void BatchProgress::show() {
   const double seconds = watch_.seconds();
   const std::size_t passed = done + kept + failed;
-  if (done == 0 || passed == total_ || (!on_terminal() && seconds < logged_s_ + 10)) return;
+  if (done == 0 || passed == total || (!on_terminal() && seconds < logged_s_ + 10)) return;
   logged_s_ = seconds;
   const double rate = static_cast<double>(done) / seconds;
-  if (total_) {
-    draw_bar(static_cast<double>(passed) / static_cast<double>(*total_),
-             fmt::format("{} of {}, {} a second, about {} left", passed, *total_, format_figure(rate),
-                         rounded_time(static_cast<double>(*total_ - passed) / rate)));
+  if (total) {
+    draw_bar(static_cast<double>(passed) / static_cast<double>(*total),
+             fmt::format("{} of {}, {} a second, about {} left", passed, *total, format_figure(rate),
+                         rounded_time(static_cast<double>(*total - passed) / rate)));
   } else {
     draw_bar(1, fmt::format("{} so far, {} a second", passed, format_figure(rate)));
   }

@@ -11,20 +11,20 @@ namespace reprise::cli {
 
 class BatchProgress {
  public:
-  BatchProgress(std::string unit, std::optional<std::size_t> total) : unit_(std::move(unit)), total_(total) {}
+  explicit BatchProgress(std::string unit) : unit_(std::move(unit)) {}
 
   /// Draws the bar on a terminal. In a log, it writes a line every ten seconds at most.
   void show();
   /// Gives the counts and the rate, and says which step was the limit.
   void conclude(const ActivityTimes& times, int workers) const;
 
+  std::optional<std::size_t> total;
   std::size_t done = 0;
   std::size_t kept = 0;
   std::size_t failed = 0;
 
  private:
   std::string unit_;
-  std::optional<std::size_t> total_;
   Stopwatch watch_;
   double logged_s_ = 0;
 };

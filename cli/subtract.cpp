@@ -107,7 +107,8 @@ class Subtract : public Command {
     complete_request();
     BatchPlan plan{.unit = "frame", .folder = out_};
     std::optional<PairList> list;
-    if (!pairs_.empty()) plan_pairs(list.emplace(pairs_), plan);
+    if (!pairs_.empty())
+      plan_pairs(list.emplace(pairs_, [](const std::string& note) { say("note: " + note); }), plan);
     for (const std::string& frame : images_) plan.jobs.push_back(files_of({frame, template_, ""}));
     for (const std::string& folder : output_folders()) make_folder(folder);
     plan.work = [&](std::span<const JobFiles> jobs, const BatchPlace& place, Outputs& own_outputs) {

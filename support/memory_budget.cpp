@@ -1,5 +1,8 @@
 #include "support/memory_budget.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "support/activity.hpp"
 
 namespace reprise {
@@ -9,7 +12,8 @@ thread_local MemoryBudget::Share* own_share = nullptr;
 
 }  // namespace
 
-MemoryBudget::Share::Share(MemoryBudget& budget) : budget_(budget) {
+MemoryBudget::Share::Share(MemoryBudget& budget, std::function<void(int)> on_crowded)
+    : budget_(budget), on_crowded_(std::move(on_crowded)) {
   const std::scoped_lock lock(budget_.mutex_);
   budget_.shares_.push_back(this);
   own_share = this;
@@ -30,11 +34,16 @@ void MemoryBudget::reserve(double bytes, const std::string& purpose) {
   if (bytes <= reserved) return;
   const ActivityScope activity(Activity::AwaitingMemory);
   std::unique_lock lock(budget.mutex_);
+  ++budget.waiting_;
   budget.freed_.wait(lock, [&] {
     return budget.shares_.front() == own_share || budget.held_ + bytes - reserved <= budget.bytes_;
   });
+  --budget.waiting_;
   budget.held_ += bytes - reserved;
   reserved = bytes;
+  if (const auto on_crowded = std::exchange(own_share->on_crowded_, nullptr);
+      on_crowded && budget.waiting_ > 0)
+    on_crowded(std::max(static_cast<int>(budget.bytes_ / bytes), 1));
 }
 
 }  // namespace reprise

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <map>
 #include <mutex>
@@ -17,7 +18,9 @@ class MemoryBudget {
   /// waits until the budget has room. The oldest job never waits, so every job ends.
   class Share {
    public:
-    explicit Share(MemoryBudget& budget);
+    /// If memory is what limits the jobs, `on_crowded` is called at the first request, once that is granted.
+    /// It is told how many such jobs the budget holds.
+    Share(MemoryBudget& budget, std::function<void(int at_once)> on_crowded);
     Share(const Share&) = delete;
     Share& operator=(const Share&) = delete;
     ~Share();
@@ -26,6 +29,7 @@ class MemoryBudget {
     friend class MemoryBudget;
 
     MemoryBudget& budget_;
+    std::function<void(int)> on_crowded_;
     std::map<std::string, double> bytes_by_purpose_;
   };
 
@@ -36,6 +40,7 @@ class MemoryBudget {
  private:
   double bytes_;
   double held_ = 0;
+  int waiting_ = 0;
   std::list<const Share*> shares_;  // The oldest first.
   std::mutex mutex_;
   std::condition_variable freed_;

@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <mutex>
+
 #include "reprise/errors.hpp"
 #include "support/staged_file.hpp"
 
 namespace reprise {
 namespace {
+
+// A batch may learn of an input while its jobs are claiming their outputs.
+std::mutex inputs_mutex;
 
 // It is equal for all names of one file, whether that file exists yet or not.
 std::string identity_of(const Path& path) {
@@ -17,7 +22,11 @@ std::string identity_of(const Path& path) {
 
 }  // namespace
 
-void Outputs::protect(const Path& input) { inputs_.insert(identity_of(split_file_part(input).file)); }
+void Outputs::protect(const Path& input) {
+  std::string identity = identity_of(split_file_part(input).file);
+  const std::scoped_lock lock(inputs_mutex);
+  inputs_.insert(std::move(identity));
+}
 
 Outputs Outputs::for_one_job() const {
   Outputs own;
@@ -27,7 +36,8 @@ Outputs Outputs::for_one_job() const {
 }
 
 bool Outputs::is_input(const std::string& identity) const {
-  return inputs_.contains(identity) || (batch_ != nullptr && batch_->is_input(identity));
+  const std::scoped_lock lock(inputs_mutex);
+  return inputs_.contains(identity) || (batch_ != nullptr && batch_->inputs_.contains(identity));
 }
 
 void Outputs::claim(const Path& path, const std::string& kind,

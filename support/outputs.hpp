@@ -21,7 +21,7 @@ class Outputs {
   void claim(const Path& path, const std::string& kind, const std::function<bool(const Path&)>& is_ours);
 
   /// For one job of a batch, which may claim its outputs while other jobs claim theirs. It shares this one's
-  /// inputs, so this one must outlive it and get no more of them.
+  /// inputs, so this one must outlive it.
   [[nodiscard]] Outputs for_one_job() const;
 
   /// Where the command prints its other text: standard output, unless an output has claimed that.

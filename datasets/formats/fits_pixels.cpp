@@ -38,7 +38,7 @@ int for_each_piece(std::size_t pixels, Action action) {
   std::atomic<int> cause = 0;
 #pragma omp parallel if (pixels > 4 * piece_pixels)
   {
-    std::vector<Stored> buffer(std::min(piece_pixels, pixels));
+    std::array<Stored, piece_pixels> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma omp for schedule(static)
     for (std::size_t first = 0; first < pixels; first += piece_pixels) {
       if (const int own =

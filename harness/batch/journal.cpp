@@ -11,14 +11,17 @@ namespace {
 
 constexpr const char* journal_name = ".reprise.done";
 
-// The folder is left out of each name, so that a batch can be resumed from another working folder.
-std::string state_of(const std::vector<Path>& names) {
+// An input is known by its whole path, as an archive may give files of one name the same size and time.
+std::string state_of(const std::vector<Path>& names, bool with_folders) {
   std::string state;
   for (const Path& name : names) {
-    const Path file = split_file_part(name).file;
+    const auto [file, part] = split_file_part(name);
     std::error_code missing;
-    state += fmt::format("{}/{}/{}/", name.filename().string(), std::filesystem::file_size(file, missing),
-                         std::filesystem::last_write_time(file, missing).time_since_epoch().count());
+    state +=
+        fmt::format("{}[{}] {} {}\n",
+                    (with_folders ? std::filesystem::canonical(file, missing) : file.filename()).string(),
+                    part, std::filesystem::file_size(file, missing),
+                    std::filesystem::last_write_time(file, missing).time_since_epoch().count());
   }
   return state;
 }
@@ -36,10 +39,12 @@ void Journal::load() {
   }
 }
 
-std::string Journal::state_of_inputs(const JobFiles& files) { return state_of(files.inputs); }
+std::string Journal::state_of_inputs(const JobFiles& files) {
+  return state_of(files.inputs, /*with_folders=*/true);
+}
 
 std::string Journal::fingerprint(const JobFiles& files, const std::string& inputs) const {
-  return Digest().add(settings_).add(inputs).add(state_of(files.outputs)).hex();
+  return Digest().add(settings_).add(inputs).add(state_of(files.outputs, /*with_folders=*/false)).hex();
 }
 
 bool Journal::has_done(const JobFiles& files, const std::string& inputs) const {

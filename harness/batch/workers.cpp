@@ -1,6 +1,8 @@
 #include "harness/batch/workers.hpp"
 
+#include <malloc.h>
 #include <omp.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -40,10 +42,13 @@ class Workers {
     const auto [job, number] = take_job();
     if (!job) return false;
     const std::size_t unfinished = crew_.jobs.value_or(number + 1) - finished_;
-    const auto at_once = static_cast<int>(std::clamp<std::size_t>(unfinished, 1, crew_.workers));
-    omp_set_num_threads(std::max(crew_.threads / at_once, 1));
+    const auto take_threads = [&](std::size_t at_once) {
+      omp_set_num_threads(std::max<int>(
+          crew_.threads / std::clamp<std::size_t>(std::min(at_once, unfinished), 1, crew_.workers), 1));
+    };
+    take_threads(unfinished);
     JobReport report = [&] {
-      const MemoryBudget::Share share(budget_);
+      const MemoryBudget::Share share(budget_, take_threads);
       return job(worker);
     }();
     ++finished_;
@@ -87,6 +92,9 @@ class Workers {
 // The workers are an OpenMP team. Under OMP_PROC_BIND, threads of any other kind would all inherit the one
 // core to which the main thread is bound.
 ActivityTimes run_jobs(const Crew& crew, const std::function<BatchJob()>& next) {
+  // glibc would reserve 64 MiB of addresses for each thread's heap, which counts against `ulimit -v`.
+  if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, 1);
   const PageCache cache;
   Workers workers(crew, next);
   const int levels = omp_get_max_active_levels();

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include <algorithm>
 #include <cmath>
 
@@ -28,10 +30,28 @@ std::string shown_by(const Measure& measure, const std::optional<Estimate>& meas
                      measured ? measured_text(*measured, measure.unit) : "too uncertain to give");
 }
 
+// The verdict on each reading of an ambiguous claim. It is empty if they are all the same.
+std::string unlike_readings(const Claim& claim, const Judgement& judgement) {
+  std::vector<std::string> readings;
+  std::set<Verdict> verdicts;
+  for (std::size_t k = 0; k < judgement.sweeps.size(); ++k) {
+    for (std::size_t n = 0; claim.sweeps[k].ambiguous && n < judgement.sweeps[k].size(); ++n) {
+      const Verdict verdict = judgement.sweeps[k][n].verdict;
+      verdicts.insert(verdict);
+      readings.push_back(fmt::format("'{}' ({})", to_string(verdict), claim.sweeps[k].points[n].label));
+    }
+  }
+  return verdicts.size() > 1 ? fmt::to_string(fmt::join(readings, " or ")) : "";
+}
+
 std::string why_inconclusive(const Claim& claim, const Judgement& judgement) {
   const std::optional<Estimate>& measured = judgement.reading.measured;
   if (!measured) return "The measure divides by a figure that may be 0.";
   if (!measured->bounded) return "One sample gives no interval.";
+  if (const std::string readings = unlike_readings(claim, judgement); !readings.empty())
+    return "The paper can be read in more than one way, and the interval spans them all. The verdict would "
+           "be " +
+           readings + '.';
   if (judgement.depends_on_the_reading)
     return "The paper can be read in more than one way, and the readings have different verdicts.";
   const Verdict at_low = verdict_of(claim.expected, Estimate::exact(measured->low));
@@ -147,9 +167,11 @@ std::vector<std::string> reasons_for(const Claim& claim, const Judgement& judgem
 
 std::string flips_of(const Sweep& sweep, const std::vector<Test>& points) {
   std::vector<std::string> flips;
+  std::vector<std::string> open;
   std::optional<std::size_t> last;
   int settled = 0;
   for (std::size_t k = 0; k < points.size(); ++k) {
+    if (points[k].verdict == Verdict::Inconclusive) open.push_back(sweep.points[k].label);
     if (points[k].verdict == Verdict::NotRun || points[k].verdict == Verdict::Inconclusive) continue;
     ++settled;
     if (last && points[*last].verdict != points[k].verdict)
@@ -159,8 +181,11 @@ std::string flips_of(const Sweep& sweep, const std::vector<Test>& points) {
     last = k;
   }
   if (!last || settled < 2) return "";
-  if (!flips.empty()) return fmt::format("The verdict flips {}.", fmt::join(flips, ", and "));
-  return fmt::format("It is {} at every point that has a verdict.", to_string(points[*last].verdict));
+  const std::string rest =
+      open.empty() ? "" : fmt::format(" It is inconclusive at: {}.", fmt::join(open, "; "));
+  if (!flips.empty()) return fmt::format("The verdict flips {}.{}", fmt::join(flips, ", and "), rest);
+  return fmt::format("It is {} at every point{}.{}", to_string(points[*last].verdict),
+                     open.empty() ? " that was run" : " that is decided", rest);
 }
 
 std::vector<Departure> departures_of(const Claim& claim, const Paper& paper, const PaperOutcome& outcome) {

@@ -63,8 +63,8 @@ class BatchesOnEach : public Batches, public ::testing::WithParamInterface<std::
     if (GetParam() == "cuda-tuned") SKIP_WITHOUT_GPU();
   }
 
-  [[nodiscard]] std::string single() const { return " --variant " + GetParam(); }
-  [[nodiscard]] std::string batch() const { return single() + " --jobs 3 --device 0,0"; }
+  static std::string single() { return " --variant " + GetParam(); }
+  static std::string batch() { return single() + " --jobs 3 --device 0,0"; }
 };
 
 TEST_P(BatchesOnEach, GiveTheDifferencesOfTheSingleCommand) {
@@ -194,14 +194,43 @@ TEST_F(Batches, TakePairsAsTheyComeAndLoseNothingToAKill) {
               ElementsAre("f0.fits kept", "f1.fits done"));
 }
 
+TEST_F(Batches, GuardTheInputsOfAStreamAndTakeAFrameAgain) {
+  write_frames(1);
+  make_folder(file("raw"));
+  std::filesystem::copy(file("f0.fits"), file("raw/f0.fits"));
+  const auto feed = [&](const std::string& lines) {
+    write_text_file(file("list"), lines);
+    return finish(
+        start({"sh", "-c", "exec \"$0\" subtract --pairs - --out raw --overwrite <list", built("reprise")}));
+  };
+  EXPECT_THAT(feed("raw/f0.fits template.fits x.fits\nf0.fits template.fits\n").err,
+              HasSubstr("raw/f0.fits: is an input"));
+  EXPECT_TRUE(same_pixels("f0.fits", "raw/f0.fits"));
+  EXPECT_THAT(feed("f0.fits template.fits y.fits\nf0.fits template.fits y.fits\n").err,
+              HasSubstr("2 of the 2 frames"));
+  for (const char* lines : {"exp1 ref\nexp2 ref\n", "f0.fits,,template.fits\n", "f0.fits,template.fits,30\n"})
+    EXPECT_EQ(feed(lines).status, 2) << lines;
+}
+
+TEST_F(Batches, ResumeTellsApartTemplatesOfOneNameSizeAndTime) {
+  write_frames(2);
+  for (const std::string version : {"f0", "f1"}) {
+    make_folder(file(version));
+    std::filesystem::copy(file(version + ".fits"), file(version + "/t.fits"));
+    last_write_time(file(version + "/t.fits"), last_write_time(file("science.fits")));
+    EXPECT_THAT(statuses("subtract template.fits --out d --resume --template " + version + "/t.fits"),
+                ElementsAre("template.fits done"));
+  }
+}
+
 TEST_F(Batches, ReadAListOfPairsAsPeopleSaveIt) {
   write_frames(1);
   std::filesystem::copy(file("f0.fits"), file("a b, c.fits"));
   for (const char* list :
        {"\xEF\xBB\xBFScience,Template\r\n,\r\nf0.fits,template.fits,\r\n\"a b, c.fits\",template.fits\r\n",
         "Night of 3 May\n\n# a remark\nf0.fits\ttemplate.fits\na b, c.fits\ttemplate.fits",
-        "template;science\rtemplate.fits; f0.fits\rtemplate.fits;a b, c.fits\r",
-        "  f0.fits   template.fits \n\"a b, c.fits\" template.fits\n"}) {
+        "template_path;file\rtemplate.fits; f0.fits\rtemplate.fits;a b, c.fits\r",
+        "  f0.fits   template.fits #good\n\"a b, c.fits\" template.fits\n"}) {
     write_text_file(file("list"), list);
     EXPECT_THAT(statuses("subtract --pairs list --out d --resume").size(), 2) << list;
     EXPECT_THAT(statuses("subtract --pairs list --out d --resume"),

@@ -43,7 +43,8 @@ TEST(BatchWorkers, KeepWithinTheMemoryButStillDoAJobThatExceedsIt) {
     require_memory(bytes / 2.0, "reading");
     require_memory(bytes / 2.0, "computing");
     // The oldest job may go beyond the budget.
-    if (number > 0 && (held += bytes) > 100 + 40) ++excess;
+    const int at_once = held += number > 0 ? bytes : 0;
+    if (at_once > 100 + 40) ++excess;
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
     if (number > 0) held -= bytes;
     return [&] { ++done; };

@@ -107,6 +107,17 @@ TEST_F(Explanations, AVerdictMustBeTrueOfEveryReadingOfThePaper) {
   EXPECT_THAT(split["reason"].get<std::string>(), HasSubstr("more than one way"));
 }
 
+TEST_F(Explanations, SayWhichReadingsAndPointsAreOpen) {
+  const Json report =
+      Json::parse(reprise("report --json", {source_folder() / "results/papers/h200.json"}).out);
+  std::map<std::string, Json> claims;
+  for (const Json& claim : report["claims"]) claims[claim["text"]] = claim;
+  EXPECT_THAT(claims["CUDA-HOTPANTS comes second at every size."]["reason"].get<std::string>(),
+              HasSubstr("'reversed' (counted, on the cold clock) or 'inconclusive' (left out"));
+  EXPECT_THAT(claims["P-HOTPANTS is the fastest at every size."]["sweeps"][1]["flips"].get<std::string>(),
+              HasSubstr("It is inconclusive at: 1K."));
+}
+
 TEST_F(Explanations, BothClocksAreGiven) {
   cases[0].cold = summarise({8, 8}, std::vector{0, 1});
   cases[1].cold = summarise({4, 4}, std::vector{0, 1});

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t longest_line = 8192;
 
-// Quotes, and the brackets of "mosaic.fits[SCI,2]", hide separators. Empty cells are dropped.
+// Quotes, and the brackets of "mosaic.fits[SCI,2]", hide separators. A cell that starts with "#" ends the
+// line.
 std::vector<std::string> cut_at(const std::string& line, std::string_view separators) {
   std::vector<std::string> cells(1);
   bool in_quotes = false;
@@ -33,8 +34,16 @@ std::vector<std::string> cut_at(const std::string& line, std::string_view separa
     cell.erase(cell.find_last_not_of(" \t") + 1);
     cell.erase(0, cell.find_first_not_of(" \t"));
   }
-  std::erase(cells, "");
+  cells.erase(std::ranges::find_if(cells, [](const std::string& cell) { return cell.starts_with('#'); }),
+              cells.end());
+  if (separators.starts_with(' ')) std::erase(cells, "");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
+}
+
+bool is_named_as_fits(const std::string& name) {
+  static const std::regex ending(R"(\.(fits?|fts|fz|gz)\b)", std::regex::icase);
+  return std::regex_search(name, ending);
 }
 
 bool is_there(const std::string& name) {
@@ -56,8 +65,9 @@ std::vector<std::string> cells_of(const std::string& line) {
 
 }  // namespace
 
-PairList::PairList(const Path& name)
-    : name_(name == "-" ? "standard input" : name.string()),
+PairList::PairList(const Path& name, std::function<void(const std::string&)> on_note)
+    : on_note_(std::move(on_note)),
+      name_(name == "-" ? "standard input" : name.string()),
       is_stream_(name == "-" || std::filesystem::is_other(name)),
       text_(name == "-" ? std::cin : file_) {
   if (!is_stream_) {
@@ -82,14 +92,17 @@ std::optional<std::string> PairList::next_line() {
 
 // Before the first pair, a line that names no file is a title or the columns' headings.
 bool PairList::take_heading(const std::vector<std::string>& cells) {
-  static const std::regex image_name(R"(\.(fits?|fts|fz|gz)\b)", std::regex::icase);
   static const std::regex template_heading("(te?mpl|ref|old).*", std::regex::icase);
-  if (has_begun_ || line_number_ > 20 || std::ranges::any_of(cells, [](const std::string& cell) {
-        return std::regex_search(cell, image_name) || is_there(cell);
+  if (has_begun_ || titles_ == 3 || std::ranges::any_of(cells, [](const std::string& cell) {
+        return is_named_as_fits(cell) || is_there(cell);
       }))
     return false;
-  template_is_first_ = cells.size() >= 2 && std::regex_match(cells[0], template_heading) &&
-                       std::regex_match(cells[1], std::regex("(sci|new|im|frame|targ).*", std::regex::icase));
+  ++titles_;
+  template_is_first_ = cells.size() >= 2 && cells.size() <= 3 &&
+                       std::regex_match(cells[0], template_heading) &&
+                       !std::regex_match(cells[1], template_heading);
+  on_note_(fmt::format("{}: line {} names no file, so it is taken as a heading{}", name_, line_number_,
+                       template_is_first_ ? ", which puts the template first" : ""));
   return true;
 }
 
@@ -99,16 +112,19 @@ std::optional<ListedPair> PairList::next() {
     if (line->find('\0') != std::string::npos) reject("not plain text; save it as UTF-8");
     if (line->size() > longest_line) reject("too long");
     const std::vector<std::string> cells = cells_of(*line);
-    if (cells.empty() || cells[0].starts_with('#') || take_heading(cells)) continue;
+    if (cells.empty() || take_heading(cells)) continue;
     has_begun_ = true;
-    if (cells.size() < 2 || cells.size() > 3)
+    if (cells.size() < 2 || cells.size() > 3 || cells[0].empty() || cells[1].empty())
       reject(fmt::format("'{:.60}' is not a science image and its template; put a name with spaces in quotes",
                          *line));
     const std::string name = cells.size() == 3 ? cells[2] : "";
-    if (name.find('/') != std::string::npos)
-      reject("the third column names the difference within --out, so it cannot have a folder");
+    if (!name.empty() && (name.find('/') != std::string::npos || !is_named_as_fits(name)))
+      reject(fmt::format("a third column names the difference within --out, as in a.fits, but it is '{:.40}'",
+                         name));
     return ListedPair{cells[template_is_first_ ? 1 : 0], cells[template_is_first_ ? 0 : 1], name};
   }
+  if (!std::exchange(has_begun_, true) && titles_ > 0)
+    throw InputError(name_ + ": no line names a file that exists");
   return std::nullopt;
 }
 
@@ -120,7 +136,7 @@ std::string difference_name(const Path& frame) {
   static const std::regex ending(R"((\.(fits?|fts))?(\.fz|\.gz)?$)", std::regex::icase);
   static const std::regex punctuation("[^[:alnum:]_]+");
   const auto [file, part] = split_file_part(frame);
-  const std::string name = file.filename();
+  std::string name = file.filename();
   if (part.empty()) return name;
   std::smatch end;
   std::regex_search(name, end, ending);

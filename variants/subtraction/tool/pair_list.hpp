@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fstream>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct ListedPair {
 class PairList {
  public:
   /// "-" is standard input. Throws InputError.
-  explicit PairList(const Path& name);
+  PairList(const Path& name, std::function<void(const std::string&)> on_note);
 
   /// Whether its lines may still be on their way, as through a pipe.
   [[nodiscard]] bool is_stream() const { return is_stream_; }
@@ -33,11 +34,13 @@ class PairList {
   bool take_heading(const std::vector<std::string>& cells);
   [[noreturn]] void reject(const std::string& cause) const;
 
+  std::function<void(const std::string&)> on_note_;
   std::string name_;
   bool is_stream_;
   std::ifstream file_;
   std::istream& text_;
   int line_number_ = 0;
+  int titles_ = 0;
   bool after_carriage_return_ = false;
   bool has_begun_ = false;
   bool template_is_first_ = false;
