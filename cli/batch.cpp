@@ -54,8 +54,11 @@ class BatchRun {
     Crew crew{.workers = asked_workers > 0 ? asked_workers
                                            : std::max<int>(threads, gpus_.size() > 1 ? 2 * gpus_.size() : 1),
               .threads = threads};
-    // What a job declares is about half of what it uses, and as much again may be idle in the page cache.
-    crew.memory_bytes = memory_limit() / 5;
+    // A worker needs room for its stacks and small arrays. What a job declares is about half of what it uses,
+    // and as much again may be idle in the page cache.
+    const double memory = memory_limit();
+    crew.workers = static_cast<int>(std::clamp<double>(memory / 4e8, 1, crew.workers));
+    crew.memory_bytes = memory / 8;
     cpus_ = std::min<double>(threads, cpu_limit());
     if (!plan_.arrivals) {
       // Each worker gets several groups, so that they all end at about the same time.
