@@ -262,7 +262,7 @@ TEST_F(Delivered, ScatteredBadPixelsAndCosmicRaysInEitherImage) {
       if (std::hypot(x - field_.middle(), y - field_.middle()) < 20) return pixel;
       if (random() % 800 == 0) track = 1 + static_cast<int>(random() % 3);
       if (track-- > 0 && pixel < 5000)
-        return pixel + 8000;  // A hit on a brighter star cannot be told from it.
+        return pixel + 8000;  // Hits on brighter stars have a test of their own.
       return random() % 200 == 0 ? NAN : pixel;
     });
   };

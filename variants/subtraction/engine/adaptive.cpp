@@ -2,8 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "variants/subtraction/engine/hits.hpp"
+#include "variants/subtraction/engine/kernel_noise.hpp"
 #include "variants/subtraction/engine/noise_calibration.hpp"
 #include "variants/subtraction/engine/pipeline.hpp"
+#include "variants/subtraction/engine/sky_scatter.hpp"
+#include "variants/subtraction/engine/steadying.hpp"
+#include "variants/subtraction/survey/changes.hpp"
+#include "variants/subtraction/survey/cosmic_rays.hpp"
+#include "variants/subtraction/survey/photon_noise.hpp"
 #include "variants/subtraction/survey/repair.hpp"
 
 namespace reprise::subtraction {
@@ -73,6 +80,160 @@ JudgedDifference try_orders(Pair& pair, const Survey& survey, const GivenSetting
   return std::move(poor->second);
 }
 
+class AdaptiveSubtraction {
+ public:
+  AdaptiveSubtraction(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays, const RunPipeline& run)
+      : pair_(pair),
+        given_(given),
+        survey_(pair),
+        masks_cosmic_rays_(masks_cosmic_rays && !survey_.common.empty()),
+        run_(run) {}
+
+  JudgedDifference subtract() {
+    repair_inputs();
+    survey_.changed = find_changed_stars(pair_, survey_);
+    const bool chooses_stars = pair_.options.search;
+    plan_fit(pair_, survey_, given_);
+    planned_ = pair_.options;
+
+    Fit fit = make_fit(std::nullopt);
+    if (fit.result.diagnosis.poor_fit && !given_.noise) retry_with_measured_noise(fit);
+    if (chooses_stars) {
+      leave_out_hit_stars(fit);
+      steady_dominant_variable(fit);
+    }
+    pair_.options = fit.options;
+    // What a poor fit leaves of a real source can be sharp too.
+    if (fit.result.diagnosis.poor_fit) fit.hits.clear();
+    mask_repaired_pixels(fit.hits, pair_.options, fit.result.output);
+    add_notes(fit);
+    fit.result.notes = std::move(notes_);
+    return std::move(fit.result);
+  }
+
+ private:
+  struct Fit {
+    JudgedDifference result;
+    Options options;
+    double noise_factor = 1;
+    std::vector<RepairedPixel> hits;  // Those that only the difference shows. They are not masked yet.
+  };
+
+  void repair_inputs() {
+    bool has_listed_hits = false;
+    for (const Side side : {Science, Template}) {
+      const std::size_t count = masks_cosmic_rays_ ? mask_cosmic_rays(pair_, survey_, side) : 0;
+      if (count == 0) continue;
+      notes_.push_back(
+          fmt::format("{} pixels of the {} image are sharper than any star, and are masked as cosmic rays",
+                      count, name_of(side)));
+      const Exposure& exposure = pair_.exposures[side];
+      has_listed_hits =
+          has_listed_hits || std::ranges::any_of(survey_.stars[side], [&](const Star& star) {
+            const auto [x, y] = star.pixel();
+            return exposure.mask[static_cast<std::size_t>(y) * exposure.image.width + x] == bits::cosmic_ray;
+          });
+    }
+    for (const Side side : {Science, Template}) repaired_[side] = repair_bad_pixels(pair_, survey_, side);
+    // Blurred hits pass for stars, and take their places in the lists.
+    if (has_listed_hits) survey_ = Survey(pair_);
+  }
+
+  Fit make_fit(const std::optional<ChangedStar>& variable) {
+    pair_.options = planned_;
+    const RunPipeline run = [&](const Pair& /*pair*/) {
+      Difference output = variable ? run_with_steadied(pair_, survey_, *variable, run_) : run_(pair_);
+      restate_scatter_of_counted_sky(pair_, survey_, output);
+      return output;
+    };
+    Fit fit{.result = try_orders(pair_, survey_, given_, run)};
+    fit.options = pair_.options;
+    Difference& output = fit.result.output;
+    for (const auto& pixels : repaired_) mask_repaired_pixels(pixels, pair_.options, output);
+    if (!given_.noise && !fit.result.diagnosis.poor_fit) {
+      fit.noise_factor = calibrate_noise(pair_, survey_, output);
+      add_kernel_noise(pair_, survey_, output);
+    }
+    if (masks_cosmic_rays_) fit.hits = find_hits_in_difference(pair_, survey_, output);
+    return fit;
+  }
+
+  // A further fit may fail where the first did not, as when too few stars are left.
+  std::optional<Fit> try_fit(const std::optional<ChangedStar>& variable) {
+    try {
+      return make_fit(variable);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+  // The stars' own noise can pass for a poor fit if the gain was guessed.
+  void retry_with_measured_noise(Fit& fit) {
+    std::array noises{noise_from_stars(pair_.exposures[Template], survey_, Template),
+                      noise_from_stars(pair_.exposures[Science], survey_, Science)};
+    const std::array is_measured{!noises[Template].empty(), !noises[Science].empty()};
+    if (!is_measured[Template] && !is_measured[Science]) return;
+    const auto exchange = [&] {
+      for (const Side side : {Template, Science}) {
+        if (is_measured[side]) std::swap(noises[side], pair_.exposures[side].noise);
+      }
+    };
+    exchange();
+    if (std::optional<Fit> other = try_fit(std::nullopt); other && !other->result.diagnosis.poor_fit) {
+      fit = std::move(*other);
+    } else {
+      exchange();
+    }
+  }
+
+  void leave_out_hit_stars(Fit& fit) {
+    std::vector<Point> centres = centres_clear_of(fit.hits, pair_, fit.result.output);
+    if (centres.size() == planned_.centres.size()) return;
+    planned_.centres = std::move(centres);
+    if (std::optional<Fit> other = try_fit(std::nullopt)) fit = std::move(*other);
+  }
+
+  void steady_dominant_variable(Fit& fit) {
+    const Difference& plain = fit.result.output;
+    const std::optional<ChangedStar> variable = dominant_variable(pair_, survey_, plain);
+    if (!variable) return;
+    planned_.convolved = plain.summary.convolved();
+    std::optional<Fit> other = try_fit(variable);
+    if (other && (fit.result.diagnosis.poor_fit || !other->result.diagnosis.poor_fit) &&
+        suits_other_stars(pair_, survey_, plain, other->result.output))
+      fit = std::move(*other);
+  }
+
+  void add_notes(const Fit& fit) {
+    if (!fit.hits.empty())
+      notes_.push_back(
+          fmt::format("{} pixels of the difference are sharper than any star, and are masked as cosmic rays",
+                      fit.hits.size()));
+    if (fit.options.background_order != planned_.background_order)
+      notes_.push_back(
+          fmt::format("the background has order {}, as the two skies differ by more than a plane",
+                      fit.options.background_order));
+    if (const int order = fit.options.kernel.order; order != planned_.kernel.order) {
+      notes_.push_back(order < planned_.kernel.order
+                           ? fmt::format("the kernel has order {}, as the stars do not hold one of order {}",
+                                         order, planned_.kernel.order)
+                           : fmt::format("the kernel has order {}, as lower orders fit poorly", order));
+    }
+    if (std::abs(fit.noise_factor - 1) > 0.05)
+      notes_.push_back(fmt::format(
+          "the noise image is scaled by {:.2f}, to match the scatter of the difference", fit.noise_factor));
+  }
+
+  Pair& pair_;
+  const GivenSettings& given_;
+  Survey survey_;
+  bool masks_cosmic_rays_;
+  const RunPipeline& run_;
+  Options planned_;  // Each fit starts from these.
+  std::array<std::vector<RepairedPixel>, 2> repaired_;
+  std::vector<std::string> notes_;
+};
+
 }  // namespace
 
 JudgedDifference subtract_as_given(const Pair& pair, const RunPipeline& run) {
@@ -81,43 +242,7 @@ JudgedDifference subtract_as_given(const Pair& pair, const RunPipeline& run) {
 
 JudgedDifference subtract_adaptively(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays,
                                      const RunPipeline& run) {
-  const Survey survey(pair);
-  std::vector<std::string> notes;
-  std::array<std::vector<RepairedPixel>, 2> repaired;
-  for (const Side side : {Science, Template}) {
-    Exposure& exposure = pair.exposures[side];
-    if (masks_cosmic_rays && !survey.common.empty()) {
-      if (const std::size_t hits = mask_cosmic_rays(exposure, survey.sky[side], survey.seeing[side]);
-          hits > 0) {
-        notes.push_back(
-            fmt::format("{} pixels of the {} image are sharper than any star, and are masked as cosmic rays",
-                        hits, name_of(side)));
-      }
-    }
-    repaired[side] = repair_bad_pixels(exposure, survey.sky[side], pair.options.fill);
-  }
-  const int usual_order = pair.options.kernel.order;
-  const int usual_background = pair.options.background_order;
-
-  plan_fit(pair, survey, given);
-  JudgedDifference result = try_orders(pair, survey, given, run);
-  if (pair.options.background_order != usual_background)
-    notes.push_back(fmt::format("the background has order {}, as the two skies differ by more than a plane",
-                                pair.options.background_order));
-  if (const int order = pair.options.kernel.order; order != usual_order) {
-    notes.push_back(order < usual_order
-                        ? fmt::format("the kernel has order {}, as the stars do not hold one of order {}",
-                                      order, usual_order)
-                        : fmt::format("the kernel has order {}, as lower orders fit poorly", order));
-  }
-  for (const auto& pixels : repaired) mask_repaired_pixels(pixels, pair.options, result.output);
-  if (!given.noise && !result.diagnosis.poor_fit) {
-    if (const double factor = calibrate_noise(pair, survey, result.output); std::abs(factor - 1) > 0.05)
-      notes.push_back(
-          fmt::format("the noise image is scaled by {:.2f}, to match the scatter of the difference", factor));
-  }
-  result.notes = std::move(notes);
-  return result;
+  return AdaptiveSubtraction(pair, given, masks_cosmic_rays, run).subtract();
 }
 
 }  // namespace reprise::subtraction

@@ -21,8 +21,8 @@ struct JudgedDifference {
 /// Subtracts with the options as they are, and judges the result. Throws InputError.
 JudgedDifference subtract_as_given(const Pair& pair, const RunPipeline& run);
 
-/// Repairs scattered bad pixels, plans the fit, and tries other orders if it is poor. This changes the pair's
-/// pixels, and leaves the model that was used in its options. Throws InputError.
+/// Masks cosmic rays, repairs scattered bad pixels, plans the fit, and tries other orders if it is poor. This
+/// changes the pair's pixels, and leaves the model that was used in its options. Throws InputError.
 JudgedDifference subtract_adaptively(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays,
                                      const RunPipeline& run);
 

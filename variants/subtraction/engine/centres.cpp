@@ -39,6 +39,10 @@ std::vector<RankedCentre> rank_centres(const Pair& pair, const std::vector<Point
   return ranked;
 }
 
+bool is_any_bad(const Planes& planes, std::size_t first, int count) {
+  return planes.science.any_bad(first, count) || planes.template_image.any_bad(first, count);
+}
+
 }  // namespace
 
 std::string why_unusable(const Pair& pair, Point centre) {
@@ -48,6 +52,7 @@ std::string why_unusable(const Pair& pair, Point centre) {
     return fmt::format("it is not {} pixels inside the edge", reach);
   const Planes planes = pair.planes();
   for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
+    if (!is_any_bad(planes, geometry.index(centre.x - reach, y), 2 * reach + 1)) continue;
     for (int x = centre.x - reach; x <= centre.x + reach; ++x) {
       const std::size_t i = geometry.index(x, y);
       if (planes.science.is_undefined(i) || planes.template_image.is_undefined(i))
@@ -61,6 +66,7 @@ int count_bad_pixels(const Pair& pair, const Geometry& geometry, Point centre) {
   const Planes planes = pair.planes();
   int count = 0;
   for (int y = centre.y - geometry.s; y <= centre.y + geometry.s; ++y) {
+    if (!is_any_bad(planes, geometry.index(centre.x - geometry.s, y), 2 * geometry.s + 1)) continue;
     for (int x = centre.x - geometry.s; x <= centre.x + geometry.s; ++x)
       count += planes.flags(geometry.index(x, y)) != 0 ? 1 : 0;
   }

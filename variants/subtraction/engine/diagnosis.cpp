@@ -67,15 +67,24 @@ class StarJudge {
     // A wrong kernel sum can hide in the kernel's rim, or in wings that the kernel does not reach.
     const double whole_radius =
         std::max(pair.options.kernel.half_width + core_radius(survey) / 2, 2.5 * core_radius(survey));
+    // A few stars may be variables. If many have changed, the fault lies with the images.
+    const std::span variables =
+        std::span(survey.changed).first(std::min(survey.changed.size(), 1 + survey.common.size() / 20));
+    const auto is_disturbed = [&](const Star& star, double reach) {
+      return survey.has_new_source_near(star.pixel(), reach) ||
+             std::ranges::any_of(variables, [&](const ChangedStar& changed) {
+               const Star& other = survey.common[changed.index][opposite(output.summary.convolved())];
+               return other.peak >= star.peak &&
+                      std::hypot(other.x - star.x, other.y - star.y) < reach + 1.5 * other.width;
+             });
+    };
     for (const StarPair& both : survey.common) {
       if (stars_.size() == most_judged) break;
       const Star& star = both[opposite(output.summary.convolved())];
       const auto core = residual_of(pair, survey, output, star, core_radius(survey));
-      if (!core || core->flux <= 0 || survey.has_new_source_near(star.pixel(), core_radius(survey))) continue;
+      if (!core || core->flux <= 0 || is_disturbed(star, core_radius(survey))) continue;
       stars_.push_back(*core);
-      if (whole_stars_.size() == most_judged / 5 ||
-          survey.has_new_source_near(star.pixel(), 1.5 * whole_radius))
-        continue;
+      if (whole_stars_.size() == most_judged / 5 || is_disturbed(star, 1.5 * whole_radius)) continue;
       const auto whole = residual_of(pair, survey, output, star, whole_radius);
       if (whole && whole->flux > core->flux / 2) whole_stars_.push_back(*whole);
     }
@@ -113,11 +122,14 @@ class StarJudge {
            !stars_[remaining].leaves(plain_share / 4);
   }
 
-  // Photometry in apertures checks the kernel sum, which a kernel of the wrong shape can get wrong.
-  [[nodiscard]] std::string why_flux_is_off(double tolerance, const Geometry& geometry) const {
+  // Photometry in apertures checks the kernel sum, which a kernel of the wrong shape can get wrong. If the
+  // sum `is_confirmed` by other means, it is no fault that the apertures are too noisy to tell.
+  [[nodiscard]] std::string why_flux_is_off(double tolerance, const Geometry& geometry,
+                                            bool is_confirmed = false) const {
     const std::vector<Residual>& measured = flux_left_by(whole_stars_).error < 0.02 ? whole_stars_ : stars_;
     if (measured.empty()) return {};
-    if (const auto [left, error] = flux_left_by(measured); left + 1.5 * error > tolerance) {
+    if (const auto [left, error] = flux_left_by(measured);
+        left + (is_confirmed ? -2 : 1.5) * error > tolerance) {
       return left > 2 * error
                  ? fmt::format("the stars leave {:.0f}% of their flux in the difference", 100 * left)
                  : fmt::format("the stars are so faint that they give the flux scale only to {:.0f}%",
@@ -161,6 +173,15 @@ bool loses_light_unseen(const Pair& pair, const Survey& survey) {
   const bool is_crowded = covered > 2.0 * geometry.width * geometry.height;
   return std::ranges::max(survey.seeing) > 1.2 * std::ranges::min(survey.seeing) &&
          wanted > (is_crowded ? 1.5 : 2.2) * pair.options.kernel.half_width;
+}
+
+// Where the brightest star has changed, the photometry that showed this gives the flux scale of the faint
+// rest with less noise than apertures in the difference have.
+bool is_sum_confirmed(const Survey& survey, const Summary& summary) {
+  if (survey.changed.empty() || survey.changed.front().index != 0) return false;
+  const ChangedStar& variable = survey.changed.front();
+  const double fitted = summary.convolved() == Template ? summary.kernel_sum : 1 / summary.kernel_sum;
+  return std::hypot(fitted / variable.steady_ratio - 1, 2 * variable.error) < 0.8 * flux_tolerance;
 }
 
 // Each cause is named only if a measurement shows it. Empty if none does.
@@ -277,7 +298,7 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
   // The apertures miss a part of the wings that a narrow kernel leaves, so less is tolerated there.
   if (symptom.empty())
     symptom = judge.why_flux_is_off((is_too_narrow(pair.options.kernel, survey) ? 0.4 : 0.8) * flux_tolerance,
-                                    pair.geometry());
+                                    pair.geometry(), is_sum_confirmed(survey, summary));
   if (symptom.empty() && loses_light_unseen(pair, survey))
     symptom = "much of the stars' light lies beyond the kernel's reach";
 

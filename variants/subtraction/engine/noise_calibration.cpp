@@ -2,11 +2,24 @@
 
 #include <algorithm>
 
+#include "variants/subtraction/engine/residuals.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
 constexpr double median_chi_squared = 0.4549;
 constexpr int patch_side = 48;
+
+// The median of the four neighbours of a pixel that is not on the edge.
+float median_beside(const Image<float>& image, int x, int y) {
+  const float left = image.at(x - 1, y);
+  const float right = image.at(x + 1, y);
+  const float top = image.at(x, y - 1);
+  const float bottom = image.at(x, y + 1);
+  return (std::max(std::min(left, right), std::min(top, bottom)) +
+          std::min(std::max(left, right), std::max(top, bottom))) /
+         2;
+}
 
 class NoiseCalibration {
  public:
@@ -15,11 +28,15 @@ class NoiseCalibration {
         output_(output),
         matched_(opposite(output.summary.convolved())),
         image_(pair.exposures[matched_].image),
+        convolved_(pair.exposures[opposite(matched_)].image),
+        photon_(static_cast<float>(scale_of_matched(pair, output) * survey.sky[matched_].grain())),
         patches_(std::max(image_.width / patch_side, 1), std::max(image_.height / patch_side, 1)) {}
 
   double run() {
     smooth_if_grainy();
-    if (!measure_sky()) return 1;
+    // The moments of a sky of single photons have given its noise already.
+    std::ranges::fill(patches_.pixels, 1.0F);
+    if (!survey_.has_counted_sky() && !measure_sky()) return 1;
     measure_stars();
     if (std::abs(std::sqrt(on_sky_) - 1) < 0.05) {
       if (for_light_ == 0 && std::ranges::max(patches_.pixels) == 1) return 1;
@@ -32,9 +49,18 @@ class NoiseCalibration {
  private:
   [[nodiscard]] bool is_usable(int x, int y) const { return (output_.mask.at(x, y) & bits::unusable) == 0; }
   [[nodiscard]] double variance(int x, int y) const { return std::pow(output_.noise.at(x, y), 2); }
-  // What stands clearly above the sky.
+  // What stands clearly above the sky. Its neighbours show the light of a pixel that is low by chance.
   [[nodiscard]] double light(int x, int y, float level) const {
-    return std::max(image_.at(x, y) - level - 3 * survey_.sky[matched_].noise(), 0.0F);
+    const float noise = survey_.sky[matched_].noise();
+    const float own = std::max(image_.at(x, y) - level - 3 * noise, 0.0F);
+    if (x == 0 || y == 0 || x + 1 == image_.width || y + 1 == image_.height) return own;
+    return std::max(own, median_beside(image_, x, y) - level - 1.5F * noise);
+  }
+
+  [[nodiscard]] bool is_on_source(int x, int y) const {
+    const SkyMap& sky = survey_.sky[opposite(matched_)];
+    return light(x, y, survey_.sky[matched_].level(x, y)) > 0 ||
+           convolved_.at(x, y) > sky.level(x, y) + 4 * sky.noise();
   }
 
   // With few electrons, a pixel's own count is a poor measure of its variance, and a low one would stand out.
@@ -46,42 +72,61 @@ class NoiseCalibration {
       if (output_.mask.pixels[i] == 0 && output_.mask.pixels[i - 1] == 0)
         steps.push_back(std::abs(all[i] - all[i - 1]) / (all[i] + all[i - 1] + FLT_MIN));
     }
-    if (steps.empty() || quantile(steps, 0.75) < 0.04) return;
-    const double least = std::pow(output_.summary.image.clipped.difference.deviation, 2) / 2;
+    if (!survey_.has_counted_sky() && (steps.empty() || quantile(steps, 0.75) < 0.04)) return;
+    const auto least =
+        static_cast<float>(std::pow(output_.summary.image.clipped.difference.deviation, 2) / 2);
+    Image<std::uint8_t> on_source(image_.width, image_.height);
+#pragma omp parallel for
+    for (int y = 0; y < image_.height; ++y) {
+      for (int x = 0; x < image_.width; ++x) on_source.at(x, y) = is_on_source(x, y) ? 1 : 0;
+    }
     Image<float> smooth = output_.noise;
 #pragma omp parallel for
     for (int y = reach; y < image_.height - reach; ++y) {
       for (int x = reach; x < image_.width - reach; ++x) {
         if (!is_usable(x, y)) continue;
+        const float own = output_.noise.at(x, y);
+        // To find no photon where n are expected is as unlikely as a deviation of sqrt(2 n) sigma.
+        const float lowest = std::sqrt(std::max(least, photon_ * std::abs(output_.difference.at(x, y)) / 2));
+        if (on_source.at(x, y) != 0) {
+          smooth.at(x, y) = std::max({own, median_beside(output_.noise, x, y), lowest});
+          continue;
+        }
         Moments near;
         for (int j = y - reach; j <= y + reach; ++j) {
           for (int i = x - reach; i <= x + reach; ++i) {
-            if (is_usable(i, j)) near.add(output_.noise.at(i, j));
+            if (is_usable(i, j) && on_source.at(i, j) == 0) near.add(output_.noise.at(i, j));
           }
         }
-        const bool is_on_star = light(x, y, survey_.sky[matched_].level(x, y)) > 0;
-        smooth.at(x, y) = std::max(static_cast<float>(std::sqrt(std::max(near.squares / near.count, least))),
-                                   is_on_star ? smooth.at(x, y) : 0);
+        // A photon or two on an empty sky are many times its scatter, and yet no source.
+        smooth.at(x, y) =
+            std::max({static_cast<float>(std::sqrt(near.squares / near.count)), 0.5F * own, lowest});
       }
     }
     output_.noise = std::move(smooth);
   }
 
   // Differences between pixels a little apart leave out smooth light, such as a comet's. Their mean square is
-  // clipped, which unlike a median is right for whole numbers too.
+  // clipped, which unlike a median is right for whole numbers too. Stars are left out, because a bias level
+  // makes the model err by another factor there.
   [[nodiscard]] double ratio_in(Range columns, Range rows) const {
     constexpr int lag = 3;
+    const SkyMap& sky = survey_.sky[matched_];
+    const float level = sky.level((columns.first + columns.last) / 2, (rows.first + rows.last) / 2);
+    const auto is_sky = [&](int x, int y) {
+      return is_usable(x, y) && is_between_stars(image_, sky, level, {x, y});
+    };
     std::vector<double> squares;
     for (int y = rows.first; y < rows.last; y += lag) {
       for (int x = columns.first; x + lag < columns.last; x += 2 * lag) {
-        if (!is_usable(x, y) || !is_usable(x + lag, y)) continue;
+        if (!is_sky(x, y) || !is_sky(x + lag, y)) continue;
         const double predicted = variance(x, y) + variance(x + lag, y);
         if (predicted > 0)
           squares.push_back(std::pow(output_.difference.at(x, y) - output_.difference.at(x + lag, y), 2) /
                             predicted);
       }
     }
-    if (squares.size() < 40) return 0;
+    if (squares.size() < 25) return 0;
     const double limit = 9 * quantile(squares, 0.75);
     Moments kept;
     for (const double square : squares) {
@@ -107,7 +152,6 @@ class NoiseCalibration {
     const double noisy = 2 * quantile(measured, 0.5);
     std::erase_if(measured, [&](double ratio) { return ratio > noisy; });
     on_sky_ = quantile(measured, 0.5);
-    std::ranges::fill(patches_.pixels, 1.0F);
     for (int k = 0; k < ratios.width * ratios.height; ++k) {
       if (ratios.pixels[k] <= noisy) continue;
       for (int j = std::max(k / ratios.width - 1, 0); j < std::min(k / ratios.width + 2, ratios.height);
@@ -123,22 +167,27 @@ class NoiseCalibration {
   void measure_stars() {
     std::vector<double> lacks;
     std::vector<double> ratios;
-    for (const StarPair& both : survey_.common) {
-      const Star& star = both[matched_];
+    for (std::size_t k = 0; k < survey_.common.size(); ++k) {
+      if (std::ranges::count(survey_.changed, k, &ChangedStar::index) > 0) continue;
+      const Star& star = survey_.common[k][matched_];
       const Point centre = star.pixel();
       const int reach = static_cast<int>(std::ceil(star.width));
       if (lacks.size() > 20000 || survey_.has_new_source_near(centre, reach)) continue;
       const float level = survey_.sky[matched_].level(centre.x, centre.y);
       for (int y = std::max(centre.y - reach, 0); y <= std::min(centre.y + reach, image_.height - 1); ++y) {
         for (int x = std::max(centre.x - reach, 0); x <= std::min(centre.x + reach, image_.width - 1); ++x) {
-          if (!is_usable(x, y) || light(x, y, level) < 20 * survey_.sky[matched_].noise()) continue;
+          if (!is_usable(x, y) || light(x, y, level) < 10 * survey_.sky[matched_].noise()) continue;
           const double seen = std::pow(output_.difference.at(x, y), 2) / median_chi_squared;
           lacks.push_back((seen - on_sky_ * variance(x, y)) / light(x, y, level));
           ratios.push_back(seen / (on_sky_ * variance(x, y) + FLT_MIN));
         }
       }
     }
-    if (lacks.size() >= 100 && std::abs(std::log(quantile(ratios, 0.5))) > 0.35)
+    if (lacks.size() < 20) return;
+    // The fit takes up some of the noise of its own stars, so a model that seems too high has more leeway.
+    const double excess = std::log(quantile(ratios, 0.5));
+    const double by_chance = 3.5 / std::sqrt(ratios.size());
+    if (excess > std::max(0.1, by_chance) || -excess > std::max(0.35, by_chance))
       for_light_ = quantile(lacks, 0.5);
   }
 
@@ -156,8 +205,9 @@ class NoiseCalibration {
         }
         if (!is_usable(x, y)) continue;
         const double own = variance(x, y);
-        const double corrected = std::max(on_sky_ * own + for_light_ * light(x, y, level),
-                                          on_sky_ * std::min(own, of_sky + (own - of_sky) / 30));
+        const double corrected =
+            std::max(on_sky_ * own + (for_light_ == 0 ? 0 : for_light_ * light(x, y, level)),
+                     on_sky_ * std::min(own, of_sky + (own - of_sky) / 30));
         output_.noise.at(x, y) =
             static_cast<float>(std::sqrt(corrected + (factor - 1) * on_sky_ * std::min(own, of_sky)));
       }
@@ -171,6 +221,8 @@ class NoiseCalibration {
   Difference& output_;
   Side matched_;
   const Image<float>& image_;
+  const Image<float>& convolved_;
+  float photon_;  // Its value in the difference, if the sky consists of single photons, and otherwise 0.
   Image<float> patches_;  // Each one's factor on the sky's variance.
   double on_sky_ = 1;     // The factor on all variances.
   double for_light_ = 0;

@@ -56,78 +56,28 @@ bool has_clear_box(const Pair& pair, const Geometry& geometry, Point centre) {
   return !geometry.in_border(centre.x, centre.y) && count_bad_pixels(pair, geometry, centre) == 0;
 }
 
-struct FluxRatio {
-  double logarithm = 0;
-  double error = INFINITY;  // It stays infinite if the star cannot be measured.
-};
-
-FluxRatio flux_ratio_of(const Pair& pair, const Survey& survey, const StarPair& star) {
-  const double radius = std::clamp(2 * std::ranges::max(survey.seeing), 5.0, 40.0);
-  const int reach = static_cast<int>(1.4 * radius);
-  const Geometry geometry = pair.geometry();
-  FluxRatio ratio{.error = 0};
-  for (const Side side : {Template, Science}) {
-    const Point centre = star[side].pixel();
-    std::array<Moments, 2> zones;  // The aperture and its ring.
-    for (int y = std::max(centre.y - reach, 0); y <= std::min(centre.y + reach, geometry.height - 1); ++y) {
-      for (int x = std::max(centre.x - reach, 0); x <= std::min(centre.x + reach, geometry.width - 1); ++x) {
-        const double squared = (x - centre.x) * (x - centre.x) + (y - centre.y) * (y - centre.y);
-        if (squared <= reach * reach)
-          zones[squared > radius * radius ? 1 : 0].add(pair.exposures[side].image.at(x, y));
-      }
-    }
-    const double flux = zones[0].sum - zones[0].count * zones[1].sum / zones[1].count;
-    if (!(flux > 0)) return {};
-    ratio.logarithm += side == Science ? std::log(flux) : -std::log(flux);
-    ratio.error = std::hypot(ratio.error, survey.sky[side].noise() * std::sqrt(2 * zones[0].count) / flux);
-  }
-  return ratio;
-}
-
-// The fit is not weighted, so a very bright star sets the kernel around it, and would fit away a change of
-// its own or a supernova beside it. No residual then shows that, but the ratio of its two fluxes does.
-void drop_changed_stars(const Pair& pair, const Survey& survey, std::vector<StarPair>& stars) {
-  if (stars.size() < 3) return;
-  std::vector<FluxRatio> ratios(stars.size());
-#pragma omp parallel for
-  for (std::size_t k = 0; k < stars.size(); ++k) ratios[k] = flux_ratio_of(pair, survey, stars[k]);
-  std::vector<double> surest;
-  for (const FluxRatio& ratio : ratios) {
-    if (surest.size() < 11 && ratio.error < (surest.size() < 3 ? 0.1 : 0.02))
-      surest.push_back(ratio.logarithm);
-  }
-  if (surest.size() < 3) return;
-  const double typical = quantile(surest, 0.5);
-  for (double& value : surest) value = std::abs(value - typical);
-  const double scatter = 1.5 * quantile(surest, 0.5);
+// A changed star would act through the box of a fainter neighbour too.
+std::vector<StarPair> steady_stars(const Survey& survey, int box_half_width) {
   std::vector<StarPair> steady;
-  std::vector<Star> changed;
-  for (std::size_t k = 0; k < stars.size(); ++k) {
-    if (std::abs(ratios[k].logarithm - typical) < std::max(0.02, 4 * std::hypot(scatter, ratios[k].error))) {
-      steady.push_back(stars[k]);
-    } else {
-      changed.push_back(stars[k][Science]);
-    }
+  for (std::size_t k = 0; k < survey.common.size(); ++k) {
+    const Star& star = survey.common[k][Science];
+    const auto spoils = [&](const ChangedStar& changed) {
+      const Star& other = survey.common[changed.index][Science];
+      const double distance = std::max(std::abs(other.x - star.x), std::abs(other.y - star.y));
+      return changed.index == k ||
+             (other.peak > 2 * star.peak && distance < box_half_width + 2 * other.width);
+    };
+    if (std::ranges::none_of(survey.changed, spoils)) steady.push_back(survey.common[k]);
   }
-  // It would act through the box of a fainter neighbour too.
-  const int s = pair.geometry().s;
-  std::erase_if(steady, [&](const StarPair& both) {
-    const Star& star = both[Science];
-    return std::ranges::any_of(changed, [&](const Star& other) {
-      return other.peak > 2 * star.peak &&
-             std::max(std::abs(other.x - star.x), std::abs(other.y - star.y)) < s + 2 * other.width;
-    });
-  });
-  stars = std::move(steady);
+  return steady;
 }
 
 std::vector<Point> choose_stars(const Pair& pair, const Survey& survey, const GivenSettings& given) {
   constexpr std::size_t enough = 12;
   const Geometry geometry = pair.geometry();
-  std::vector<StarPair> stars = survey.common;
+  std::vector<StarPair> stars = steady_stars(survey, geometry.s);
   std::erase_if(stars,
                 [&](const StarPair& star) { return !has_clear_box(pair, geometry, star[Science].pixel()); });
-  drop_changed_stars(pair, survey, stars);
   // Supernovae are in galaxies, so those serve only where stars are scarce.
   const auto is_extended = [&](const StarPair& star) {
     return star[survey.sharper()].width > 1.5 * std::ranges::min(survey.seeing);

@@ -13,11 +13,12 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
   const Side convolved = output.summary.convolved();
   const Side matched = opposite(convolved);
   const Image<float>& image = pair.exposures[matched].image;
-  const double scale = pair.options.units == convolved ? 1 / output.summary.kernel_sum : 1;
+  const double scale = scale_of_matched(pair, output);
 
   // The kernel hides the convolved image's noise from single pixels, but not from a sum of many.
-  const double summed_scatter = scale * std::hypot(survey.sky[matched].noise(),
-                                                   output.summary.kernel_sum * survey.sky[convolved].noise());
+  const double summed_scatter =
+      scale *
+      std::hypot(survey.sky[matched].scatter(), output.summary.kernel_sum * survey.sky[convolved].scatter());
   // In a crowded field, the scatter of a poor difference is that of the stars, and would excuse them.
   const double scatter = std::min(output.summary.image.clipped.difference.deviation, summed_scatter);
   const double core = core_radius(survey) / 2;
@@ -56,12 +57,13 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
   return Residual{
       .centre = centre,
       .power = aperture.light.squares - std::pow(aperture.light.sum, 2) / count -
-               count * std::pow(scale * survey.sky[matched].noise(), 2),
+               count * std::pow(scale * survey.sky[matched].scatter(), 2),
       .power_left = aperture.left.squares - variances.sum,
       .power_error = std::sqrt(2 * variances.squares),
       .flux = above_ring(aperture.light, ring.light),
       .flux_left = above_ring(aperture.left, ring.left),
-      .background = ring.left.sum / ring.left.count / scatter,
+      .background = ring.left.sum / ring.left.count /
+                    (scatter * survey.sky[matched].noise() / survey.sky[matched].scatter()),
       .flux_error = std::min(summed_scatter, 2 * scatter) * std::sqrt(count * (1 + count / ring.left.count))};
 }
 

@@ -25,6 +25,11 @@ struct Residual {
   }
 };
 
+/// The factor from the units of the image that was not convolved to those of the difference.
+inline double scale_of_matched(const Pair& pair, const Difference& output) {
+  return pair.options.units == output.summary.convolved() ? 1 / output.summary.kernel_sum : 1;
+}
+
 /// An aperture that holds the core of a star, where a residual is easiest to see.
 double core_radius(const Survey& survey);
 

@@ -7,6 +7,7 @@
 #include "reprise/errors.hpp"
 #include "variants/subtraction/io/planes.hpp"
 #include "variants/subtraction/survey/limits.hpp"
+#include "variants/subtraction/survey/photon_noise.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -104,7 +105,8 @@ class ExposureLoader {
     scaling.apply(exposure_.image.pixels);
     scaling.apply(exposure_.noise);
     decoding.factor = scaling.factor;
-    sky = {sky.level * scaling.factor, sky.spread * scaling.factor, sky.noise * scaling.factor};
+    sky = {sky.level * scaling.factor, sky.spread * scaling.factor, sky.noise * scaling.factor,
+           sky.grain * scaling.factor};
   }
 
   [[nodiscard]] std::optional<double> upper_in_file() const {
@@ -158,7 +160,13 @@ class ExposureLoader {
     double constant =
         stated ? std::pow(request_.read_noise.value_or(read_noise_in(header).value_or(0)) / gain, 2) : 0;
     const bool has_own_noise = !exposure_.noise.empty() && !noise_is_relative_;
-    if (variance > 0 && !has_own_noise) {
+    if (sky.grain > 0 && exposure_.noise.empty() && !request_.gain) {
+      // Read noise makes a photon's measured value come out low.
+      const bool is_plausible = stated && gain * sky.grain > 0.2 && gain * sky.grain < 1.5;
+      if (!is_plausible) gain = 1 / sky.grain;
+      note("the sky holds only a few photons, so its noise is measured");
+      exposure_.noise = noise_from_light(exposure_.image, sky.level, sky.noise, 1 / gain);
+    } else if (variance > 0 && !has_own_noise) {
       if (!stated) {
         gain = holds_its_sky(sky) ? light / variance : std::sqrt(electrons_in_a_removed_sky / variance);
         note("the header gives no gain for these pixels, so their noise is measured");

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "variants/subtraction/survey/counting.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
@@ -38,7 +40,7 @@ std::optional<RunRule> run_rule(const Image<float>& image, bool is_dithered) {
   }
   if (then_reversed <= 0.25 * changes) return std::nullopt;
   // Where whole numbers have little noise, the commonest value repeats more often than the average one.
-  const double repeats = std::min(2 * then_steady / changes, 1.0);
+  const double repeats = std::max(2 * then_steady / changes, chance_of_no_photon(image));
   if (repeats > 0.6) return std::nullopt;
   const int by_chance = repeats > 0 ? static_cast<int>(-25 / std::log(repeats)) : 0;
   return RunRule{static_cast<float>(tolerance), std::max(by_chance, is_dithered ? 32 : 10)};
@@ -93,7 +95,7 @@ std::vector<Run> find_runs(const Image<float>& image, const RunRule& rule, float
 // Hot pixels and cosmic rays may share one value too, but say nothing of a ceiling.
 std::vector<float> bright_values(const Exposure& exposure, const SkyStatistics& sky) {
   const Image<float>& image = exposure.image;
-  const auto floor = static_cast<float>(sky.level + 30 * sky.noise);
+  const auto floor = static_cast<float>(sky.level + 30 * std::max(sky.noise, sky.grain));
   std::vector<std::vector<float>> by_row(image.height);
 #pragma omp parallel for
   for (int y = 1; y < image.height - 1; ++y) {

@@ -3,18 +3,21 @@
 #include <algorithm>
 #include <optional>
 
-#include "variants/subtraction/survey/stars.hpp"
-
 namespace reprise::subtraction {
 namespace {
 
 constexpr std::array<Point, 4> pixel_axes{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}};
 
-// Estimates a pixel from the good ones within two steps of it.
+// Estimates a pixel from the good ones within two steps of it. Where the other image shows that a cosmic ray
+// hides only sky, the pixels around the whole hit serve.
 class Interpolator {
  public:
-  Interpolator(const Image<float>& image, const Plane& plane, const SkyMap& sky)
-      : image_(image), plane_(plane), sky_(sky) {}
+  Interpolator(const Pair& pair, const Survey& survey, Side side)
+      : image_(pair.exposures[side].image),
+        plane_(pair.exposures[side].plane(pair.options.fill)),
+        sky_(survey.sky[side]),
+        other_image_(pair.exposures[opposite(side)].image),
+        other_sky_(survey.sky[opposite(side)]) {}
 
   struct Estimate {
     float value = 0;
@@ -26,11 +29,15 @@ class Interpolator {
   [[nodiscard]] std::optional<Estimate> estimate(Point at) const {
     Moments values;
     Moments variances;
-    for (int y = at.y - 2; y <= at.y + 2; ++y) {
-      for (int x = at.x - 2; x <= at.x + 2; ++x) {
-        if (!is_good({x, y})) continue;
-        values.add(image_.at(x, y));
-        variances.add(plane_.variance(index({x, y})));
+    const int most_reach = is_hit_on_sky(at) ? 7 : 2;
+    for (int reach = 2; reach <= most_reach && values.count < 12; ++reach) {
+      values = variances = {};
+      for (int y = at.y - reach; y <= at.y + reach; ++y) {
+        for (int x = at.x - reach; x <= at.x + reach; ++x) {
+          if (!is_good({x, y})) continue;
+          values.add(image_.at(x, y));
+          variances.add(plane_.variance(index({x, y})));
+        }
       }
     }
     if (values.count == 0) return std::nullopt;
@@ -61,6 +68,11 @@ class Interpolator {
   }
 
  private:
+  [[nodiscard]] bool is_hit_on_sky(Point at) const {
+    return (plane_.flags(index(at)) & bits::cosmic_ray) != 0 &&
+           other_image_.at(at.x, at.y) < other_sky_.level(at.x, at.y) + 4 * other_sky_.noise();
+  }
+
   // The logarithm of a star is nearly a parabola, so a cubic serves there too if the star is well sampled.
   [[nodiscard]] std::optional<float> from_logarithms(Point at) const {
     constexpr double most_bend = 0.3;  // That of a star 3 pixels wide.
@@ -95,78 +107,25 @@ class Interpolator {
   }
 
   const Image<float>& image_;
-  const Plane& plane_;
+  Plane plane_;
   const SkyMap& sky_;
+  const Image<float>& other_image_;
+  const SkyMap& other_sky_;
 };
 
 }  // namespace
 
-// For any sum of Gaussian stars, the mean of two opposite neighbours is at least exp(-step^2 / 2 sigma^2) of
-// the pixel between them. The sigma here is well under the stars' own, and at most that of a star 1.9 pixels
-// wide, so that a supernova is safe even where the seeing was measured on galaxies.
-std::size_t mask_cosmic_rays(Exposure& exposure, const SkyMap& sky, double seeing) {
-  const double sigma = std::min(0.6 * seeing / sigmas_in_width, 0.8);
-  const auto beside = static_cast<float>(std::exp(-0.5 / (sigma * sigma)));
-  const Image<float>& image = exposure.image;
-  const Plane plane = exposure.plane();
-  const auto index = [&](int x, int y) { return static_cast<std::size_t>(y) * image.width + x; };
-  // Part of an image may be much noisier than the rest.
-  const auto scatter_around = [&](int x, int y) {
-    std::vector<double> steps{0};
-    for (int j = std::max(y - 3, 0); j <= std::min(y + 3, image.height - 1); ++j) {
-      for (int i = std::max(x - 3, 1); i <= std::min(x + 3, image.width - 2); ++i) {
-        const float bend = image.at(i - 1, j) - 2 * image.at(i, j) + image.at(i + 1, j);
-        if (is_finite(bend)) steps.push_back(std::abs(bend));
-      }
-    }
-    return static_cast<float>(quantile(steps, 0.4) / 1.28);
-  };
-  const auto is_hit = [&](int x, int y, float level) {
-    float lack = 0;
-    for (const Point step : pixel_axes) {
-      const std::size_t ahead = index(x + step.x, y + step.y);
-      const std::size_t behind = index(x - step.x, y - step.y);
-      const float least = (step.x * step.y == 0 ? beside : beside * beside) * (image.at(x, y) - level);
-      const float own = least - ((image.pixels[ahead] + image.pixels[behind]) / 2 - level);
-      if (own > lack && (plane.flags(ahead) | plane.flags(behind)) == 0) lack = own;
-    }
-    return lack > 4 * sky.noise() && plane.flags(index(x, y)) == 0 &&
-           lack > 4 * std::max(beside * std::sqrt(plane.variance(index(x, y))), scatter_around(x, y));
-  };
-  constexpr int band = 32;
-  std::vector<std::vector<Point>> hits(pieces(image.height - 2, band));
-#pragma omp parallel for schedule(dynamic)
-  for (int k = 0; k < static_cast<int>(hits.size()); ++k) {
-    const Range rows{1 + k * band, std::min(1 + (k + 1) * band, image.height - 1)};
-    for_bright_pixels(image, sky, 6, {1, image.width - 1}, rows, [&](int x, int y, float level) {
-      if (is_hit(x, y, level)) hits[k].push_back({x, y});
-    });
-  }
-  std::size_t count = 0;
-  for (const std::vector<Point>& of_band : hits) {
-    if (!of_band.empty()) exposure.mask.resize(image.pixels.size(), 0);
-    for (const Point hit : of_band) {
-      // Charge spreads from a hit into the pixels beside it.
-      const float floor = sky.level(hit.x, hit.y) + 3 * sky.noise();
-      for (const Point step : {Point{0, 0}, Point{1, 0}, Point{-1, 0}, Point{0, 1}, Point{0, -1}}) {
-        const std::size_t i = index(hit.x + step.x, hit.y + step.y);
-        if (exposure.mask[i] != 0 || !(image.pixels[i] > floor)) continue;
-        exposure.mask[i] = bits::cosmic_ray;
-        ++count;
-      }
-    }
-  }
-  return count;
-}
-
-std::vector<RepairedPixel> repair_bad_pixels(Exposure& exposure, const SkyMap& sky, float fill) {
+std::vector<RepairedPixel> repair_bad_pixels(Pair& pair, const Survey& survey, Side side) {
   struct Change {
     RepairedPixel pixel;
     Interpolator::Estimate estimate;
   };
+  Exposure& exposure = pair.exposures[side];
+  const SkyMap& sky = survey.sky[side];
+  const float fill = pair.options.fill;
   Image<float>& image = exposure.image;
   const Plane plane = exposure.plane(fill);
-  const Interpolator interpolator(image, plane, sky);
+  const Interpolator interpolator(pair, survey, side);
   std::vector<std::vector<Change>> changes(image.height);
   std::vector<char> has_holes(image.height);
 #pragma omp parallel for schedule(dynamic, 16)

@@ -4,12 +4,9 @@
 
 #include <vector>
 
-#include "variants/subtraction/survey/sky.hpp"
+#include "variants/subtraction/survey/survey.hpp"
 
 namespace reprise::subtraction {
-
-/// Masks the pixels that are sharper than a star of this seeing can be, and returns how many there are.
-std::size_t mask_cosmic_rays(Exposure& exposure, const SkyMap& sky, double seeing);
 
 struct RepairedPixel {
   std::size_t index = 0;
@@ -19,7 +16,7 @@ struct RepairedPixel {
 /// Interpolates the bad pixels whose surroundings are smooth enough to give their values to within the noise.
 /// Those then count as good. The others stay bad, but get a likely value, as a little of the kernel's weight
 /// may lie on them.
-std::vector<RepairedPixel> repair_bad_pixels(Exposure& exposure, const SkyMap& sky, float fill);
+std::vector<RepairedPixel> repair_bad_pixels(Pair& pair, const Survey& survey, Side side);
 
 /// Makes the repaired pixels unusable in the output, since nothing was measured there.
 void mask_repaired_pixels(const std::vector<RepairedPixel>& repaired, const Options& options,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "variants/subtraction/survey/counting.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
@@ -16,6 +18,17 @@ double robust_scatter(const std::vector<double>& magnitudes) {
     if (magnitude <= limit) kept.add(magnitude);
   }
   return std::sqrt(kept.squares / kept.count);
+}
+
+// The median of a few photons is a whole number of them, and most often 0.
+double level_of(const std::vector<double>& values, const SkyStatistics& sky) {
+  const double median = quantile(values, 0.5);
+  if (sky.grain == 0) return median;
+  Moments kept;
+  for (const double value : values) {
+    if (std::abs(value - median) < 2.5 * std::max(sky.grain, 1.5 * sky.noise)) kept.add(value);
+  }
+  return kept.sum / kept.count;
 }
 
 }  // namespace
@@ -50,9 +63,10 @@ SkyStatistics measure_sky_statistics(const Exposure& exposure) {
   std::vector<double> differences;
   std::transform(triples.begin(), middle, std::back_inserter(differences),
                  [](auto triple) { return triple.second; });
-  return {.level = quantile(values, 0.5),
-          .spread = (quantile(values, 0.75) - quantile(values, 0.25)) / 1.35,
-          .noise = robust_scatter(differences) / std::sqrt(6.0)};
+  const SkyStatistics usual{.level = quantile(values, 0.5),
+                            .spread = (quantile(values, 0.75) - quantile(values, 0.25)) / 1.35,
+                            .noise = robust_scatter(differences) / std::sqrt(6.0)};
+  return measure_counted_sky(exposure, usual).value_or(usual);
 }
 
 SkyMap::SkyMap(const Exposure& exposure)
@@ -62,7 +76,8 @@ SkyMap::SkyMap(const Exposure& exposure)
   const Image<float>& image = exposure.image;
   const Plane plane = exposure.plane();
   const SkyStatistics whole = measure_sky_statistics(exposure);
-  noise_ = static_cast<float>(std::max({whole.noise, 1e-6 * std::abs(whole.level), 1e-6}));
+  grain_ = static_cast<float>(whole.grain);
+  scatter_ = static_cast<float>(std::max({whole.noise, 1e-6 * std::abs(whole.level), 1e-6}));
   has_noise_ = whole.noise > 1e-5 * std::abs(whole.level);
 #pragma omp parallel for
   for (int cell = 0; cell < mesh_.width * mesh_.height; ++cell) {
@@ -75,7 +90,7 @@ SkyMap::SkyMap(const Exposure& exposure)
         if (plane.flags(static_cast<std::size_t>(y) * image.width + x) == 0) values.push_back(image.at(x, y));
       }
     }
-    mesh_.at(i, j) = static_cast<float>(values.size() < 20 ? whole.level : quantile(std::move(values), 0.5));
+    mesh_.at(i, j) = static_cast<float>(values.size() < 20 ? whole.level : level_of(values, whole));
   }
 }
 
@@ -90,6 +105,13 @@ float SkyMap::level(int x, int y) const {
   const auto [top, bottom, down] = locate(y, cells_per_row_, mesh_.height);
   return std::lerp(std::lerp(mesh_.at(left, top), mesh_.at(right, top), across),
                    std::lerp(mesh_.at(left, bottom), mesh_.at(right, bottom), across), down);
+}
+
+bool is_between_stars(const Image<float>& image, const SkyMap& sky, float level, Point at) {
+  if (at.x < 2 || at.y < 2 || at.x + 2 >= image.width || at.y + 2 >= image.height) return false;
+  const float sum = image.at(at.x - 2, at.y) + image.at(at.x + 2, at.y) + image.at(at.x, at.y - 2) +
+                    image.at(at.x, at.y + 2);
+  return sum / 4 < level + sky.scatter();
 }
 
 }  // namespace reprise::subtraction

@@ -16,12 +16,13 @@ constexpr std::array<Point, 4> star_axes{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}};
 
 class StarFinder {
  public:
-  StarFinder(const Exposure& exposure, const SkyMap& sky)
-      : image_(exposure.image), plane_(exposure.plane()), sky_(sky) {}
+  // `image` is the exposure's own, or a smoothed one that keeps `noise_share` of its noise.
+  StarFinder(const Exposure& exposure, const Image<float>& image, const SkyMap& sky, float noise_share)
+      : image_(image), plane_(exposure.plane()), sky_(sky), noise_share_(noise_share) {}
 
   [[nodiscard]] std::vector<Star> search(Range columns, Range rows) const {
     std::vector<Point> peaks;
-    for_bright_pixels(image_, sky_, least_peak, columns, rows, [&](int x, int y, float level) {
+    for_bright_pixels(image_, sky_, least_peak * noise_share_, columns, rows, [&](int x, int y, float level) {
       if (is_summit({x, y}) && is_round({x, y}, level)) peaks.push_back({x, y});
     });
     std::ranges::stable_sort(peaks, std::greater{}, [&](Point at) { return image_.at(at.x, at.y); });
@@ -62,8 +63,9 @@ class StarFinder {
       const float sum = image_.at(at.x + step.x, at.y + step.y) + image_.at(at.x - step.x, at.y - step.y);
       shares[k] = (sum / 2 - level) / peak;
     }
-    const float least_corner = 0.3F * shares[0] * shares[1] - 2 * sky_.noise() / peak;
-    const float least_side = std::max(0.08F, 1.5F * sky_.noise() / peak);
+    const float noise = noise_share_ * sky_.noise() / peak;
+    const float least_corner = 0.3F * shares[0] * shares[1] - 2 * noise;
+    const float least_side = std::max(0.08F, 1.5F * noise);
     return shares[0] > least_side && shares[1] > least_side && shares[2] > least_corner &&
            shares[3] > least_corner;
   }
@@ -134,12 +136,54 @@ class StarFinder {
   const Image<float>& image_;
   Plane plane_;
   const SkyMap& sky_;
+  float noise_share_;
 };
+
+// Blurs by a binomial filter with a sigma of one pixel. Bad pixels count as sky.
+Image<float> blurred(const Exposure& exposure, const SkyMap& sky) {
+  constexpr std::array<float, 5> taps{0.0625F, 0.25F, 0.375F, 0.25F, 0.0625F};
+  const Plane plane = exposure.plane();
+  const int width = exposure.image.width;
+  const int height = exposure.image.height;
+  Image<float> result(width, height);
+#pragma omp parallel for
+  for (int y = 0; y < height; ++y) {
+    std::vector<float> columns(width);
+    for (int k = 0; k < 5; ++k) {
+      const std::size_t first = static_cast<std::size_t>(std::clamp(y + k - 2, 0, height - 1)) * width;
+      const bool any_bad = plane.any_bad(first, width);
+      for (int x = 0; x < width; ++x)
+        columns[x] +=
+            taps[k] * (any_bad && plane.flags(first + x) != 0 ? sky.level(x, y) : plane.pixels[first + x]);
+    }
+    for (int x = 0; x < width; ++x) {
+      float sum = 0;
+      for (int k = 0; k < 5; ++k) sum += taps[k] * columns[std::clamp(x + k - 2, 0, width - 1)];
+      result.at(x, y) = sum;
+    }
+  }
+  return result;
+}
+
+// Restores the widths and heights that the stars had before they were blurred.
+void undo_blur(std::vector<Star>& stars) {
+  const auto sharpened = [](double width) {
+    return std::sqrt(std::max(width * width - sigmas_in_width * sigmas_in_width, 0.0));
+  };
+  std::erase_if(stars, [&](const Star& star) { return sharpened(star.width) < 1.2; });
+  for (Star& star : stars) {
+    star.peak *= std::pow(star.width / sharpened(star.width), 2);
+    star.width = sharpened(star.width);
+  }
+}
 
 }  // namespace
 
 std::vector<Star> list_stars(const Exposure& exposure, const SkyMap& sky) {
-  const StarFinder finder(exposure, sky);
+  // In a star of few photons, the highest pixel is high by chance, and the star would seem narrow.
+  const Image<float> smooth = sky.is_counted() ? blurred(exposure, sky) : Image<float>();
+  const StarFinder finder(exposure, sky.is_counted() ? smooth : exposure.image, sky,
+                          sky.is_counted() ? 0.4F : 1);
   const auto part = [](int k, int length) {  // Inside a frame of one pixel.
     return Range{1 + k * (length - 2) / squares_across, 1 + (k + 1) * (length - 2) / squares_across};
   };
@@ -151,6 +195,7 @@ std::vector<Star> list_stars(const Exposure& exposure, const SkyMap& sky) {
   }
   std::vector<Star> stars;
   for (const std::vector<Star>& square : by_square) stars.insert(stars.end(), square.begin(), square.end());
+  if (sky.is_counted()) undo_blur(stars);
   std::ranges::stable_sort(stars, std::greater{}, &Star::peak);
   return stars;
 }

@@ -11,6 +11,14 @@ namespace reprise::subtraction {
 /// One star in both images, by Side.
 using StarPair = std::array<Star, 2>;
 
+/// A star whose flux differs between the images by another factor than that of the rest.
+struct ChangedStar {
+  std::size_t index = 0;    ///< In the list of common stars.
+  double factor = 1;        ///< Its flux in the science image, over what that would be without the change.
+  double steady_ratio = 1;  ///< The other stars' flux in the science image, over that in the template.
+  double error = 0;         ///< The relative error of both.
+};
+
 struct Survey {
   explicit Survey(const Pair& pair);
 
@@ -21,6 +29,9 @@ struct Survey {
   [[nodiscard]] std::string why_unlike() const;
 
   [[nodiscard]] Side sharper() const { return seeing[Science] < seeing[Template] ? Science : Template; }
+  [[nodiscard]] bool has_counted_sky() const {
+    return sky[Template].is_counted() || sky[Science].is_counted();
+  }
   /// The sigma of the Gaussian that would blur the sharper image to the other's seeing.
   [[nodiscard]] double matching_sigma() const;
 
@@ -30,8 +41,9 @@ struct Survey {
   std::array<SkyMap, 2> sky;
   std::array<std::vector<Star>, 2> stars;
   std::vector<StarPair> common;  ///< The brightest first. It is empty if the template is mirrored or turned.
-  std::array<double, 2> seeing{};  ///< The stars' full width at half height, or 0 if there are none.
-  double shift = 0;                ///< The distance by which the whole pattern of stars is moved.
+  std::vector<ChangedStar> changed;  ///< Empty until it is set from find_changed_stars().
+  std::array<double, 2> seeing{};    ///< The stars' full width at half height, or 0 if there are none.
+  double shift = 0;                  ///< The distance by which the whole pattern of stars is moved.
 
  private:
   void match_stars(double shift_x, double shift_y);

@@ -1,0 +1,169 @@
+#include "variants/subtraction/survey/changes.hpp"
+
+#include <algorithm>
+
+namespace reprise::subtraction {
+namespace {
+
+// The logarithm of a star's flux in the science image over that in the template.
+struct FluxRatio {
+  double logarithm = 0;
+  double error = INFINITY;  // It stays infinite if the star cannot be measured.
+};
+
+// An aperture with Gaussian weights, which an infinite sigma makes plain.
+struct Photometer {
+  double radius = 0;
+  std::array<double, 2> sigmas{INFINITY, INFINITY};  // By Side.
+  double least_change = 0;
+};
+
+// It holds all of a star in any seeing, and much of the sky's noise.
+Photometer plain_photometer(const Survey& survey) {
+  return {.radius = std::clamp(2 * std::ranges::max(survey.seeing), 5.0, 40.0), .least_change = 0.02};
+}
+
+// It has a third of the noise, but errs by a few percent where the seeing varies. The sharper image gets
+// wider weights, which stands for blurring it to match the other.
+Photometer weighted_photometer(const Survey& survey) {
+  const double sigma = 1.5 * std::ranges::max(survey.seeing) / sigmas_in_width;
+  Photometer photometer{.sigmas = {sigma, sigma}, .least_change = 0.05};
+  photometer.sigmas[survey.sharper()] = std::hypot(sigma, survey.matching_sigma());
+  photometer.radius = std::clamp(3 * photometer.sigmas[survey.sharper()], 5.0, 40.0);
+  return photometer;
+}
+
+FluxRatio flux_ratio_of(const Pair& pair, const StarPair& both, const Photometer& photometer) {
+  const int reach = static_cast<int>(1.4 * photometer.radius);
+  FluxRatio ratio{.error = 0};
+  for (const Side side : {Template, Science}) {
+    const Image<float>& image = pair.exposures[side].image;
+    const Plane plane = pair.planes()[side];
+    const Star& star = both[side];
+    const Point centre = star.pixel();
+    const auto weights_along = [&](double offset) {
+      std::vector<double> weights;
+      for (int k = -reach; k <= reach; ++k)
+        weights.push_back(std::exp(-0.5 * std::pow((k - offset) / photometer.sigmas[side], 2)));
+      return weights;
+    };
+    const std::vector<double> across = weights_along(star.x - centre.x);
+    const std::vector<double> down = weights_along(star.y - centre.y);
+    double sum = 0;
+    double area = 0;
+    double variance = 0;
+    Moments ring;
+    double ring_variance = 0;
+    for (int y = std::max(centre.y - reach, 0); y <= std::min(centre.y + reach, image.height - 1); ++y) {
+      for (int x = std::max(centre.x - reach, 0); x <= std::min(centre.x + reach, image.width - 1); ++x) {
+        const std::size_t i = static_cast<std::size_t>(y) * image.width + x;
+        const int squared = (x - centre.x) * (x - centre.x) + (y - centre.y) * (y - centre.y);
+        if (squared <= photometer.radius * photometer.radius) {
+          if (plane.flags(i) != 0) return {};
+          const double weight = across[x - centre.x + reach] * down[y - centre.y + reach];
+          sum += weight * image.pixels[i];
+          area += weight;
+          variance += weight * weight * plane.variance(i);
+        } else if (squared <= reach * reach && plane.flags(i) == 0) {
+          ring.add(image.pixels[i]);
+          ring_variance += plane.variance(i);
+        }
+      }
+    }
+    const double flux = sum - area * ring.sum / ring.count;
+    if (!(flux > 0)) return {};
+    ratio.logarithm += side == Science ? std::log(flux) : -std::log(flux);
+    ratio.error =
+        std::hypot(ratio.error, std::sqrt(variance + ring_variance * std::pow(area / ring.count, 2)) / flux);
+  }
+  return ratio;
+}
+
+// What one photometer says of all the stars.
+class Comparison {
+ public:
+  // Only the brightest `count` stars are measured.
+  Comparison(const Pair& pair, const Survey& survey, const Photometer& photometer, std::size_t count)
+      : ratios_(survey.common.size()), least_change_(photometer.least_change) {
+#pragma omp parallel for schedule(dynamic, 8)
+    for (std::size_t k = 0; k < std::min(count, ratios_.size()); ++k)
+      ratios_[k] = flux_ratio_of(pair, survey.common[k], photometer);
+    for (std::size_t k = 0; k < ratios_.size() && steady_.size() < 25; ++k) {
+      if (ratios_[k].error < 0.2) steady_.push_back(k);
+    }
+    if (steady_.size() < 3) {
+      steady_.clear();
+      return;
+    }
+    const double typical = median_of([](const FluxRatio& ratio) { return ratio.logarithm; });
+    // The scatter that noise does not explain, as from a seeing that varies.
+    scatter_ =
+        1.5 * median_of([&](const FluxRatio& ratio) {
+          return std::sqrt(std::max(std::pow(ratio.logarithm - typical, 2) - std::pow(ratio.error, 2), 0.0));
+        });
+    const double leeway = median_of([](const FluxRatio& ratio) { return ratio.error; }) / 2;
+    std::erase_if(steady_, [&](std::size_t k) {
+      return std::abs(ratios_[k].logarithm - typical) > 3 * std::hypot(scatter_, ratios_[k].error, leeway);
+    });
+  }
+
+  /// How star `k` differs from the mean of the others.
+  [[nodiscard]] FluxRatio change_of(std::size_t k) const {
+    double sum = 0;
+    double weights = 0;
+    for (const std::size_t other : steady_) {
+      // No star is trusted to better than 1%, so that a variable cannot set the mean.
+      const double weight = 1 / (std::pow(ratios_[other].error, 2) + std::max(scatter_ * scatter_, 1e-4));
+      sum += other == k ? 0 : weight * ratios_[other].logarithm;
+      weights += other == k ? 0 : weight;
+    }
+    if (weights == 0) return {};
+    return {ratios_[k].logarithm - sum / weights,
+            std::hypot(ratios_[k].error, scatter_, 1 / std::sqrt(weights))};
+  }
+
+  [[nodiscard]] const FluxRatio& ratio_of(std::size_t k) const { return ratios_[k]; }
+
+  [[nodiscard]] bool shows_change_of(std::size_t k) const {
+    // Leaving a star out costs little, and the brightest can do the most harm.
+    const FluxRatio change = change_of(k);
+    return std::abs(change.logarithm) > std::max(least_change_, (k == 0 ? 3 : 4) * change.error);
+  }
+
+ private:
+  template <class Value>
+  [[nodiscard]] double median_of(Value value) const {
+    std::vector<double> values(steady_.size());
+    std::ranges::transform(steady_, values.begin(), [&](std::size_t k) { return value(ratios_[k]); });
+    std::ranges::sort(values);
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  }
+
+  std::vector<FluxRatio> ratios_;
+  std::vector<std::size_t> steady_;  // The brightest stars that agree.
+  double least_change_;
+  double scatter_ = 0;
+};
+
+}  // namespace
+
+std::vector<ChangedStar> find_changed_stars(const Pair& pair, const Survey& survey) {
+  const Comparison plain(pair, survey, plain_photometer(survey), survey.common.size());
+  // A star that is too faint for a plain aperture can steer the fit only if it is among the brightest.
+  const Comparison weighted(pair, survey, weighted_photometer(survey), 100);
+  std::vector<ChangedStar> changed;
+  for (std::size_t k = 0; k < survey.common.size(); ++k) {
+    if (!plain.shows_change_of(k) && !weighted.shows_change_of(k)) continue;
+    const FluxRatio change =
+        std::ranges::min({plain.change_of(k), weighted.change_of(k)}, {}, &FluxRatio::error);
+    // An error in the seeing biases all weighted ratios alike, so only a plain one gives the scale.
+    const FluxRatio& own = plain.ratio_of(k);
+    changed.push_back({.index = k,
+                       .factor = std::exp(change.logarithm),
+                       .steady_ratio = std::exp(own.logarithm - change.logarithm),
+                       .error = std::hypot(change.error, own.error)});
+  }
+  return changed;
+}
+
+}  // namespace reprise::subtraction

@@ -1,0 +1,113 @@
+#include "variants/subtraction/survey/counting.hpp"
+
+#include <algorithm>
+
+namespace reprise::subtraction {
+namespace {
+
+constexpr std::array<Point, 8> compass{
+    {{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}};
+
+// Calls `visit(x, y)` for an even sample of the pixels that are two or more from the edge.
+template <class Visit>
+void for_sample_of(const Image<float>& image, Visit visit) {
+  const std::size_t width = std::max(image.width - 4, 0);
+  const std::size_t count = width * std::max(image.height - 4, 0);
+  for (std::size_t k = 0; k < count; k += (count / 20000) | 1U)
+    visit(2 + static_cast<int>(k % width), 2 + static_cast<int>(k / width));
+}
+
+struct DarkPixel {
+  float value = 0;
+  float around = 0;  // The mean of 16 pixels around it.
+};
+
+// Choosing pixels by their surroundings avoids the stars, and does not bias their own noise.
+std::vector<DarkPixel> pixels_in_dark_places(const Exposure& exposure) {
+  const Image<float>& image = exposure.image;
+  std::vector<DarkPixel> pixels;
+  for_sample_of(image, [&](int x, int y) {
+    float sum = 0;
+    for (const Point step : compass)
+      sum += image.at(x + step.x, y + step.y) + image.at(x + 2 * step.x, y + 2 * step.y);
+    const bool is_masked =
+        !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;
+    if (!is_masked && std::abs(sum) + std::abs(image.at(x, y)) < beyond_any_light)
+      pixels.push_back({image.at(x, y), sum / 16});
+  });
+  if (pixels.empty()) return pixels;
+  const auto place = pixels.begin() + std::ssize(pixels) / 3;
+  std::ranges::nth_element(pixels, place, {}, &DarkPixel::around);
+  std::erase_if(pixels, [limit = place->around](const DarkPixel& pixel) { return pixel.around > limit; });
+  return pixels;
+}
+
+// Many hot pixels skew a bright sky too. They stand clear of its noise and have all sizes, while photons that
+// stand clear of the read noise have one.
+bool are_hot_pixels(std::vector<double> values, double level, double noise) {
+  std::erase_if(values, [&](double value) { return value <= level + 4 * noise; });
+  return noise > 0 && level > 5 * noise && values.size() >= 20 &&
+         quantile(values, 0.75) - level > 1.6 * (quantile(values, 0.25) - level);
+}
+
+}  // namespace
+
+std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const SkyStatistics& usual) {
+  const std::vector<DarkPixel> pixels = pixels_in_dark_places(exposure);
+  if (pixels.size() < 200) return std::nullopt;
+  std::vector<double> values(pixels.size());
+  std::ranges::transform(pixels, values.begin(), &DarkPixel::value);
+  const double low = quantile(values, 0.02);
+  const double median = quantile(values, 0.5);
+  const double high = quantile(values, 0.98);
+  if (high - median < 1.4 * (median - low)) return std::nullopt;
+
+  if (are_hot_pixels(values, median, (median - low) / 2)) return std::nullopt;
+
+  // Hot pixels are left out. They are far above the few photons that a pixel of the sky can hold.
+  std::erase_if(values, [&](double value) { return value <= high; });
+  const double photon = high > median ? high - median : (values.empty() ? 0 : quantile(values, 0.5) - median);
+  const double limit = 5 * std::max(photon, usual.noise);
+  Moments own;
+  Moments around;
+  double cubes = 0;
+  for (const DarkPixel& pixel : pixels) {
+    if (std::abs(pixel.value - median) > limit) continue;
+    own.add(pixel.value - median);
+    around.add(pixel.around - median);
+    cubes += std::pow(pixel.value - median, 3);
+  }
+  const auto variance_of = [](const Moments& sums) {
+    return sums.squares / sums.count - std::pow(sums.sum / sums.count, 2);
+  };
+  const double mean = own.sum / own.count;
+  const double variance = variance_of(own);
+  // Smooth light is skewed too, but its pixels vary together with their surroundings.
+  if (variance <= 3 * variance_of(around)) return std::nullopt;
+  // Poisson noise has a third cumulant of one photon's value times the second.
+  const double grain = (cubes / own.count - mean * mean * mean) / variance - 3 * mean;
+  const double noise = std::sqrt(variance);
+  if (grain < 0.5 * noise) return std::nullopt;
+  return SkyStatistics{median + mean, std::max(usual.spread, noise), noise, grain};
+}
+
+double chance_of_no_photon(const Image<float>& image) {
+  std::vector<double> steps;
+  std::vector<double> heights;  // Of pixels, above surroundings that all have one value.
+  for_sample_of(image, [&](int x, int y) {
+    const float beside = image.at(x + 1, y);
+    const float height = image.at(x, y) - beside;
+    if (!is_finite(height)) return;
+    if (height != 0) steps.push_back(std::abs(height));
+    if (std::ranges::all_of(compass, [&](Point step) { return image.at(x + step.x, y + step.y) == beside; }))
+      heights.push_back(height);
+  });
+  if (steps.empty()) return 0;
+  const double most = 1.5 * quantile(steps, 0.5);
+  const auto photons = std::ranges::count_if(heights, [&](double step) { return step > 0 && step < most; });
+  const auto dips = std::ranges::count_if(heights, [](double step) { return step < 0; });
+  if (photons < 3 + 10 * dips) return 0;
+  return 1 - static_cast<double>(photons) / static_cast<double>(heights.size());
+}
+
+}  // namespace reprise::subtraction

@@ -1,0 +1,110 @@
+#include "variants/subtraction/survey/least_seeing.hpp"
+
+#include <algorithm>
+
+namespace reprise::subtraction {
+namespace {
+
+// The square of the width of the Gaussian that falls as steeply from its top as this star does, along its
+// steepest axis. It is empty if the pixels do not show that.
+std::optional<double> squared_core_width(const Exposure& exposure, const SkyMap& sky, const Star& star,
+                                         double seeing) {
+  const Image<float>& image = exposure.image;
+  const Plane plane = exposure.plane();
+  const auto [x, y] = star.pixel();
+  const float level = sky.level(x, y);
+  const auto light = [&](int i, int j) {
+    const bool is_good = i >= 0 && j >= 0 && i < image.width && j < image.height &&
+                         plane.flags(static_cast<std::size_t>(j) * image.width + i) == 0;
+    return is_good ? image.at(i, j) - level : NAN;
+  };
+  std::optional<double> least;
+  for (const Point axis : {Point{1, 0}, Point{0, 1}, Point{1, 1}, Point{1, -1}}) {
+    const double length = std::hypot(axis.x, axis.y);
+    const int count = std::max(static_cast<int>(std::lround(0.45 * seeing / length)), 1);
+    // A line across the axis has less noise than one pixel, and the same fall.
+    double middle = 0;
+    double sides = 0;
+    const int half = static_cast<int>(0.25 * seeing / length);
+    for (int k = -half; k <= half; ++k) {
+      const Point at{x - k * axis.y, y + k * axis.x};
+      middle += light(at.x, at.y);
+      sides += (light(at.x + count * axis.x, at.y + count * axis.y) +
+                light(at.x - count * axis.x, at.y - count * axis.y)) /
+               2;
+    }
+    const bool falls = sides > 0 && sides < middle;
+    if (!falls) continue;
+    const double squared = std::pow(sigmas_in_width * count * length, 2) / (2 * std::log(middle / sides));
+    least = std::min(least.value_or(squared), squared);
+  }
+  return least;
+}
+
+struct Core {
+  Point centre;
+  std::array<double, 2> squares{};  // Of its width, by Side.
+};
+
+std::vector<Core> measure_cores(const Pair& pair, const Survey& survey, Side side) {
+  std::vector<Core> cores;
+  for (const StarPair& star : survey.common) {
+    if (cores.size() == 60 || (cores.size() >= 10 && star[side].peak < (cores.size() < 20 ? 40 : 100))) break;
+    const auto in = [&](Side one) {
+      return squared_core_width(pair.exposures[one], survey.sky[one], star[one], survey.seeing[one]);
+    };
+    const auto old = in(Template);
+    const auto science = in(Science);
+    if (old && science) cores.push_back({star[side].pixel(), {*old, *science}});
+  }
+  return cores;
+}
+
+// The seeing varies smoothly, while a hit narrows one star alone.
+double median_near(std::vector<Core> cores, Point place, Side side) {
+  std::ranges::stable_sort(cores, {}, [&](const Core& core) {
+    return std::hypot(core.centre.x - place.x, core.centre.y - place.y);
+  });
+  std::vector<double> squares(std::min<std::size_t>(cores.size(), 5));
+  for (std::size_t k = 0; k < squares.size(); ++k) squares[k] = cores[k].squares[side];
+  return quantile(squares, 0.5);
+}
+
+// Stars share one width, and galaxies do not. The sharper image shows that best.
+bool are_stars(const std::vector<Core>& cores, Side sharper) {
+  std::vector<double> squares(cores.size());
+  std::ranges::transform(cores, squares.begin(), [&](const Core& core) { return core.squares[sharper]; });
+  const double narrow = quantile(squares, 0.3);
+  const auto agree = [&](double share, double tolerance) {
+    const auto is_near = [&](double square) {
+      return std::abs(square - narrow) < 2 * tolerance * narrow + 0.5;
+    };
+    // Two or three galaxies may agree by chance.
+    return std::ranges::count_if(squares, is_near) >= 2 + share * std::ssize(squares);
+  };
+  return agree(0.4, 0.05) || agree(0.6, 0.1);
+}
+
+}  // namespace
+
+double width_under_any_star(const Pair& pair, const Survey& survey, Side side) {
+  const double cautious = cautious_width(survey.seeing[side]);
+  const std::vector<Core> cores = measure_cores(pair, survey, side);
+  if (cores.empty() || !are_stars(cores, survey.sharper())) return cautious;
+  const Side other = opposite(side);
+  std::vector<double> squares(cores.size());
+  std::ranges::transform(cores, squares.begin(),
+                         [&](const Core& core) { return core.squares[side] - core.squares[other]; });
+  const double gap = quantile(squares, 0.6);
+  // A source that is narrow in both images is real, even if all its neighbours are galaxies.
+  std::ranges::transform(cores, squares.begin(), [&](const Core& core) {
+    return std::max(core.squares[side], core.squares[other] + gap);
+  });
+  double least = std::ranges::min(squares);
+  for (const Core& core : cores) least = std::min(least, median_near(cores, core.centre, side));
+  // A star that lies between pixels seems wider, and among few stars all may do so.
+  least -= std::min(1.0, 8 / static_cast<double>(cores.size()));
+  return std::max((cores.size() < 15 ? 0.8 : 0.87) * std::sqrt(std::max(least, 0.0)), cautious);
+}
+
+}  // namespace reprise::subtraction
