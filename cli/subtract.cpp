@@ -190,6 +190,8 @@ class Subtract : public Command {
                         .mask = within(mask_out_),
                         .convolved = within(convolved_out_)};
     add_provenance(request, single_command(job));
+    request.prepared_template = timed_as(
+        Activity::Reading, [&] { return templates_.get(request.exposures[Template], request.digest_of); });
 
     const SubtractReport report = subtract_files(request, own_outputs);
     JobOutcome outcome{.record = {{"template", job.inputs[1].string()}}};
@@ -238,6 +240,7 @@ class Subtract : public Command {
 
   SubtractRequest request_;
   Batch batch_;
+  mutable PreparedTemplates templates_;
   BackendOptions backend_{/*takes_many_gpus=*/true};
   ParameterOptions parameters_{subtract_parameters()};
   Arguments images_;

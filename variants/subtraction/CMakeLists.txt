@@ -12,7 +12,7 @@ reprise_add_field(subtraction
     gpu/device_pair.cpp gpu/fast_fill.cu gpu/fit.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu engine/gpu_steps.cu
   TOOL
     io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp
-    tool/pair_list.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
+    tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
   WORKLOADS
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
     alard/checks.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
@@ -35,7 +35,7 @@ reprise_unity(reprise_subtraction survey survey/changes.cpp survey/cosmic_rays.c
   survey/least_seeing.cpp survey/limits.cpp survey/photon_noise.cpp survey/repair.cpp survey/sharpness.cpp
   survey/sky.cpp survey/stars.cpp survey/survey.cpp)
 reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp)
-reprise_unity(reprise_subtraction_tool tool tool/pair_list.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
+reprise_unity(reprise_subtraction_tool tool tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
 reprise_unity(reprise_subtraction_workloads workloads common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
   alard/fit_check.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)

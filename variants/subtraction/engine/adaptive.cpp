@@ -82,10 +82,11 @@ JudgedDifference try_orders(Pair& pair, const Survey& survey, const GivenSetting
 
 class AdaptiveSubtraction {
  public:
-  AdaptiveSubtraction(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays, const RunPipeline& run)
+  AdaptiveSubtraction(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays, const RunPipeline& run,
+                      const ExposureSurvey* of_template)
       : pair_(pair),
         given_(given),
-        survey_(pair),
+        survey_(pair, of_template),
         masks_cosmic_rays_(masks_cosmic_rays && !survey_.common.empty()),
         run_(run) {}
 
@@ -241,8 +242,8 @@ JudgedDifference subtract_as_given(const Pair& pair, const RunPipeline& run) {
 }
 
 JudgedDifference subtract_adaptively(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays,
-                                     const RunPipeline& run) {
-  return AdaptiveSubtraction(pair, given, masks_cosmic_rays, run).subtract();
+                                     const RunPipeline& run, const ExposureSurvey* of_template) {
+  return AdaptiveSubtraction(pair, given, masks_cosmic_rays, run, of_template).subtract();
 }
 
 }  // namespace reprise::subtraction

@@ -24,6 +24,6 @@ JudgedDifference subtract_as_given(const Pair& pair, const RunPipeline& run);
 /// Masks cosmic rays, repairs scattered bad pixels, plans the fit, and tries other orders if it is poor. This
 /// changes the pair's pixels, and leaves the model that was used in its options. Throws InputError.
 JudgedDifference subtract_adaptively(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays,
-                                     const RunPipeline& run);
+                                     const RunPipeline& run, const ExposureSurvey* of_template = nullptr);
 
 }  // namespace reprise::subtraction

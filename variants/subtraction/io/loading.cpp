@@ -37,7 +37,7 @@ class ExposureLoader {
     if (!file.choice().empty()) note(file.choice());
   }
 
-  Exposure load() {
+  LoadedExposure load() {
     exposure_.image = file.read();
     if (!request_.noise.empty()) exposure_.noise = open(request_.noise)->read().pixels;
     if (!request_.mask.empty()) exposure_.mask = read_mask(*open(request_.mask));
@@ -49,7 +49,7 @@ class ExposureLoader {
       read_companion_planes();
       describe_detector();
     }
-    return std::move(exposure_);
+    return {std::move(exposure_), header, decoding, notes};
   }
 
   FitsReader file;
@@ -242,7 +242,10 @@ ExposureRequest exposure_request(const Parameters& parameters, Side side, const 
           .read_noise = given("read_noise")};
 }
 
-LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options) {
+LoadedExposure load_exposure(const ExposureRequest& request) { return ExposureLoader(request).load(); }
+
+LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options,
+                     const LoadedExposure* loaded_template) {
   ExposureLoader science(requests[Science]);
   ExposureLoader reference(requests[Template]);
   require_shape(requests[Template].image, reference.file, requests[Science].image, science.file.width(),
@@ -252,13 +255,16 @@ LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Optio
   constexpr double bytes_per_pixel = 18;  // The pair, the difference, its noise and its mask.
   require_memory(bytes_per_pixel * science.file.width() * science.file.height(), "cut the images into parts");
 
-  LoadedPair loaded{.headers = {reference.header, science.header}};
-  loaded.pair.exposures[Science] = science.load();
-  loaded.pair.exposures[Template] = reference.load();
-  loaded.decodings = {reference.decoding, science.decoding};
+  LoadedPair loaded;
+  for (const Side side : {Science, Template}) {
+    LoadedExposure one =
+        side == Science ? science.load() : (loaded_template != nullptr ? *loaded_template : reference.load());
+    loaded.pair.exposures[side] = std::move(one.exposure);
+    loaded.headers[side] = std::move(one.header);
+    loaded.decodings[side] = one.decoding;
+    loaded.notes.insert(loaded.notes.end(), one.notes.begin(), one.notes.end());
+  }
   loaded.pair.options = options;
-  loaded.notes = science.notes;
-  loaded.notes.insert(loaded.notes.end(), reference.notes.begin(), reference.notes.end());
   return loaded;
 }
 

@@ -31,6 +31,16 @@ struct ExposureRequest {
 std::vector<ParameterSpec> detector_parameters();
 ExposureRequest exposure_request(const Parameters& parameters, Side side, const Path& image);
 
+struct LoadedExposure {
+  Exposure exposure;
+  FitsHeader header;
+  Decoding decoding;
+  std::vector<std::string> notes;
+};
+
+/// Throws InputError.
+LoadedExposure load_exposure(const ExposureRequest& request);
+
 struct LoadedPair {
   Pair pair;
   std::array<FitsHeader, 2> headers;  ///< By Side.
@@ -38,7 +48,9 @@ struct LoadedPair {
   std::vector<std::string> notes;     ///< What was assumed, for the user to see.
 };
 
-/// `requests` is indexed by Side. Throws InputError.
-LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options);
+/// `requests` is indexed by Side. If `loaded_template` is given, that is copied in place of reading its file.
+/// Throws InputError.
+LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options,
+                     const LoadedExposure* loaded_template = nullptr);
 
 }  // namespace reprise::subtraction

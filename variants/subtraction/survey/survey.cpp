@@ -76,10 +76,12 @@ double distance(const StarPair& star) {
 
 }  // namespace
 
-Survey::Survey(const Pair& pair) {
+Survey::Survey(const Pair& pair, const ExposureSurvey* of_template) {
   for (const Side side : {Template, Science}) {
-    sky[side] = SkyMap(pair.exposures[side]);
-    stars[side] = list_stars(pair.exposures[side], sky[side]);
+    ExposureSurvey own =
+        side == Template && of_template != nullptr ? *of_template : ExposureSurvey(pair.exposures[side]);
+    sky[side] = std::move(own.sky);
+    stars[side] = std::move(own.stars);
     seeing[side] = typical_width(first_few(stars[side], 30));
   }
   const auto science = first_few(stars[Science], 60);

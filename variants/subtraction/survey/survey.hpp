@@ -19,8 +19,17 @@ struct ChangedStar {
   double error = 0;         ///< The relative error of both.
 };
 
+/// The part of a survey that one image gives by itself.
+struct ExposureSurvey {
+  explicit ExposureSurvey(const Exposure& exposure) : sky(exposure), stars(list_stars(exposure, sky)) {}
+
+  SkyMap sky;
+  std::vector<Star> stars;
+};
+
 struct Survey {
-  explicit Survey(const Pair& pair);
+  /// `of_template` may be null. A template that serves many pairs need be surveyed only once.
+  explicit Survey(const Pair& pair, const ExposureSurvey* of_template = nullptr);
 
   /// How the images fail to line up, as in "the template is mirrored left to right". Empty if they line up to
   /// within `tolerance` pixels, or if their stars have nothing in common.

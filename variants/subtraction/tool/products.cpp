@@ -194,7 +194,10 @@ class ProductWriter {
     file.set("TEMPLATE", base_name(request_.exposures[Template].image));
     file.set("DIFFIM", base_name(path_));
     for (const auto& [key, side] : {std::pair("TARGDIG", Science), std::pair("TMPLDIG", Template)})
-      file.set(key, request_.digest_of(split_file_part(request_.exposures[side].image).file),
+      file.set(key,
+               side == Template && request_.prepared_template
+                   ? request_.prepared_template->digest
+                   : request_.digest_of(split_file_part(request_.exposures[side].image).file),
                "Digest of that input's file");
     file.set("PHOTNORM", units_letter(), "Units: t template, i science, u unconvolved");
     file.set("NREGION", static_cast<int>(report_.regions.size()), "Regions fitted apart");

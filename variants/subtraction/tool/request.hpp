@@ -11,6 +11,7 @@
 #include "variants/subtraction/io/loading.hpp"
 #include "variants/subtraction/io/stored_solution.hpp"
 #include "variants/subtraction/model/job.hpp"
+#include "variants/subtraction/tool/prepared_templates.hpp"
 
 namespace reprise::subtraction {
 
@@ -47,6 +48,8 @@ struct Products {
 
 struct SubtractRequest {
   std::array<ExposureRequest, 2> exposures;  ///< By Side.
+  /// If this is set, it stands for the template's file.
+  std::shared_ptr<const PreparedTemplate> prepared_template;
   Options options;
   RegionRequest regions;
   std::vector<StoredRegion>

@@ -128,9 +128,12 @@ class RegionSubtractor {
         return std::move(Engine<Subtraction>(planned, backend).run());
       });
     };
+    const bool is_surveyed = request_.prepared_template && &pair == &whole_;
+    const ExposureSurvey* const of_template = is_surveyed ? &request_.prepared_template->survey : nullptr;
     auto [output, diagnosis, seeing, notes] =
-        request_.adapts ? subtract_adaptively(pair, *request_.adapts, request_.masks_cosmic_rays, run)
-                        : subtract_as_given(pair, run);
+        request_.adapts
+            ? subtract_adaptively(pair, *request_.adapts, request_.masks_cosmic_rays, run, of_template)
+            : subtract_as_given(pair, run);
     restore_scale(output, pair.options, loaded_.decodings);
     if (stored != nullptr) {
       output.summary.scores = stored->scores;
@@ -174,7 +177,10 @@ SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) 
   timed_as(Activity::Writing, [&] { claim_products(request, outputs); });
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
-  LoadedPair loaded = timed_as(Activity::Reading, [&] { return load_pair(request.exposures, options); });
+  LoadedPair loaded = timed_as(Activity::Reading, [&] {
+    return load_pair(request.exposures, options,
+                     request.prepared_template ? &request.prepared_template->loaded : nullptr);
+  });
   RegionSubtractor subtractor(request, loaded);
   const Difference output = subtractor.subtract();
   const ActivityScope activity(Activity::Writing);
