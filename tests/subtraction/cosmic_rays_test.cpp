@@ -1,4 +1,6 @@
 // That `reprise subtract` masks cosmic rays, and nothing that came through the telescope.
+#include <set>
+
 #include "tests/subtraction/trials.hpp"
 
 namespace reprise::test {
@@ -93,7 +95,9 @@ TEST_F(CosmicRays, RealSourcesAreNotMaskedAndKeepTheirFlux) {
   int count = 0;
   int masked = 0;
   int wrong = 0;
-  for (unsigned seed = 0; seed < trial_count(12); ++seed) {
+  std::set<unsigned> seeds{92, 103, 115, 161};  // In these, a bright star has changed by a few percent.
+  for (unsigned seed = 0; seed < trial_count(12); ++seed) seeds.insert(seed);
+  for (const unsigned seed : seeds) {
     Dice dice(seed);
     FieldRecipe recipe{.seed = seed,
                        .stars = 150,
@@ -132,7 +136,31 @@ TEST_F(CosmicRays, RealSourcesAreNotMaskedAndKeepTheirFlux) {
   }
   std::cout << masked << " of " << count << " sources were masked, and " << wrong << " had a wrong flux\n";
   EXPECT_EQ(masked, 0);
-  EXPECT_LT(wrong, 0.01 * count);
+  EXPECT_LT(wrong, 0.005 * count);
+}
+
+TEST_F(CosmicRays, AnAsteroidAmongTrailedStarsIsNotMasked) {
+  for (unsigned seed = 0; seed < trial_count(4); ++seed) {
+    Dice dice(seed);
+    FieldRecipe recipe{
+        .seed = seed, .stars = 0, .science_seeing = dice.between(2.2, 3.2), .new_flux = 2e5, .sky = 100};
+    recipe.template_seeing = dice.between(1.45, 1.9) * recipe.science_seeing;
+    const double angle = dice.between(0.3, 0.5) + seed * std::numbers::pi / 4;
+    for (int k = 0; k < 80; ++k) {
+      const PlacedSource star{dice.between(10, 330), dice.between(10, 330), 0, dice.scale_between(5e3, 4e5)};
+      if (std::hypot(star.x - 170, star.y - 170) < 30) continue;
+      recipe.placed.push_back(star);
+      double along = -2.4 * recipe.science_seeing;
+      for (const double share : {1, 8, 28, 56, 70, 56, 28, 8, 1}) {
+        recipe.placed.push_back({star.x + along * std::cos(angle), star.y + along * std::sin(angle),
+                                 star.template_flux * share / 256});
+        along += 0.6 * recipe.science_seeing;
+      }
+    }
+    const Subtracted result = subtract(SimulatedPair(recipe), {"GAIN    = 1.0"});
+    EXPECT_FALSE(result.is_any_masked([](int x, int y) { return std::hypot(x - 170, y - 170) < 10; }))
+        << seed;
+  }
 }
 
 }  // namespace

@@ -1,7 +1,10 @@
 // That `reprise subtract` is right where the sky does not give the noise, or the brightest star the kernel.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "tests/subtraction/trials.hpp"
+#include "variants/subtraction/survey/sky.hpp"
 
 namespace reprise::test {
 namespace {
@@ -102,6 +105,31 @@ TEST_F(HardFields, SkiesOfUnderOnePhotonInAPixel) {
   counts.expect_each_under(0.05);
 }
 
+TEST_F(HardFields, RarePhotonsAboveALowReadNoise) {
+  FaultCounts counts;
+  for (unsigned seed = 0; seed < trial_count(8); ++seed) {
+    Dice dice(seed);
+    FieldRecipe recipe = with_any_seeing(seed, dice);
+    recipe.stars = static_cast<int>(dice.scale_between(20, 200));
+    recipe.faintest = 300;
+    recipe.brightest = dice.scale_between(5e3, 3e5);
+    recipe.sky = dice.scale_between(0.004, 0.02);
+    SimulatedPair field(recipe);
+    read_out(field, 1, dice.between(0.12, 0.3), 0, dice);
+    std::vector<std::string> cards{"GAIN    = 1.0"};
+    cards.resize(seed / 2 % 2);
+    counts.add(field, subtract(field, cards), 0.05 * recipe.new_flux, 0.5);
+  }
+  counts.expect_each_under(0.05);
+}
+
+TEST_F(HardFields, WarmPixelsOfOneSizeAreNotTakenForRarePhotons) {
+  Dice dice(1);
+  SimulatedPair field({.stars = 140});
+  for (float& pixel : field.science.pixels) pixel += dice.between(0, 1) < 0.01 ? 100 - 400 : -400;
+  EXPECT_EQ(subtraction::measure_sky_statistics({.image = field.science}).grain, 0);
+}
+
 TEST_F(HardFields, ManyHotPixelsAreNotTakenForSinglePhotons) {
   Dice dice(1);
   SimulatedPair field({.stars = 140});
@@ -113,23 +141,48 @@ TEST_F(HardFields, ManyHotPixelsAreNotTakenForSinglePhotons) {
   EXPECT_NEAR(noises[noises.size() / 2], 22, 3);
 }
 
+// The source in the middle is the change of a variable, which is the only placed star.
+FieldRecipe around_bright_variable(unsigned seed, int fewest_stars, int most_stars) {
+  Dice dice(seed);
+  FieldRecipe recipe = with_any_seeing(seed, dice);
+  recipe.stars = static_cast<int>(dice.scale_between(fewest_stars, most_stars));
+  recipe.brightest = dice.scale_between(3e4, 2e5);
+  recipe.sky = dice.scale_between(50, 1000);
+  const double flux = dice.scale_between(5e5, 1e7);
+  const int middle = recipe.side / 2;
+  recipe.placed = {{1.0 * middle, 1.0 * middle, flux, flux}};
+  recipe.new_flux = (seed % 4 < 2 ? 1 : -1) * dice.between(0.1, 0.6) * flux;
+  return recipe;
+}
+
 TEST_F(HardFields, FewStarsAroundOneBrightVariable) {
   FaultCounts counts;
   for (unsigned seed = 0; seed < trial_count(24); ++seed) {
-    Dice dice(seed);
-    FieldRecipe recipe = with_any_seeing(seed, dice);
-    recipe.stars = static_cast<int>(dice.scale_between(8, 30));
-    recipe.brightest = dice.scale_between(3e4, 2e5);
-    recipe.sky = dice.scale_between(50, 1000);
-    const double flux = dice.scale_between(5e5, 1e7);
-    const int middle = recipe.side / 2;
-    recipe.placed = {{1.0 * middle, 1.0 * middle, flux, flux}};
-    recipe.new_flux = (seed % 4 < 2 ? 1 : -1) * dice.between(0.1, 0.6) * flux;
+    const FieldRecipe recipe = around_bright_variable(seed, 8, 30);
+    const double flux = recipe.placed.front().template_flux;
     const SimulatedPair field(recipe);
     counts.add(field, subtract(field, {"GAIN    = 1.0"}), 0.05 * std::max(flux, flux + recipe.new_flux),
                0.85);
   }
   counts.expect_each_under(0.1);
+}
+
+TEST_F(HardFields, FiveToEightStarsGiveTheFluxScaleOrAWarning) {
+  FaultCounts counts;
+  std::set<unsigned> seeds{25, 31, 69, 75, 159};  // In these, the faint stars alone fit a wrong sum.
+  for (unsigned seed = 0; seed < trial_count(12); ++seed) seeds.insert(seed);
+  for (const unsigned seed : seeds) {
+    const SimulatedPair field(around_bright_variable(seed, 5, 9));
+    try {
+      const int before = counts.with_wrong_flux;
+      counts.add(field, subtract(field, {"GAIN    = 1.0"}), 0.05 * field.recipe.placed.front().template_flux,
+                 0.85);
+      EXPECT_EQ(counts.with_wrong_flux, before) << seed;
+    } catch (const std::runtime_error& refusal) {
+      EXPECT_THAT(refusal.what(), HasSubstr("no usable stars")) << seed;
+    }
+  }
+  counts.expect_each_under(0.15);
 }
 
 }  // namespace

@@ -101,6 +101,7 @@ class AdaptiveSubtraction {
     if (fit.result.diagnosis.poor_fit && !given_.noise) retry_with_measured_noise(fit);
     if (chooses_stars) {
       leave_out_hit_stars(fit);
+      leave_out_steering_star(fit);
       steady_dominant_variable(fit);
     }
     pair_.options = fit.options;
@@ -194,11 +195,30 @@ class AdaptiveSubtraction {
     if (std::optional<Fit> other = try_fit(std::nullopt)) fit = std::move(*other);
   }
 
+  // In a crowd, photometry misses a change of a few percent. A star that outweighs the rest passes such a
+  // change on to the kernel, and then they subtract better without it.
+  void leave_out_steering_star(Fit& fit) {
+    const Diagnosis& diagnosis = fit.result.diagnosis;
+    if (diagnosis.misfit == 0) return;
+    const std::optional<Point> star = heaviest_star(pair_, survey_, fit.result.output);
+    if (!star) return;
+    const std::vector<Point> all = planned_.centres;
+    std::erase_if(planned_.centres, [&](Point other) { return other.x == star->x && other.y == star->y; });
+    if (std::optional<Fit> other = try_fit(std::nullopt);
+        other && other->result.diagnosis.misfit < 0.8 * diagnosis.misfit &&
+        std::abs(other->result.output.summary.kernel_sum / fit.result.output.summary.kernel_sum - 1) > 0.01) {
+      fit = std::move(*other);
+    } else {
+      planned_.centres = all;
+    }
+  }
+
   void steady_dominant_variable(Fit& fit) {
     const Difference& plain = fit.result.output;
     const std::optional<ChangedStar> variable = dominant_variable(pair_, survey_, plain);
     if (!variable) return;
     planned_.convolved = plain.summary.convolved();
+    planned_.centres = plain.used;
     std::optional<Fit> other = try_fit(variable);
     if (other && (fit.result.diagnosis.poor_fit || !other->result.diagnosis.poor_fit) &&
         suits_other_stars(pair_, survey_, plain, other->result.output))

@@ -122,11 +122,24 @@ class StarJudge {
            !stars_[remaining].leaves(plain_share / 4);
   }
 
+  // Whether the stars are bright enough to be measured in apertures as wide as the kernel.
+  [[nodiscard]] bool holds_kernel_rim() const { return flux_left_by(whole_stars_).error < 0.02; }
+
+  // Bright stars fail that test too, where a crowd or the edge leaves no room for such apertures.
+  [[nodiscard]] bool are_faint() const { return !holds_kernel_rim() && flux_left_by(stars_).error > 0.005; }
+
+  // Among a few stars, the brightest decides both the fit and the median that judges it.
+  [[nodiscard]] bool brightest_disagrees() const {
+    if (stars_.size() < 2 || stars_.size() > 8) return false;
+    const auto [left, error] = flux_left_by({stars_.begin() + 1, stars_.end()});
+    return left > std::max(flux_tolerance, 2 * error);
+  }
+
   // Photometry in apertures checks the kernel sum, which a kernel of the wrong shape can get wrong. If the
   // sum `is_confirmed` by other means, it is no fault that the apertures are too noisy to tell.
   [[nodiscard]] std::string why_flux_is_off(double tolerance, const Geometry& geometry,
                                             bool is_confirmed = false) const {
-    const std::vector<Residual>& measured = flux_left_by(whole_stars_).error < 0.02 ? whole_stars_ : stars_;
+    const std::vector<Residual>& measured = holds_kernel_rim() ? whole_stars_ : stars_;
     if (measured.empty()) return {};
     if (const auto [left, error] = flux_left_by(measured);
         left + (is_confirmed ? -2 : 1.5) * error > tolerance) {
@@ -176,12 +189,12 @@ bool loses_light_unseen(const Pair& pair, const Survey& survey) {
 }
 
 // Where the brightest star has changed, the photometry that showed this gives the flux scale of the faint
-// rest with less noise than apertures in the difference have.
-bool is_sum_confirmed(const Survey& survey, const Summary& summary) {
-  if (survey.changed.empty() || survey.changed.front().index != 0) return false;
+// rest with less noise than apertures in the difference have. This is how far the kernel's sum is from that.
+FluxLeft sum_against_photometry(const Survey& survey, const Summary& summary) {
+  if (survey.changed.empty() || survey.changed.front().index != 0) return {};
   const ChangedStar& variable = survey.changed.front();
   const double fitted = summary.convolved() == Template ? summary.kernel_sum : 1 / summary.kernel_sum;
-  return std::hypot(fitted / variable.steady_ratio - 1, 2 * variable.error) < 0.8 * flux_tolerance;
+  return {std::abs(fitted / variable.steady_ratio - 1), variable.error};
 }
 
 // Each cause is named only if a measurement shows it. Empty if none does.
@@ -295,10 +308,20 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
   const FittedKernels kernels(pair, output);
   const std::string wild = kernels.why_wild();
   std::string symptom = judge.why_stars_remain();
+  const FluxLeft off = sum_against_photometry(survey, summary);
+  const bool is_confirmed = std::hypot(off.share, 2 * off.error) < 0.8 * flux_tolerance;
   // The apertures miss a part of the wings that a narrow kernel leaves, so less is tolerated there.
   if (symptom.empty())
     symptom = judge.why_flux_is_off((is_too_narrow(pair.options.kernel, survey) ? 0.4 : 0.8) * flux_tolerance,
-                                    pair.geometry(), is_sum_confirmed(survey, summary));
+                                    pair.geometry(), is_confirmed);
+  // Faint stars leave the kernel's rim free, so its sum can be wrong although their cores subtract.
+  if (symptom.empty() && judge.are_faint() && std::isfinite(off.error) &&
+      off.share + 1.5 * off.error > flux_tolerance)
+    symptom = fmt::format(
+        "the brightest star has changed, and the rest are so faint that the flux scale may be {:.0f}% off",
+        100 * (off.share + 1.5 * off.error));
+  const bool is_split = symptom.empty() && judge.brightest_disagrees();
+  if (is_split) symptom = "the brightest star gives another flux scale than the rest";
   if (symptom.empty() && loses_light_unseen(pair, survey))
     symptom = "much of the stars' light lies beyond the kernel's reach";
 
@@ -312,6 +335,8 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
     if (cause.empty() && !wild.empty()) {
       cause = fmt::format("{} stars do not hold a kernel of order {}. Lower the order, or fit more stars.",
                           output.used.size(), pair.options.kernel.order);
+    } else if (cause.empty() && is_split) {
+      cause = "a star has changed, and there are too few others to tell which.";
     } else if (cause.empty()) {
       cause = symptom.find("so faint") != std::string::npos
                   ? "there is too little light to fit."

@@ -25,6 +25,10 @@ class DifferenceSearch {
         width_(width_under_any_star(pair, survey, matched_)),
         misfit_(measure_misfit()) {
     const Side convolved = opposite(matched_);
+    // If the telescope follows an asteroid, the stars trail and it does not. A kernel that undoes their trail
+    // makes it narrower than any star.
+    widths_[matched_] = width_;
+    widths_[convolved] = std::sqrt(std::max(width_ * width_ - squared_trail(pair, survey, convolved), 0.0));
     const double sum = output.summary.kernel_sum;
     // The sky shows how much of the convolved image's variance the kernel keeps.
     const double scatter = output.summary.image.clipped.difference.deviation / scale_;
@@ -58,11 +62,17 @@ class DifferenceSearch {
  private:
   // A hit in the science image is positive, and one in the template is negative.
   [[nodiscard]] std::vector<Point> hits_among(std::vector<Point> points, float sign) const {
-    std::erase_if(points, [&](Point at) { return sign * difference(at) < 0; });
-    if (points.empty()) return points;
+    const Side side = sign > 0 ? Science : Template;
+    // A kernel that sharpens puts dark rims on a source in the convolved image. The other has no light there.
+    std::erase_if(points, [&](Point at) {
+      const float light = scale_ * (image_.at(at.x, at.y) - survey_.sky[matched_].level(at.x, at.y));
+      return sign * difference(at) < 0 || (side == matched_ && 2 * light < sign * difference(at));
+    });
+    const double width = widths_[side];
+    if (points.empty() || width < width_ / 2) return {};
     const SharpnessTest test(
         output_.difference, sign,
-        [&](std::size_t i) { return (output_.mask.pixels[i] & bits::unusable) == 0; }, width_);
+        [&](std::size_t i) { return (output_.mask.pixels[i] & bits::unusable) == 0; }, width);
     const float sky_noise =
         std::max(static_cast<float>(output_.summary.image.clipped.noise.mean), least_noise_);
     const auto surroundings_of = [&](Point at) {
@@ -185,6 +195,7 @@ class DifferenceSearch {
   int core_;
   int reach_;
   double width_;
+  std::array<double, 2> widths_{};  // By Side: under that of any of its real sources in the difference.
   float misfit_;
   // By Side: the variance for each unit of light, in the difference's units.
   std::array<double, 2> per_light_{};

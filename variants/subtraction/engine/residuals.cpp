@@ -54,17 +54,22 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
   const auto above_ring = [&](const Moments& inner, const Moments& outer) {
     return inner.sum - count * outer.sum / outer.count;
   };
-  return Residual{
-      .centre = centre,
-      .power = aperture.light.squares - std::pow(aperture.light.sum, 2) / count -
-               count * std::pow(scale * survey.sky[matched].scatter(), 2),
-      .power_left = aperture.left.squares - variances.sum,
-      .power_error = std::sqrt(2 * variances.squares),
-      .flux = above_ring(aperture.light, ring.light),
-      .flux_left = above_ring(aperture.left, ring.left),
-      .background = ring.left.sum / ring.left.count /
-                    (scatter * survey.sky[matched].noise() / survey.sky[matched].scatter()),
-      .flux_error = std::min(summed_scatter, 2 * scatter) * std::sqrt(count * (1 + count / ring.left.count))};
+  const double flux = above_ring(aperture.light, ring.light);
+  const double of_sky =
+      std::min(summed_scatter, 2 * scatter) * std::sqrt(count * (1 + count / ring.left.count));
+  // On a sky of single photons, most of the noise is the star's own.
+  const double photons =
+      scale * (survey.sky[matched].grain() + output.summary.kernel_sum * survey.sky[convolved].grain());
+  return Residual{.centre = centre,
+                  .power = aperture.light.squares - std::pow(aperture.light.sum, 2) / count -
+                           count * std::pow(scale * survey.sky[matched].scatter(), 2),
+                  .power_left = aperture.left.squares - variances.sum,
+                  .power_error = std::sqrt(2 * variances.squares),
+                  .flux = flux,
+                  .flux_left = above_ring(aperture.left, ring.left),
+                  .background = ring.left.sum / ring.left.count /
+                                (scatter * survey.sky[matched].noise() / survey.sky[matched].scatter()),
+                  .flux_error = std::sqrt(of_sky * of_sky + photons * std::max(flux, 0.0))};
 }
 
 }  // namespace reprise::subtraction

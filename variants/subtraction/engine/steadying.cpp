@@ -1,6 +1,9 @@
 #include "variants/subtraction/engine/steadying.hpp"
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <utility>
 
 #include "variants/subtraction/cpu/linear.hpp"
 #include "variants/subtraction/engine/centres.hpp"
@@ -25,7 +28,9 @@ class Steadied {
         matched_(opposite(pair.options.convolved.value_or(Template))),
         image_(pair.exposures[matched_].image),
         centre_(survey.common[variable.index][Science].pixel()),
-        half_width_(pair.geometry().s) {
+        half_width_(pair.geometry().s),
+        // So bright a star always has the worst score, and must not be clipped for it.
+        clipping_(std::exchange(options_.substamp_sigmas, 1e9)) {
     const double factor = matched_ == Science ? 1 / variable.factor : variable.factor;
     for_square(centre_, half_width_, [&](int x, int y) {
       const float level = survey.sky[matched_].level(x, y);
@@ -38,6 +43,7 @@ class Steadied {
   Steadied& operator=(const Steadied&) = delete;
   ~Steadied() {
     options_.centres.pop_back();
+    options_.substamp_sigmas = clipping_;
     auto pixel = saved_.begin();
     for_square(centre_, half_width_, [&](int x, int y) { image_.at(x, y) = *pixel++; });
   }
@@ -48,6 +54,7 @@ class Steadied {
   Image<float>& image_;
   Point centre_;
   int half_width_;
+  double clipping_;
   std::vector<float> saved_;
 };
 
@@ -86,7 +93,29 @@ void level_background(const Pair& pair, Difference& output) {
     output.solution[geometry.kernel_unknowns() + k] += factor * (*left)[k];
 }
 
+// Of each fitted star, in sigmas of the convolved image's sky. Its square is the star's weight in the fit.
+std::vector<double> fitted_heights(const Pair& pair, const Survey& survey, const Difference& output) {
+  const Side convolved = output.summary.convolved();
+  const SkyMap& sky = survey.sky[convolved];
+  std::vector<double> heights(output.used.size());
+  std::ranges::transform(output.used, heights.begin(), [&](Point at) {
+    return (pair.exposures[convolved].image.at(at.x, at.y) - sky.level(at.x, at.y)) / sky.noise();
+  });
+  return heights;
+}
+
+double joint_height(const std::vector<double>& heights) {
+  return std::sqrt(std::inner_product(heights.begin(), heights.end(), heights.begin(), 0.0));
+}
+
 }  // namespace
+
+std::optional<Point> heaviest_star(const Pair& pair, const Survey& survey, const Difference& output) {
+  const std::vector<double> heights = fitted_heights(pair, survey, output);
+  const auto highest = std::ranges::max_element(heights);
+  if (heights.size() < 6 || std::numbers::sqrt3 * *highest < joint_height(heights)) return std::nullopt;
+  return output.used[highest - heights.begin()];
+}
 
 std::optional<ChangedStar> dominant_variable(const Pair& pair, const Survey& survey,
                                              const Difference& output) {
@@ -96,11 +125,7 @@ std::optional<ChangedStar> dominant_variable(const Pair& pair, const Survey& sur
   const Side convolved = output.summary.convolved();
   const Star& star = survey.common[variable.index][convolved];
   const Point centre = survey.common[variable.index][Science].pixel();
-  const SkyMap& sky = survey.sky[convolved];
-  double height = 0;  // Of all the fitted stars together.
-  for (const Point at : output.used)
-    height = std::hypot(
-        height, (pair.exposures[convolved].image.at(at.x, at.y) - sky.level(at.x, at.y)) / sky.noise());
+  const double height = joint_height(fitted_heights(pair, survey, output));
   const Geometry geometry = pair.geometry();
   const bool serves = height < ample_height && star.peak > height &&
                       star.width < 1.2 * survey.seeing[convolved] && why_unusable(pair, centre).empty() &&
@@ -131,6 +156,9 @@ bool suits_other_stars(const Pair& pair, const Survey& survey, const Difference&
                        const Difference& steadied) {
   const Geometry geometry = pair.geometry();
   const int core = std::min(static_cast<int>(std::ceil(std::ranges::max(survey.seeing))), geometry.s);
+  // A kernel from faint stars is too smooth, and so lets less noise through.
+  const double noisier =
+      steadied.summary.image.clipped.difference.deviation / plain.summary.image.clipped.difference.deviation;
   Moments before;
   Moments after;
   for (const Point star : plain.used) {
@@ -138,7 +166,7 @@ bool suits_other_stars(const Pair& pair, const Survey& survey, const Difference&
       const float noise = plain.noise.at(x, y);
       if (noise <= 0 || ((plain.mask.at(x, y) | steadied.mask.at(x, y)) & bits::unusable) != 0) return;
       before.add(plain.difference.at(x, y) / noise);
-      after.add(steadied.difference.at(x, y) / noise);
+      after.add(steadied.difference.at(x, y) / (noisier * noise));
     });
   }
   // Each unknown of the plain fit has taken up one pixel's noise.

@@ -9,12 +9,15 @@
 
 namespace reprise::subtraction {
 
+/// The fitted star that has over a third of the fit's weight, if there are enough others to do without it.
+std::optional<Point> heaviest_star(const Pair& pair, const Survey& survey, const Difference& output);
+
 /// The changed star that would improve this fit, if there is one.
 std::optional<ChangedStar> dominant_variable(const Pair& pair, const Survey& survey,
                                              const Difference& output);
 
-/// Fits with the variable's change undone, and applies that solution to the true images. The options must
-/// name the image to convolve. The pair is as it was afterwards.
+/// Fits with the variable's change undone and no star clipped, and applies that solution to the true images.
+/// The options must name the image to convolve. The pair is as it was afterwards.
 Difference run_with_steadied(Pair& pair, const Survey& survey, const ChangedStar& variable,
                              const RunPipeline& run);
 

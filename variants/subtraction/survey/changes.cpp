@@ -95,7 +95,9 @@ class Comparison {
       steady_.clear();
       return;
     }
-    const double typical = median_of([](const FluxRatio& ratio) { return ratio.logarithm; });
+    const double typical = (median_of([](const FluxRatio& ratio) { return ratio.logarithm; }) -
+                            median_of([](const FluxRatio& ratio) { return -ratio.logarithm; })) /
+                           2;
     // The scatter that noise does not explain, as from a seeing that varies.
     scatter_ =
         1.5 * median_of([&](const FluxRatio& ratio) {
@@ -107,7 +109,7 @@ class Comparison {
     });
   }
 
-  /// How star `k` differs from the mean of the others.
+  /// How star `k` differs from the mean of the others. The error is infinite if that cannot be measured.
   [[nodiscard]] FluxRatio change_of(std::size_t k) const {
     double sum = 0;
     double weights = 0;
@@ -117,7 +119,7 @@ class Comparison {
       sum += other == k ? 0 : weight * ratios_[other].logarithm;
       weights += other == k ? 0 : weight;
     }
-    if (weights == 0) return {};
+    if (weights == 0 || std::isinf(ratios_[k].error)) return {};
     return {ratios_[k].logarithm - sum / weights,
             std::hypot(ratios_[k].error, scatter_, 1 / std::sqrt(weights))};
   }
@@ -131,12 +133,13 @@ class Comparison {
   }
 
  private:
+  // Of an even number of stars, it is the lower of the two in the middle.
   template <class Value>
   [[nodiscard]] double median_of(Value value) const {
     std::vector<double> values(steady_.size());
     std::ranges::transform(steady_, values.begin(), [&](std::size_t k) { return value(ratios_[k]); });
     std::ranges::sort(values);
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+    return values[(values.size() - 1) / 2];
   }
 
   std::vector<FluxRatio> ratios_;
@@ -154,14 +157,23 @@ std::vector<ChangedStar> find_changed_stars(const Pair& pair, const Survey& surv
   std::vector<ChangedStar> changed;
   for (std::size_t k = 0; k < survey.common.size(); ++k) {
     if (!plain.shows_change_of(k) && !weighted.shows_change_of(k)) continue;
-    const FluxRatio change =
-        std::ranges::min({plain.change_of(k), weighted.change_of(k)}, {}, &FluxRatio::error);
-    // An error in the seeing biases all weighted ratios alike, so only a plain one gives the scale.
-    const FluxRatio& own = plain.ratio_of(k);
+    FluxRatio change = plain.change_of(k);
+    FluxRatio rougher = weighted.change_of(k);
+    if (rougher.error < change.error) std::swap(change, rougher);
+    // A blend among the few other stars shows as a gap between the photometers.
+    const double gap = std::max(std::abs(change.logarithm - rougher.logarithm) - 2 * rougher.error, 0.0);
+    // An error in the seeing biases all weighted ratios alike, so only a plain one gives the scale. The
+    // brightest star can afford an aperture that holds its wings.
+    FluxRatio own = plain.ratio_of(k);
+    if (k == 0) {
+      const Photometer wide{.radius = 2 * plain_photometer(survey).radius};
+      if (const FluxRatio whole = flux_ratio_of(pair, survey.common[k], wide); whole.error < 0.02)
+        own = whole;
+    }
     changed.push_back({.index = k,
                        .factor = std::exp(change.logarithm),
                        .steady_ratio = std::exp(own.logarithm - change.logarithm),
-                       .error = std::hypot(change.error, own.error)});
+                       .error = std::hypot(change.error + gap, own.error)});
   }
   return changed;
 }

@@ -50,6 +50,37 @@ bool are_hot_pixels(std::vector<double> values, double level, double noise) {
          quantile(values, 0.75) - level > 1.6 * (quantile(values, 0.25) - level);
 }
 
+// Whether faint starlight has the shot noise of photons of this value. Beside hot pixels it has far less.
+bool has_shot_noise(const Image<float>& image, double level, double noise, double photon) {
+  constexpr double median_of_chi_squared = 0.4549;
+  std::vector<double> ratios;  // Of the variance that is seen to that of photons.
+  for_sample_of(image, [&](int x, int y) {
+    int lit = 0;
+    double light = 0;
+    double twist = 4 * (image.at(x, y) - level);  // A second difference along both axes.
+    for (const Point step : compass) {
+      const double value = image.at(x + step.x, y + step.y) - level;
+      lit += value > photon / 2 ? 1 : 0;
+      light += value / 8;
+      twist += step.x * step.y == 0 ? -2 * value : value;
+    }
+    if (lit >= 4 && light > 0 && light < 3 * photon && std::isfinite(twist))
+      ratios.push_back((twist * twist / 36 / median_of_chi_squared - noise * noise) / (photon * light));
+  });
+  // Choosing pixels by their counts hides up to two thirds of the variance.
+  return ratios.size() >= 10 && quantile(ratios, 0.5) > 0.15;
+}
+
+// The value of photons that are rare and stand clear of the read noise, or 0. They hardly skew the sky.
+double rare_photon(const Image<float>& image, std::vector<double> values, double level, double noise) {
+  const std::size_t all = values.size();
+  std::erase_if(values, [&](double value) { return value <= level + 3.5 * noise; });
+  if (noise == 0 || values.size() < std::max<std::size_t>(all / 800, 5) || values.size() > all / 20) return 0;
+  const double photon = quantile(values, 0.5) - level;
+  const bool have_one_size = quantile(values, 0.75) - level < 1.6 * (quantile(values, 0.25) - level);
+  return have_one_size && has_shot_noise(image, level, noise, photon) ? photon : 0;
+}
+
 }  // namespace
 
 std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const SkyStatistics& usual) {
@@ -60,14 +91,15 @@ std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const
   const double low = quantile(values, 0.02);
   const double median = quantile(values, 0.5);
   const double high = quantile(values, 0.98);
-  if (high - median < 1.4 * (median - low)) return std::nullopt;
-
-  if (are_hot_pixels(values, median, (median - low) / 2)) return std::nullopt;
+  const double read_noise = (median - low) / 2;
+  const double rare = rare_photon(exposure.image, values, median, read_noise);
+  if (rare == 0 && (high - median < 1.4 * (median - low) || are_hot_pixels(values, median, read_noise)))
+    return std::nullopt;
 
   // Hot pixels are left out. They are far above the few photons that a pixel of the sky can hold.
   std::erase_if(values, [&](double value) { return value <= high; });
   const double photon = high > median ? high - median : (values.empty() ? 0 : quantile(values, 0.5) - median);
-  const double limit = 5 * std::max(photon, usual.noise);
+  const double limit = std::max({5 * photon, 5 * usual.noise, 3 * rare});
   Moments own;
   Moments around;
   double cubes = 0;
@@ -85,7 +117,8 @@ std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const
   // Smooth light is skewed too, but its pixels vary together with their surroundings.
   if (variance <= 3 * variance_of(around)) return std::nullopt;
   // Poisson noise has a third cumulant of one photon's value times the second.
-  const double grain = (cubes / own.count - mean * mean * mean) / variance - 3 * mean;
+  // Read noise lowers the result, but a photon must never stand out by more than 3.
+  const double grain = std::max((cubes / own.count - mean * mean * mean) / variance - 3 * mean, rare / 3);
   const double noise = std::sqrt(variance);
   if (grain < 0.5 * noise) return std::nullopt;
   return SkyStatistics{median + mean, std::max(usual.spread, noise), noise, grain};

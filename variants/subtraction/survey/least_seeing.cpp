@@ -5,10 +5,10 @@
 namespace reprise::subtraction {
 namespace {
 
-// The square of the width of the Gaussian that falls as steeply from its top as this star does, along its
-// steepest axis. It is empty if the pixels do not show that.
-std::optional<double> squared_core_width(const Exposure& exposure, const SkyMap& sky, const Star& star,
-                                         double seeing) {
+// For each of four axes, the square of the width of the Gaussian that falls as steeply from its top as this
+// star does. It is infinite where the pixels do not show that.
+std::array<double, 4> squared_core_widths(const Exposure& exposure, const SkyMap& sky, const Star& star,
+                                          double seeing) {
   const Image<float>& image = exposure.image;
   const Plane plane = exposure.plane();
   const auto [x, y] = star.pixel();
@@ -18,7 +18,8 @@ std::optional<double> squared_core_width(const Exposure& exposure, const SkyMap&
                          plane.flags(static_cast<std::size_t>(j) * image.width + i) == 0;
     return is_good ? image.at(i, j) - level : NAN;
   };
-  std::optional<double> least;
+  std::array<double, 4> squares{};
+  auto square = squares.begin();
   for (const Point axis : {Point{1, 0}, Point{0, 1}, Point{1, 1}, Point{1, -1}}) {
     const double length = std::hypot(axis.x, axis.y);
     const int count = std::max(static_cast<int>(std::lround(0.45 * seeing / length)), 1);
@@ -34,11 +35,10 @@ std::optional<double> squared_core_width(const Exposure& exposure, const SkyMap&
                2;
     }
     const bool falls = sides > 0 && sides < middle;
-    if (!falls) continue;
-    const double squared = std::pow(sigmas_in_width * count * length, 2) / (2 * std::log(middle / sides));
-    least = std::min(least.value_or(squared), squared);
+    *square++ =
+        falls ? std::pow(sigmas_in_width * count * length, 2) / (2 * std::log(middle / sides)) : INFINITY;
   }
-  return least;
+  return squares;
 }
 
 struct Core {
@@ -51,11 +51,11 @@ std::vector<Core> measure_cores(const Pair& pair, const Survey& survey, Side sid
   for (const StarPair& star : survey.common) {
     if (cores.size() == 60 || (cores.size() >= 10 && star[side].peak < (cores.size() < 20 ? 40 : 100))) break;
     const auto in = [&](Side one) {
-      return squared_core_width(pair.exposures[one], survey.sky[one], star[one], survey.seeing[one]);
+      return std::ranges::min(
+          squared_core_widths(pair.exposures[one], survey.sky[one], star[one], survey.seeing[one]));
     };
-    const auto old = in(Template);
-    const auto science = in(Science);
-    if (old && science) cores.push_back({star[side].pixel(), {*old, *science}});
+    const std::array squares{in(Template), in(Science)};
+    if (std::isfinite(squares[Template] + squares[Science])) cores.push_back({star[side].pixel(), squares});
   }
   return cores;
 }
@@ -105,6 +105,22 @@ double width_under_any_star(const Pair& pair, const Survey& survey, Side side) {
   // A star that lies between pixels seems wider, and among few stars all may do so.
   least -= std::min(1.0, 8 / static_cast<double>(cores.size()));
   return std::max((cores.size() < 15 ? 0.8 : 0.87) * std::sqrt(std::max(least, 0.0)), cautious);
+}
+
+double squared_trail(const Pair& pair, const Survey& survey, Side side) {
+  std::array<std::vector<double>, 3> parts;  // The mean curvature of each core, and its two asymmetries.
+  for (const StarPair& star : survey.common) {
+    if (parts[0].size() == 15) break;
+    const auto [across, down, falling, rising] =
+        squared_core_widths(pair.exposures[side], survey.sky[side], star[side], survey.seeing[side]);
+    parts[0].push_back((1 / across + 1 / down + 1 / falling + 1 / rising) / 4);
+    parts[1].push_back((1 / across - 1 / down) / 2);
+    parts[2].push_back((1 / falling - 1 / rising) / 2);
+  }
+  if (parts[0].empty()) return 0;
+  const double mean = quantile(parts[0], 0.5);
+  const double asymmetry = std::hypot(quantile(parts[1], 0.5), quantile(parts[2], 0.5));
+  return asymmetry < mean ? 1 / (mean - asymmetry) - 1 / (mean + asymmetry) : INFINITY;
 }
 
 }  // namespace reprise::subtraction

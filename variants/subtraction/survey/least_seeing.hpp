@@ -11,4 +11,7 @@ double width_under_any_star(const Pair& pair, const Survey& survey, Side side);
 /// The same without looking at the sources, for a seeing that may have been measured on galaxies.
 inline double cautious_width(double seeing) { return std::min(0.6 * seeing, 1.6); }
 
+/// The square of the stars' width along their long axis, less that along their short one. It may be infinite.
+double squared_trail(const Pair& pair, const Survey& survey, Side side);
+
 }  // namespace reprise::subtraction
