@@ -19,7 +19,7 @@ std::array<double, 4> squared_core_widths(const Exposure& exposure, const SkyMap
     return is_good ? image.at(i, j) - level : NAN;
   };
   std::array<double, 4> squares{};
-  auto square = squares.begin();
+  double* square = squares.data();
   for (const Point axis : {Point{1, 0}, Point{0, 1}, Point{1, 1}, Point{1, -1}}) {
     const double length = std::hypot(axis.x, axis.y);
     const int count = std::max(static_cast<int>(std::lround(0.45 * seeing / length)), 1);
