@@ -347,9 +347,9 @@ Diagnosis diagnose(const Pair& pair, const Survey& survey, const Difference& out
                         pair.options.kernel.order);
     }
     warnings.push_back(fmt::format("POOR FIT: {}, because {}", symptom.empty() ? wild : symptom, cause));
-  } else if (const double shift = kernels.shift(); shift > 1.5 && !survey.misalignment(1).empty()) {
-    warnings.push_back(fmt::format(
-        "the images are misaligned by up to {:.1f} pixels, which the kernel had to absorb", shift));
+  } else if (const std::string how = survey.misalignment(1); !how.empty() && kernels.shift() > 1.5) {
+    // The stars' centres give the distance better than the kernel's centroid, which its rim pulls about.
+    warnings.push_back(how + ", which the kernel had to absorb");
   }
   const Side other = opposite(summary.convolved());
   if (!pair.options.convolved && summary.merits[other] == 0) {
