@@ -78,7 +78,7 @@ class FitsReader {
   /// Fills `pixels` from pixel number `first` on, through CFITSIO on one thread. Undefined pixels become NaN.
   void read(std::span<float> pixels, std::int64_t first = 0) const;
   void read(std::span<double> pixels, std::int64_t first = 0) const;
-  /// These give the same values for the whole image, several times as fast, on all threads.
+  /// These give the same values for the whole image, sooner, on all threads.
   void read_whole(std::span<float> pixels) const;
   [[nodiscard]] Image<float> read() const;
 

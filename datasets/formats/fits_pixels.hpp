@@ -1,5 +1,5 @@
-// Whole images at the speed of memory. CFITSIO moves pixels through small buffers on one thread, which takes
-// several times as long as subtracting them. It still reads and writes every header.
+// Whole images, straight between their files and their arrays. CFITSIO moves pixels on one thread, and swaps
+// their bytes in a pass of its own. It still reads and writes every header.
 #pragma once
 
 #include <span>

@@ -97,10 +97,21 @@ ActivityTimes run_jobs(const Crew& crew, const std::function<BatchJob()>& next) 
     mallopt(M_ARENA_MAX, 1);
   const PageCache cache;
   Workers workers(crew, next);
+  if (crew.workers == 1) {
+    const int threads = omp_get_max_threads();
+    workers.work(0);
+    omp_set_num_threads(threads);
+    return workers.outcome();
+  }
   const int levels = omp_get_max_active_levels();
-  omp_set_max_active_levels(crew.workers > 1 ? 2 : 1);
+  omp_set_max_active_levels(2);
 #pragma omp parallel num_threads(crew.workers)
-  workers.work(omp_get_thread_num());
+  {
+    // In a team of its own, a job is thread 0 between its parallel regions, as it is outside a batch.
+    const int worker = omp_get_thread_num();
+#pragma omp parallel num_threads(1)
+    workers.work(worker);
+  }
   omp_set_max_active_levels(levels);
   return workers.outcome();
 }

@@ -103,13 +103,30 @@ TEST_P(BatchesOnEach, GiveTheCandidatesOfTheSingleCommand) {
         make_observation(
             {.samples = 16384, .channels = 8, .pulsars = {{200.0 + 9 * k, 0.05, 2, 0, 9}}, .seed = k}));
   const Outcome outcome =
-      reprise("search b0.fil b1.fil b2.fil b3.fil b4.fil --dm 0:20 --out c --plots p" + batch());
+      reprise("search b0.fil b1.fil b2.fil b3.fil b4.fil --dm 0:20 --out c --plots p --threads 16" + batch());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("b4.fil: 1 candidates, the best at"));
   for (const std::string beam : {"b0", "b4"}) {
     EXPECT_EQ(read_text_file(file("c/" + beam + ".csv")),
-              reprise("search " + beam + ".fil --dm 0:20 --csv" + single()).out);
+              reprise("search " + beam + ".fil --dm 0:20 --csv --threads 16" + single()).out);
     EXPECT_TRUE(exists(file("p/" + beam + "-001.svg")));
+  }
+}
+
+// Long series take a transform of our own, and short ones FFTW's, whose plan could follow the number of
+// threads.
+TEST_P(BatchesOnEach, SearchAlikeOnAnyNumberOfThreads) {
+  for (const int samples : {1 << 14, 1 << 18}) {
+    for (unsigned k = 0; k < 8; ++k)
+      write_presto(file(fmt::format("s{}.dat", k)),
+                   make_observation({.samples = samples, .pulsars = {{217.3, 0.05, 2}}, .seed = k}));
+    ASSERT_EQ(reprise("search s0.dat s1.dat s2.dat s3.dat s4.dat s5.dat s6.dat s7.dat --out c --threads 8" +
+                      single())
+                  .status,
+              0);
+    for (const std::string series : {"s1", "s7"})
+      EXPECT_EQ(read_text_file(file("c/" + series + ".csv")),
+                reprise("search " + series + ".dat --csv --threads 16" + single()).out);
   }
 }
 

@@ -1,6 +1,8 @@
 // The workers of a batch, and what bounds their memory.
 #include "harness/batch/workers.hpp"
 
+#include <omp.h>
+
 #include <atomic>
 #include <numeric>
 #include <thread>
@@ -51,6 +53,17 @@ TEST(BatchWorkers, KeepWithinTheMemoryButStillDoAJobThatExceedsIt) {
   });
   EXPECT_EQ(excess, 0);
   EXPECT_EQ(done, 60);
+}
+
+// Code that keeps scratch space for each of its threads also uses it between its parallel regions.
+TEST(BatchWorkers, AreEachThreadZeroToTheirJobs) {
+  std::atomic<int> started = 0;
+  run_numbered({.workers = 3}, 3, [&](int /*number*/) -> JobReport {
+    ++started;
+    EXPECT_TRUE(comes_true([&] { return started == 3; }));
+    EXPECT_EQ(omp_get_thread_num(), 0);
+    return [] {};
+  });
 }
 
 TEST(BatchWorkers, StopAtAnExceptionAndPassItOn) {

@@ -198,7 +198,8 @@ HWY_EXPORT(flatten_bins);
 HWY_EXPORT(correlate_folded);
 
 FastCpuSteps::FastCpuSteps(const PulsarSearch::Input& input)
-    : CpuSearchSteps(input, /*parallel=*/true, /*uses_fftw=*/!LongTransform::suits(input.plan.samples)),
+    : CpuSearchSteps(input, /*parallel=*/true,
+                     LongTransform::suits(input.plan.samples) ? Fftw::Unused : Fftw::OneThread),
       sums_(input.plan.sums) {
   if (observation().kind != Observation::Kind::Spectrum && LongTransform::suits(plan.samples))
     long_fft_.emplace(plan.samples);

@@ -20,16 +20,17 @@ int batch_for(const SearchPlan& plan, int threads) {
 
 }  // namespace
 
-CpuSearchSteps::CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw)
+CpuSearchSteps::CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, Fftw fftw)
     : plan(input.plan),
       parallel_(parallel),
       cleaning_(input.observation, input.editable, parallel),
       batch_(batch_for(plan, parallel ? omp_get_max_threads() : 1)),
       spectra_(batch_ * plan.spectrum_pitch()),
       planes_(batch_ * plan.plane_room()) {
-  if (uses_fftw && observation().kind != Observation::Kind::Spectrum)
-    fft_.emplace(plan.samples, parallel && batch_ == 1 ? omp_get_max_threads() : 1, series_of(0),
-                 spectrum_of(0));
+  if (fftw != Fftw::Unused && observation().kind != Observation::Kind::Spectrum)
+    fft_.emplace(plan.samples,
+                 parallel && batch_ == 1 && fftw == Fftw::AllThreads ? omp_get_max_threads() : 1,
+                 series_of(0), spectrum_of(0));
 }
 
 CleaningSteps& CpuSearchSteps::start_cleaning() {

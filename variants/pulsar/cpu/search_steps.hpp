@@ -14,9 +14,11 @@ namespace reprise::pulsar {
 /// the inner loops.
 class CpuSearchSteps : public SearchSteps {
  public:
-  /// A class that overrides transform() can pass false for `uses_fftw`, and so save the time of FFTW's
-  /// planning.
-  CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, bool uses_fftw = true);
+  /// How FFTW transforms a lone series. Its rounding follows its number of threads. A class that overrides
+  /// transform() can do without it, and so save the time of its planning.
+  enum class Fftw : char { AllThreads, OneThread, Unused };
+
+  CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, Fftw fftw = Fftw::AllThreads);
 
   [[nodiscard]] int batch() const override { return batch_; }
   CleaningSteps& start_cleaning() override;

@@ -1,7 +1,5 @@
 #include "variants/pulsar/engine/fine_spectrum.hpp"
 
-#include <omp.h>
-
 #include <complex>
 #include <cstring>
 
@@ -75,8 +73,8 @@ FineSpectrum::FineSpectrum(const Observation& observation, const SearchPlan& pla
       LongTransform(plan.samples).together(series, amplitudes_.data());
       return;
     }
-    RealTransform(plan.samples, omp_get_max_threads(), series, amplitudes_.data())(series,
-                                                                                   amplitudes_.data());
+    // FFTW's plan, and so its rounding, would follow the number of threads.
+    RealTransform(plan.samples, /*threads=*/1, series, amplitudes_.data())(series, amplitudes_.data());
   };
   if (observation.kind == Observation::Kind::Spectrum) {
     std::memcpy(amplitudes_.data(), observation.values.data(), plan.bins() * sizeof(Amplitude));
