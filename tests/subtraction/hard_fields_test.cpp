@@ -185,5 +185,23 @@ TEST_F(HardFields, FiveToEightStarsGiveTheFluxScaleOrAWarning) {
   counts.expect_each_under(0.15);
 }
 
+TEST_F(HardFields, TrailedStarsAreNamedAsTheCauseOfAPoorFit) {
+  for (unsigned seed = 0; seed < trial_count(4); ++seed) {
+    Dice dice(seed);
+    FieldRecipe recipe{.seed = seed, .stars = 0, .science_seeing = 3, .template_seeing = 2.8};
+    const double angle = dice.between(0, std::numbers::pi);
+    for (int k = 0; k < 80; ++k) {
+      const PlacedSource star{dice.between(15, 325), dice.between(15, 325), 0, dice.scale_between(2e4, 4e5)};
+      recipe.placed.push_back(star);
+      for (int along = -11; along <= 11; ++along)
+        recipe.placed.push_back(
+            {star.x + along * std::cos(angle), star.y + along * std::sin(angle), star.template_flux / 23});
+    }
+    EXPECT_THAT(subtract(SimulatedPair(recipe), {"GAIN    = 1.0"}).warnings,
+                HasSubstr("the science image's stars are trailed"))
+        << seed;
+  }
+}
+
 }  // namespace
 }  // namespace reprise::test

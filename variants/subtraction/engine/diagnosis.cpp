@@ -197,11 +197,34 @@ FluxLeft sum_against_photometry(const Survey& survey, const Summary& summary) {
   return {std::abs(fitted / variable.steady_ratio - 1), variable.error};
 }
 
+// A trail has no one summit, so its centre seems to move, and its width is that across it. Trails would then
+// pass for other faults. Empty unless one image's stars are much longer than the other's.
+std::string why_trailed(const Survey& survey) {
+  if (survey.common.empty()) return {};
+  std::array<double, 2> elongations{};
+  for (const Side side : {Template, Science}) {
+    std::vector<double> each;
+    for (const StarPair& star :
+         std::span(survey.common).first(std::min<std::size_t>(survey.common.size(), 30)))
+      each.push_back(star[side].elongation);
+    elongations[side] = quantile(each, 0.5);
+  }
+  const Side longer = elongations[Science] > elongations[Template] ? Science : Template;
+  if (elongations[longer] < 1.6 * elongations[opposite(longer)] ||
+      survey.shift > 2 * elongations[longer] * survey.seeing[longer])
+    return {};
+  return fmt::format(
+      "the {} image's stars are trailed, to at least {:.1f} times their width, and the kernel cannot take "
+      "that shape.",
+      name_of(longer), elongations[longer]);
+}
+
 // Each cause is named only if a measurement shows it. Empty if none does.
 std::string measured_cause(const Pair& pair, const Survey& survey, const Difference& output,
                            const StarJudge& judge, double kernel_shift) {
   const double sharpest = std::ranges::min(survey.seeing);
   const double widest = std::ranges::max(survey.seeing);
+  if (std::string cause = why_trailed(survey); !cause.empty()) return cause;
   // Blending moves the centres of stars too, but then neither their pattern nor the kernel is shifted.
   if (const std::string cause = survey.misalignment(std::max(widest / 4, 1.0));
       !cause.empty() && std::max(survey.shift, kernel_shift) > 1)

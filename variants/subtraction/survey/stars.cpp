@@ -106,8 +106,12 @@ class StarFinder {
     const double width = widths[1];
     if (!is_highest_within(peak, static_cast<int>(std::ceil(width / 2)))) return std::nullopt;
     const auto offset = [&](double middle) { return std::clamp(middle, -width / 4, width / 4); };
-    return Star{peak.x + offset(middles[0]), peak.y + offset(middles[1]), (top - level) / sky_.noise(), width,
-                light_around(peak, 1.5 * width, level) / (top - level)};
+    return Star{peak.x + offset(middles[0]),
+                peak.y + offset(middles[1]),
+                (top - level) / sky_.noise(),
+                width,
+                light_around(peak, 1.5 * width, level) / (top - level),
+                widths.back() / widths.front()};
   }
 
   [[nodiscard]] double light_around(Point peak, double radius, float level) const {
