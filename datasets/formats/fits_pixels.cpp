@@ -8,7 +8,7 @@
 #include <boost/endian/conversion.hpp>
 #include <cmath>
 
-#include "support/file_descriptor.hpp"
+#include "support/file_transfer.hpp"
 #include "support/host_device.hpp"
 
 namespace reprise {
@@ -16,21 +16,6 @@ namespace {
 
 constexpr std::size_t piece_pixels = 1 << 16;  // A piece stays in the cache while its bytes are swapped.
 constexpr off_t fits_block = 2880;
-
-// `transfer` is pread or pwrite, which may each do only a part. Returns 0, or the cause of the failure.
-template <class Transfer, class T>
-int transfer_all(Transfer transfer, const FileDescriptor& file, std::span<T> values, off_t offset) {
-  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
-  auto* next = reinterpret_cast<Byte*>(values.data());
-  for (std::size_t left = values.size_bytes(); left > 0;) {
-    const ssize_t count = transfer(file.number(), next, left, offset);
-    if (count <= 0) return count < 0 ? errno : ENODATA;
-    next += count;
-    offset += count;
-    left -= count;
-  }
-  return 0;
-}
 
 // Calls `action(first, buffer)` for each piece, on all threads, and returns the first cause of failure.
 template <class Stored, class Action>
