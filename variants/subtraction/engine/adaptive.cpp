@@ -263,6 +263,8 @@ JudgedDifference subtract_as_given(const Pair& pair, const RunPipeline& run) {
 
 JudgedDifference subtract_adaptively(Pair& pair, const GivenSettings& given, bool masks_cosmic_rays,
                                      const RunPipeline& run, const ExposureSurvey* of_template) {
+  pair.exposures[Science].map_flaws();
+  if (of_template == nullptr) pair.exposures[Template].map_flaws();
   return AdaptiveSubtraction(pair, given, masks_cosmic_rays, run, of_template).subtract();
 }
 

@@ -39,6 +39,11 @@ std::vector<RankedCentre> rank_centres(const Pair& pair, const std::vector<Point
   return ranked;
 }
 
+bool may_have_bad(const Pair& pair, Point centre, int reach) {
+  return std::ranges::any_of(pair.exposures,
+                             [&](const Exposure& one) { return one.flaws.may_have_bad(centre, reach); });
+}
+
 bool is_any_bad(const Planes& planes, std::size_t first, int count) {
   return planes.science.any_bad(first, count) || planes.template_image.any_bad(first, count);
 }
@@ -50,6 +55,7 @@ std::string why_unusable(const Pair& pair, Point centre) {
   const int reach = geometry.r + geometry.s;
   if (geometry.in_border(centre.x, centre.y))
     return fmt::format("it is not {} pixels inside the edge", reach);
+  if (!may_have_bad(pair, centre, reach)) return {};
   const Planes planes = pair.planes();
   for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
     if (!is_any_bad(planes, geometry.index(centre.x - reach, y), 2 * reach + 1)) continue;
@@ -63,6 +69,7 @@ std::string why_unusable(const Pair& pair, Point centre) {
 }
 
 int count_bad_pixels(const Pair& pair, const Geometry& geometry, Point centre) {
+  if (!may_have_bad(pair, centre, geometry.s)) return 0;
   const Planes planes = pair.planes();
   int count = 0;
   for (int y = centre.y - geometry.s; y <= centre.y + geometry.s; ++y) {

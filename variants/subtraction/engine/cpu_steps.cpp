@@ -7,6 +7,7 @@
 #include "variants/subtraction/cpu/fast_sky.hpp"
 #include "variants/subtraction/cpu/steps.hpp"
 #include "variants/subtraction/cpu/strips.hpp"
+#include "variants/subtraction/model/prefetch.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -21,7 +22,10 @@ class StripSubtractor {
   void subtract(int strip) {
     strip_.move_to(strip);
     load();
-    for (int cell = strip_.cells.first; cell < strip_.cells.last; ++cell) convolve(cell);
+    for (int cell = strip_.cells.first; cell < strip_.cells.last; ++cell) {
+      prefetch_for(cell);
+      convolve(cell);
+    }
     for (int y = strip_.rows.first; y < strip_.rows.last; ++y) finish_row(y);
   }
 
@@ -30,6 +34,8 @@ class StripSubtractor {
     const Plane image = finisher_.convolved;
     std::ranges::fill(column_has_bad_, 0.0F);
     strip_.for_input_rows([&](std::ptrdiff_t at, std::size_t first, int count) {
+      if (const std::size_t later = first + 4 * geometry_.index(0, 1); later + count <= geometry_.pixels())
+        prefetch(image.pixels + later, count);
       for (int x = 0; x < count; ++x) values_[at + x] = image.value(first + x);
       for (int x = 0; x < count; ++x) variances_[at + x] = image.variance(first + x);
       std::fill_n(&bad_[at], count, 0.0F);
@@ -38,6 +44,18 @@ class StripSubtractor {
       for (int x = 0; x < count; ++x) column_has_bad_[x] += bad_[at + x];
     });
     if (std::exchange(touches_bad_, false)) std::ranges::fill(bad_shares_, 0.0F);
+  }
+
+  // Memory is idle while a cell is convolved, so it fetches what finishing the cell will touch.
+  void prefetch_for(int cell) const {
+    const Range columns = geometry_.cell_columns(cell);
+    for (int y = strip_.rows.first; y < strip_.rows.last; ++y) {
+      const std::size_t first = geometry_.index(columns.first, y);
+      prefetch(finisher_.other.pixels + first, columns.size());
+      prefetch(finisher_.out.difference + first, columns.size());
+      prefetch(finisher_.out.noise + first, columns.size());
+      prefetch(finisher_.out.mask + first, columns.size());
+    }
   }
 
   void convolve(int cell) {

@@ -6,6 +6,7 @@
 #include "variants/subtraction/engine/residuals.hpp"
 #include "variants/subtraction/survey/least_seeing.hpp"
 #include "variants/subtraction/survey/photon_noise.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 #include "variants/subtraction/survey/sharpness.hpp"
 
 namespace reprise::subtraction {
@@ -45,9 +46,12 @@ class DifferenceSearch {
     for (int y = 0; y < image_.height; ++y) {
       const float* differences = &output_.difference.at(0, y);
       const float* noises = &output_.noise.at(0, y);
-      for (int x = 0; x < image_.width; ++x) {
-        if (std::abs(differences[x]) > 6 * std::max(noises[x], least_noise_)) by_row[y].push_back({x, y});
-      }
+      scan_row(
+          {0, image_.width},
+          [=, least = 6 * least_noise_](int x) { return std::abs(differences[x]) > least; },
+          [&](int x) {
+            if (std::abs(differences[x]) > 6 * noises[x]) by_row[y].push_back({x, y});
+          });
     }
     std::vector<Point> candidates;
     for (const std::vector<Point>& row : by_row) candidates.insert(candidates.end(), row.begin(), row.end());

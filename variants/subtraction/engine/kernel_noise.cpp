@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "variants/subtraction/engine/residuals.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -23,25 +24,25 @@ class KernelNoise {
         wing_error_(std::clamp(noise_of_fitted_stars() / 3, usual_kernel_error, 0.05)) {}
 
   void run() {
-    constexpr int band = 32;
     const auto least_height =
         static_cast<float>(std::max(1.5 * sky_.scatter() / sky_.noise() / wing_error_, 5.0));
-    std::vector<std::vector<BrightStar>> by_band(pieces(image_.height, band));
-#pragma omp parallel for schedule(dynamic)
-    for (int k = 0; k < static_cast<int>(by_band.size()); ++k) {
-      const Range rows{k * band, std::min((k + 1) * band, image_.height)};
-      for_bright_pixels(image_, sky_, least_height, {0, image_.width}, rows, [&](int x, int y, float level) {
-        if (is_top({x, y})) by_band[k].push_back({{x, y}, excess_in_rings({x, y}, level)});
-      });
+    std::vector<BrightStar> stars =
+        among_bright_pixels<BrightStar>(image_, sky_, least_height, 0, 0, simd::list_bright,
+                                        [&](int x, int y, float level, std::vector<BrightStar>& found) {
+                                          if (is_top({x, y})) found.push_back({{x, y}, level});
+                                        });
+#pragma omp parallel for schedule(dynamic, 16)
+    for (std::size_t k = 0; k < stars.size(); ++k) {
+      if (k + 1 < stars.size()) prefetch_around(image_, output_, stars[k + 1].centre, reach_);
+      stars[k].variances = excess_in_rings(stars[k].centre, stars[k].level);
     }
-    for (const std::vector<BrightStar>& stars : by_band) {
-      for (const BrightStar& star : stars) raise_noise(star);
-    }
+    for (const BrightStar& star : stars) raise_noise(star);
   }
 
  private:
   struct BrightStar {
     Point centre;
+    float level = 0;
     std::vector<double> variances;  // What each ring lacks. It may be empty.
   };
 

@@ -109,23 +109,49 @@ class NoiseCalibration {
   // Differences between pixels a little apart leave out smooth light, such as a comet's. Their mean square is
   // clipped, which unlike a median is right for whole numbers too. Stars are left out, because a bias level
   // makes the model err by another factor there.
-  [[nodiscard]] double ratio_in(Range columns, Range rows) const {
+  void measure_row_of_patches(int number, Image<float>& ratios) const {
     constexpr int lag = 3;
-    const SkyMap& sky = survey_.sky[matched_];
-    const float level = sky.level((columns.first + columns.last) / 2, (rows.first + rows.last) / 2);
-    const auto is_sky = [&](int x, int y) {
-      return is_usable(x, y) && is_between_stars(image_, sky, level, {x, y});
+    const auto part = [](int i, int count, int length) {
+      return Range{i * length / count, (i + 1) * length / count};
     };
-    std::vector<double> squares;
+    const SkyMap& sky = survey_.sky[matched_];
+    const Range rows = part(number, ratios.height, image_.height);
+    struct Patch {
+      Range columns;
+      float level = 0;
+      std::vector<double> squares;
+      std::size_t count = 0;
+    };
+    std::vector<Patch> patches;
+    for (int i = 0; i < ratios.width; ++i) {
+      const Range columns = part(i, ratios.width, image_.width);
+      patches.push_back({columns, sky.level((columns.first + columns.last) / 2, (rows.first + rows.last) / 2),
+                         std::vector<double>(static_cast<std::size_t>(pieces(rows.size(), lag)) *
+                                             pieces(columns.size(), 2 * lag))});
+    }
     for (int y = rows.first; y < rows.last; y += lag) {
-      for (int x = columns.first; x + lag < columns.last; x += 2 * lag) {
-        if (!is_sky(x, y) || !is_sky(x + lag, y)) continue;
-        const double predicted = variance(x, y) + variance(x + lag, y);
-        if (predicted > 0)
-          squares.push_back(std::pow(output_.difference.at(x, y) - output_.difference.at(x + lag, y), 2) /
-                            predicted);
+      for (Patch& patch : patches) {
+        const auto is_sky = [&](int x) {
+          return static_cast<int>(is_usable(x, y)) &
+                 static_cast<int>(is_between_stars(image_, sky, patch.level, {x, y}));
+        };
+        std::size_t count = patch.count;
+        for (int x = patch.columns.first; x + lag < patch.columns.last; x += 2 * lag) {
+          const double predicted = variance(x, y) + variance(x + lag, y);
+          patch.squares[count] =
+              std::pow(output_.difference.at(x, y) - output_.difference.at(x + lag, y), 2) / predicted;
+          count += is_sky(x) & is_sky(x + lag) & static_cast<int>(predicted > 0);
+        }
+        patch.count = count;
       }
     }
+    for (int i = 0; i < ratios.width; ++i) {
+      patches[i].squares.resize(patches[i].count);
+      ratios.at(i, number) = static_cast<float>(clipped_mean(patches[i].squares));
+    }
+  }
+
+  static double clipped_mean(const std::vector<double>& squares) {
     if (squares.size() < 25) return 0;
     const double limit = 9 * quantile(squares, 0.75);
     Moments kept;
@@ -139,13 +165,7 @@ class NoiseCalibration {
   bool measure_sky() {
     Image<float> ratios(patches_.width, patches_.height);
 #pragma omp parallel for
-    for (int k = 0; k < ratios.width * ratios.height; ++k) {
-      const auto part = [](int i, int count, int length) {
-        return Range{i * length / count, (i + 1) * length / count};
-      };
-      ratios.pixels[k] = static_cast<float>(ratio_in(part(k % ratios.width, ratios.width, image_.width),
-                                                     part(k / ratios.width, ratios.height, image_.height)));
-    }
+    for (int j = 0; j < ratios.height; ++j) measure_row_of_patches(j, ratios);
     std::vector<double> measured(ratios.pixels.begin(), ratios.pixels.end());
     std::erase(measured, 0);
     if (measured.empty()) return false;

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "variants/subtraction/survey/scans.hpp"
+
 namespace reprise::subtraction {
+
+void prefetch_around(const Image<float>& image, const Difference& output, Point centre, int reach) {
+  prefetch_square(output.mask, centre, reach);
+  for (const Image<float>* one : {&image, &output.difference, &output.noise})
+    prefetch_square(*one, centre, reach);
+}
 
 double core_radius(const Survey& survey) {
   return std::clamp(1.5 * std::ranges::max(survey.seeing), 5.0, 60.0);
@@ -35,6 +43,7 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
   // The noise image adds the star's own photons to the scatter.
   const double predicted = std::max(output.summary.image.clipped.noise.mean, 1e-30);
   Moments variances;
+  prefetch_around(image, output, centre, reach);
   for (int y = centre.y - reach; y <= centre.y + reach; ++y) {
     for (int x = centre.x - reach; x <= centre.x + reach; ++x) {
       const double squared = (x - star.x) * (x - star.x) + (y - star.y) * (y - star.y);
@@ -42,11 +51,16 @@ std::optional<Residual> residual_of(const Pair& pair, const Survey& survey, cons
                              (output.mask.at(x, y) & bits::unusable) == 0;
       if (!is_usable && squared < core * core) return std::nullopt;
       if (!is_usable || squared > reach * reach) continue;
-      Zone& zone = squared <= radius * radius ? aperture : ring;
-      zone.light.add(scale * (image.at(x, y) - sky));
-      zone.left.add(output.difference.at(x, y));
-      if (&zone == &aperture)
-        variances.add(std::pow(scatter * std::max(output.noise.at(x, y) / predicted, 1.0), 2));
+      const auto add_to = [&](Zone& zone) {
+        zone.light.add(scale * (image.at(x, y) - sky));
+        zone.left.add(output.difference.at(x, y));
+      };
+      if (squared > radius * radius) {
+        add_to(ring);
+        continue;
+      }
+      add_to(aperture);
+      variances.add(std::pow(scatter * std::max(output.noise.at(x, y) / predicted, 1.0), 2));
     }
   }
   const double count = aperture.left.count;

@@ -30,6 +30,9 @@ inline double scale_of_matched(const Pair& pair, const Difference& output) {
   return pair.options.units == output.summary.convolved() ? 1 / output.summary.kernel_sum : 1;
 }
 
+/// Starts to fetch a square of an image, and of the output's images, into the cache.
+void prefetch_around(const Image<float>& image, const Difference& output, Point centre, int reach);
+
 /// An aperture that holds the core of a star, where a residual is easiest to see.
 double core_radius(const Survey& survey);
 

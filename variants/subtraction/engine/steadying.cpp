@@ -35,6 +35,8 @@ class Steadied {
     for_square(centre_, half_width_, [&](int x, int y) {
       const float level = survey.sky[matched_].level(x, y);
       saved_.push_back(image_.at(x, y));
+      pair.exposures[matched_].origin.note_change(y);
+      pair.exposures[matched_].flaws.add({x, y});  // It may now be past a limit.
       image_.at(x, y) = static_cast<float>(level + factor * (image_.at(x, y) - level));
     });
     options_.centres.push_back(centre_);

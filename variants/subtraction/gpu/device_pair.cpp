@@ -1,6 +1,42 @@
 #include "variants/subtraction/gpu/device_pair.hpp"
 
+#include <atomic>
+
+#include "harness/device/gpu.hpp"
+
 namespace reprise::subtraction {
+namespace {
+
+// Originals stay on the GPU between jobs, so together they may take only a small part of its memory.
+std::shared_ptr<const float> upload_if_room(const HostArray<float>& pixels, int number) {
+  static std::atomic<std::size_t> held_bytes;
+  const std::size_t bytes = pixels.size() * sizeof(float);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REPRISE_CUDA(cudaMemGetInfo(&free, &total));
+  if (held_bytes + bytes > free / 8) return nullptr;
+  auto buffer = std::make_shared<cuda::Buffer<float>>(pixels.size(), cuda::Contents::Constant);
+  const cuda::Stream stream("original");
+  stream.upload(*buffer, pixels);
+  stream.wait();
+  held_bytes += bytes;
+  return {buffer->data(), [buffer, bytes, device = gpu::Device(number)](const float* /*data*/) {
+            const gpu::DeviceScope scope(device);
+            *buffer = {};
+            held_bytes -= bytes;
+          }};
+}
+
+// It lasts as long as the shared image does.
+const float* on_this_gpu(SharedImage& shared) {
+  int number = 0;
+  REPRISE_CUDA(cudaGetDevice(&number));
+  const std::scoped_lock lock(shared.mutex);
+  if (!shared.on_gpus.contains(number)) shared.on_gpus[number] = upload_if_room(shared.image.pixels, number);
+  return shared.on_gpus[number].get();
+}
+
+}  // namespace
 
 DevicePair::DevicePair(const Pair& pair, Difference& output)
     : pair_(pair),
@@ -18,6 +54,7 @@ DevicePair::DevicePair(const Pair& pair, Difference& output)
   for (const Side side : {Template, Science}) {
     const Exposure& exposure = pair.exposures[side];
     exposures_[side] = {twin(exposure.image.pixels), twin(exposure.noise), twin(exposure.mask)};
+    if (exposure.origin.original) exposures_[side].original = on_this_gpu(*exposure.origin.original);
   }
   pins_.emplace_back(output.difference.pixels);
   pins_.emplace_back(output.noise.pixels);
@@ -33,7 +70,17 @@ void DevicePair::reallocate() {
 
 void DevicePair::upload_images(const cuda::Stream& stream) const {
   for (const Side side : {Template, Science}) {
-    stream.upload(exposures_[side].pixels, pair_.exposures[side].image.pixels);
+    constexpr int rows_worth_a_copy = 16;
+    const Exposure& host = pair_.exposures[side];
+    float* const pixels = exposures_[side].pixels.data();
+    std::vector<Range> sent{{0, geometry_.height}};
+    if (exposures_[side].original != nullptr) {
+      stream.copy(pixels, exposures_[side].original, geometry_.pixels());
+      sent = host.origin.changed_rows(rows_worth_a_copy);
+    }
+    for (const Range rows : sent)
+      stream.copy(pixels + geometry_.index(0, rows.first), &host.image.at(0, rows.first),
+                  geometry_.index(0, rows.size()));
     stream.upload(exposures_[side].noise, pair_.exposures[side].noise);
     stream.upload(exposures_[side].mask, pair_.exposures[side].mask);
   }

@@ -34,6 +34,7 @@ class DevicePair {
     cuda::Buffer<float> pixels;
     cuda::Buffer<float> noise;
     cuda::Buffer<std::uint16_t> mask;
+    const float* original = nullptr;  // The image that it is a copy of, if this GPU holds that.
   };
 
   const Pair& pair_;

@@ -245,7 +245,7 @@ ExposureRequest exposure_request(const Parameters& parameters, Side side, const 
 LoadedExposure load_exposure(const ExposureRequest& request) { return ExposureLoader(request).load(); }
 
 LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options,
-                     const LoadedExposure* loaded_template) {
+                     const std::function<LoadedExposure()>& lend_template) {
   ExposureLoader science(requests[Science]);
   ExposureLoader reference(requests[Template]);
   require_shape(requests[Template].image, reference.file, requests[Science].image, science.file.width(),
@@ -258,7 +258,7 @@ LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Optio
   LoadedPair loaded;
   for (const Side side : {Science, Template}) {
     LoadedExposure one =
-        side == Science ? science.load() : (loaded_template != nullptr ? *loaded_template : reference.load());
+        side == Science ? science.load() : (lend_template ? lend_template() : reference.load());
     loaded.pair.exposures[side] = std::move(one.exposure);
     loaded.headers[side] = std::move(one.header);
     loaded.decodings[side] = one.decoding;

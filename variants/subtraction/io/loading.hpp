@@ -48,9 +48,9 @@ struct LoadedPair {
   std::vector<std::string> notes;     ///< What was assumed, for the user to see.
 };
 
-/// `requests` is indexed by Side. If `loaded_template` is given, that is copied in place of reading its file.
+/// `requests` is indexed by Side. If `lend_template` is given, it is called in place of reading that file.
 /// Throws InputError.
 LoadedPair load_pair(const std::array<ExposureRequest, 2>& requests, const Options& options,
-                     const LoadedExposure* loaded_template = nullptr);
+                     const std::function<LoadedExposure()>& lend_template = {});
 
 }  // namespace reprise::subtraction

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "variants/subtraction/model/clipping.hpp"
+#include "variants/subtraction/model/flaw_map.hpp"
+#include "variants/subtraction/model/shared_image.hpp"
 
 namespace reprise::subtraction {
 
@@ -13,12 +15,15 @@ struct Exposure {
   HostArray<float> noise;         ///< Standard deviations; may be empty.
   HostArray<std::uint16_t> mask;  ///< Non-zero where a pixel is bad; may be empty.
   Detector detector;
+  FlawMap flaws;  ///< Whatever makes a pixel bad must add it here.
+  Origin origin;  ///< Whatever changes a pixel of `image` must note it here.
 
   /// Pixels that equal `fill` count as bad.
   [[nodiscard]] Plane plane(float fill = standard_fill) const {
     return {image.pixels.data(), noise.empty() ? nullptr : noise.data(), mask.empty() ? nullptr : mask.data(),
             detector, fill};
   }
+  void map_flaws() { flaws = FlawMap(plane(), image.width, image.height); }
 };
 
 /// Two aligned images of one shape, indexed by Side.

@@ -85,11 +85,16 @@ struct Plane {
     int bad = 0;
     for (std::size_t i = first; i < first + count; ++i) {
       const float pixel = pixels[i];
-      bad |= static_cast<int>(pixel == fill) | static_cast<int>(!(pixel < detector.upper)) |
-             static_cast<int>(!(pixel > detector.lower));
+      bad |= -static_cast<int>(pixel == fill) | -static_cast<int>(!(pixel < detector.upper)) |
+             -static_cast<int>(!(pixel > detector.lower));
     }
-    if (noise == nullptr && mask == nullptr) return bad != 0;
-    for (std::size_t i = first; i < first + count; ++i) bad |= static_cast<int>(flags(i));
+    if (noise != nullptr) {
+      for (std::size_t i = first; i < first + count; ++i)
+        bad |= -static_cast<int>(!is_finite(noise[i] * noise[i]));
+    }
+    if (mask != nullptr) {
+      for (std::size_t i = first; i < first + count; ++i) bad |= mask[i];
+    }
     return bad != 0;
   }
 };

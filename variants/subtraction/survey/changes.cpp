@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "variants/subtraction/survey/scans.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
@@ -33,48 +35,101 @@ Photometer weighted_photometer(const Survey& survey) {
   return photometer;
 }
 
-FluxRatio flux_ratio_of(const Pair& pair, const StarPair& both, const Photometer& photometer) {
-  const int reach = static_cast<int>(1.4 * photometer.radius);
-  FluxRatio ratio{.error = 0};
-  for (const Side side : {Template, Science}) {
-    const Image<float>& image = pair.exposures[side].image;
-    const Plane plane = pair.planes()[side];
-    const Star& star = both[side];
-    const Point centre = star.pixel();
-    const auto weights_along = [&](double offset) {
-      std::vector<double> weights;
-      for (int k = -reach; k <= reach; ++k)
-        weights.push_back(std::exp(-0.5 * std::pow((k - offset) / photometer.sigmas[side], 2)));
-      return weights;
+// One star's light in one image, added up a row at a time.
+class Aperture {
+ public:
+  Aperture(const Exposure& exposure, const Plane& plane, const Star& star, double radius, double sigma)
+      : plane_(plane),
+        centre_(star.pixel()),
+        reach_(reach_of(radius)),
+        across_(weights_along(star.x - centre_.x, sigma)) {
+    const Image<float>& image = exposure.image;
+    const std::vector<double> down = weights_along(star.y - centre_.y, sigma);
+    // The pixels of a row that lie within a circle, and inside the image.
+    const auto chord = [&](double squared_radius, int offset) {
+      const double room = squared_radius - offset * offset;
+      const int half = room < 0 ? 0 : static_cast<int>(std::sqrt(room));
+      return Range{std::max(centre_.x - half, 0),
+                   room < 0 ? centre_.x : std::min(centre_.x + half + 1, image.width)};
     };
-    const std::vector<double> across = weights_along(star.x - centre.x);
-    const std::vector<double> down = weights_along(star.y - centre.y);
+    for (int y = std::max(centre_.y - reach_, 0); y <= std::min(centre_.y + reach_, image.height - 1); ++y) {
+      const std::size_t row = static_cast<std::size_t>(y) * image.width;
+      const Range inner = chord(radius * radius, y - centre_.y);
+      const Range outer = chord(reach_ * reach_, y - centre_.y);
+      const bool may_have_bad = exposure.flaws.may_have_bad(outer, {y, y + 1});
+      is_spoiled_ = is_spoiled_ || (may_have_bad && plane.any_bad(row + inner.first, inner.size()));
+      add_to_aperture(row, inner, down[y - centre_.y + reach_]);
+      add_to_ring(row, {outer.first, inner.first}, may_have_bad);
+      add_to_ring(row, {inner.last, outer.last}, may_have_bad);
+    }
+  }
+
+  static int reach_of(double radius) { return static_cast<int>(1.4 * radius); }
+
+  /// It is NaN if the aperture has a bad pixel.
+  [[nodiscard]] double flux() const { return is_spoiled_ ? NAN : sum_ - area_ * ring_sum_ / ring_count_; }
+  [[nodiscard]] double error() const {
+    return std::sqrt(variance_ + ring_variance_ * std::pow(area_ / ring_count_, 2));
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> weights_along(double offset, double sigma) const {
+    std::vector<double> weights(2 * reach_ + 1, 1);
+    for (int k = -reach_; std::isfinite(sigma) && k <= reach_; ++k)
+      weights[k + reach_] = std::exp(-0.5 * std::pow((k - offset) / sigma, 2));
+    return weights;
+  }
+
+  void add_to_aperture(std::size_t row, Range columns, double row_weight) {
+    const Plane plane = plane_;
     double sum = 0;
     double area = 0;
     double variance = 0;
-    Moments ring;
-    double ring_variance = 0;
-    for (int y = std::max(centre.y - reach, 0); y <= std::min(centre.y + reach, image.height - 1); ++y) {
-      for (int x = std::max(centre.x - reach, 0); x <= std::min(centre.x + reach, image.width - 1); ++x) {
-        const std::size_t i = static_cast<std::size_t>(y) * image.width + x;
-        const int squared = (x - centre.x) * (x - centre.x) + (y - centre.y) * (y - centre.y);
-        if (squared <= photometer.radius * photometer.radius) {
-          if (plane.flags(i) != 0) return {};
-          const double weight = across[x - centre.x + reach] * down[y - centre.y + reach];
-          sum += weight * image.pixels[i];
-          area += weight;
-          variance += weight * weight * plane.variance(i);
-        } else if (squared <= reach * reach && plane.flags(i) == 0) {
-          ring.add(image.pixels[i]);
-          ring_variance += plane.variance(i);
-        }
-      }
+    for (int x = columns.first; x < columns.last; ++x) {
+      const double weight = across_[x - centre_.x + reach_];
+      sum += weight * plane.pixels[row + x];
+      area += weight;
+      variance += weight * weight * plane.variance(row + x);
     }
-    const double flux = sum - area * ring.sum / ring.count;
+    sum_ += row_weight * sum;
+    area_ += row_weight * area;
+    variance_ += row_weight * row_weight * variance;
+  }
+
+  void add_to_ring(std::size_t row, Range columns, bool may_have_bad) {
+    const Plane plane = plane_;
+    for (std::size_t i = row + columns.first; i < row + columns.last; ++i) {
+      if (may_have_bad && plane.flags(i) != 0) continue;
+      ring_sum_ += plane.pixels[i];
+      ring_variance_ += plane.variance(i);
+      ++ring_count_;
+    }
+  }
+
+  Plane plane_;
+  Point centre_;
+  int reach_;
+  std::vector<double> across_;
+  bool is_spoiled_ = false;
+  double sum_ = 0;
+  double area_ = 0;
+  double variance_ = 0;
+  double ring_sum_ = 0;
+  double ring_variance_ = 0;
+  int ring_count_ = 0;
+};
+
+FluxRatio flux_ratio_of(const Pair& pair, const StarPair& both, const Photometer& photometer) {
+  for (const Side side : {Template, Science})
+    prefetch_square(pair.exposures[side].image, both[side].pixel(), Aperture::reach_of(photometer.radius));
+  FluxRatio ratio{.error = 0};
+  for (const Side side : {Template, Science}) {
+    const Aperture aperture(pair.exposures[side], pair.planes()[side], both[side], photometer.radius,
+                            photometer.sigmas[side]);
+    const double flux = aperture.flux();
     if (!(flux > 0)) return {};
     ratio.logarithm += side == Science ? std::log(flux) : -std::log(flux);
-    ratio.error =
-        std::hypot(ratio.error, std::sqrt(variance + ring_variance * std::pow(area / ring.count, 2)) / flux);
+    ratio.error = std::hypot(ratio.error, aperture.error() / flux);
   }
   return ratio;
 }

@@ -4,6 +4,7 @@
 
 #include "variants/subtraction/survey/least_seeing.hpp"
 #include "variants/subtraction/survey/photon_noise.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 #include "variants/subtraction/survey/sharpness.hpp"
 
 namespace reprise::subtraction {
@@ -24,18 +25,20 @@ class HitFinder {
   [[nodiscard]] double width() const { return width_; }
 
   [[nodiscard]] std::vector<Point> find() const {
-    constexpr int band = 32;
-    std::vector<std::vector<Point>> by_band(pieces(image_.height - 2, band));
-#pragma omp parallel for schedule(dynamic)
-    for (int k = 0; k < static_cast<int>(by_band.size()); ++k) {
-      const Range rows{1 + k * band, std::min(1 + (k + 1) * band, image_.height - 1)};
-      for_bright_pixels(image_, sky_, 6, {1, image_.width - 1}, rows, [&](int x, int y, float level) {
-        if (!is_candidate({x, y}, level)) return;
-        if (is_spike({x, y}, level) || is_blurred_hit({x, y}, level)) by_band[k].push_back({x, y});
-      });
-    }
-    std::vector<Point> hits;
-    for (const std::vector<Point>& of_band : by_band) hits.insert(hits.end(), of_band.begin(), of_band.end());
+    const simd::HitScreen screen{.beside = beside_,
+                                 .margin = 4 * sky_.noise(),
+                                 .glances = sharpness_.glances(),
+                                 .tilt = SharpnessTest::tilts[1],
+                                 .sky_variance = sky_.noise() * sky_.noise(),
+                                 .variance_per_light = per_light_};
+    std::vector<Point> hits = among_bright_pixels<Point>(
+        image_, sky_, 6, 1, SharpnessTest::longest_step + 1,
+        [&](const simd::ScannedRow& row, int* places) {
+          return simd::list_possible_hits(row, screen, places);
+        },
+        [&](int x, int y, float level, std::vector<Point>& found) {
+          if (is_spike({x, y}, level) || is_blurred_hit({x, y}, level)) found.push_back({x, y});
+        });
     sharpness_.follow(hits, [&](Point at) { return surroundings_of(at, sky_.level(at.x, at.y)); });
     return hits;
   }
@@ -43,18 +46,6 @@ class HitFinder {
  private:
   [[nodiscard]] std::size_t index(int x, int y) const {
     return static_cast<std::size_t>(y) * image_.width + x;
-  }
-
-  // A quick test that most pixels of a star fail.
-  [[nodiscard]] bool is_candidate(Point at, float level) const {
-    const float* pixel = &image_.at(at.x, at.y);
-    const int row = image_.width;
-    const float straight = std::min(pixel[-1] + pixel[1], pixel[-row] + pixel[row]) / 2 - level;
-    const float diagonal =
-        std::min(pixel[-row - 1] + pixel[row + 1], pixel[1 - row] + pixel[row - 1]) / 2 - level;
-    const float least = beside_ * (*pixel - level);
-    return std::max(least - straight, beside_ * least - diagonal) > 4 * sky_.noise() ||
-           sharpness_.is_on_ridge(at);
   }
 
   // The bound of sharpness.hpp for a source of at most 1.6 pixels, which needs no ridge.
@@ -116,6 +107,7 @@ std::size_t mask_cosmic_rays(Pair& pair, const Survey& survey, Side side) {
     const std::size_t i = static_cast<std::size_t>(at.y) * image.width + at.x;
     if (plane.flags(i) != 0) return false;
     exposure.mask[i] = bits::cosmic_ray;
+    exposure.flaws.add(at);
     ++count;
     return true;
   };

@@ -63,7 +63,7 @@ std::vector<Core> measure_cores(const Pair& pair, const Survey& survey, Side sid
 // The seeing varies smoothly, while a hit narrows one star alone.
 double median_near(std::vector<Core> cores, Point place, Side side) {
   std::ranges::stable_sort(cores, {}, [&](const Core& core) {
-    return std::hypot(core.centre.x - place.x, core.centre.y - place.y);
+    return std::pow(core.centre.x - place.x, 2) + std::pow(core.centre.y - place.y, 2);
   });
   std::vector<double> squares(std::min<std::size_t>(cores.size(), 5));
   for (std::size_t k = 0; k < squares.size(); ++k) squares[k] = cores[k].squares[side];

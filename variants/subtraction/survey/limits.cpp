@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "variants/subtraction/survey/counting.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -69,18 +70,37 @@ void follow_runs(int length, const RunRule& rule, float upper, Pixel pixel, Foun
   }
 }
 
+// To walk down a column would fetch a line of the cache for each pixel. So the rows are probed first, and
+// only the columns that may hold a run are followed.
 std::vector<Run> find_runs(const Image<float>& image, const RunRule& rule, float upper) {
+  const int stride = rule.shortest / 2;
+  const std::ptrdiff_t row = image.width;
+  // Any run has five pixels in a line that start at a multiple of the stride. The one that follow_runs()
+  // probes may be another of its pixels, so they differ by up to twice the tolerance.
+  const auto is_flat = [most = 2.001F * rule.tolerance](const float* pixel, std::ptrdiff_t step) {
+    const auto is_same = [&](int k) { return static_cast<int>(std::abs(pixel[k * step] - *pixel) <= most); };
+    return is_same(1) & is_same(2) & is_same(3) & is_same(4);
+  };
   std::vector<std::vector<Run>> by_line(image.height + image.width);
+  std::vector<int> may_have_run(image.width);
 #pragma omp parallel
   {
+    std::vector<int> own(image.width);
 #pragma omp for nowait
     for (int y = 0; y < image.height; ++y) {
+      const float* const pixels = &image.at(0, y);
       follow_runs(
-          image.width, rule, upper, [&](int x) { return image.at(x, y); },
+          image.width, rule, upper, [=](int x) { return pixels[x]; },
           [&](Range run) { by_line[y].push_back({run, {y, y + 1}}); });
+      if (y < 4 || (y - 4) % stride != 0) continue;
+      for (std::ptrdiff_t x = 0; x < row; ++x) own[x] |= is_flat(pixels - 4 * row + x, row);
     }
-#pragma omp for
+#pragma omp critical(columns_with_runs)
+    std::ranges::transform(own, may_have_run, may_have_run.begin(), std::bit_or{});
+#pragma omp barrier
+#pragma omp for schedule(dynamic, 16)
     for (int x = 0; x < image.width; ++x) {
+      if (may_have_run[x] == 0) continue;
       follow_runs(
           image.height, rule, upper, [&](int y) { return image.at(x, y); },
           [&](Range run) { by_line[image.height + x].push_back({{x, x + 1}, run}); });
@@ -99,16 +119,16 @@ std::vector<float> bright_values(const Exposure& exposure, const SkyStatistics& 
   std::vector<std::vector<float>> by_row(image.height);
 #pragma omp parallel for
   for (int y = 1; y < image.height - 1; ++y) {
-    for (int x = 1; x + 1 < image.width; ++x) {
-      const float pixel = image.at(x, y);
-      const bool is_bright = pixel > floor && pixel < beyond_any_light;
-      if (!is_bright) continue;
-      const bool is_masked =
-          !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;
-      const float faintest =
-          std::min({image.at(x - 1, y), image.at(x + 1, y), image.at(x, y - 1), image.at(x, y + 1)});
-      if (!is_masked && faintest - sky.level > (pixel - sky.level) / 20) by_row[y].push_back(pixel);
-    }
+    const float* const row = &image.at(0, y);
+    scan_row(
+        {1, image.width - 1}, [=](int x) { return row[x] > floor; },
+        [&](int x) {
+          const bool is_masked =
+              !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;
+          const float faintest = std::min({row[x - 1], row[x + 1], image.at(x, y - 1), image.at(x, y + 1)});
+          if (!is_masked && row[x] < beyond_any_light && faintest - sky.level > (row[x] - sky.level) / 20)
+            by_row[y].push_back(row[x]);
+        });
   }
   std::vector<float> values;
   for (const std::vector<float>& row : by_row) values.insert(values.end(), row.begin(), row.end());

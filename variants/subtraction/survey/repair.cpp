@@ -113,6 +113,22 @@ class Interpolator {
   const SkyMap& other_sky_;
 };
 
+// Calls `visit(x, index, causes)`.
+template <class Visit>
+void for_bad_pixels_of_row(const Exposure& exposure, const Plane& plane, int y, Visit visit) {
+  const int width = exposure.image.width;
+  const std::size_t first = static_cast<std::size_t>(y) * width;
+  if (!exposure.flaws.may_have_bad({0, width}, {y, y + 1})) return;
+  for (int left = 0; left < width; left += FlawMap::side) {
+    const Range columns{left, std::min(left + FlawMap::side, width)};
+    if (!exposure.flaws.may_have_bad(columns, {y, y + 1}) || !plane.any_bad(first + left, columns.size()))
+      continue;
+    for (int x = columns.first; x < columns.last; ++x) {
+      if (const unsigned causes = plane.flags(first + x); causes != 0) visit(x, first + x, causes);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<RepairedPixel> repair_bad_pixels(Pair& pair, const Survey& survey, Side side) {
@@ -130,17 +146,13 @@ std::vector<RepairedPixel> repair_bad_pixels(Pair& pair, const Survey& survey, S
   std::vector<char> has_holes(image.height);
 #pragma omp parallel for schedule(dynamic, 16)
   for (int y = 0; y < image.height; ++y) {
-    const std::size_t first = static_cast<std::size_t>(y) * image.width;
-    if (!plane.any_bad(first, image.width)) continue;
-    for (int x = 0; x < image.width; ++x) {
-      const unsigned causes = plane.flags(first + x);
-      if (causes == 0) continue;
+    for_bad_pixels_of_row(exposure, plane, y, [&](int x, std::size_t i, unsigned causes) {
       const bool is_saturated = (causes & bits::too_high) != 0 && image.at(x, y) < beyond_any_light;
       const auto estimate = (causes & bits::padding) == 0 ? interpolator.estimate({x, y}) : std::nullopt;
-      if (estimate && (estimate->is_sure || !is_saturated))
-        changes[y].push_back({{first + x, causes}, *estimate});
+      if (estimate && (estimate->is_sure || !is_saturated)) changes[y].push_back({{i, causes}, *estimate});
       if (!is_saturated) has_holes[y] = 1;
-    }
+    });
+    if (has_holes[y] != 0 || !changes[y].empty()) exposure.origin.note_change(y);
   }
   if (std::ranges::count(has_holes, 1) > 0) exposure.mask.resize(image.pixels.size(), 0);
 
@@ -149,14 +161,12 @@ std::vector<RepairedPixel> repair_bad_pixels(Pair& pair, const Survey& survey, S
   const Plane masked = exposure.plane(fill);
 #pragma omp parallel for
   for (int y = 0; y < image.height; ++y) {
-    for (int x = 0; has_holes[y] != 0 && x < image.width; ++x) {
-      const std::size_t i = static_cast<std::size_t>(y) * image.width + x;
-      const unsigned causes = masked.flags(i);
+    if (has_holes[y] == 0) continue;
+    for_bad_pixels_of_row(exposure, masked, y, [&](int x, std::size_t i, unsigned causes) {
       exposure.mask[i] = static_cast<std::uint16_t>(causes);
-      if (causes == 0) continue;
       if (masked.value(i) == 0 || (causes & bits::padding) != 0) image.pixels[i] = sky.level(x, y);
       if (masked.is_undefined(i)) exposure.noise[i] = sky.noise();
-    }
+    });
   }
   std::vector<RepairedPixel> repaired;
   for (const std::vector<Change>& row : changes) {

@@ -20,15 +20,13 @@ float tilted_mean(float mean, float imbalance, float tilt) {
   return ((mean + imbalance) * (1 / tilt) + (mean - imbalance) * tilt) / 2;
 }
 
-constexpr std::array<float, 3> tilts{1, 1.5F, 2.2F};
-
 }  // namespace
 
 SharpnessTest::SharpnessTest(const Image<float>& image, float sign, std::function<bool(std::size_t)> is_good,
                              double width)
     : image_(image), sign_(sign), is_good_(std::move(is_good)), window_(static_cast<int>(2 * width) + 2) {
   const double sigma = width / sigmas_in_width;
-  for (const int step : {1, 2, 3, 5}) {
+  for (const int step : {1, 2, 3, longest_step}) {
     if (step > 1 && step > width) break;
     // A round hit is compared with a ring, and a track with the lines on either side of it.
     std::vector<Tap> patch{{{0, 0}, step > 2 ? 2.0F : 4.0F}};

@@ -6,12 +6,17 @@
 #include <functional>
 #include <vector>
 
+#include "variants/subtraction/survey/simd_screens.hpp"
 #include "variants/subtraction/survey/stars.hpp"
 
 namespace reprise::subtraction {
 
 class SharpnessTest {
  public:
+  static constexpr int longest_step = 5;
+  /// Two neighbours are also compared after the higher is divided, and the lower multiplied, by these.
+  static constexpr std::array<float, 3> tilts{1, 1.5F, 2.2F};
+
   /// What is known of the image around one pixel, in its own units.
   struct Surroundings {
     float level = 0;  ///< The value without any source.
@@ -31,6 +36,8 @@ class SharpnessTest {
            value(at) >= std::min(std::max(value({at.x - 1, at.y}), value({at.x + 1, at.y})),
                                  std::max(value({at.x, at.y - 1}), value({at.x, at.y + 1})));
   }
+  /// A pixel that is too sharp fails one of these quick comparisons, with the second tilt, by its noise.
+  [[nodiscard]] std::span<const simd::Glance> glances() const { return glances_; }
   /// Whether no sources of the test's width can add up to the light around this pixel.
   [[nodiscard]] bool is_too_sharp(Point at, const Surroundings& around) const {
     return is_too_sharp(at, around, 1);
@@ -52,11 +59,6 @@ class SharpnessTest {
     float least = 0;       // The share of the middle that a source of the given width leaves at the sides.
     float usual = 0;       // The same for the sharpest true star, which is a little wider.
     float noise = 0;       // Of the comparison, in units of one pixel's.
-  };
-  // One pixel's comparison with two neighbours. It is quick, and most pixels of a star fail it.
-  struct Glance {
-    std::ptrdiff_t offset = 0;
-    float least = 0;
   };
   struct Response {
     float middle = 0;
@@ -90,7 +92,7 @@ class SharpnessTest {
   float sign_;
   std::function<bool(std::size_t)> is_good_;
   int window_;
-  std::vector<Glance> glances_;
+  std::vector<simd::Glance> glances_;
   std::vector<Filter> filters_;
 };
 

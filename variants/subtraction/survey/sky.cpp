@@ -33,12 +33,6 @@ double level_of(const std::vector<double>& values, const SkyStatistics& sky) {
 
 }  // namespace
 
-double quantile(std::vector<double> values, double share) {
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
-
 SkyStatistics measure_sky_statistics(const Exposure& exposure) {
   // A second difference removes gradients. Its pixels lie apart, because resampling correlates neighbours.
   constexpr std::size_t lag = 3;
@@ -80,17 +74,21 @@ SkyMap::SkyMap(const Exposure& exposure)
   scatter_ = static_cast<float>(std::max({whole.noise, 1e-6 * std::abs(whole.level), 1e-6}));
   has_noise_ = whole.noise > 1e-5 * std::abs(whole.level);
 #pragma omp parallel for
-  for (int cell = 0; cell < mesh_.width * mesh_.height; ++cell) {
+  for (int j = 0; j < mesh_.height; ++j) {
     constexpr int step = 5;
-    const int i = cell % mesh_.width;
-    const int j = cell / mesh_.width;
-    std::vector<double> values;
+    std::vector<std::vector<double>> values(mesh_.width);
     for (int y = j * image.height / mesh_.height; y < (j + 1) * image.height / mesh_.height; y += step) {
-      for (int x = i * image.width / mesh_.width; x < (i + 1) * image.width / mesh_.width; x += step) {
-        if (plane.flags(static_cast<std::size_t>(y) * image.width + x) == 0) values.push_back(image.at(x, y));
+      const std::size_t first = static_cast<std::size_t>(y) * image.width;
+      const bool any_bad = plane.any_bad(first, image.width);
+      for (int i = 0; i < mesh_.width; ++i) {
+        const int right = (i + 1) * image.width / mesh_.width;
+        for (int x = i * image.width / mesh_.width; x < right; x += step) {
+          if (!any_bad || plane.flags(first + x) == 0) values[i].push_back(plane.pixels[first + x]);
+        }
       }
     }
-    mesh_.at(i, j) = static_cast<float>(values.size() < 20 ? whole.level : level_of(values, whole));
+    for (int i = 0; i < mesh_.width; ++i)
+      mesh_.at(i, j) = static_cast<float>(values[i].size() < 20 ? whole.level : level_of(values[i], whole));
   }
 }
 
@@ -105,13 +103,6 @@ float SkyMap::level(int x, int y) const {
   const auto [top, bottom, down] = locate(y, cells_per_row_, mesh_.height);
   return std::lerp(std::lerp(mesh_.at(left, top), mesh_.at(right, top), across),
                    std::lerp(mesh_.at(left, bottom), mesh_.at(right, bottom), across), down);
-}
-
-bool is_between_stars(const Image<float>& image, const SkyMap& sky, float level, Point at) {
-  if (at.x < 2 || at.y < 2 || at.x + 2 >= image.width || at.y + 2 >= image.height) return false;
-  const float sum = image.at(at.x - 2, at.y) + image.at(at.x + 2, at.y) + image.at(at.x, at.y - 2) +
-                    image.at(at.x, at.y + 2);
-  return sum / 4 < level + sky.scatter();
 }
 
 }  // namespace reprise::subtraction

@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "variants/subtraction/model/pair.hpp"
+#include "variants/subtraction/survey/quantile.hpp"
 
 namespace reprise::subtraction {
-
-/// The value below which `share` of the values lie. There must be at least one.
-double quantile(std::vector<double> values, double share);
 
 struct SkyStatistics {
   double level = 0;   ///< The median of the image.
@@ -50,29 +48,11 @@ class SkyMap {
 };
 
 /// Whether the pixels two steps from this one hold no starlight. Its own noise has no part in the answer.
-bool is_between_stars(const Image<float>& image, const SkyMap& sky, float level, Point at);
-
-/// Calls `visit(x, y, level)` for the pixels that stand `sigmas` above the sky, in a rectangle.
-template <class Visit>
-void for_bright_pixels(const Image<float>& image, const SkyMap& sky, float sigmas, Range columns, Range rows,
-                       Visit visit) {
-  constexpr int run = 32;
-  for (int top = rows.first; top < rows.last; top += run) {
-    for (int left = columns.first; left < columns.last; left += run) {
-      const int right = std::min(left + run, columns.last);
-      const int bottom = std::min(top + run, rows.last);
-      const float level = sky.level((left + right) / 2, (top + bottom) / 2);
-      const float floor = level + sigmas * sky.noise();
-      for (int y = top; y < bottom; ++y) {
-        const float* row = &image.at(0, y);
-        int bright = 0;  // Counting first vectorises, and most runs have none.
-        for (int x = left; x < right; ++x) bright += row[x] > floor ? 1 : 0;
-        for (int x = left; bright > 0 && x < right; ++x) {
-          if (row[x] > floor) visit(x, y, level);
-        }
-      }
-    }
-  }
+inline bool is_between_stars(const Image<float>& image, const SkyMap& sky, float level, Point at) {
+  if (at.x < 2 || at.y < 2 || at.x + 2 >= image.width || at.y + 2 >= image.height) return false;
+  const float sum = image.at(at.x - 2, at.y) + image.at(at.x + 2, at.y) + image.at(at.x, at.y - 2) +
+                    image.at(at.x, at.y + 2);
+  return sum / 4 < level + sky.scatter();
 }
 
 }  // namespace reprise::subtraction

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <optional>
 
+#include "variants/subtraction/survey/scans.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
@@ -20,11 +22,15 @@ class StarFinder {
   StarFinder(const Exposure& exposure, const Image<float>& image, const SkyMap& sky, float noise_share)
       : image_(image), plane_(exposure.plane()), sky_(sky), noise_share_(noise_share) {}
 
-  [[nodiscard]] std::vector<Star> search(Range columns, Range rows) const {
-    std::vector<Point> peaks;
-    for_bright_pixels(image_, sky_, least_peak * noise_share_, columns, rows, [&](int x, int y, float level) {
-      if (is_summit({x, y}) && is_round({x, y}, level)) peaks.push_back({x, y});
-    });
+  [[nodiscard]] std::vector<Point> find_peaks() const {
+    return among_bright_pixels<Point>(image_, sky_, least_peak * noise_share_, 1, 1, simd::list_summits,
+                                      [&](int x, int y, float level, std::vector<Point>& peaks) {
+                                        if (flags({x, y}) == 0 && is_round({x, y}, level))
+                                          peaks.push_back({x, y});
+                                      });
+  }
+
+  [[nodiscard]] std::vector<Star> brightest_among(std::vector<Point> peaks) const {
     std::ranges::stable_sort(peaks, std::greater{}, [&](Point at) { return image_.at(at.x, at.y); });
     peaks.resize(std::min(peaks.size(), most_tried_in_square));
     std::vector<Star> stars;
@@ -41,16 +47,6 @@ class StarFinder {
   }
   [[nodiscard]] bool is_inside(Point at) const {
     return at.x >= 0 && at.y >= 0 && at.x < image_.width && at.y < image_.height;
-  }
-
-  [[nodiscard]] bool is_summit(Point at) const {
-    const float peak = image_.at(at.x, at.y);
-    for (int y = at.y - 1; y <= at.y + 1; ++y) {
-      for (int x = at.x - 1; x <= at.x + 1; ++x) {
-        if (image_.at(x, y) > peak) return false;
-      }
-    }
-    return flags(at) == 0;
   }
 
   // A star lights the neighbours of its peak on every side, and its corners about as the product of its
@@ -188,15 +184,16 @@ std::vector<Star> list_stars(const Exposure& exposure, const SkyMap& sky) {
   const Image<float> smooth = sky.is_counted() ? blurred(exposure, sky) : Image<float>();
   const StarFinder finder(exposure, sky.is_counted() ? smooth : exposure.image, sky,
                           sky.is_counted() ? 0.4F : 1);
-  const auto part = [](int k, int length) {  // Inside a frame of one pixel.
-    return Range{1 + k * (length - 2) / squares_across, 1 + (k + 1) * (length - 2) / squares_across};
+  const auto part_of = [](int pixel, int length) {  // Inside a frame of one pixel.
+    return (pixel * squares_across - 1) / (length - 2);
   };
-  std::vector<std::vector<Star>> by_square(squares_across * squares_across);
+  std::vector<std::vector<Point>> peaks(squares_across * squares_across);
+  for (const Point peak : finder.find_peaks())
+    peaks[part_of(peak.y, exposure.image.height) * squares_across + part_of(peak.x, exposure.image.width)]
+        .push_back(peak);
+  std::vector<std::vector<Star>> by_square(peaks.size());
 #pragma omp parallel for schedule(dynamic)
-  for (int k = 0; k < squares_across * squares_across; ++k) {
-    by_square[k] = finder.search(part(k % squares_across, exposure.image.width),
-                                 part(k / squares_across, exposure.image.height));
-  }
+  for (std::size_t k = 0; k < peaks.size(); ++k) by_square[k] = finder.brightest_among(std::move(peaks[k]));
   std::vector<Star> stars;
   for (const std::vector<Star>& square : by_square) stars.insert(stars.end(), square.begin(), square.end());
   if (sky.is_counted()) undo_blur(stars);

@@ -141,13 +141,30 @@ void Survey::match_stars(double shift_x, double shift_y) {
   const auto squared_gap = [&](const Star& science, const Star& reference) {
     return std::pow(science.x - reference.x - shift_x, 2) + std::pow(science.y - reference.y - shift_y, 2);
   };
+  const auto by_x = [](const std::vector<Star>& list) {
+    std::vector<const Star*> sorted;
+    sorted.reserve(list.size());
+    for (const Star& star : list) sorted.push_back(&star);
+    std::ranges::sort(sorted, {}, &Star::x);
+    return sorted;
+  };
+  const std::array sorted{by_x(stars[Template]), by_x(stars[Science])};
+  const auto between = [&](Side side, double x, double reach) {
+    return std::span(std::ranges::lower_bound(sorted[side], x - reach, {}, &Star::x),
+                     std::ranges::upper_bound(sorted[side], x + reach, {}, &Star::x));
+  };
+  const double widest = std::ranges::max(stars[Template], {}, &Star::width).width;
   for (const Star& star : stars[Science]) {
-    const Star& partner = *std::ranges::min_element(
-        stars[Template], {}, [&](const Star& other) { return squared_gap(star, other); });
+    const double most_reach = std::max(4.0, std::max(star.width, widest) / 2);
+    const auto near = between(Template, star.x - shift_x, most_reach);
+    if (near.empty()) continue;
+    // Of two that are equally near, the brighter counts.
+    const Star& partner = *std::ranges::min(
+        near, {}, [&](const Star* other) { return std::pair(squared_gap(star, *other), other); });
     const double gap = squared_gap(star, partner);
     const double reach = std::max(4.0, std::max(star.width, partner.width) / 2);
-    const auto is_nearer = [&](const Star& other) { return squared_gap(other, partner) < gap; };
-    if (gap <= reach * reach && std::ranges::none_of(stars[Science], is_nearer))
+    const auto is_nearer = [&](const Star* other) { return squared_gap(*other, partner) < gap; };
+    if (gap <= reach * reach && std::ranges::none_of(between(Science, partner.x + shift_x, reach), is_nearer))
       common.push_back({partner, star});
   }
   std::ranges::stable_sort(common, std::greater{}, [](const StarPair& star) {

@@ -10,10 +10,27 @@
 
 namespace reprise::subtraction {
 
-struct PreparedTemplate {
-  LoadedExposure loaded;
-  ExposureSurvey survey;
-  std::string digest;  ///< Of its file.
+/// The copies of templates that jobs have finished with. There are never more than were in use at once.
+struct SpareCopies {
+  std::mutex mutex;
+  std::list<std::pair<std::weak_ptr<SharedImage>, Image<float>>> images;  ///< With their originals.
+};
+
+class PreparedTemplate {
+ public:
+  PreparedTemplate(LoadedExposure loaded, std::string file_digest, std::shared_ptr<SpareCopies> spares);
+
+  /// A copy that one job may change.
+  [[nodiscard]] LoadedExposure lend() const;
+  /// Takes the image out of a copy, to save the next job from making one.
+  void take_back(Exposure& copy) const;
+
+  const ExposureSurvey survey;
+  const std::string digest;  ///< Of its file.
+
+ private:
+  LoadedExposure rest_;  // All but the image's pixels, which its `origin` has.
+  std::shared_ptr<SpareCopies> spares_;
 };
 
 /// Keeps the templates that were used last, in up to a sixteenth of the memory, and always the very last.
@@ -34,6 +51,7 @@ class PreparedTemplates {
 
   std::shared_ptr<Entry> entry_for(const std::string& key, double bytes);
 
+  std::shared_ptr<SpareCopies> spares_ = std::make_shared<SpareCopies>();
   std::mutex mutex_;
   std::list<std::pair<std::shared_ptr<Entry>, double>> entries_;  // With their bytes, and the latest first.
 };

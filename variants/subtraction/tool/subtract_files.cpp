@@ -178,11 +178,12 @@ SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) 
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
   LoadedPair loaded = timed_as(Activity::Reading, [&] {
-    return load_pair(request.exposures, options,
-                     request.prepared_template ? &request.prepared_template->loaded : nullptr);
+    if (!request.prepared_template) return load_pair(request.exposures, options);
+    return load_pair(request.exposures, options, [&] { return request.prepared_template->lend(); });
   });
   RegionSubtractor subtractor(request, loaded);
   const Difference output = subtractor.subtract();
+  if (request.prepared_template) request.prepared_template->take_back(loaded.pair.exposures[Template]);
   const ActivityScope activity(Activity::Writing);
   write_products(request, header_for_outputs(request, loaded, output.summary), output, subtractor.report);
   return subtractor.report;

@@ -1,0 +1,42 @@
+// Where an image may have bad pixels. Most squares of an image have none, and need not be read to know that.
+#pragma once
+
+#include <vector>
+
+#include "variants/subtraction/model/pixels.hpp"
+
+namespace reprise::subtraction {
+
+class FlawMap {
+ public:
+  /// Knows nothing, so that any pixel may be bad.
+  FlawMap() = default;
+  FlawMap(const Plane& plane, int width, int height);
+
+  /// False only if no pixel of this rectangle is bad. It must lie inside the image.
+  [[nodiscard]] bool may_have_bad(Range columns, Range rows) const {
+    if (squares_.empty()) return true;
+    for (int j = rows.first / side; j * side < rows.last; ++j) {
+      for (int i = columns.first / side; i * side < columns.last; ++i) {
+        if (squares_[j * across_ + i] != 0) return true;
+      }
+    }
+    return false;
+  }
+  [[nodiscard]] bool may_have_bad(Point centre, int reach) const {
+    return may_have_bad({centre.x - reach, centre.x + reach + 1}, {centre.y - reach, centre.y + reach + 1});
+  }
+
+  /// Records that a pixel has become bad.
+  void add(Point at) {
+    if (!squares_.empty()) squares_[at.y / side * across_ + at.x / side] = 1;
+  }
+
+  static constexpr int side = 32;
+
+ private:
+  int across_ = 0;
+  std::vector<char> squares_;
+};
+
+}  // namespace reprise::subtraction
