@@ -1,5 +1,5 @@
 # Data in memory. The libraries link this alone, so it needs no file format's library.
-add_library(reprise_datasets STATIC image.cpp observation.cpp random.cpp value_range.cpp volume.cpp)
+add_library(reprise_datasets STATIC channel_file.cpp image.cpp observation.cpp random.cpp value_range.cpp volume.cpp)
 target_link_libraries(reprise_datasets PUBLIC reprise_support PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenMP::OpenMP_CXX)
 
 set(raster_sources
@@ -37,7 +37,7 @@ foreach(library reprise_datasets reprise_formats reprise_generators)
   target_compile_options(${library} PRIVATE -ffp-contract=off)
 endforeach()
 
-reprise_unity(reprise_datasets data image.cpp observation.cpp value_range.cpp volume.cpp)
+reprise_unity(reprise_datasets data channel_file.cpp image.cpp observation.cpp value_range.cpp volume.cpp)
 reprise_unity(reprise_formats text_formats formats/npy.cpp formats/positions.cpp formats/presto_files.cpp
   formats/stored_type.cpp formats/volume/slice_folder.cpp formats/volume/slice_names.cpp)
 reprise_unity(reprise_formats binary_formats formats/fits_pixels.cpp formats/fits_reader.cpp formats/fits_table.cpp formats/fits_writer.cpp

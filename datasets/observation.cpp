@@ -7,6 +7,7 @@
 #include <cmath>
 #include <span>
 
+#include "datasets/channel_file.hpp"
 #include "reprise/errors.hpp"
 
 namespace reprise {
@@ -70,54 +71,134 @@ std::size_t fill_missing(std::span<float> values, float limit) {
   return values.size() - present;
 }
 
-bool has_constant_channels(const Observation& observation) {
-  for (auto start = observation.bytes.begin(); start != observation.bytes.end();
-       start += observation.samples) {
-    if (!std::equal(start + 1, start + observation.samples, start)) return false;
+bool has_constant_bytes(const Observation& observation) {
+  bool are_constant = true;
+  for (int channel = 0; channel < observation.channels() && are_constant; ++channel) {
+    const std::uint8_t* const start =
+        observation.file ? observation.file->read(channel, channel + 1).bytes
+                         : &observation.bytes[static_cast<std::size_t>(channel) * observation.samples];
+    are_constant = std::equal(start + 1, start + observation.samples, start);
   }
-  return true;
+  return are_constant;
+}
+
+// Threads that fill a stretch of time each would all fault in the same huge pages at once, and all but one
+// would clear each in vain.
+template <class T>
+T* allocate_in_parallel(HostArray<T>& array, std::size_t size) {
+  constexpr std::size_t page = 4096 / sizeof(T);
+  array.resize(size);
+#pragma omp parallel for schedule(dynamic, 512) if (size > 1024 * page)
+  for (std::size_t k = 0; k < size; k += page) array[k] = 0;
+  return array.data();
+}
+
+template <class Window, class Data>
+Window whole_window(Data& observation) {
+  return {.end = observation.channels(),
+          .samples = observation.samples,
+          .bytes = observation.bytes.empty() ? nullptr : observation.bytes.data(),
+          .values = observation.bytes.empty() ? observation.values.data() : nullptr};
 }
 
 }  // namespace
 
+bool Observation::has_bytes() const { return file ? file->has_bytes() : !bytes.empty(); }
+
+void Observation::read_windows(const std::function<void(const ChannelWindow&)>& read) const {
+  if (!file) read(whole_window<ChannelWindow>(*this));
+  for (int first = 0; file && first < channels();) {
+    const EditableWindow window = file->read(first, channels());
+    read({window.first, window.end, samples, window.bytes, window.values});
+    first = window.end;
+  }
+}
+
+void Observation::edit_windows(const std::function<void(const EditableWindow&)>& edit) {
+  if (!file) edit(whole_window<EditableWindow>(*this));
+  for (int first = 0; file && first < channels();) {
+    const EditableWindow window = file->read(first, channels());
+    edit(window);
+    file->write(window);
+    first = window.end;
+  }
+}
+
+std::vector<float> Observation::copy_of_channel(int channel) const {
+  std::vector<float> copy;
+  const auto assign = [&](const auto* row) { copy.assign(row, row + samples); };
+  if (file) {
+    file->read(channel, channel + 1).with_channel(channel, assign);
+  } else {
+    whole_window<ChannelWindow>(*this).with_channel(channel, assign);
+  }
+  return copy;
+}
+
+void load_samples(Observation& observation, bool has_bytes, const std::string& source,
+                  const PlaceSamples& place, const std::function<void(const TimeSlab&)>& fill) {
+  const std::size_t size = static_cast<std::size_t>(observation.samples) * observation.channels();
+  if (place && observation.kind == Observation::Kind::Filterbank) {
+    place(observation, has_bytes);
+  } else {
+    require_memory(static_cast<double>(size) * (has_bytes ? 1 : 4), "split " + source + " in time");
+  }
+  if (!observation.file) {
+    fill({.end = observation.samples,
+          .bytes = has_bytes ? allocate_in_parallel(observation.bytes, size) : nullptr,
+          .values = has_bytes ? nullptr : allocate_in_parallel(observation.values, size)});
+  }
+  for (int first = 0; observation.file && first < observation.samples;) {
+    const TimeSlab slab = observation.file->slab_from(first);
+    fill(slab);
+    observation.file->write(slab);
+    first = slab.end;
+  }
+}
+
 void centre(Observation& observation, const std::string& source) {
-  const auto channel = [&](int number) {
-    return std::span(observation.values)
-        .subspan(std::size_t{1} * number * observation.samples, observation.samples);
+  const std::string is_constant = source + ": is constant in time, so there is nothing to search";
+  if (observation.has_bytes()) {
+    if (has_constant_bytes(observation)) throw InputError(is_constant);
+    return;
+  }
+  const auto channel = [](const EditableWindow& window, int number) {
+    return std::span(window.values + window.start_of(number), window.samples);
   };
   const bool is_spectrum = observation.kind == Observation::Kind::Spectrum;
   if (is_spectrum) observation.values[0] = observation.values[1] = 0;  // The mean, and the Nyquist term.
-  std::vector<Summary> summaries(observation.values.empty() ? 0 : observation.channels());
-  const auto channels = static_cast<int>(summaries.size());
+  std::vector<Summary> summaries(observation.channels());
   std::size_t missing = 0;
-#pragma omp parallel for if (channels > 1) reduction(+ : missing)
-  for (int number = 0; number < channels; ++number) {
-    summaries[number] = summarise(channel(number));
-    // A spectrum's lines may stand far above its noise.
-    const float limit = is_spectrum ? FLT_MAX : largest_believable(channel(number));
-    if (std::isfinite(summaries[number].spread) && summaries[number].largest <= limit) continue;
-    missing += fill_missing(channel(number), limit);
-    summaries[number] = summarise(channel(number));
-  }
-  if (missing > 0 && (is_spectrum || missing == observation.values.size()))
-    throw InputError(
-        fmt::format("{}: has {} NaN or infinite values, of {}", source, missing, observation.values.size()));
+  observation.edit_windows([&](const EditableWindow& window) {
+#pragma omp parallel for if (window.end > window.first + 1) reduction(+ : missing)
+    for (int number = window.first; number < window.end; ++number) {
+      const std::span<float> values = channel(window, number);
+      summaries[number] = summarise(values);
+      // A spectrum's lines may stand far above its noise.
+      const float limit = is_spectrum ? FLT_MAX : largest_believable(values);
+      if (std::isfinite(summaries[number].spread) && summaries[number].largest <= limit) continue;
+      missing += fill_missing(values, limit);
+      summaries[number] = summarise(values);
+    }
+  });
+  const std::size_t size = summaries.size() * observation.samples;
+  if (missing > 0 && (is_spectrum || missing == size))
+    throw InputError(fmt::format("{}: has {} NaN or infinite values, of {}", source, missing, size));
   if (missing > 0)
     observation.notes.push_back(
         fmt::format("{} samples are missing, NaN, infinite or absurdly large, and are left out", missing));
   double spread = 0;
   for (const Summary& summary : summaries) spread += summary.spread;
-
-  if (spread == 0 && has_constant_channels(observation))
-    throw InputError(source + ": is constant in time, so there is nothing to search");
-  if (summaries.empty()) return;
+  if (spread == 0) throw InputError(is_constant);
 
   const auto scale = static_cast<float>(std::ldexp(1.0, std::clamp(-std::ilogb(spread), -126, 126)));
-#pragma omp parallel for if (channels > 1)
-  for (int number = 0; number < channels; ++number) {
-    const auto mean = static_cast<float>(is_spectrum ? 0 : summaries[number].mean);
-    for (float& value : channel(number)) value = (value - mean) * scale;
-  }
+  observation.edit_windows([&](const EditableWindow& window) {
+#pragma omp parallel for if (window.end > window.first + 1)
+    for (int number = window.first; number < window.end; ++number) {
+      const auto mean = static_cast<float>(is_spectrum ? 0 : summaries[number].mean);
+      for (float& value : channel(window, number)) value = (value - mean) * scale;
+    }
+  });
 }
 
 void require_channel_frequencies(const std::vector<double>& mhz, const std::string& source) {

@@ -1,7 +1,9 @@
-// A radio or X-ray observation in which to look for pulsars, in memory.
+// A radio or X-ray observation in which to look for pulsars.
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,46 @@ namespace reprise {
 constexpr int fewest_time_samples = 256;
 constexpr int most_time_samples = 1 << 30;
 constexpr int most_channels = 1 << 16;
+
+/// The whole channels from `first` up to `end`, one after another in memory. One of the pointers is null.
+template <class Byte, class Value>
+struct BasicChannelWindow {
+  int first = 0;
+  int end = 0;
+  int samples = 0;
+  Byte* bytes = nullptr;
+  Value* values = nullptr;
+
+  [[nodiscard]] std::size_t start_of(int channel) const {
+    return static_cast<std::size_t>(channel - first) * samples;
+  }
+
+  /// Calls `work` with a pointer to the channel's first sample, which is a byte or a float.
+  template <class Work>
+  void with_channel(int channel, Work work) const {
+    if (bytes != nullptr) {
+      work(bytes + start_of(channel));
+    } else {
+      work(values + start_of(channel));
+    }
+  }
+};
+using ChannelWindow = BasicChannelWindow<const std::uint8_t, const float>;
+using EditableWindow = BasicChannelWindow<std::uint8_t, float>;
+
+/// Room for the times from `first` up to `end` of each channel in turn. One of the pointers is null.
+struct TimeSlab {
+  static constexpr int step = 64;  ///< A slab starts at a multiple of this, so at a whole byte of any file.
+
+  int first = 0;
+  int end = 0;
+  std::uint8_t* bytes = nullptr;
+  float* values = nullptr;
+
+  [[nodiscard]] std::size_t length() const { return end - first; }
+};
+
+class ChannelFile;
 
 struct Observation {
   enum class Kind : char {
@@ -28,11 +70,30 @@ struct Observation {
   HostArray<std::uint8_t> bytes;    ///< A filterbank of up to 8 bits.
   HostArray<float> values;          ///< Anything else.
   std::vector<std::string> notes;   ///< What was assumed or left out in reading it.
+  /// If this is set, it holds a filterbank's samples in place of the two arrays, and copies of the
+  /// observation share them. That happens only if the caller of read_observation() arranges it.
+  std::shared_ptr<ChannelFile> file;
 
   [[nodiscard]] int channels() const {
     return kind == Kind::Filterbank ? static_cast<int>(channel_mhz.size()) : 1;
   }
+  [[nodiscard]] bool has_bytes() const;
+
+  /// These pass over all the channels in order, wherever they are kept. Samples in memory make one window.
+  /// Throws InputError if the file fails.
+  void read_windows(const std::function<void(const ChannelWindow&)>& read) const;
+  void edit_windows(const std::function<void(const EditableWindow&)>& edit);
+  [[nodiscard]] std::vector<float> copy_of_channel(int channel) const;
 };
+
+/// Is shown a filterbank when only its header has been read. It may give the filterbank a `file`. If it does
+/// not, it must have made sure that the samples fit in memory.
+using PlaceSamples = std::function<void(Observation& filterbank, bool has_bytes)>;
+
+/// For the readers of files. Makes room for the samples, as bytes or as floats, and has `fill` write them in
+/// slabs, in order of time. `place` may be empty.
+void load_samples(Observation& observation, bool has_bytes, const std::string& source,
+                  const PlaceSamples& place, const std::function<void(const TimeSlab&)>& fill);
 
 /// Seconds by which a dispersion measure of 1 pc/cm^3 delays one frequency behind another, with PRESTO's
 /// constant.

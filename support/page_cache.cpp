@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "support/host_device.hpp"
+#include "support/job_limits.hpp"
 
 namespace reprise {
 namespace {
@@ -53,9 +54,9 @@ std::size_t size_class(std::size_t bytes) {
 }
 
 // The caller frees what this returns after it has let go of the lock, as unpinning is slow.
-std::list<CachedPages> evict(PageLists& lists) {
+std::list<CachedPages> evict(PageLists& lists, std::size_t most_idle_bytes) {
   std::list<CachedPages> evicted;
-  while (lists.idle_bytes > (cache_is_on ? lists.peak_bytes : 0)) {
+  while (lists.idle_bytes > most_idle_bytes) {
     lists.idle_bytes -= lists.idle.back().bytes;
     evicted.splice(evicted.end(), lists.idle, std::prev(lists.idle.end()));
   }
@@ -71,7 +72,7 @@ PageCache::~PageCache() {
   const std::scoped_lock lock(lists.mutex);
   cache_is_on = false;
   lists.peak_bytes = 0;
-  evict(lists);
+  evict(lists, 0);
 }
 
 bool PageCache::is_on() { return cache_is_on; }
@@ -84,6 +85,9 @@ void* PageCache::take(std::size_t bytes, void* (*allocate)(std::size_t)) {
     lists.used.splice(lists.used.begin(), lists.idle, kept);
     lists.idle_bytes -= size;
   } else {
+    // The idle pages go first if the new ones might not fit beside them.
+    static const auto most_bytes = static_cast<std::size_t>(memory_limit() / 2);
+    evict(lists, most_bytes - std::min(most_bytes, lists.used_bytes + size));
     lists.used.emplace_front(allocate(size), size);
   }
   lists.used_bytes += size;
@@ -101,7 +105,7 @@ bool PageCache::give_back(void* data) noexcept {
   lists.used_bytes -= own->bytes;
   lists.idle_bytes += own->bytes;
   lists.idle.splice(lists.idle.begin(), lists.used, own);
-  evicted = evict(lists);
+  evicted = evict(lists, cache_is_on ? lists.peak_bytes : 0);
   return true;
 }
 

@@ -29,7 +29,7 @@ class PsrfitsReader {
     read_layout();
   }
 
-  Observation read() {
+  Observation read(const PlaceSamples& place) {
     Observation observation{.kind = Observation::Kind::Filterbank};
     observation.channel_mhz = cell("DAT_FREQ", 0, channels_, NAN);
     require_channel_frequencies(observation.channel_mhz, file_.name());
@@ -40,20 +40,18 @@ class PsrfitsReader {
         starts.back() + row_samples_ - (unfilled > 0 && unfilled < row_samples_ ? unfilled : 0);
     set_sampling(observation, samples, required("TBIN"), file_.name());
     const bool has_gaps = starts.back() > (rows_ - 1.0) * row_samples_;
-    const bool fits_bytes = bits_ <= 8 && summed_ == 1 && !has_gaps && has_steady_scales();
-    require_memory(samples * channels_ * (fits_bytes ? 1 : 4), "split " + file_.name() + " in time");
-    const std::size_t size = static_cast<std::size_t>(observation.samples) * channels_;
-    if (fits_bytes) {
-      observation.bytes.resize(size);
-    } else {
-      observation.values.resize(size, NAN);
-    }
-    for (int row = 0; row < rows_; ++row) read_row(row, static_cast<int>(starts[row]), observation);
+    const bool fits_bytes = channels_ > 1 && bits_ <= 8 && summed_ == 1 && !has_gaps && has_steady_scales();
     if (summed_ == 2) observation.notes.emplace_back("the first two polarisations are added");
     if (channels_ == 1) {
       observation.kind = Observation::Kind::Series;
       observation.channel_mhz.clear();
     }
+    load_samples(observation, fits_bytes, file_.name(), place, [&](const TimeSlab& slab) {
+      if (has_gaps) std::fill_n(slab.values, slab.length() * channels_, NAN);
+      for (auto start = std::ranges::upper_bound(starts, slab.first) - 1;
+           start != starts.end() && *start < slab.end; ++start)
+        read_row(static_cast<int>(start - starts.begin()), static_cast<int>(*start), slab);
+    });
     return observation;
   }
 
@@ -162,39 +160,55 @@ class PsrfitsReader {
     return std::ranges::min(cell("DAT_SCL", 0, channels_, 1)) >= 0;
   }
 
-  void read_row(int row, int start, Observation& observation) {
-    const std::size_t stored = std::size_t{1} * row_samples_ * polarisations_ * channels_;
-    const bool is_packed = data_.type == TBYTE || data_.type == TBIT;
-    if (is_packed) {
-      packed_.resize((stored * bits_ + 7) / 8);
-      file_.call(fits_read_col, TBYTE, data_.number, row + 1, 1, std::ssize(packed_), nullptr, packed_.data(),
-                 nullptr);
+  [[nodiscard]] bool is_packed() const { return data_.type == TBYTE || data_.type == TBIT; }
+
+  // Reads `count` of a row's spectra from number `first` on, and returns the index of their first value in
+  // the buffer. That is not 0 if they start within a byte.
+  std::size_t fetch(int row, std::size_t first, std::size_t count) {
+    const std::size_t width = std::size_t{1} * polarisations_ * channels_;
+    const std::size_t skipped = first * width % 8;
+    const auto start = static_cast<LONGLONG>(first * width - skipped);
+    if (is_packed()) {
+      packed_.resize(((skipped + count * width) * bits_ + 7) / 8);
+      file_.call(fits_read_col, TBYTE, data_.number, row + 1, 1 + start / 8 * bits_, std::ssize(packed_),
+                 nullptr, packed_.data(), nullptr);
     } else {
-      wide_.resize(stored);
-      file_.call(fits_read_col, TFLOAT, data_.number, row + 1, 1, std::ssize(wide_), nullptr, wide_.data(),
-                 nullptr);
+      wide_.resize(skipped + count * width);
+      file_.call(fits_read_col, TFLOAT, data_.number, row + 1, 1 + start, std::ssize(wide_), nullptr,
+                 wide_.data(), nullptr);
     }
+    return skipped;
+  }
+
+  // Reads the part of a row that lies in the slab. A row may be as long as the file, so it is taken in
+  // pieces.
+  void read_row(int row, int start, const TimeSlab& slab) {
     const std::vector<double> scales = cell("DAT_SCL", row, summed_ * channels_, 1);
     const std::vector<double> offsets = cell("DAT_OFFS", row, summed_ * channels_, 0);
     const std::vector<double> weights = cell("DAT_WTS", row, channels_, 1);
-    const int length = std::min(row_samples_, observation.samples - start);
+    const int piece = (1 << 21) / (polarisations_ * channels_);
+    const int end = start + std::min(row_samples_, slab.end - start);
+    for (int from = std::max(start, slab.first); from < end; from += piece) {
+      const int length = std::min(piece, end - from);
+      const std::size_t skipped = fetch(row, from - start, length);
 #pragma omp parallel for
-    for (int channel = 0; channel < channels_; ++channel) {
-      const std::size_t first = static_cast<std::size_t>(channel) * observation.samples + start;
-      const bool is_used = weights[channel] > 0 && scales[channel] != 0;
-      for (int time = 0; time < length; ++time) {
-        const std::size_t index = std::size_t{1} * time * polarisations_ * channels_ + channel;
-        if (!observation.bytes.empty()) {
-          observation.bytes[first + time] = static_cast<std::uint8_t>(is_used ? unpacked(index) : 0);
-          continue;
+      for (int channel = 0; channel < channels_; ++channel) {
+        const std::size_t first = channel * slab.length() + (from - slab.first);
+        const bool is_used = weights[channel] > 0 && scales[channel] != 0;
+        for (int time = 0; time < length; ++time) {
+          const std::size_t index = skipped + std::size_t{1} * time * polarisations_ * channels_ + channel;
+          if (slab.bytes != nullptr) {
+            slab.bytes[first + time] = static_cast<std::uint8_t>(is_used ? unpacked(index) : 0);
+            continue;
+          }
+          double total = 0;
+          for (int k = 0; k < summed_ * channels_; k += channels_) {
+            const double value = is_packed() ? 1.0 * unpacked(index + k) - sign_bit_ : wide_[index + k];
+            total += (value - zero_) * scales[k + channel] + offsets[k + channel];
+          }
+          slab.values[first + time] =
+              weights[channel] > 0 ? static_cast<float>(total * weights[channel]) : NAN;
         }
-        double total = 0;
-        for (int k = 0; k < summed_ * channels_; k += channels_) {
-          const double value = is_packed ? 1.0 * unpacked(index + k) - sign_bit_ : wide_[index + k];
-          total += (value - zero_) * scales[k + channel] + offsets[k + channel];
-        }
-        observation.values[first + time] =
-            weights[channel] > 0 ? static_cast<float>(total * weights[channel]) : NAN;
       }
     }
   }
@@ -224,6 +238,8 @@ class PsrfitsReader {
 
 }  // namespace
 
-Observation read_psrfits(const Path& path) { return PsrfitsReader(path).read(); }
+Observation read_psrfits(const Path& path, const PlaceSamples& place) {
+  return PsrfitsReader(path).read(place);
+}
 
 }  // namespace reprise

@@ -1,9 +1,12 @@
 // SIGPROC's files: a header of keys and values, then spectra in order of time. Only its key tells the size of
 // a value, so an unknown key cannot be skipped.
+#include <fcntl.h>
 #include <fmt/format.h>
 
+#include <omp.h>
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -12,7 +15,9 @@
 #include <span>
 
 #include "datasets/formats/observation_file.hpp"
+#include "datasets/transpose.hpp"
 #include "reprise/errors.hpp"
+#include "support/file_transfer.hpp"
 #include "support/host_device.hpp"
 #include "support/staged_file.hpp"
 
@@ -100,11 +105,26 @@ class Header {
   std::vector<double> listed_mhz_;
 };
 
-template <class T>
-T stored_at(const std::vector<std::uint8_t>& raw, std::size_t index) {
-  T value;
-  std::memcpy(&value, &raw[index * sizeof value], sizeof value);
-  return value;
+// Value number `index` of those at `raw`. The first value has a byte's lowest bits.
+template <int Bits>
+auto stored_at(const std::uint8_t* raw, std::size_t index) {
+  if constexpr (Bits <= 8) {
+    return (raw[index / (8 / Bits)] >> (index % (8 / Bits) * Bits)) & ((1U << Bits) - 1);
+  } else {
+    std::conditional_t<Bits == 16, std::uint16_t, float> value = 0;
+    std::memcpy(&value, raw + index * sizeof value, sizeof value);
+    return value;
+  }
+}
+
+// Calls `work` with the number of bits of an integer as a constant, which lets its loops be vectorised.
+template <class Work>
+void with_integer_bits(int bits, Work work) {
+  if (bits == 1) work(std::integral_constant<int, 1>());
+  if (bits == 2) work(std::integral_constant<int, 2>());
+  if (bits == 4) work(std::integral_constant<int, 4>());
+  if (bits == 8) work(std::integral_constant<int, 8>());
+  if (bits == 16) work(std::integral_constant<int, 16>());
 }
 
 // How the values of one sample in time are stored: each polarisation's channels in turn.
@@ -114,11 +134,10 @@ struct SpectrumLayout {
   std::size_t polarisations = 1;
 
   [[nodiscard]] std::size_t values() const { return channels * polarisations; }
-  // The first value has a byte's lowest bits.
-  [[nodiscard]] unsigned integer(const std::vector<std::uint8_t>& raw, std::size_t index) const {
-    return bits == 16 ? stored_at<std::uint16_t>(raw, index)
-                      : (raw[index * bits / 8] >> (index * bits % 8)) & ((1U << bits) - 1);
+  [[nodiscard]] std::size_t bytes_of(std::size_t spectra) const {
+    return pieces<std::size_t>(spectra * values() * bits, 8);
   }
+  [[nodiscard]] bool fits_in_bytes() const { return channels > 1 && bits <= (polarisations == 1 ? 8 : 4); }
 };
 
 // SIGPROC's own programs and PRESTO read the key `signed` in opposite ways, and other programs leave it out.
@@ -134,92 +153,128 @@ bool holds_signed_values(std::istream& file, const SpectrumLayout& layout, std::
   for (std::size_t eighth = 0; eighth < 8; ++eighth) {
     file.seekg(start + static_cast<std::streamoff>(samples / 64 * eighth * layout.values() * layout.bits));
     file.read(reinterpret_cast<char*>(raw.data()), std::ssize(raw));
-    for (std::size_t k = layout.values(); k < raw.size() * 8 / layout.bits; ++k) {
-      const unsigned now = layout.integer(raw, k);
-      const unsigned before = layout.integer(raw, k - layout.values());
-      changes[0] += std::abs(1.0 * now - before);
-      changes[1] += std::abs(1.0 * (now ^ sign) - (before ^ sign));
-    }
+    with_integer_bits(layout.bits, [&](auto bits) {
+      for (std::size_t k = layout.values(); k < raw.size() * 8 / bits; ++k) {
+        const unsigned now = stored_at<bits>(raw.data(), k);
+        const unsigned before = stored_at<bits>(raw.data(), k - layout.values());
+        changes[0] += std::abs(1.0 * now - before);
+        changes[1] += std::abs(1.0 * (now ^ sign) - (before ^ sign));
+      }
+    });
   }
   file.seekg(start);
   if (std::abs(changes[1] - changes[0]) > 0.1 * (changes[0] + changes[1])) return changes[1] < changes[0];
   return key > 0;
 }
 
-// Reads all the spectra, and lays each channel out on its own. `decode(raw, index)` gives one value.
-template <class T, class Decode>
-void read_channels(std::istream& file, const SpectrumLayout& layout, std::size_t samples,
-                   HostArray<T>& channels, Decode decode) {
-  const std::size_t count = layout.channels;
-  constexpr std::size_t tile = 64;  // Spectra. It also keeps every piece to whole bytes.
-  const std::size_t piece = round_up(pieces(std::size_t{4} << 20U, layout.values()), tile);
-  channels.resize(count * samples);
-  std::vector<std::uint8_t> raw;
-  for (std::size_t first = 0; first < samples && file; first += piece) {
-    const std::size_t length = std::min(piece, samples - first);
-    raw.resize(pieces<std::size_t>(length * layout.values() * layout.bits, 8));
-    file.read(reinterpret_cast<char*>(raw.data()), std::ssize(raw));
-#pragma omp parallel for if (count > 1)
-    for (std::size_t start = 0; start < length; start += tile) {
-      const std::size_t end = std::min(start + tile, length);
-      for (std::size_t channel = 0; channel < count; ++channel) {
-        T* const row = &channels[channel * samples + first];
-        for (std::size_t time = start; time < end; ++time) {
-          const std::size_t index = time * layout.values() + channel;
-          row[time] =
-              static_cast<T>(layout.polarisations == 1 ? decode(raw, index)
-                                                       : decode(raw, index) + decode(raw, index + count));
-        }
+// Gives each of `count` stored spectra one value for each channel. `sign` is the bit to turn over.
+template <class T>
+void decode_spectra(const SpectrumLayout& layout, unsigned sign, const std::uint8_t* raw, std::size_t count,
+                    T* spectra) {
+  const auto decode_with = [&, channels = layout.channels](auto value_at) {
+    if (layout.polarisations == 1) {
+      for (std::size_t k = 0, end = count * channels; k < end; ++k) spectra[k] = static_cast<T>(value_at(k));
+      return;
+    }
+    for (std::size_t time = 0; time < count; ++time) {
+      const std::size_t first = time * layout.values();
+      for (std::size_t k = 0; k < channels; ++k)
+        spectra[time * channels + k] = static_cast<T>(value_at(first + k) + value_at(first + channels + k));
+    }
+  };
+  if (layout.bits == 32) decode_with([raw](std::size_t index) { return stored_at<32>(raw, index); });
+  with_integer_bits(layout.bits, [&](auto bits) {
+    decode_with(
+        [raw, sign](std::size_t index) { return stored_at<decltype(bits)::value>(raw, index) ^ sign; });
+  });
+}
+
+// Turns `count` spectra into channels, which start `pitch` apart. Those often share their sets of the cache,
+// so a strip of them is gathered in a buffer, and each is then written in one run.
+template <class T>
+void spread_spectra(const T* spectra, std::size_t count, std::size_t channels, T* rows, std::size_t pitch) {
+  constexpr std::size_t side = square_side;
+  constexpr std::size_t run = 1024 / sizeof(T);
+  std::array<std::array<T, run>, side> strip;  // NOLINT(*-member-init): only what is filled is read.
+  for (std::size_t start = 0; start < count; start += run) {
+    const std::size_t length = std::min(run, count - start);
+    for (std::size_t first = 0; first < channels; first += side) {
+      const std::size_t width = std::min(side, channels - first);
+      const T* const corner = spectra + start * channels + first;
+      std::size_t time = 0;
+      if constexpr (sizeof(T) == 1) {
+        for (; width == side && time + side <= length; time += side)
+          transpose_square([&](int k) { return corner + (time + k) * channels; },
+                           [&](int k) { return &strip[k][time]; });
       }
+      for (; time < length; ++time) {
+        for (std::size_t k = 0; k < width; ++k) strip[k][time] = corner[time * channels + k];
+      }
+      for (std::size_t k = 0; k < width; ++k)
+        std::copy_n(strip[k].data(), length, rows + (first + k) * pitch + start);
     }
   }
 }
 
-bool fits_in_bytes(const SpectrumLayout& layout) {
-  return layout.channels > 1 && layout.bits <= (layout.polarisations == 1 ? 8 : 4);
-}
+// The spectra of a file. Each thread reads a piece that stays in its cache while it is decoded and
+// transposed.
+struct StoredSpectra {
+  FileDescriptor file;
+  std::size_t start = 0;
+  SpectrumLayout layout;
+  unsigned sign = 0;
 
-void read_values(std::istream& file, const SpectrumLayout& layout, double signed_key,
-                 Observation& observation) {
-  const std::size_t samples = observation.samples;
-  if (layout.bits == 32) {
-    read_channels(file, layout, samples, observation.values,
-                  [](const auto& raw, std::size_t index) { return stored_at<float>(raw, index); });
-    return;
+  // Returns 0, or the cause of the failure.
+  template <class T>
+  int read(const TimeSlab& slab, T* rows) const {
+    constexpr std::size_t piece_bytes = 512 << 10;
+    const std::size_t piece = round_up<std::size_t>(
+        pieces(piece_bytes, std::max(layout.bytes_of(1), layout.channels * sizeof(T))), square_side);
+    const bool needs_decoding = layout.bits != 8 * sizeof(T) || layout.polarisations > 1 || sign != 0;
+    const auto threads =
+        static_cast<int>(std::min<std::size_t>(omp_get_max_threads(), pieces(slab.length(), piece)));
+    const std::size_t raw_room = round_up<std::size_t>(layout.bytes_of(piece), 64) / sizeof(T);
+    const std::size_t room = raw_room + (needs_decoding ? piece * layout.channels : 0);
+    HostArray<T> buffers(threads * room);
+    std::atomic<int> cause = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (std::size_t done = 0; done < slab.length(); done += piece) {
+      if (cause != 0) continue;
+      const std::size_t count = std::min(piece, slab.length() - done);
+      T* const own = &buffers[omp_get_thread_num() * room];
+      const std::span raw(reinterpret_cast<std::uint8_t*>(own), layout.bytes_of(count));
+      if (const int failure =
+              transfer_all(pread, file, raw, static_cast<off_t>(start + layout.bytes_of(slab.first + done))))
+        cause = failure;
+      if (needs_decoding) decode_spectra(layout, sign, raw.data(), count, own + raw_room);
+      spread_spectra(needs_decoding ? own + raw_room : own, count, layout.channels, rows + done,
+                     slab.length());
+    }
+    return cause;
   }
-  // Turning the sign bit over adds a constant, which no search sees.
-  const unsigned sign = holds_signed_values(file, layout, samples, signed_key) ? 1U << (layout.bits - 1) : 0;
-  const auto decode = [layout, sign](const std::vector<std::uint8_t>& raw, std::size_t index) {
-    return layout.integer(raw, index) ^ sign;
-  };
-  if (fits_in_bytes(layout)) {
-    read_channels(file, layout, samples, observation.bytes, decode);
-  } else {
-    read_channels(file, layout, samples, observation.values, decode);
-  }
-}
+};
 
 // Puts the delays back into channels from which they were taken, so that trial DMs are true ones.
 void restore_dispersion(Observation& filterbank, double dm) {
   const double top_mhz = std::ranges::max(filterbank.channel_mhz);
-  for (std::size_t channel = 0; channel < filterbank.channel_mhz.size(); ++channel) {
-    const double delay =
-        std::rint(dm * dispersion_delay(filterbank.channel_mhz[channel], top_mhz) / filterbank.sample_s);
-    const auto rotate = [&](auto& values) {
-      if (values.empty()) return;
-      const std::span row(&values[channel * filterbank.samples], filterbank.samples);
-      std::ranges::rotate(row, row.end() - static_cast<int>(std::fmod(delay, filterbank.samples)));
-    };
-    rotate(filterbank.bytes);
-    rotate(filterbank.values);
-  }
+  filterbank.edit_windows([&](const EditableWindow& window) {
+#pragma omp parallel for
+    for (int channel = window.first; channel < window.end; ++channel) {
+      const double delay =
+          std::rint(dm * dispersion_delay(filterbank.channel_mhz[channel], top_mhz) / filterbank.sample_s);
+      window.with_channel(channel, [&](auto* row) {
+        std::rotate(row, row + window.samples - static_cast<int>(std::fmod(delay, window.samples)),
+                    row + window.samples);
+      });
+    }
+  });
   filterbank.notes.push_back(fmt::format(
       "the header says that the channels are aligned for DM {:g} (refdm), so the DMs here include that", dm));
 }
 
 }  // namespace
 
-Observation read_sigproc(const Path& path) {
+Observation read_sigproc(const Path& path, const PlaceSamples& place) {
   std::ifstream file(path, std::ios::binary);
   const Header header(file, path);
   const double type = header.get("data_type", 1);
@@ -253,9 +308,18 @@ Observation read_sigproc(const Path& path) {
     observation.notes.push_back(
         fmt::format("the file is truncated: it has {} of its {} samples", samples, header.get("nsamples")));
   if (polarisations > 1) observation.notes.emplace_back("the first two polarisations are added");
-  require_memory(samples * channels * (fits_in_bytes(layout) ? 1 : 4), "split " + path.string() + " in time");
-  read_values(file, layout, header.get("signed", 0), observation);
-  if (!file) header.fail("cannot be read");
+  StoredSpectra stored{.file = FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+                       .start = static_cast<std::size_t>(file.tellg()),
+                       .layout = layout};
+  // Turning the sign bit over adds a constant, which no search sees.
+  if (holds_signed_values(file, layout, observation.samples, header.get("signed", 0)))
+    stored.sign = 1U << (bits - 1);
+  if (!file || !stored.file.is_open()) header.fail("cannot be read");
+  load_samples(observation, layout.fits_in_bytes(), path, place, [&](const TimeSlab& slab) {
+    if (const int cause =
+            slab.bytes != nullptr ? stored.read(slab, slab.bytes) : stored.read(slab, slab.values))
+      throw_file_error(path, "be read", {cause, std::generic_category()});
+  });
   const double dm = header.get("refdm", 0);
   if (channels == 1 && std::isfinite(dm)) observation.dm = dm;
   if (channels > 1 && dm > 0 && dm < 1e5) restore_dispersion(observation, dm);

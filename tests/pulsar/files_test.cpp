@@ -25,10 +25,10 @@ class PulsarFiles : public InFolder {
     return (time * 7919U + channel * 31U + time / 3) % (1U << std::min(bits, 16));
   }
 
-  static std::string spectra(int bits) {
-    std::string data(pieces(samples * channels * bits, 8), '\0');
-    for (int index = 0; index < samples * channels; ++index) {
-      const unsigned value = value_at(index / channels, index % channels, bits);
+  static std::string spectra(int bits, int width = channels, int length = samples) {
+    std::string data(pieces(length * width * bits, 8), '\0');
+    for (int index = 0; index < length * width; ++index) {
+      const unsigned value = value_at(index / width, index % width, bits);
       const unsigned stored = bits == 32 ? std::bit_cast<unsigned>(static_cast<float>(value)) : value;
       for (int bit = 0; bit < bits; ++bit) {
         char& byte = data[(index * bits + bit) / 8];
@@ -69,6 +69,34 @@ TEST_F(PulsarFiles, EveryDepthOfFilterbankIsRead) {
       const double value = bits <= 8 ? 1.0 * read.bytes[index] : read.values[index];
       ASSERT_EQ(value, value_at(index % samples, index / samples, bits)) << bits;
     }
+  }
+}
+
+// The sizes give several pieces, whole squares, and some left over in both directions.
+TEST_F(PulsarFiles, AWideFilterbankIsReadInPiecesIntoMemoryOrAScratchFile) {
+  constexpr int width = 53;
+  constexpr int length = 10600;
+  for (const int bits : {1, 2, 4, 8, 16, 32}) {
+    std::vector<float> expected(std::size_t{width} * length);
+    for (int index = 0; index < width * length; ++index)
+      expected[index] = static_cast<float>(value_at(index % length, index / length, bits));
+    const Path path = filterbank(bits, entry("nchans", width), spectra(bits, width, length));
+    EXPECT_TRUE(samples_of(read_sigproc(path)) == expected) << bits;
+    const Observation streamed = read_sigproc(path, in_scratch_file());
+    EXPECT_TRUE(streamed.bytes.empty() && streamed.values.empty());
+    EXPECT_TRUE(samples_of(streamed) == expected) << bits;
+  }
+}
+
+TEST_F(PulsarFiles, AScratchFileIsAlignedCentredAndRefusedAsMemoryIs) {
+  for (const int bits : {8, 32}) {
+    const Path path = filterbank(bits, entry("refdm", 50.0));
+    EXPECT_EQ(samples_of(read_observation(path, in_scratch_file())), samples_of(read_observation(path)));
+    std::string data(samples * channels * bits / 8, 'a');
+    EXPECT_INPUT_ERROR(read_observation(filterbank(bits, "", data), in_scratch_file()), "constant in time");
+    data.back() = 'b';
+    EXPECT_NO_THROW(read_observation(
+        filterbank(8, "", data.substr(data.size() - std::size_t{samples} * channels)), in_scratch_file()));
   }
 }
 

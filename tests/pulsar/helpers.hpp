@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "datasets/channel_file.hpp"
 #include "datasets/formats/observation_file.hpp"
 #include "tests/support/variants.hpp"
 #include "variants/pulsar/engine/cleaning.hpp"
@@ -34,6 +35,21 @@ inline std::vector<Finding> listed_for(Observation observation,
   auto input = PulsarSearch::prepare(std::move(observation), settings);
   return list_pulsars(input, [](const auto& current) { return solve<PulsarSearch>("cpu-tuned", current); })
       .findings;
+}
+
+/// Keeps a filterbank's samples in a scratch file. A window of 0 bytes is the least that works.
+inline PlaceSamples in_scratch_file(std::size_t window_bytes = 0) {
+  return [=](Observation& filterbank, bool has_bytes) {
+    filterbank.file = std::make_shared<ChannelFile>(temporary_folder(), filterbank, has_bytes, window_bytes);
+  };
+}
+
+/// One channel after another, wherever they are kept.
+inline std::vector<float> samples_of(const Observation& observation) {
+  std::vector<float> all;
+  for (int channel = 0; channel < observation.channels(); ++channel)
+    std::ranges::copy(observation.copy_of_channel(channel), std::back_inserter(all));
+  return all;
 }
 
 /// A pulsar whose signal-to-noise in a matched filter is `snr`, in an observation of `samples`.

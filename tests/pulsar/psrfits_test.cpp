@@ -118,6 +118,21 @@ TEST_F(Psrfits, KeepsBytesUnderSteadyScalesAndLeavesRoomForADroppedRow) {
   EXPECT_EQ(dropped.values[300], stored(300, 0, 8) - 0.5);
 }
 
+// The least window holds half a row.
+TEST_F(Psrfits, AScratchFileGetsTheSameSamples) {
+  for (const int bits : {1, 4, 8, 16, 32}) {
+    for (const PsrfitsRecipe& recipe : {PsrfitsRecipe{.bits = bits, .has_steady_scales = true},
+                                        {.bits = bits, .polarisations = "AABB", .count = 2},
+                                        {.bits = bits, .dropped_row = 1}}) {
+      const Observation streamed = read_observation(write(recipe), in_scratch_file());
+      const Observation whole = read_observation(file("a.sf"));
+      ASSERT_TRUE(streamed.file);
+      EXPECT_EQ(samples_of(streamed), samples_of(whole)) << bits;
+      EXPECT_EQ(streamed.notes, whole.notes);
+    }
+  }
+}
+
 TEST_F(Psrfits, RefusesFoldedAndCutFiles) {
   EXPECT_INPUT_ERROR(read_observation(write({.mode = "PSR"})), "only search mode");
   std::filesystem::resize_file(write({.bits = 32}), 12000);

@@ -2,7 +2,7 @@ reprise_add_field(pulsar
   LIBRARY
     model/cleaning.cpp model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp model/search_plan.cpp
     model/significance.cpp model/templates.cpp
-    cpu/cleaning_steps.cpp
+    cpu/byte_folds.cpp cpu/cleaning_steps.cpp
     cpu/fast_steps.cpp cpu/fast_sums.cpp cpu/fourier.cpp cpu/long_transform.cpp cpu/plain_sums.cpp cpu/search_steps.cpp
     engine/cpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp engine/search_pipeline.cpp engine/settings.cpp
     engine/sift.cpp engine/sum_pipeline.cpp
@@ -12,9 +12,9 @@ reprise_add_field(pulsar
   LIBRARY_CUDA
     gpu/best_sums.cu gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cpp gpu/normaliser.cu
     gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/search_steps.cu gpu/sum_steps.cpp
-    gpu/cleaning_steps.cu engine/gpu_steps.cpp
+    gpu/cleaning_steps.cu gpu/staging.cpp engine/gpu_steps.cpp engine/gpu_warm_up.cpp
   TOOL
-    tool/panels.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp
+    tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp
   WORKLOADS
     common/parameters.cpp common/preview.cpp
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
@@ -31,18 +31,18 @@ target_link_libraries(reprise_pulsar_tool PRIVATE $<BUILD_INTERFACE:Boost::heade
 # The cleaning's decisions have thresholds, so the CPU and the GPU must round alike.
 set_source_files_properties(cpu/cleaning_steps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(gpu/cleaning_steps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
-# The tool only reads settings, calls the engine and draws.
-target_compile_options(reprise_pulsar_tool PRIVATE ${REPRISE_UNTIMED_FLAGS})
+# The tool does not take REPRISE_UNTIMED_FLAGS. It frees the samples, and at -O1 GCC would step through every one.
 
 reprise_unity(reprise_pulsar model model/detection.cpp model/dispersion.cpp model/levels.cpp model/screen.cpp
   model/cleaning.cpp model/search_plan.cpp model/significance.cpp model/templates.cpp)
 reprise_unity(reprise_pulsar engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp
   engine/search_pipeline.cpp engine/settings.cpp engine/sift.cpp engine/sum_pipeline.cpp gpu/fourier.cpp
-  gpu/sum_steps.cpp library/library.cpp)
+  engine/gpu_warm_up.cpp gpu/staging.cpp gpu/sum_steps.cpp library/library.cpp)
 reprise_unity(reprise_pulsar cleaning engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp)
 reprise_unity(reprise_pulsar refinement engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp
   engine/refinement.cpp)
-reprise_unity(reprise_pulsar_tool tool tool/panels.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp)
+reprise_unity(reprise_pulsar_tool tool tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp
+  tool/search_file.cpp tool/settings.cpp)
 reprise_unity(reprise_pulsar_workloads workloads common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
   sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/direct_search.cpp search/variants.cpp

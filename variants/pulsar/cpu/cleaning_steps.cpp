@@ -6,15 +6,12 @@
 namespace reprise::pulsar {
 namespace {
 
-// Calls `work` with the channel's first sample, which is a byte or a float.
-template <class Data, class Work>
-void with_channel(Data& observation, int number, Work work) {
-  const std::size_t first = static_cast<std::size_t>(number) * observation.samples;
-  if (observation.bytes.empty()) {
-    work(&observation.values[first]);
-  } else {
-    work(&observation.bytes[first]);
-  }
+// Calls `work(number, row)` for each channel of a window, with a pointer to its first sample.
+template <class Window, class Work>
+void for_each_channel(const Window& window, bool parallel, Work work) {
+#pragma omp parallel for schedule(dynamic) if (parallel)
+  for (int number = window.first; number < window.end; ++number)
+    window.with_channel(number, [&](auto* row) { work(number, row); });
 }
 
 }  // namespace
@@ -56,17 +53,14 @@ ChannelSurvey CpuCleaningSteps::survey(const std::vector<char>& skipped) {
   const Blocks blocks(original_.samples);
   std::vector<ChannelStatistics> channels(original_.channels());
   powers_.resize(channels.size() * blocks.count);
-#pragma omp parallel for schedule(dynamic) if (parallel_)
-  for (int number = 0; number < original_.channels(); ++number) {
+  const auto survey_channel = [&](int number, const auto* row) {
     std::vector<BlockStatistics> of_blocks(blocks.count);
-    with_channel(current(), number, [&](const auto* row) {
-      for (int block = 0; block < blocks.count; ++block) {
-        const auto* const first = row + blocks.at(block).first;
-        if (skipped[block] == 0)
-          of_blocks[block] =
-              measure_block(Alone{}, blocks.groups(), [&](int k) { return first + k * group_length; });
-      }
-    });
+    for (int block = 0; block < blocks.count; ++block) {
+      const auto* const first = row + blocks.at(block).first;
+      if (skipped[block] == 0)
+        of_blocks[block] =
+            measure_block(Alone{}, blocks.groups(), [&](int k) { return first + k * group_length; });
+    }
     std::vector<int> measured(blocks.count);
     std::vector<float> means(blocks.count);
     std::vector<float> values(blocks.count);
@@ -74,7 +68,9 @@ ChannelSurvey CpuCleaningSteps::survey(const std::vector<char>& skipped) {
         summarise_channel(Alone{}, blocks,
                           {of_blocks.data(), skipped.data(), measured.data(), means.data(), values.data(),
                            &powers_[static_cast<std::size_t>(number) * blocks.count]});
-  }
+  };
+  current().read_windows(
+      [&](const ChannelWindow& window) { for_each_channel(window, parallel_, survey_channel); });
   return {channels, blocks, powers_};
 }
 
@@ -82,47 +78,41 @@ std::span<const float> CpuCleaningSteps::sum_channels(const std::vector<float>& 
   if (original_.kind == Observation::Kind::Series) return current().values;
   constexpr int piece = 1 << 12;
   sum_.resize(original_.samples);
+  current().read_windows([&](const ChannelWindow& window) {
 #pragma omp parallel for if (parallel_)
-  for (int first = 0; first < original_.samples; first += piece) {
-    const int end = std::min(first + piece, original_.samples);
-    std::fill(sum_.begin() + first, sum_.begin() + end, 0.0F);
-    for (int number = 0; number < original_.channels(); ++number) {
-      with_channel(current(), number, [&, weight = weights[number]](const auto* row) {
-        for (int time = first; time < end; ++time) sum_[time] += weight * static_cast<float>(row[time]);
-      });
+    for (int first = 0; first < original_.samples; first += piece) {
+      const int end = std::min(first + piece, original_.samples);
+      if (window.first == 0) std::fill(sum_.begin() + first, sum_.begin() + end, 0.0F);
+      for (int number = window.first; number < window.end; ++number) {
+        window.with_channel(number, [&, weight = weights[number]](const auto* row) {
+          for (int time = first; time < end; ++time) sum_[time] += weight * static_cast<float>(row[time]);
+        });
+      }
     }
-  }
+  });
   return sum_;
 }
 
-std::vector<float> CpuCleaningSteps::channel(int number) {
-  std::vector<float> samples;
-  with_channel(current(), number, [&](const auto* row) { samples.assign(row, row + original_.samples); });
-  return samples;
-}
+std::vector<float> CpuCleaningSteps::channel(int number) { return current().copy_of_channel(number); }
 
 void CpuCleaningSteps::bridge(const Stretches& stretches) {
-  Observation& observation = to_change();
-#pragma omp parallel for schedule(dynamic) if (parallel_)
-  for (int number = 0; number < observation.channels(); ++number) {
-    const Bins own = stretches.of_channel[number];
-    with_channel(observation, number, [&]<class T>(T* row) {
-      const BrokenChannel<T> broken{row, observation.samples, stretches.all.data() + own.first, own.count()};
+  to_change().edit_windows([&](const EditableWindow& window) {
+    for_each_channel(window, parallel_, [&]<class T>(int number, T* row) {
+      const Bins own = stretches.of_channel[number];
+      const BrokenChannel<T> broken{row, window.samples, stretches.all.data() + own.first, own.count()};
       for (int k = 0; k < own.count(); ++k) broken.bridge(Alone{}, k);
     });
-  }
+  });
 }
 
 void CpuCleaningSteps::rescale(const std::vector<Scaling>& scalings) {
-  Observation& observation = to_change();
-#pragma omp parallel for schedule(dynamic) if (parallel_)
-  for (int number = 0; number < observation.channels(); ++number) {
-    const Scaling scaling = scalings[number];
-    if (scaling.changes_nothing()) continue;
-    with_channel(observation, number, [&]<class T>(T* row) {
-      for (T& value : std::span(row, observation.samples)) value = scaling.apply(value);
+  to_change().edit_windows([&](const EditableWindow& window) {
+    for_each_channel(window, parallel_, [&]<class T>(int number, T* row) {
+      const Scaling scaling = scalings[number];
+      if (scaling.changes_nothing()) return;
+      for (T& value : std::span(row, window.samples)) value = scaling.apply(value);
     });
-  }
+  });
 }
 
 }  // namespace reprise::pulsar

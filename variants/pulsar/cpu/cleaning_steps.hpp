@@ -9,7 +9,7 @@ namespace reprise::pulsar {
 class CpuCleaningSteps final : public CleaningSteps {
  public:
   /// `editable` is `observation` again, if its samples may be changed. If it is null, the first change is
-  /// made in a copy.
+  /// made in a copy, and the samples must be in memory.
   CpuCleaningSteps(const Observation& observation, Observation* editable, bool parallel);
 
   /// The samples with the changes so far.

@@ -20,22 +20,44 @@ constexpr hn::CappedTag<float, 16> floats;
 constexpr int lanes = hn::MaxLanes(floats);
 using Floats = hn::Vec<decltype(floats)>;
 
-void add_byte_channels(const Observation& observation, const std::vector<double>& delays_per_dm, double dm,
+// Adds `Rows` channels from `channel` on to the sums of `count` times from `first` on. Reading several at
+// once saves stores, and keeps more loads from memory in flight.
+template <int Rows>
+void add_byte_rows(const ChannelWindow& window, const std::vector<double>& delays_per_dm, double dm,
+                   int channel, int first, int count, std::uint16_t* __restrict sums) {
+  // Each stretch ends where one of the channels returns to its start.
+  for (int done = 0; done < count;) {
+    std::array<const std::uint8_t*, Rows> rows{};
+    int length = count - done;
+    for (int row = 0; row < Rows; ++row) {
+      const int from = (first + done + delay_at(dm, delays_per_dm[channel + row])) % window.samples;
+      rows[row] = window.bytes + window.start_of(channel + row) + from;
+      length = std::min(length, window.samples - from);
+    }
+    for (int k = 0; k < length; ++k) {
+      std::uint16_t sum = sums[done + k];
+      for (const std::uint8_t* const row : rows) sum += row[k];
+      sums[done + k] = sum;
+    }
+    done += length;
+  }
+}
+
+void add_byte_channels(const ChannelWindow& window, const std::vector<double>& delays_per_dm, double dm,
                        Bins times, float* series) {
   constexpr int tile = 4096;
-  constexpr std::size_t group = 256;  // The sum of this many bytes cannot overflow 16 bits.
-  std::fill(series + times.first, series + times.end, 0.0F);
+  constexpr int group = 256;  // The sum of this many bytes cannot overflow 16 bits.
+  constexpr int together = 8;
+  if (window.first == 0) std::fill(series + times.first, series + times.end, 0.0F);
   for (int first = times.first; first < times.end; first += tile) {
     const int count = std::min(tile, times.end - first);
-    for (std::size_t start = 0; start < delays_per_dm.size(); start += group) {
+    for (int channel = window.first; channel < window.end;) {
       std::array<std::uint16_t, tile> sums{};
-      for (std::size_t channel = start; channel < std::min(start + group, delays_per_dm.size()); ++channel) {
-        const std::uint8_t* const bytes = &observation.bytes[channel * observation.samples];
-        const int from = (first + delay_at(dm, delays_per_dm[channel])) % observation.samples;
-        const int wraps_at = std::min(count, observation.samples - from);
-        for (int k = 0; k < wraps_at; ++k) sums[k] += bytes[from + k];
-        for (int k = wraps_at; k < count; ++k) sums[k] += bytes[k - wraps_at];
-      }
+      const int end = std::min(channel + group, window.end);
+      for (; channel + together <= end; channel += together)
+        add_byte_rows<together>(window, delays_per_dm, dm, channel, first, count, sums.data());
+      for (; channel < end; ++channel)
+        add_byte_rows<1>(window, delays_per_dm, dm, channel, first, count, sums.data());
       for (int k = 0; k < count; ++k) series[first + k] += static_cast<float>(sums[k]);
     }
   }
@@ -197,6 +219,15 @@ HWY_EXPORT(median_by_counting);
 HWY_EXPORT(flatten_bins);
 HWY_EXPORT(correlate_folded);
 
+void sum_delayed_channels_quickly(const ChannelWindow& window, const std::vector<double>& per_dm, double dm,
+                                  Bins times, float* series) {
+  if (window.bytes == nullptr) {
+    sum_delayed_channels(window, per_dm, dm, times, series);
+  } else {
+    HWY_DYNAMIC_DISPATCH(add_byte_channels)(window, per_dm, dm, times, series);
+  }
+}
+
 FastCpuSteps::FastCpuSteps(const PulsarSearch::Input& input)
     : CpuSearchSteps(input, /*parallel=*/true,
                      LongTransform::suits(input.plan.samples) ? Fftw::Unused : Fftw::OneThread),
@@ -220,12 +251,8 @@ void FastCpuSteps::transform(int count) {
   }
 }
 
-void FastCpuSteps::add_channels(double dm, Bins times, float* series) const {
-  if (observation().bytes.empty()) {
-    CpuSearchSteps::add_channels(dm, times, series);
-  } else {
-    HWY_DYNAMIC_DISPATCH(add_byte_channels)(observation(), plan.delays_per_dm, dm, times, series);
-  }
+void FastCpuSteps::add_channels(const ChannelWindow& window, double dm, Bins times, float* series) const {
+  sum_delayed_channels_quickly(window, plan.delays_per_dm, dm, times, series);
 }
 
 float FastCpuSteps::median_power(std::span<const Amplitude> window) const {

@@ -6,6 +6,10 @@
 
 namespace reprise::pulsar {
 
+/// Gives exactly what sum_delayed_channels() does, and is faster for bytes.
+void sum_delayed_channels_quickly(const ChannelWindow& window, const std::vector<double>& per_dm, double dm,
+                                  Bins times, float* series);
+
 class FastCpuSteps : public CpuSearchSteps {
  public:
   explicit FastCpuSteps(const PulsarSearch::Input& input);
@@ -13,7 +17,7 @@ class FastCpuSteps : public CpuSearchSteps {
   void transform(int count) override;
 
  private:
-  void add_channels(double dm, Bins times, float* series) const override;
+  void add_channels(const ChannelWindow& window, double dm, Bins times, float* series) const override;
   [[nodiscard]] float median_power(std::span<const Amplitude> window) const override;
   void flatten(const Ramp& ramp, Amplitude* spectrum) const override;
   void correlate(const Amplitude* spectrum, Bins bins, float* plane) const override;

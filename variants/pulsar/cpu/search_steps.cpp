@@ -9,13 +9,30 @@
 namespace reprise::pulsar {
 namespace {
 
-// A trial for each thread, if a quarter of the memory holds them.
-int batch_for(const SearchPlan& plan, int threads) {
+// A trial for each thread, if a quarter of the memory holds them. The series that are made ahead from a file
+// get at least half of what can be spared.
+int batch_for(const PulsarSearch::Input& input, int threads) {
+  const SearchPlan& plan = input.plan;
   if (plan.trials() == 1) return 1;
+  const auto bytes = static_cast<double>(plan.trial_bytes());
+  const double spare = input.spare_bytes / (input.observation.file ? 2 : 1);
   const int batch = plan.batch_within(
-      std::min<std::size_t>(threads, static_cast<std::size_t>(memory_limit()) / 4 / plan.trial_bytes()));
-  require_memory(static_cast<double>(batch * plan.trial_bytes()), "lower the batch");
+      static_cast<std::size_t>(std::min({1.0 * threads, memory_limit() / 4 / bytes, 1 + spare / bytes})));
+  require_memory(batch * bytes, "lower the batch");
   return batch;
+}
+
+// The floats for the series of as many whole batches as fit, or 0 if the samples are in memory.
+std::size_t room_ahead(const PulsarSearch::Input& input, int batch) {
+  if (!input.observation.file) return 0;
+  const SearchPlan& plan = input.plan;
+  const double spare = input.spare_bytes - static_cast<double>((batch - 1) * plan.trial_bytes());
+  const double batches = std::floor(spare / static_cast<double>(batch * plan.series_pitch() * sizeof(float)));
+  const auto trials =
+      static_cast<std::size_t>(std::min<double>(std::max(batches, 1.0) * batch, plan.trials()));
+  require_memory(static_cast<double>(trials * plan.series_pitch() * sizeof(float)),
+                 "search fewer DMs at once");
+  return trials * plan.series_pitch();
 }
 
 }  // namespace
@@ -24,9 +41,11 @@ CpuSearchSteps::CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, 
     : plan(input.plan),
       parallel_(parallel),
       cleaning_(input.observation, input.editable, parallel),
-      batch_(batch_for(plan, parallel ? omp_get_max_threads() : 1)),
+      batch_(batch_for(input, parallel ? omp_get_max_threads() : 1)),
       spectra_(batch_ * plan.spectrum_pitch()),
-      planes_(batch_ * plan.plane_room()) {
+      planes_(batch_ * plan.plane_room()),
+      ahead_(room_ahead(input, batch_)),
+      series_(planes_.data()) {
   if (fftw != Fftw::Unused && observation().kind != Observation::Kind::Spectrum)
     fft_.emplace(plan.samples,
                  parallel && batch_ == 1 && fftw == Fftw::AllThreads ? omp_get_max_threads() : 1,
@@ -39,23 +58,39 @@ CleaningSteps& CpuSearchSteps::start_cleaning() {
 }
 
 const float* CpuSearchSteps::series_of(int trial) const {
-  return observation().kind == Observation::Kind::Filterbank ? &planes_[trial * plan.series_pitch()]
+  return observation().kind == Observation::Kind::Filterbank ? series_ + trial * plan.series_pitch()
                                                              : observation().values.data();
 }
 
-void CpuSearchSteps::add_channels(double dm, Bins times, float* series) const {
-  sum_delayed_channels(observation(), plan.delays_per_dm, dm, times, series);
+void CpuSearchSteps::add_channels(const ChannelWindow& window, double dm, Bins times, float* series) const {
+  sum_delayed_channels(window, plan.delays_per_dm, dm, times, series);
 }
 
 // Neighbouring trials read nearly the same samples, so they follow each other and find them in the cache.
-void CpuSearchSteps::dedisperse(int first_trial, int count) {
+void CpuSearchSteps::make_series(Bins trials, float* series) const {
   constexpr int piece = 1 << 12;
+  observation().read_windows([&](const ChannelWindow& window) {
 #pragma omp parallel for collapse(2) if (parallel_)
-  for (int first = 0; first < plan.samples; first += piece) {
-    for (int trial = 0; trial < count; ++trial)
-      add_channels(plan.dms[first_trial + trial], {first, std::min(first + piece, plan.samples)},
-                   &planes_[trial * plan.series_pitch()]);
+    for (int first = 0; first < plan.samples; first += piece) {
+      for (int trial = trials.first; trial < trials.end; ++trial)
+        add_channels(window, plan.dms[trial], {first, std::min(first + piece, plan.samples)},
+                     series + (trial - trials.first) * plan.series_pitch());
+    }
+  });
+}
+
+void CpuSearchSteps::dedisperse(int first_trial, int count) {
+  if (ahead_.empty()) {
+    make_series({first_trial, first_trial + count}, planes_.data());
+    return;
   }
+  // Trial 0 starts a run, before which the samples may have changed.
+  if (first_trial == 0 || first_trial + count > trials_ahead_.end) {
+    const auto room = static_cast<int>(ahead_.size() / plan.series_pitch());
+    trials_ahead_ = {first_trial, std::min(first_trial + room, plan.trials())};
+    make_series(trials_ahead_, ahead_.data());
+  }
+  series_ = &ahead_[(first_trial - trials_ahead_.first) * plan.series_pitch()];
 }
 
 void CpuSearchSteps::transform(int count) {

@@ -31,8 +31,8 @@ class CpuSearchSteps : public SearchSteps {
   void find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) override;
 
  protected:
-  /// Writes the samples `times` of one trial's series.
-  virtual void add_channels(double dm, Bins times, float* series) const;
+  /// Does what sum_delayed_channels() defines, for one trial.
+  virtual void add_channels(const ChannelWindow& window, double dm, Bins times, float* series) const;
   [[nodiscard]] virtual float median_power(std::span<const Amplitude> window) const = 0;
   virtual void flatten(const Ramp& ramp, Amplitude* spectrum) const = 0;
   /// Writes both columns of `bins` in every row of one trial's plane.
@@ -48,6 +48,8 @@ class CpuSearchSteps : public SearchSteps {
   const SearchPlan& plan;
 
  private:
+  /// Writes the series of `trials`, one after another, in one pass over the samples.
+  void make_series(Bins trials, float* series) const;
   void find_medians(const std::vector<Bins>& windows, int count, std::vector<float>& medians);
   void scale_blocks(int count);
 
@@ -55,7 +57,11 @@ class CpuSearchSteps : public SearchSteps {
   CpuCleaningSteps cleaning_;
   int batch_;
   HostArray<Amplitude> spectra_;
-  HostArray<float> planes_;  ///< It holds a filterbank's series first.
+  HostArray<float> planes_;  ///< It holds a filterbank's series first, unless `ahead_` does.
+  /// A pass over a file costs as much for one trial as for many, so it makes the series of several batches.
+  HostArray<float> ahead_;
+  Bins trials_ahead_;
+  const float* series_;  ///< A filterbank's first series in this batch.
   std::vector<float> run_medians_;
   std::vector<float> block_medians_;
   std::optional<RealTransform> fft_;

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "datasets/channel_file.hpp"
 #include "reprise/errors.hpp"
 #include "variants/pulsar/cpu/cleaning_steps.hpp"
 #include "variants/pulsar/engine/bad_channels.hpp"
@@ -18,11 +19,19 @@ int samples_in(const std::vector<Bins>& stretches, Bins range) {
   return count;
 }
 
+// The search of one channel for bursts takes six bytes a sample. A file's window shows what can be spared.
+std::size_t channels_at_once(const Observation& observation) {
+  const auto threads = static_cast<std::size_t>(omp_get_max_threads());
+  if (!observation.file) return threads;
+  return std::clamp<std::size_t>(observation.file->window_bytes() / 6 / observation.samples, 1, threads);
+}
+
 class Cleaner {
  public:
   Cleaner(CleaningSteps& steps, const Observation& observation)
       : steps_(steps),
-        has_bytes_(!observation.bytes.empty()),
+        has_bytes_(observation.has_bytes()),
+        at_once_(channels_at_once(observation)),
         samples_(observation.samples),
         channels_(observation.channels()),
         gains_(channels_, 1) {}
@@ -88,9 +97,8 @@ class Cleaner {
     }
     std::vector<Bursts> bursts(channels_);
     // Only this thread may call the steps, so it fetches a channel for each thread in turn.
-    const auto threads = static_cast<std::size_t>(omp_get_max_threads());
-    for (std::size_t first = 0; first < suspects.size(); first += threads) {
-      std::vector<std::vector<float>> rows(std::min(threads, suspects.size() - first));
+    for (std::size_t first = 0; first < suspects.size(); first += at_once_) {
+      std::vector<std::vector<float>> rows(std::min(at_once_, suspects.size() - first));
       for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = steps_.channel(suspects[first + k]);
 #pragma omp parallel for
       for (std::size_t k = 0; k < rows.size(); ++k)
@@ -183,6 +191,7 @@ class Cleaner {
 
   CleaningSteps& steps_;
   bool has_bytes_;
+  std::size_t at_once_;
   int samples_;
   int channels_;
   std::vector<float> gains_;  // They make each channel's noise 1, and are 0 for a masked channel.

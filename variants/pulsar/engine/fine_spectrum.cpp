@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstring>
 
+#include "variants/pulsar/cpu/fast_steps.hpp"
 #include "variants/pulsar/cpu/long_transform.hpp"
 
 namespace reprise::pulsar {
@@ -56,10 +57,12 @@ HostArray<float> series_at(const Observation& observation, const SearchPlan& pla
   if (observation.kind == Observation::Kind::Series) return observation.values;
   HostArray<float> series(plan.samples);
   constexpr int piece = 1 << 12;
+  observation.read_windows([&](const ChannelWindow& window) {
 #pragma omp parallel for
-  for (int first = 0; first < plan.samples; first += piece)
-    sum_delayed_channels(observation, plan.delays_per_dm, dm, {first, std::min(first + piece, plan.samples)},
-                         series.data());
+    for (int first = 0; first < plan.samples; first += piece)
+      sum_delayed_channels_quickly(window, plan.delays_per_dm, dm,
+                                   {first, std::min(first + piece, plan.samples)}, series.data());
+  });
   return series;
 }
 

@@ -2,13 +2,14 @@
 
 #include <numeric>
 
+#include "variants/pulsar/cpu/byte_folds.hpp"
 #include "variants/pulsar/cpu/fourier.hpp"
 #include "variants/pulsar/engine/lines.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-constexpr int fine_bins = 256;  // The 32nd harmonic then loses 5% of its power.
+constexpr int fine_bins = std::tuple_size_v<PhaseSums>;  // The 32nd harmonic then loses 5% of its power.
 constexpr double full_turn = 2 * std::numbers::pi;
 
 // From 0 up to 1. The frequency is the mean one, so the drift adds no turns over the whole observation.
@@ -99,6 +100,40 @@ void subtract_mean_pulse(std::span<T> channel, const std::uint16_t* bin_of, cons
   }
 }
 
+// The factor by which bytes can be spread, while the largest stays under half of their range.
+float spread_of(const Observation& observation) {
+  if (!observation.has_bytes()) return 1;
+  std::uint8_t largest = 0;
+  observation.read_windows([&](const ChannelWindow& window) {
+#pragma omp parallel for reduction(max : largest)
+    for (int channel = window.first; channel < window.end; ++channel) {
+      if (largest >= 63) continue;  // The factor is 1 already.
+      const std::span row(window.bytes + window.start_of(channel), window.samples);
+      largest = std::accumulate(row.begin(), row.end(), largest,
+                                [](auto one, auto other) { return std::max(one, other); });
+    }
+  });
+  const int factor = 127 / (largest + 1);
+  return static_cast<float>(std::max(factor, 1));
+}
+
+// The arguments are those of fold_byte_channels().
+void fold_float_channels(const ChannelWindow& window, std::span<const int> delays,
+                         std::span<const std::uint8_t> bin_of, std::span<PhaseSums> sums) {
+#pragma omp parallel for schedule(dynamic)
+  for (int channel = window.first; channel < window.end; ++channel) {
+    const float* const values = window.values + window.start_of(channel);
+    // Neighbouring samples share a bin, so they go to different copies of it, whose additions can overlap.
+    std::array<PhaseSums, 4> copies{};
+    for (int sample = 0, source = delays[channel]; sample < std::ssize(bin_of); ++sample, ++source) {
+      if (source == window.samples) source = 0;
+      copies[sample % 4][bin_of[sample]] += values[source];
+    }
+    for (const PhaseSums& copy : copies)
+      std::ranges::transform(sums[channel], copy, sums[channel].begin(), std::plus{});
+  }
+}
+
 }  // namespace
 
 void subtract_pulses(Observation& observation, const SearchPlan& plan, const Finding& finding,
@@ -116,19 +151,16 @@ void subtract_pulses(Observation& observation, const SearchPlan& plan, const Fin
   for (int sample = -longest; sample < observation.samples; ++sample)
     bin_of[longest + sample] =
         static_cast<std::uint16_t>(std::min(bins * phase_at(sample, plan, finding), bins - 1.0));
-  const auto spread = static_cast<float>(
-      observation.bytes.empty() ? 1 : std::max(127 / (std::ranges::max(observation.bytes) + 1), 1));
+  const float spread = spread_of(observation);
+  observation.edit_windows([&](const EditableWindow& window) {
 #pragma omp parallel for schedule(dynamic)
-  for (int channel = 0; channel < observation.channels(); ++channel) {
-    const auto subtract_from = [&](auto& values) {
-      if (values.empty()) return;
-      subtract_mean_pulse(
-          std::span(&values[static_cast<std::size_t>(channel) * observation.samples], observation.samples),
-          &bin_of[longest - delay_of(channel)], model, spread);
-    };
-    subtract_from(observation.bytes);
-    subtract_from(observation.values);
-  }
+    for (int channel = window.first; channel < window.end; ++channel) {
+      window.with_channel(channel, [&](auto* row) {
+        subtract_mean_pulse(std::span(row, window.samples), &bin_of[longest - delay_of(channel)], model,
+                            spread);
+      });
+    }
+  });
 }
 
 Profiles fold_in_time(std::span<const float> series, const SearchPlan& plan, const Finding& finding, int rows,
@@ -155,30 +187,22 @@ ChannelFolds::ChannelFolds(const Observation& filterbank, const SearchPlan& plan
   for (int sample = 0; sample < plan.samples; ++sample)
     bin_of[sample] =
         static_cast<std::uint8_t>(std::min(fine_bins * phase_at(sample, plan, finding), fine_bins - 1.0));
-  std::array<double, fine_bins> counts{};
+  std::array<int, fine_bins> counts{};
   for (const std::uint8_t bin : bin_of) ++counts[bin];
   std::array<std::complex<double>, fine_bins> turns{};
   for (int bin = 0; bin < fine_bins; ++bin) turns[bin] = std::polar(1.0, -full_turn * bin / fine_bins);
 
-#pragma omp parallel for schedule(dynamic)
+  std::vector<int> delays(filterbank.channels());
+  std::ranges::transform(plan.delays_per_dm, delays.begin(),
+                         [&](double per_dm) { return delay_at(finding.dm, per_dm); });
+  std::vector<PhaseSums> folds(filterbank.channels());
+  filterbank.read_windows([&](const ChannelWindow& window) {
+    (window.bytes != nullptr ? fold_byte_channels : fold_float_channels)(window, delays, bin_of, folds);
+  });
+
+#pragma omp parallel for
   for (int channel = 0; channel < filterbank.channels(); ++channel) {
-    const int delay = delay_at(finding.dm, plan.delays_per_dm[channel]);
-    // Neighbouring samples share a bin, so they go to different copies of it, whose additions can overlap.
-    std::array<std::array<double, fine_bins>, 4> copies{};
-    const auto add = [&](const auto* values) {
-      for (int sample = 0, source = delay; sample < plan.samples; ++sample, ++source) {
-        if (source == filterbank.samples) source = 0;
-        copies[sample % 4][bin_of[sample]] += values[source];
-      }
-    };
-    const std::size_t first = static_cast<std::size_t>(channel) * filterbank.samples;
-    if (filterbank.bytes.empty()) {
-      add(&filterbank.values[first]);
-    } else {
-      add(&filterbank.bytes[first]);
-    }
-    std::array<double, fine_bins> sums{};
-    for (const auto& copy : copies) std::ranges::transform(sums, copy, sums.begin(), std::plus{});
+    const PhaseSums& sums = folds[channel];
     const double mean = std::reduce(sums.begin(), sums.end()) / plan.samples;
     for (int harmonic = 1; harmonic <= most_harmonics; ++harmonic) {
       std::complex<double> sum = 0;
@@ -186,7 +210,8 @@ ChannelFolds::ChannelFolds(const Observation& filterbank, const SearchPlan& plan
         sum += (sums[bin] - mean * counts[bin]) * turns[harmonic * bin % fine_bins];
       // This undoes the whole samples by which the channel was moved.
       harmonics_[channel][harmonic - 1] =
-          sum * std::polar(1.0, -full_turn * harmonic * delay * finding.frequency_hz * filterbank.sample_s);
+          sum * std::polar(1.0, -full_turn * harmonic * delays[channel] * finding.frequency_hz *
+                                    filterbank.sample_s);
     }
   }
 }

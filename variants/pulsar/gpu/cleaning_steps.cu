@@ -134,7 +134,7 @@ std::vector<float> fetch(const T* row, int samples, const cuda::Stream& stream) 
 GpuCleaningSteps::GpuCleaningSteps(const Observation& observation, DeviceChannels channels,
                                    const cuda::Stream& stream)
     : channels_(channels),
-      has_bytes_(!observation.bytes.empty()),
+      has_bytes_(observation.has_bytes()),
       is_series_(observation.kind == Observation::Kind::Series),
       stream_(stream),
       blocks_(channels.samples),

@@ -18,17 +18,24 @@ GpuTransform::Handle::~Handle() { REPRISE_CUFFT(cufftDestroy)(value); }
 
 GpuTransform::Handle::Handle() { require(REPRISE_CUFFT(cufftCreate)(&value), "cufftCreate"); }
 
-GpuTransform::GpuTransform(const SearchPlan& plan, int batch, cudaStream_t stream) {
+void GpuTransform::load_library() { std::ignore = REPRISE_CUFFT(cufftCreate); }
+
+GpuTransform::GpuTransform(const SearchPlan& plan, int batch) {
   long long samples = plan.samples;
   long long series_pitch = plan.series_pitch();
   long long spectrum_pitch = plan.spectrum_pitch();
-  std::size_t bytes = 0;
   require(REPRISE_CUFFT(cufftSetAutoAllocation)(handle_.value, 0), "cufftSetAutoAllocation");
   require(REPRISE_CUFFT(cufftMakePlanMany64)(handle_.value, 1, &samples, &series_pitch, 1, series_pitch,
-                                             &spectrum_pitch, 1, spectrum_pitch, CUFFT_R2C, batch, &bytes),
+                                             &spectrum_pitch, 1, spectrum_pitch, CUFFT_R2C, batch,
+                                             &scratch_bytes_),
           "cufftMakePlanMany64");
-  scratch_ = cuda::Buffer<std::byte>(bytes);
-  if (bytes > 0) require(REPRISE_CUFFT(cufftSetWorkArea)(handle_.value, scratch_.data()), "cufftSetWorkArea");
+}
+
+GpuTransform::GpuTransform(const SearchPlan& plan, int batch, cudaStream_t stream)
+    : GpuTransform(plan, batch) {
+  scratch_ = cuda::Buffer<std::byte>(scratch_bytes_);
+  if (scratch_bytes_ > 0)
+    require(REPRISE_CUFFT(cufftSetWorkArea)(handle_.value, scratch_.data()), "cufftSetWorkArea");
   require(REPRISE_CUFFT(cufftSetStream)(handle_.value, stream), "cufftSetStream");
 }
 

@@ -11,6 +11,11 @@ namespace reprise::pulsar {
 class GpuTransform {
  public:
   GpuTransform(const SearchPlan& plan, int batch, cudaStream_t stream);
+  /// Only makes the plan, which loads its kernels. It has no memory to work in, and may not be run.
+  GpuTransform(const SearchPlan& plan, int batch);
+
+  /// The first transform would do this. It needs no GPU.
+  static void load_library();
 
   /// Queues it, for the whole batch.
   void operator()(float* series, Amplitude* spectra) const;
@@ -25,6 +30,7 @@ class GpuTransform {
     cufftHandle value = 0;
   };
 
+  std::size_t scratch_bytes_ = 0;
   cuda::Buffer<std::byte> scratch_;
   Handle handle_;
 };

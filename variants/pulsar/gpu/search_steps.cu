@@ -30,13 +30,14 @@ __global__ void gather_terms(const float* planes, Shape shape, const TermRequest
 }
 
 std::size_t value_bytes(const Observation& observation) {
-  return observation.bytes.empty() ? sizeof(float) : 1;
+  return observation.has_bytes() ? 1 : sizeof(float);
 }
 
-template <class Data>
-auto first_sample(Data& observation) {
-  using Pointer = std::conditional_t<std::is_const_v<Data>, const void*, void*>;
-  return observation.bytes.empty() ? Pointer{observation.values.data()} : Pointer{observation.bytes.data()};
+template <class Byte, class Value>
+auto first_byte(const BasicChannelWindow<Byte, Value>& window) {
+  using Pointer = std::conditional_t<std::is_const_v<Byte>, const std::byte*, std::byte*>;
+  return window.bytes != nullptr ? reinterpret_cast<Pointer>(window.bytes)
+                                 : reinterpret_cast<Pointer>(window.values);
 }
 
 // 0 unless the observation is a filterbank. The margin lets a kernel read whole words.
@@ -46,12 +47,15 @@ std::size_t channel_pitch(const Observation& observation, const SearchPlan& plan
                   16);
 }
 
-// Larger batches gain nothing. cuFFT may need as much again as a trial does.
+// Larger batches gain nothing.
+constexpr std::size_t most_batch_bytes = std::size_t{2} << 30U;
+
+// cuFFT may need as much again as a trial does.
 int batch_for(const SearchPlan& plan) {
   std::size_t free = 0;
   std::size_t total = 0;
   REPRISE_CUDA(cudaMemGetInfo(&free, &total));
-  return plan.batch_within(std::min(free / 3, std::size_t{2} << 30U) / plan.trial_bytes());
+  return plan.batch_within(std::min(free / 3, most_batch_bytes) / plan.trial_bytes());
 }
 
 // A series is cleaned whole, though its last samples may not be transformed.
@@ -65,7 +69,6 @@ GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
     : observation_(input.observation),
       editable_(input.editable),
       plan_(input.plan),
-      pins_{cuda::Pin(observation_.bytes), cuda::Pin(observation_.values)},
       channel_pitch_(channel_pitch(observation_, plan_)),
       channels_(channel_pitch_ * observation_.channels() * value_bytes(observation_)),
       delays_per_dm_(stream.constant_copy(plan_.delays_per_dm)),
@@ -76,14 +79,36 @@ GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
       planes_(room_for_planes(observation_, plan_, batch_)),
       normaliser_(plan_, batch_, stream),
       list_(stream) {
-  if (observation_.kind != Observation::Kind::Spectrum) fft_.emplace(plan_, batch_, stream);
+  if (observation_.kind == Observation::Kind::Filterbank && (input.runs_once || observation_.file)) {
+    staging_.emplace(stream);
+  } else if (observation_.has_bytes()) {
+    pin_.emplace(observation_.bytes);
+  } else {
+    pin_.emplace(observation_.values);
+  }
+  // A single run makes its plan as late as it can, since another thread may still be loading cuFFT.
+  if (observation_.kind != Observation::Kind::Spectrum && !input.runs_once)
+    fft_.emplace(plan_, batch_, stream);
   if (plan_.cleans) cleaning_ = std::make_unique<GpuCleaningSteps>(observation_, samples(), stream);
+}
+
+int GpuSearchSteps::largest_batch(const SearchPlan& plan) {
+  return plan.batch_within(most_batch_bytes / plan.trial_bytes());
 }
 
 DeviceChannels GpuSearchSteps::samples() const {
   if (observation_.kind == Observation::Kind::Filterbank)
     return {channels_.data(), channel_pitch_, observation_.channels(), observation_.samples};
-  return {fft_ ? static_cast<void*>(planes_.data()) : spectra_.data(), 0, 1, observation_.samples};
+  const bool is_series = observation_.kind == Observation::Kind::Series;
+  return {is_series ? static_cast<void*>(planes_.data()) : spectra_.data(), 0, 1, observation_.samples};
+}
+
+Staging::Rows GpuSearchSteps::rows(int first, int end) const {
+  const std::size_t size = value_bytes(observation_);
+  return {.on_gpu = channels_.data() + first * channel_pitch_ * size,
+          .pitch = channel_pitch_ * size,
+          .length = observation_.samples * size,
+          .count = static_cast<std::size_t>(end - first)};
 }
 
 void GpuSearchSteps::repeat_starts() {
@@ -99,10 +124,15 @@ void GpuSearchSteps::upload(Stages& stages) {
     stream.copy(samples().row<float>(0), observation_.values.data(), observation_.samples);
     return;
   }
-  const std::size_t size = value_bytes(observation_);
-  const std::size_t length = observation_.samples * size;
-  REPRISE_CUDA(cudaMemcpy2DAsync(channels_.data(), channel_pitch_ * size, first_sample(observation_), length,
-                                 length, observation_.channels(), cudaMemcpyDefault, stream));
+  observation_.read_windows([&](const ChannelWindow& window) {
+    const Staging::Rows to = rows(window.first, window.end);
+    if (staging_) {
+      staging_->upload(to, first_byte(window));
+    } else {
+      REPRISE_CUDA(cudaMemcpy2DAsync(to.on_gpu, to.pitch, first_byte(window), to.length, to.length, to.count,
+                                     cudaMemcpyDefault, stream));
+    }
+  });
   repeat_starts();
 }
 
@@ -116,10 +146,15 @@ void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
   if (editable_ == nullptr) return;
   const auto scope = stages.scope("download", stream);
   if (is_filterbank) {
-    const std::size_t size = value_bytes(observation_);
-    const std::size_t length = observation_.samples * size;
-    REPRISE_CUDA(cudaMemcpy2DAsync(first_sample(*editable_), length, channels_.data(), channel_pitch_ * size,
-                                   length, observation_.channels(), cudaMemcpyDefault, stream));
+    editable_->edit_windows([&](const EditableWindow& window) {
+      const Staging::Rows from = rows(window.first, window.end);
+      if (staging_) {
+        staging_->download(from, first_byte(window));
+      } else {
+        REPRISE_CUDA(cudaMemcpy2DAsync(first_byte(window), from.length, from.on_gpu, from.pitch, from.length,
+                                       from.count, cudaMemcpyDefault, stream));
+      }
+    });
   } else {
     stream.copy(editable_->values.data(), planes_.data(), observation_.samples);
   }
@@ -131,7 +166,7 @@ void GpuSearchSteps::dedisperse(int first_trial, int count) {
       channels_.data(),          channel_pitch_, observation_.channels(), delays_per_dm_.data(),
       dms_.data() + first_trial, count,          plan_.samples,           planes_.data(),
       plan_.series_pitch(),      first_trial};
-  if (observation_.bytes.empty()) {
+  if (!observation_.has_bytes()) {
     cuda::launch(add_float_channels,
                  {static_cast<unsigned>(pieces(job.samples, block_size)) * job.trials, block_size}, stream,
                  job);
@@ -141,7 +176,9 @@ void GpuSearchSteps::dedisperse(int first_trial, int count) {
 }
 
 void GpuSearchSteps::transform(int /*count*/) {
-  if (fft_) (*fft_)(planes_.data(), spectra_.data());
+  if (observation_.kind == Observation::Kind::Spectrum) return;
+  if (!fft_) fft_.emplace(plan_, batch_, stream);
+  (*fft_)(planes_.data(), spectra_.data());
 }
 
 void GpuSearchSteps::make_plane(int count) {

@@ -3,6 +3,7 @@
 #include "variants/pulsar/gpu/cleaning_steps.hpp"
 #include "variants/pulsar/gpu/fourier.hpp"
 #include "variants/pulsar/gpu/normaliser.hpp"
+#include "variants/pulsar/gpu/staging.hpp"
 #include "variants/pulsar/gpu/sums.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
@@ -49,6 +50,9 @@ class GpuSearchSteps : public SearchSteps {
  public:
   explicit GpuSearchSteps(const PulsarSearch::Input& input);
 
+  /// The batch on a GPU that has memory to spare.
+  static int largest_batch(const SearchPlan& plan);
+
   [[nodiscard]] int batch() const override { return batch_; }
   StageClock& clock(Stages& /*stages*/) override { return stream; }
   void upload(Stages& stages) override;
@@ -72,12 +76,15 @@ class GpuSearchSteps : public SearchSteps {
  private:
   /// Where the samples lie once they are uploaded.
   [[nodiscard]] DeviceChannels samples() const;
+  /// The same for the channels from `first` up to `end` of a filterbank.
+  [[nodiscard]] Staging::Rows rows(int first, int end) const;
   void repeat_starts();
 
   const Observation& observation_;
   Observation* editable_;
   const SearchPlan& plan_;
-  std::array<cuda::Pin, 2> pins_;
+  std::optional<cuda::Pin> pin_;
+  std::optional<Staging> staging_;  ///< A filterbank that is not pinned passes through this.
   std::size_t channel_pitch_;
   cuda::Buffer<std::byte> channels_;
   cuda::Buffer<double> delays_per_dm_;

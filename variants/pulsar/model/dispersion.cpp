@@ -16,23 +16,18 @@ std::vector<double> delays_per_dm(const Observation& filterbank) {
   return delays;
 }
 
-void sum_delayed_channels(const Observation& observation, const std::vector<double>& per_dm, double dm,
+void sum_delayed_channels(const ChannelWindow& window, const std::vector<double>& per_dm, double dm,
                           Bins times, float* series) {
-  std::fill(series + times.first, series + times.end, 0.0F);
-  const auto add = [&](const auto* channel, int delay) {
-    const int wraps_at = std::clamp(observation.samples - delay, times.first, times.end);
-    for (int time = times.first; time < wraps_at; ++time)
-      series[time] += static_cast<float>(channel[time + delay]);
-    for (int time = wraps_at; time < times.end; ++time)
-      series[time] += static_cast<float>(channel[time + delay - observation.samples]);
-  };
-  for (std::size_t channel = 0; channel < per_dm.size(); ++channel) {
-    const int delay = delay_at(dm, per_dm[channel]);
-    if (observation.bytes.empty()) {
-      add(&observation.values[channel * observation.samples], delay);
-    } else {
-      add(&observation.bytes[channel * observation.samples], delay);
-    }
+  if (window.first == 0) std::fill(series + times.first, series + times.end, 0.0F);
+  for (int number = window.first; number < window.end; ++number) {
+    const int delay = delay_at(dm, per_dm[number]);
+    const int wraps_at = std::clamp(window.samples - delay, times.first, times.end);
+    window.with_channel(number, [&](const auto* channel) {
+      for (int time = times.first; time < wraps_at; ++time)
+        series[time] += static_cast<float>(channel[time + delay]);
+      for (int time = wraps_at; time < times.end; ++time)
+        series[time] += static_cast<float>(channel[time + delay - window.samples]);
+    });
   }
 }
 

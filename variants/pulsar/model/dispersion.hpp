@@ -24,8 +24,9 @@ REPRISE_HOST_DEVICE inline int delay_at(double dm, double per_dm) {
   return static_cast<int>(std::rint(dm * per_dm));
 }
 
-/// Writes the samples `times` of the series at one DM. A channel's first samples follow its last.
-void sum_delayed_channels(const Observation& observation, const std::vector<double>& per_dm, double dm,
+/// Adds a window's channels to the samples `times` of the series at one DM, and clears those first if it is
+/// the first window. A channel's first samples follow its last.
+void sum_delayed_channels(const ChannelWindow& window, const std::vector<double>& per_dm, double dm,
                           Bins times, float* series);
 
 /// From 0 to 1000, or to where the delay across the band is a quarter of the observation.

@@ -70,6 +70,10 @@ struct PulsarSearch {
     Observation* editable = nullptr;
     /// If this is set, it is called as soon as the cleaning is complete, even if a later step then fails.
     std::function<void(const CleaningReport&)> on_cleaned;
+    /// Whether steps that are made for this input will run only once. Pinning the samples does not pay then.
+    bool runs_once = false;
+    /// The most memory that trials on the CPU may take, beyond the first.
+    double spare_bytes = INFINITY;
   };
 
   struct Output {

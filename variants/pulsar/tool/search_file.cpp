@@ -4,32 +4,42 @@
 
 #include "datasets/formats/observation_file.hpp"
 #include "variants/pulsar/engine/peeling.hpp"
+#include "variants/pulsar/tool/early_choice.hpp"
+#include "variants/pulsar/tool/placement.hpp"
 #include "variants/pulsar/tool/plots.hpp"
 
 namespace reprise::pulsar {
-namespace {
-
-double one_core_seconds(const PulsarSearch::Input& input) {
-  const SearchPlan& plan = input.plan;
-  const double per_sample_s = 1.2e-8 + 6e-11 * input.observation.channels() +
-                              6e-11 * plan.sums.shape.rows * (plan.templates.reach + 30);
-  return per_sample_s * plan.samples * plan.trials();
-}
-
-}  // namespace
 
 SearchReport search_file(const SearchRequest& request, Outputs& outputs,
                          const std::function<void(const SearchPlan&)>& announce) {
-  BackendChoice<PulsarSearch> choice = request.backend;
-  Observation observation = timed_as(Activity::Reading, [&] { return read_observation(request.file); });
+  const auto with_name = [&](const InputError& error) {
+    return InputError(request.file.string() + ": " + error.what());
+  };
+  const Placement placement;
+  EarlyChoice early_choice(request.backend);
+  double spare_bytes = INFINITY;
+  const PlaceSamples on_header = [&](Observation& filterbank, bool has_bytes) {
+    try {
+      placement.await_room(filterbank, has_bytes);
+      const SearchPlan plan(filterbank, request.settings);
+      spare_bytes = placement.place(filterbank, has_bytes, plan);
+      early_choice.start(plan);
+    } catch (const InputError& error) {
+      throw with_name(error);
+    }
+  };
+  Observation observation =
+      timed_as(Activity::Reading, [&] { return read_observation(request.file, on_header); });
   auto plots =
       request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file, outputs));
   try {
     PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), request.settings);
+    input.runs_once = true;
+    input.spare_bytes = spare_bytes;
     SearchReport report{.plan = input.plan};
     announce(report.plan);
     std::vector<std::string>& notes = report.plan.notes;
-    choice.choose(one_core_seconds(input), /*gpu_start_s=*/0.8);
+    BackendChoice<PulsarSearch>& choice = early_choice.finish(input.plan, notes);
     int searches = 0;
     const RunSearch run = [&](const PulsarSearch::Input& current) {
       ++searches;
@@ -50,7 +60,7 @@ SearchReport search_file(const SearchRequest& request, Outputs& outputs,
     if (plots) report.plots = plots->write(report.output.findings);
     return report;
   } catch (const InputError& error) {
-    throw InputError(request.file.string() + ": " + error.what());
+    throw with_name(error);
   }
 }
 
