@@ -50,15 +50,8 @@ class BatchRun {
 
   int run(int asked_workers) {
     const int threads = omp_get_max_threads();
-    // A worker that waits for its GPU leaves the CPU to another.
-    Crew crew{.workers = asked_workers > 0 ? asked_workers
-                                           : std::max<int>(threads, gpus_.size() > 1 ? 2 * gpus_.size() : 1),
-              .threads = threads};
-    // A worker needs room for its stacks and small arrays. What a job declares is about half of what it uses,
-    // and as much again may be idle in the page cache.
-    const double memory = memory_limit();
-    crew.workers = static_cast<int>(std::clamp<double>(memory / 4e8, 1, crew.workers));
-    crew.memory_bytes = memory / 8;
+    const int usual = default_workers(threads, static_cast<int>(gpus_.size()));
+    Crew crew = crew_within(memory_limit(), asked_workers > 0 ? asked_workers : usual, threads);
     cpus_ = std::min<double>(threads, cpu_limit());
     if (!plan_.arrivals) {
       // Each worker gets several groups, so that they all end at about the same time.

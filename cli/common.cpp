@@ -69,7 +69,7 @@ void Measuring::add_to(std::vector<Option>& list) {
        {"--device", Bounded<int>{&options.device, 0, 255}, "Which GPU (0)"},
        {"--timeout", Bounded<double>{&options.timeout_s, 0.001, 1e7}, "Seconds for each launch (600)"},
        {"--sustain", Bounded<double>{&options.sustain_s, 0.1, 1e6},
-        "Seconds for which each case then loads all GPUs, or all cores, for the node's throughput"},
+        "Seconds for which each case then fills the node with jobs, for its throughput and latency"},
        {"--label", &options.label, "The machine's name in the result (its host name)"},
        {"--resume", &options.resume,
         "Keep the cases that the result file has, and run the rest and any that timed out"},

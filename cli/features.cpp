@@ -30,7 +30,7 @@ class FindFeatures : public Command {
     const Extractor extractor = extraction_.start();
     const FeaturePlan files = plan_feature_files({images_.begin(), images_.end()}, out_, lower_case(format_));
     if (files.folder.empty() && Destination(out_).descriptor == STDOUT_FILENO) console_ = stderr;
-    BatchPlan plan{.unit = "image", .folder = files.folder, .most_in_group = 32};
+    BatchPlan plan{.unit = "image", .folder = files.folder, .most_in_group = most_images_in_group};
     for (const auto& [image, out] : files.jobs)
       plan.jobs.push_back({{image, extraction_.projection()}, {out}});
     plan.work = [&](std::span<const JobFiles> jobs, const BatchPlace& place, Outputs& own_outputs) {

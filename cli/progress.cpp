@@ -14,11 +14,20 @@
 namespace reprise::cli {
 namespace {
 
+std::string describe_passed(const Case& one) {
+  std::string text = format_seconds(one.total.median);
+  if (const auto& run = one.sustained; run && run->limit)
+    text +=
+        fmt::format("; the node does {} a second with {} in flight (limit: {})",
+                    format_figure(run->jobs_per_s), run->jobs_in_flight.value_or(1), to_string(*run->limit));
+  return text;
+}
+
 std::string outcome_of(const Case& latest, const Sweeps& sweeps) {
   const std::string swept = to_string(sweeps.swept_values(latest.key));
   return fmt::format("{} {}{}: {}, {}", latest.key.workload, latest.key.variant,
                      swept.empty() ? "" : ' ' + swept, to_string(latest.status),
-                     latest.status == Status::Passed ? format_seconds(latest.total.median) : latest.reason);
+                     latest.status == Status::Passed ? describe_passed(latest) : latest.reason);
 }
 
 void say_what_is_kept(const Result& kept, const RunOptions& options) {

@@ -7,7 +7,7 @@
 #include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
 #include "variants/pulsar/engine/settings.hpp"
-#include "variants/pulsar/tool/search_file.hpp"
+#include "variants/pulsar/tool/candidate_table.hpp"
 #include "variants/pulsar/tool/settings.hpp"
 
 namespace reprise::cli {
@@ -16,14 +16,9 @@ namespace {
 using namespace pulsar;
 
 Json row_of(const Finding& finding, const SearchPlan& plan) {
-  return {{"frequency_hz", finding.frequency_hz},
-          {"period_s", 1 / finding.frequency_hz},
-          {"z", finding.z},
-          {"dm", finding.dm},
-          {"harmonics", finding.harmonics},
-          {"power", finding.power},
-          {"sigma", finding.sigma},
-          {"false_alarms", plan.false_alarms(finding.sigma)}};
+  Json row = Json::object();
+  visit_columns(finding, plan, [&](const char* name, auto value) { row[name] = value; });
+  return row;
 }
 
 std::string describe_plan(const SearchPlan& plan) {
@@ -164,10 +159,11 @@ class Search : public Command {
 
   [[nodiscard]] std::string render(const SearchReport& report, const Path& file,
                                    const Listing& listing) const {
+    if (!listing.is_json() && !listing.is_table()) return candidates_csv(report);
     const SearchPlan& plan = report.plan;
     Json rows = Json::array();
     for (const Finding& finding : report.output.findings) rows.push_back(row_of(finding, plan));
-    if (!listing.is_json()) {
+    if (listing.is_table()) {
       return listing.tabulate(row_of({.frequency_hz = 1}, plan), rows,
                               {{"z", 5}, {"dm", 6}, {"power", 6}, {"sigma", 4}, {"false_alarms", 2}});
     }

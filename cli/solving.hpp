@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "harness/device/backend_choice.hpp"
 #include "harness/registry.hpp"
+#include "harness/variant_backend.hpp"
 
 namespace reprise::cli {
 
@@ -18,12 +19,7 @@ template <class Job>
 BackendChoice<Job> backend_for(const std::string& variant, int device) {
   if (variant.empty()) return BackendChoice<Job>(device);
   const VariantEntry& entry = runnable_variant(Job::name, variant);
-  return BackendChoice<Job>(
-      Backend<Job>{.name = entry.info.name,
-                   .gpu = uses_gpu(entry.info.needs) ? std::optional(device) : std::nullopt,
-                   .make = [&entry](const typename Job::Input& input, typename Job::Output& output) {
-                     return make_variant<Job>(entry, {input, output, default_values(entry.info.parameters)});
-                   }});
+  return BackendChoice<Job>(variant_backend<Job>(entry, default_values(entry.info.parameters), device));
 }
 
 /// --variant, --threads and --device.

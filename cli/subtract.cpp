@@ -9,7 +9,7 @@
 #include "harness/results/json.hpp"
 #include "harness/run/build_info.hpp"
 #include "support/text.hpp"
-#include "variants/subtraction/engine/settings.hpp"
+#include "variants/subtraction/tool/command_request.hpp"
 #include "variants/subtraction/tool/pair_list.hpp"
 
 namespace reprise::cli {
@@ -33,23 +33,6 @@ Json describe_outcome(const SubtractReport& report) {
           {"variant", report.variant},
           {"warnings", report.warnings},
           {"notes", report.notes}};
-}
-
-// The benchmark and the library keep HOTPANTS's defaults. Here those are only where the planning starts.
-std::vector<ParameterSpec> subtract_parameters() {
-  std::vector<ParameterSpec> specs = concatenate(
-      {fit_parameters(),
-       {choice("cosmic_rays", "what to do with pixels that are sharper than any star", {"mask", "keep"})},
-       detector_parameters()});
-  const auto spec = [&](const char* name) -> ParameterSpec& {
-    return *std::ranges::find(specs, name, &ParameterSpec::name);
-  };
-  spec("units").default_value = "science";
-  spec("kernel_width").description += "; unless given, it grows with the seeing";
-  spec("substamp_width").description += "; unless given, it grows with the seeing";
-  spec("kernel_order").description += "; unless given, it follows the stars";
-  spec("threshold").description += "; unless given, fainter stars serve where there are few";
-  return specs;
 }
 
 class Subtract : public Command {
@@ -190,10 +173,8 @@ class Subtract : public Command {
                         .mask = within(mask_out_),
                         .convolved = within(convolved_out_)};
     add_provenance(request, single_command(job));
-    request.prepared_template = timed_as(
-        Activity::Reading, [&] { return templates_.get(request.exposures[Template], request.digest_of); });
 
-    const SubtractReport report = subtract_files(request, own_outputs);
+    const SubtractReport report = subtract_frame(std::move(request), templates_, own_outputs);
     JobOutcome outcome{.record = {{"template", job.inputs[1].string()}}};
     outcome.record.update(describe_outcome(report));
     for (const std::string& note : json_ ? Arguments() : report.notes)
@@ -214,28 +195,10 @@ class Subtract : public Command {
   }
 
   void complete_request() {
-    request_.backend = backend_.apply<Subtraction>();
-    const Parameters parameters = parameters_.parse();
-    request_.options = options_of(parameters);
-    request_.masks_cosmic_rays = parameters.text("cosmic_rays") == "mask";
-    for (const Side side : {Template, Science}) {
-      request_.exposures[side] = exposure_request(parameters, side, "");
-      request_.exposures[side].noise = noises_[side];
-      request_.exposures[side].mask = masks_[side];
-    }
-    request_.adapts = {.kernel_width = parameters_.was_given("kernel_width"),
-                       .substamp_width = parameters_.was_given("substamp_width"),
-                       .kernel_order = parameters_.was_given("kernel_order"),
-                       .background_order = parameters_.was_given("background_order"),
-                       .threshold = parameters_.was_given("threshold"),
-                       .noise = std::ranges::any_of(request_.exposures, [](const ExposureRequest& exposure) {
-                         return exposure.gain || !exposure.noise.empty();
-                       })};
-    if (!centres_.empty()) {
-      request_.options.centres = read_positions(centres_);
-      request_.options.search = false;
-      request_.other_inputs = {centres_};
-    }
+    const BackendChoice<Subtraction> backend = backend_.apply<Subtraction>();
+    const auto was_given = [&](const std::string& name) { return parameters_.was_given(name); };
+    request_ = command_request(parameters_.parse(), was_given, centres_, noises_, masks_);
+    request_.backend = backend;
   }
 
   SubtractRequest request_;

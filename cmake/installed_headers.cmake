@@ -13,7 +13,7 @@ set(REPRISE_INSTALLED_HEADERS
   harness/cuda/memory.hpp harness/cuda/stream.hpp harness/device/cuda_build.hpp harness/device/solver.hpp
   harness/device/stages.hpp harness/device/timeline.hpp harness/digest.hpp harness/fixture.hpp harness/ladder.hpp
   harness/registry.hpp harness/results/values.hpp harness/split.hpp harness/variant.hpp harness/workload.hpp
-  harness/workload_info.hpp support/file_descriptor.hpp support/files.hpp support/metrics.hpp
+  harness/workload_info.hpp support/activity.hpp support/file_descriptor.hpp support/files.hpp support/metrics.hpp
   support/parameters.hpp support/scratch.hpp support/staged_file.hpp
 
   # For a variant of a built-in workload.

@@ -36,6 +36,10 @@ string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} -fno-math-errno -f
 string(STRIP "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${config}} -lineinfo" cuda_flags)
 configure_file(run/toolchain.cpp.in toolchain.cpp @ONLY)
 
+set(sustain_sources board.cpp command_files.cpp command_load.cpp flight_search.cpp job_tally.cpp node_figures.cpp
+  node_limit.cpp round.cpp solution_judge.cpp stream.cpp sustain.cpp variant_load.cpp)
+list(TRANSFORM sustain_sources PREPEND run/sustain/)
+
 # What verifies, times and profiles the variants, and describes the machine.
 add_library(reprise_runner STATIC
   batch/journal.cpp batch/workers.cpp
@@ -43,7 +47,8 @@ add_library(reprise_runner STATIC
   machine/topology.cpp
   profile/profile.cpp
   run/child_process.cpp run/measure.cpp run/plan.cpp run/problem.cpp run/result_store.cpp run/runner.cpp run/sampler.cpp
-  run/signals.cpp run/sustain.cpp run/verified_runs.cpp run/worker.cpp
+  run/signals.cpp run/verified_runs.cpp run/worker.cpp
+  ${sustain_sources}
   soundness/output_probe.cpp soundness/processor_checks.cpp soundness/run_record.cpp soundness/stage_checks.cpp
   soundness/time_checks.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp ${revision})
@@ -56,10 +61,11 @@ reprise_unity(reprise_results results results/case.cpp results/floor.cpp results
   results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
 reprise_unity(reprise_runner batch batch/journal.cpp batch/workers.cpp)
+reprise_unity(reprise_runner sustain ${sustain_sources})
 reprise_unity(reprise_runner measuring machine/counters.cpp machine/energy.cpp machine/placement.cpp
   machine/topology.cpp run/measure.cpp run/sampler.cpp run/verified_runs.cpp soundness/output_probe.cpp
   soundness/run_record.cpp)
 reprise_unity(reprise_runner runner machine/machine.cpp profile/profile.cpp run/child_process.cpp run/plan.cpp
-  run/problem.cpp run/result_store.cpp run/runner.cpp run/signals.cpp run/sustain.cpp run/worker.cpp soundness/processor_checks.cpp
+  run/problem.cpp run/result_store.cpp run/runner.cpp run/signals.cpp run/worker.cpp soundness/processor_checks.cpp
   soundness/stage_checks.cpp soundness/time_checks.cpp)
 set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/unity_runner.cpp APPEND PROPERTY COMPILE_OPTIONS "${REPRISE_UNTIMED_FLAGS}")

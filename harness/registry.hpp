@@ -12,7 +12,16 @@
 
 namespace reprise {
 
+class BatchCommand;
 class Fixture;
+
+/// A workload's batch command, whose job --sustain repeats in place of the variant's bare run.
+struct CommandHook {
+  /// Throws InputError if the command does not take this input. harness/batch_command.hpp has the type.
+  std::unique_ptr<BatchCommand> (*open)(const InputRequest&) = nullptr;
+  /// The variants that may do several jobs at once in one process. Any other gets a process for each job.
+  std::vector<std::string> thread_safe_variants;
+};
 
 struct WorkloadEntry {
   std::string name;
@@ -21,6 +30,7 @@ struct WorkloadEntry {
   /// Writes the generated input into the request's folder, and returns the files.
   std::vector<Path> (*generate)(const InputRequest&);
   const std::type_info* job = &typeid(void);  ///< The type for which its variants must be registered.
+  CommandHook command = {};
 };
 
 class Registry {

@@ -11,6 +11,7 @@
 #include "harness/fixture.hpp"
 #include "harness/variant.hpp"
 #include "reprise/errors.hpp"
+#include "support/activity.hpp"
 #include "support/staged_file.hpp"
 
 namespace reprise {
@@ -63,6 +64,7 @@ struct Hooks {
   std::vector<Series> (*series)(const Input&, const Output&) = omitted_hook<(requires { &W::series; })>();
   std::vector<Preview> (*previews)(const Input&,
                                    const Output&) = omitted_hook<(requires { &W::previews; })>();
+  CommandHook command = {};
 };
 
 template <class Field>
@@ -80,6 +82,43 @@ void poison(Output& output) {
   output.fields([](auto& field) {
     const auto bytes = bytes_of(field);
     if (!bytes.empty()) std::memset(bytes.data(), 0xff, bytes.size());
+  });
+}
+
+/// The memory of each of the output's fields, as it lies now.
+template <class Output>
+std::vector<std::span<std::byte>> field_bytes(Output& output) {
+  std::vector<std::span<std::byte>> fields;
+  output.fields([&](auto& field) { fields.push_back(bytes_of(field)); });
+  return fields;
+}
+
+/// Throws FileFailure.
+template <class Output>
+void store_fields(Output& output, const Path& file) {
+  const StagedFile staged(file);
+  std::ofstream stream(staged.path(), std::ios::binary);
+  for (const std::span<std::byte> bytes : field_bytes(output)) {
+    const std::streamsize size = std::ssize(bytes);
+    stream.write(reinterpret_cast<const char*>(&size), sizeof size);
+    stream.write(reinterpret_cast<const char*>(bytes.data()), size);
+  }
+  if (!stream.flush()) throw FileFailure(file.string() + ": cannot be written; is its disk full?");
+  staged.commit();
+}
+
+/// Reads what store_fields() wrote into an output that was allocated for the same input.
+template <class Output>
+void load_fields(const Path& file, Output& output) {
+  std::ifstream stream(file, std::ios::binary);
+  stream.exceptions(std::ios::failbit | std::ios::badbit);
+  output.fields([&]<class Field>(Field& field) {
+    std::streamsize size = 0;
+    stream.read(reinterpret_cast<char*>(&size), sizeof size);
+    if constexpr (!std::is_trivially_copyable_v<Field>)
+      field.resize(size / sizeof(typename Field::value_type));
+    const auto bytes = bytes_of(field);
+    stream.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
   });
 }
 
@@ -110,16 +149,12 @@ class TypedFixture final : public Fixture {
   void run(Stages& stages) override {
     const auto read = is_tuned_ && hooks_.tuned_read ? hooks_.tuned_read : hooks_.read;
     const auto write = is_tuned_ && hooks_.tuned_write ? hooks_.tuned_write : hooks_.write;
-    if (read) file_stage(stages, "read", [&] { read(input_); });
+    if (read) file_stage(stages, "read", Activity::Reading, [&] { read(input_); });
     variant_->run(input_, output_, stages);
-    if (write) file_stage(stages, "write", [&] { write(input_, output_); });
+    if (write) file_stage(stages, "write", Activity::Writing, [&] { write(input_, output_); });
   }
 
-  [[nodiscard]] std::vector<std::span<std::byte>> output_bytes() override {
-    std::vector<std::span<std::byte>> fields;
-    output_.fields([&](auto& field) { fields.push_back(bytes_of(field)); });
-    return fields;
-  }
+  [[nodiscard]] std::vector<std::span<std::byte>> output_bytes() override { return field_bytes(output_); }
 
   void poison_output() override {
     poison(output_);
@@ -132,18 +167,7 @@ class TypedFixture final : public Fixture {
     return digest.hex();
   }
 
-  void save_output(const Path& file) override {
-    const StagedFile staged(file);
-    std::ofstream stream(staged.path(), std::ios::binary);
-    output_.fields([&](auto& field) {
-      const auto bytes = bytes_of(field);
-      const std::streamsize size = std::ssize(bytes);
-      stream.write(reinterpret_cast<const char*>(&size), sizeof size);
-      stream.write(reinterpret_cast<const char*>(bytes.data()), size);
-    });
-    if (!stream.flush()) throw FileFailure(file.string() + ": cannot be written; is its disk full?");
-    staged.commit();
-  }
+  void save_output(const Path& file) override { store_fields(output_, file); }
 
   void load_reference(const Path& file) override { load_output(file, reference_); }
 
@@ -173,21 +197,13 @@ class TypedFixture final : public Fixture {
 
  private:
   void load_output(const Path& file, typename W::Output& output) const {
-    std::ifstream stream(file, std::ios::binary);
-    stream.exceptions(std::ios::failbit | std::ios::badbit);
     output = W::allocate(input_);
-    output.fields([&]<class Field>(Field& field) {
-      std::streamsize size = 0;
-      stream.read(reinterpret_cast<char*>(&size), sizeof size);
-      if constexpr (!std::is_trivially_copyable_v<Field>)
-        field.resize(size / sizeof(typename Field::value_type));
-      const auto bytes = bytes_of(field);
-      stream.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-    });
+    load_fields(file, output);
   }
 
   template <class Action>
-  static void file_stage(Stages& stages, const char* name, Action action) {
+  static void file_stage(Stages& stages, const char* name, Activity activity, Action action) {
+    const ActivityScope booked(activity);
     const auto scope = stages.scope(name);
     try {
       action();
@@ -215,7 +231,7 @@ struct RegisterWorkload {
     const auto load = [hooks](const InputRequest& request) -> std::unique_ptr<Fixture> {
       return std::make_unique<TypedFixture<W, Job>>(request, hooks);
     };
-    registry().add(WorkloadEntry{W::name, W::info(), load, W::generate, &typeid(Job)});
+    registry().add(WorkloadEntry{W::name, W::info(), load, W::generate, &typeid(Job), hooks.command});
   }
 };
 

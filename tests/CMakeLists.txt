@@ -4,7 +4,7 @@ include(GoogleTest)
 add_subdirectory(build)
 
 # The real program, around a toy workload whose variants are broken on purpose.
-reprise_add_program(reprise-faulty SOURCES faulty/cpu_variants.cpp faulty/shortcuts.cpp faulty/workload.cpp)
+reprise_add_program(reprise-faulty SOURCES faulty/batch_variants.cpp faulty/cpu_variants.cpp faulty/shortcuts.cpp faulty/workload.cpp)
 if(REPRISE_HAVE_CUDA)
   target_sources(reprise-faulty PRIVATE faulty/gpu_census.cu faulty/gpu_shortcuts.cu faulty/gpu_variants.cu)
 endif()
@@ -31,7 +31,7 @@ add_executable(reprise-tests
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
   harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
-  harness/long_runs_test.cpp harness/outputs_test.cpp
+  harness/long_runs_test.cpp harness/outputs_test.cpp harness/sustain_test.cpp
   extending/extending_test.cpp libraries/library_test.cpp
   batch/commands_test.cpp batch/workers_test.cpp
   minkowski/curve_test.cpp minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp

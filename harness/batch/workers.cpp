@@ -89,13 +89,24 @@ class Workers {
 
 }  // namespace
 
+int default_workers(int threads, int gpus) { return std::max(threads, gpus > 1 ? 2 * gpus : 1); }
+
+// A worker needs room for its stacks and small arrays. What a job declares is about half of what it uses, and
+// as much again may be idle in the page cache.
+Crew crew_within(double memory_bytes, int workers, int threads) {
+  return {.workers = static_cast<int>(std::clamp<double>(memory_bytes / 4e8, 1, workers)),
+          .threads = threads,
+          .memory_bytes = memory_bytes / 8};
+}
+
 // The workers are an OpenMP team. Under OMP_PROC_BIND, threads of any other kind would all inherit the one
 // core to which the main thread is bound.
 ActivityTimes run_jobs(const Crew& crew, const std::function<BatchJob()>& next) {
   // glibc would reserve 64 MiB of addresses for each thread's heap, which counts against `ulimit -v`.
   if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
     mallopt(M_ARENA_MAX, 1);
-  const PageCache cache;
+  std::optional<PageCache> cache;
+  if (crew.keeps_pages) cache.emplace();
   Workers workers(crew, next);
   if (crew.workers == 1) {
     const int threads = omp_get_max_threads();

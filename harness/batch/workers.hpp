@@ -16,7 +16,14 @@ struct Crew {
   int threads = 1;                  ///< For all of them together. A job gets several when there are few jobs.
   std::optional<std::size_t> jobs;  ///< How many there will be, if that is known.
   double memory_bytes = 0;          ///< The most that the jobs in flight may declare to require_memory().
+  bool keeps_pages = true;          ///< Whether the jobs run under a PageCache.
 };
+
+/// As many workers as a batch takes by itself. One that waits for its GPU leaves the CPU to another.
+int default_workers(int threads, int gpus);
+
+/// A crew of `workers`, or of fewer if they would not fit into `memory_bytes`.
+Crew crew_within(double memory_bytes, int workers, int threads);
 
 /// Is called when its job and all earlier ones are done, by one worker at a time.
 using JobReport = std::function<void()>;

@@ -24,6 +24,16 @@ std::string to_string(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::string to_string(SustainMethod method) {
+  constexpr std::array names{"one-at-a-time", "variant", "command"};
+  return names.at(static_cast<std::size_t>(method));
+}
+
+std::string to_string(NodeLimit limit) {
+  constexpr std::array names{"files", "host", "link", "gpu"};
+  return names.at(static_cast<std::size_t>(limit));
+}
+
 std::string to_string(Needs needs) {
   constexpr std::array names{"one-thread", "threads", "gpu", "gpu-and-threads"};
   return names.at(static_cast<std::size_t>(needs));

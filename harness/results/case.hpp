@@ -80,21 +80,40 @@ struct TimeSeries {
   std::vector<double> values;
 };
 
-/// The throughput of a whole node, with one stream of jobs on each GPU or on each group of cores.
+/// What a sustained run repeated. Figures of different methods are not comparable. The later a method is
+/// here, the nearer it is to what a user of the node gets.
+enum class SustainMethod : char {
+  OneAtATime,  ///< Earlier releases: one job at a time on each GPU, always on the same input.
+  Variant,     ///< The variant's run, with as many in flight as fill the node.
+  Command,     ///< The batch command's job, from files to files, with as many in flight as fill the node.
+};
+
+/// The part of a node that keeps its rate from being higher. The link joins the host to a GPU.
+enum class NodeLimit : char { Files, Host, Link, Gpu };
+
+std::string to_string(SustainMethod method);
+std::string to_string(NodeLimit limit);
+
+/// The throughput of a whole node. A stream is one of the processes that share the jobs.
 struct SustainedRun {
   double jobs_per_s = 0;  ///< The sum over all streams.
+  SustainMethod method = SustainMethod::OneAtATime;
+  std::optional<NodeLimit> limit;
+  std::optional<int> jobs_in_flight;  ///< On the whole node.
+  std::optional<double> latency_median_s;
+  std::optional<double> latency_p99_s;
   std::optional<int> streams;
   std::optional<double> seconds;  ///< How long the load was held.
   std::optional<double> gpu_j;    ///< For each job.
   std::optional<double> cpu_j;    ///< For each job.
-  /// The fraction by which the last quarter of the run is below the first, in the stream that falls most.
+  /// The fraction by which the last quarter of the run is below the first, on the GPU where it falls most.
   std::optional<double> speed_fall;
   std::optional<double> clock_fall;
   /// On a node with several GPUs: the slowest one's number, and its rate divided by the median GPU's.
   std::optional<int> slowest_gpu;
   std::optional<double> slowest_gpu_share;
   std::optional<TimeSeries> speed;      ///< In jobs a second, summed over the streams.
-  std::optional<TimeSeries> clock_mhz;  ///< The mean over the streams.
+  std::optional<TimeSeries> clock_mhz;  ///< The mean over the GPUs.
 };
 
 /// The time of a run, and the part of it that the stages of the workload's Work took.

@@ -227,6 +227,10 @@ void to_json(Json& out, const Case& one) {
   const StoredFigures figures = to_stored_figures(one);
   out["metrics"] = Json::object();
   for (const auto& [name, value] : figures.metrics) out["metrics"][name] = finite(value);
+  if (const auto& run = one.sustained) {
+    if (run->method != SustainMethod::OneAtATime) out["node_method"] = to_string(run->method);
+    if (run->limit) out["node_limit"] = to_string(*run->limit);
+  }
   put(out, "energy", one.energy);
   put(out, "floor", one.floor);
   put(out, "speedup", one.speedup);
@@ -260,6 +264,10 @@ void from_json(const Json& in, Case& one) {
   get(in, "metrics", figures.metrics);
   get(in, "series", figures.series);
   from_stored_figures(std::move(figures), one);
+  if (auto& run = one.sustained) {
+    if (in.contains("node_method")) run->method = parse_enum(in.at("node_method"), SustainMethod::Command);
+    if (in.contains("node_limit")) run->limit = parse_enum(in.at("node_limit"), NodeLimit::Gpu);
+  }
   get(in, "energy", one.energy);
   get(in, "floor", one.floor);
   get(in, "speedup", one.speedup);

@@ -23,10 +23,13 @@ constexpr const char* time_axis = "seconds";
 // The stored names of a sustained run's other fields, by their type.
 template <class Field>
 using Named = std::pair<const char*, std::optional<Field> SustainedRun::*>;
-constexpr std::array<Named<int>, 2> sustained_counts{
-    {{"node_streams", &SustainedRun::streams}, {"node_slowest_gpu", &SustainedRun::slowest_gpu}}};
-constexpr std::array<Named<double>, 6> sustained_figures{
+constexpr std::array<Named<int>, 3> sustained_counts{{{"node_streams", &SustainedRun::streams},
+                                                      {"node_jobs_in_flight", &SustainedRun::jobs_in_flight},
+                                                      {"node_slowest_gpu", &SustainedRun::slowest_gpu}}};
+constexpr std::array<Named<double>, 8> sustained_figures{
     {{"node_seconds", &SustainedRun::seconds},
+     {"node_latency_median_s", &SustainedRun::latency_median_s},
+     {"node_latency_p99_s", &SustainedRun::latency_p99_s},
      {"node_gpu_j", &SustainedRun::gpu_j},
      {"node_cpu_j", &SustainedRun::cpu_j},
      {"node_speed_fall", &SustainedRun::speed_fall},

@@ -14,7 +14,8 @@
 #include "harness/results/stored_names.hpp"
 #include "harness/run/plan.hpp"
 #include "harness/run/sampler.hpp"
-#include "harness/run/sustain.hpp"
+#include "harness/run/sustain/command_files.hpp"
+#include "harness/run/sustain/stream.hpp"
 #include "harness/run/verified_runs.hpp"
 #include "harness/soundness/processor_checks.hpp"
 #include "harness/soundness/stage_checks.hpp"
@@ -101,30 +102,6 @@ class Measurement {
     if (answer.inputs == BaselineAnswer::Inputs::Both) verify_answer_follows_input();
   }
 
-  // A full check between the jobs would be part of the load. So each job only has a few words of its output
-  // poisoned and looked at, and the last job is checked in full, as are two more after the stream has ended.
-  void carry_out(const SustainedStream& stream) {
-    samples_.push_back(verified_first_run());
-    const OutputProbe verified = runs_.latest_output();
-    run_stream(
-        stream, task_.folder,
-        [&] {
-          OutputProbe::poison(fixture_.output_bytes());
-          runs_.timed_run();
-          if (runs_.latest_output().has_poison_unlike(verified))
-            throw UnsoundRun("a job was skipped, or left a part of its output unwritten");
-        },
-        record_);
-    runs_.verify("in the last job, ");
-    runs_.poison();
-    runs_.timed_run();
-    runs_.verify("after the last job, ");
-    if (!has_altered_reference()) return;
-    fixture_.alter_input();
-    const double job_s = 1 / record_.sustained.value_or(SustainedRun{}).jobs_per_s;
-    unsound_ = check_sustained_rate(job_s, stream.sampled_s, verified_altered_run().total_s);
-  }
-
   void carry_out(const UnseenTrial& trial) {
     runs_.expect(trial.starts_altered ? altered_reference_file(task_.folder) : reference_file(task_.folder));
     for (int k = 0; k <= trial.warm_ups; ++k) runs_.timed_run();
@@ -139,8 +116,9 @@ class Measurement {
     record_.unseen = verified_altered_run().time_for(record_.work);
   }
 
-  static void carry_out(const InputTrial& /*trial*/) {
-    throw std::logic_error("a trial of the input runs no variant");
+  template <class Mode>
+  static void carry_out(const Mode& /*mode*/) {
+    throw std::logic_error("this task measures no variant on a single fixture");
   }
 
   RunRecord verified_first_run() {
@@ -323,6 +301,20 @@ Path files_folder(const ProcessTask& task) {
   return task.folder / "altered";
 }
 
+// Returns false if the task is no part of a sustained run.
+bool carry_out_sustained(const ProcessTask& task, Case& record) {
+  if (std::holds_alternative<CommandAnswer>(task.mode)) {
+    make_command_files(task);
+  } else if (std::holds_alternative<SustainedStream>(task.mode)) {
+    run_stream(task, record);
+  } else {
+    return false;
+  }
+  record.status = Status::Passed;
+  record.total = summarise({0.0});  // A passed case must have a time, though no one reads this one.
+  return true;
+}
+
 }  // namespace
 
 InputRequest input_request(const CaseKey& key, const Path& folder) {
@@ -361,6 +353,7 @@ Case measure(const ProcessTask& task) {
   std::unique_ptr<Fixture> fixture;
   std::optional<Measurement> measurement;
   try {
+    if (carry_out_sustained(task, record)) return record;
     // Where a page lies decides its speed, and by default that is wherever the input's generator or reader
     // ran.
     std::optional<FirstTouch> placement;
@@ -394,7 +387,6 @@ Case measure(const ProcessTask& task) {
   } catch (const std::exception& error) {
     end_as(Status::Crashed, error);
   }
-  if (std::holds_alternative<SustainedStream>(task.mode)) release_other_streams(task.folder);
   return record;
 }
 

@@ -16,7 +16,11 @@ bool has_content(const Path& file) {
   return std::filesystem::exists(file) && !std::filesystem::is_empty(file);
 }
 
-double sustained_seconds(const Case& one) { return one.sustained ? one.sustained->seconds.value_or(0) : 0; }
+bool is_sustained_as_long(const Case& repeat, const Case& earlier) {
+  if (!earlier.sustained) return true;
+  return repeat.sustained && repeat.sustained->method == earlier.sustained->method &&
+         repeat.sustained->seconds.value_or(0) + 1e-6 >= earlier.sustained->seconds.value_or(0);
+}
 
 std::string digest_of(const CaseKey& key) {
   Digest digest;
@@ -76,8 +80,7 @@ bool supersedes(const Result& later, const Result& earlier) {
     const bool is_as_thorough =
         later.sampling == earlier.sampling || (repeat.total.samples.size() >= one.total.samples.size() &&
                                                repeat.process_count() >= one.process_count());
-    return repeat.status == Status::Passed && is_as_thorough &&
-           sustained_seconds(repeat) + 1e-6 >= sustained_seconds(one);
+    return repeat.status == Status::Passed && is_as_thorough && is_sustained_as_long(repeat, one);
   });
 }
 

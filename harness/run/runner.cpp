@@ -19,7 +19,7 @@
 #include "harness/run/problem.hpp"
 #include "harness/run/result_store.hpp"
 #include "harness/run/signals.hpp"
-#include "harness/run/sustain.hpp"
+#include "harness/run/sustain/sustain.hpp"
 #include "harness/run/worker.hpp"
 #include "harness/soundness/time_checks.hpp"
 #include "reprise/errors.hpp"

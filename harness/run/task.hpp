@@ -38,12 +38,36 @@ struct BaselineAnswer {
   bool operator==(const BaselineAnswer&) const = default;
 };
 
-/// Repeats the job for a fixed time, as one of the streams that together load a whole node.
-struct SustainedStream {
-  int index = 0;
-  int streams = 1;
+/// Makes the files that the batch command's jobs read under sustained load, and the baseline's answers to
+/// them. The case is skipped if the command refuses the problem.
+struct CommandAnswer {
+  bool operator==(const CommandAnswer&) const = default;
+};
+
+/// How the streams of a sustained run share the node. A *device* is one of its GPUs, or else all its cores.
+struct NodePlan {
+  bool runs_command = false;  ///< Otherwise a job is a run of the variant.
+  int devices = 1;
+  int threads = 1;  ///< For each device.
+  /// With one stream for each device, the jobs in flight are its threads. Otherwise each is a stream, and the
+  /// streams that are not needed stay idle.
+  int streams_per_device = 1;
+  int first_in_flight = 1;  ///< On each device, in the first trial.
+  int most_in_flight = 1;
+  int most_fixtures = 1;  ///< How many the memory holds, for each device.
   double seconds = 0;
+  double search_s = 0;   ///< No trial starts after this time.
   double sampled_s = 0;  ///< The case's time for one job.
+
+  [[nodiscard]] int streams() const { return devices * streams_per_device; }
+  bool operator==(const NodePlan&) const = default;
+};
+
+/// Does jobs as one of the processes that together load a whole node.
+struct SustainedStream {
+  int index = 0;  ///< The devices take turns, so the first streams are one for each.
+  NodePlan plan;
+  Path shared_folder;  ///< It is empty at the start, and the same for all the streams.
   bool operator==(const SustainedStream&) const = default;
 };
 
@@ -64,7 +88,7 @@ struct InputTrial {
 struct ProcessTask {
   CaseKey key;
   Path folder;  ///< All cases of a problem share it. It holds the baseline's answer once there is one.
-  std::variant<TimedSampling, BaselineAnswer, SustainedStream, UnseenTrial, InputTrial> mode;
+  std::variant<TimedSampling, BaselineAnswer, CommandAnswer, SustainedStream, UnseenTrial, InputTrial> mode;
   bool operator==(const ProcessTask&) const = default;
 };
 

@@ -40,16 +40,21 @@ auto fields_of(Part& part) {
   } else if constexpr (std::same_as<Type, BaselineAnswer>) {
     auto& [inputs] = part;
     return std::tie(inputs);
-  } else if constexpr (std::same_as<Type, InputTrial>) {
+  } else if constexpr (std::same_as<Type, InputTrial> || std::same_as<Type, CommandAnswer>) {
     static_assert(std::is_empty_v<Type>);
     return std::tie();
   } else if constexpr (std::same_as<Type, UnseenTrial>) {
     auto& [starts_altered, warm_ups, samples] = part;
     return std::tie(starts_altered, warm_ups, samples);
+  } else if constexpr (std::same_as<Type, NodePlan>) {
+    auto& [runs_command, devices, threads, streams, first, most, fixtures, seconds, search_s, sampled_s] =
+        part;
+    return std::tie(runs_command, devices, threads, streams, first, most, fixtures, seconds, search_s,
+                    sampled_s);
   } else {
     static_assert(std::same_as<Type, SustainedStream>, "list the fields of the new part here");
-    auto& [index, streams, seconds, sampled_s] = part;
-    return std::tie(index, streams, seconds, sampled_s);
+    auto& [index, plan, shared_folder] = part;
+    return std::tie(index, plan, shared_folder);
   }
 }
 

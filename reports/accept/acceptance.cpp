@@ -60,6 +60,9 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
   if (limit.workload_version && *limit.workload_version != one.workload_version)
     return {fmt::format("its workload is version {}, and the spec's {}", one.workload_version,
                         *limit.workload_version)};
+  if (limit.sustain_method && one.sustained && *limit.sustain_method != one.sustained->method)
+    return {fmt::format("its sustain_method is {}, and the spec's {}, so their figures are not comparable",
+                        to_string(one.sustained->method), to_string(*limit.sustain_method))};
   std::vector<std::string> misses;
   for (const auto& [quantity, bound] : limit.bounds) {
     const auto value = quantity->of(one, limit.stage);
@@ -99,6 +102,7 @@ AcceptanceTest test_correctness(const Machine& machine) {
 
 // Adds the bounds that a passed reference case gives. Where the limit has one already, the looser one holds.
 void add_bounds(Limit& limit, const Case& reference, double tolerance) {
+  if (reference.sustained) limit.sustain_method = reference.sustained->method;
   for (const Quantity& quantity : spec_quantities) {
     const double value = quantity.of(reference, "").value_or(0);
     if (value <= 0 || quantity.from_reference == Quantity::FromReference::NotAtAll) continue;

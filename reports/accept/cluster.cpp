@@ -12,6 +12,16 @@
 namespace reprise {
 namespace {
 
+// Of two methods that are equally common, it gives the better one.
+SustainMethod usual_method(const std::vector<CaseSpread::Run>& runs) {
+  std::map<SustainMethod, int> counts{{SustainMethod::OneAtATime, 0}};
+  for (const CaseSpread::Run& run : runs) {
+    if (const auto& sustained = run.measured->sustained) ++counts[sustained->method];
+  }
+  const auto rank = [](const auto& entry) { return std::pair(entry.second, entry.first); };
+  return std::ranges::max_element(counts, {}, rank)->first;
+}
+
 std::vector<CaseSpread> gather_spreads(const std::vector<Machine>& nodes) {
   std::vector<CaseSpread> spreads;
   std::map<std::string, std::size_t> places;
@@ -24,7 +34,10 @@ std::vector<CaseSpread> gather_spreads(const std::vector<Machine>& nodes) {
       spreads[place->second].runs.push_back({.node = &node, .measured = &one, .seconds = one.median_s()});
     }
   }
-  for (CaseSpread& spread : spreads) std::ranges::sort(spread.runs, {}, &CaseSpread::Run::seconds);
+  for (CaseSpread& spread : spreads) {
+    std::ranges::sort(spread.runs, {}, &CaseSpread::Run::seconds);
+    spread.method = usual_method(spread.runs);
+  }
   return spreads;
 }
 
@@ -44,9 +57,14 @@ void find_faults_under_load(const CaseSpread& spread, std::size_t node_count, Cl
       if (2 * rates.size() >= node_count) add(NodeFault::Incomplete, "it has no sustained run");
       continue;
     }
-    if (const double share = sustained->jobs_per_s / rates[rates.size() / 2];
-        share * (1 + health.tolerance) < 1)
+    if (sustained->method != spread.method) {
+      add(NodeFault::Incomplete,
+          fmt::format("its sustained run was {}, and so is not comparable with the others'",
+                      describe(sustained->method)));
+    } else if (const double share = sustained->jobs_per_s / rates[rates.size() / 2];
+               share * (1 + health.tolerance) < 1) {
       add(NodeFault::Slow, fmt::format("{:.0f}% of the median node's throughput", 100 * share));
+    }
     if (const double share = sustained->slowest_gpu_share.value_or(1); share * (1 + health.tolerance) < 1)
       add(NodeFault::Slow, fmt::format("GPU {} has {:.0f}% of the median GPU's throughput",
                                        sustained->slowest_gpu.value_or(0), 100 * share));
@@ -97,7 +115,8 @@ void find_faults(const std::vector<Machine>& nodes, ClusterHealth& health) {
 std::vector<double> CaseSpread::sustained_rates() const {
   std::vector<double> rates;
   for (const Run& run : runs) {
-    if (const auto& sustained = run.measured->sustained) rates.push_back(sustained->jobs_per_s);
+    if (const auto& sustained = run.measured->sustained; sustained && sustained->method == method)
+      rates.push_back(sustained->jobs_per_s);
   }
   std::ranges::sort(rates);
   return rates;
@@ -107,7 +126,8 @@ std::vector<double> CaseSpread::sustained_values(std::optional<double> Sustained
   std::vector<double> values;
   for (const Run& run : runs) {
     const auto& sustained = run.measured->sustained;
-    if (const auto value = sustained ? *sustained.*figure : std::nullopt) values.push_back(*value);
+    if (!sustained || sustained->method != method) continue;
+    if (const auto value = *sustained.*figure) values.push_back(*value);
   }
   std::ranges::sort(values);
   return values;

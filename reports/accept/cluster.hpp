@@ -14,11 +14,12 @@ struct CaseSpread {
   };
 
   std::string name;
-  std::vector<Run> runs;  ///< The fastest first.
+  std::vector<Run> runs;                             ///< The fastest first.
+  SustainMethod method = SustainMethod::OneAtATime;  ///< That of most of their sustained runs.
 
   /// The median run. Of two middle ones it is the faster, so that of only two nodes the slow one stands out.
   [[nodiscard]] const Run& typical() const { return runs[(runs.size() - 1) / 2]; }
-  /// These return a figure of the sustained runs, from each node that has it, in ascending order.
+  /// These return a figure of the sustained runs by `method`, from each node that has it, in ascending order.
   [[nodiscard]] std::vector<double> sustained_rates() const;
   [[nodiscard]] std::vector<double> sustained_values(std::optional<double> SustainedRun::* figure) const;
 };

@@ -28,9 +28,19 @@ std::string known_name(const CheckedJson& place, const std::string& typed,
   return *found;
 }
 
+SustainMethod read_method(const CheckedJson& place) {
+  std::vector<std::string> names;
+  for (const SustainMethod method :
+       {SustainMethod::Command, SustainMethod::Variant, SustainMethod::OneAtATime}) {
+    if (names.emplace_back(to_string(method)) == lower_case(place.text())) return method;
+  }
+  place.reject(
+      fmt::format("there is no method '{}'{}", on_one_line(place.text()), choices(place.text(), names)));
+}
+
 Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
-  std::vector<std::string> keys{"workload",     "variant",          "parameters",
-                                "input_digest", "workload_version", "stage"};
+  std::vector<std::string> keys{"workload",         "variant", "parameters",    "input_digest",
+                                "workload_version", "stage",   "sustain_method"};
   for (const Quantity& quantity : spec_quantities) keys.emplace_back(quantity.key);
   entry.allow_keys(keys);
   const auto name_at = [&](const char* key, const std::set<std::string>& names) {
@@ -44,6 +54,7 @@ Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
   if (entry.has("stage")) limit.stage = name_at("stage", names.stages);
   if (entry.has("input_digest")) limit.input_digest = lower_case(entry.at("input_digest").text());
   if (entry.has("workload_version")) limit.workload_version = entry.at("workload_version").positive();
+  if (entry.has("sustain_method")) limit.sustain_method = read_method(entry.at("sustain_method"));
   if (entry.has("parameters")) {
     const CheckedJson given = entry.at("parameters");
     for (const std::string& name : given.keys())

@@ -38,6 +38,7 @@ struct Limit {
   Parameters parameters;  ///< A case matches if it has these; it may have more.
   std::string input_digest;
   std::optional<double> workload_version;
+  std::optional<SustainMethod> sustain_method;  ///< The method that the bound on the throughput is for.
   std::string stage;  ///< If this is given, the bound on the time is for that stage and not for the total.
   std::vector<Bound> bounds;
 };

@@ -192,6 +192,13 @@ std::string describe_case(const std::string& workload, const std::string& varian
          (shown.values.empty() ? "" : " " + to_string(shown));
 }
 
+std::string describe(SustainMethod method) {
+  constexpr std::array phrases{"one job at a time (older method)", "in memory", "from files to files"};
+  return phrases.at(static_cast<std::size_t>(method));
+}
+
+std::string describe(NodeLimit limit) { return limit == NodeLimit::Gpu ? "GPU" : to_string(limit); }
+
 std::string problem_of(const Case& one) {
   return fmt::format("{} {} {}", one.key.workload, one.workload_version,
                      one.input_digest.empty() ? to_string(one.key.parameters) : one.input_digest);

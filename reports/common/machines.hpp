@@ -53,6 +53,10 @@ inline std::string describe_case(const CaseKey& key) {
   return describe_case(key.workload, key.variant, key.parameters);
 }
 
+/// These name a sustained run's method and its limit for people, as in "from files to files" and "GPU".
+std::string describe(SustainMethod method);
+std::string describe(NodeLimit limit);
+
 /// A key that is equal for two cases only if they solved the same problem.
 std::string problem_of(const Case& one);
 /// A key that is equal only if they also used the same variant with the same settings.

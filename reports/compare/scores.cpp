@@ -67,13 +67,29 @@ double jobs_per_s_of(const Case* one) {
   return node != nullptr ? node->jobs_per_s : 1 / seconds_of(one);
 }
 
-Economy economy_of(const std::vector<const Case*>& passed, const std::optional<MachinePrice>& price) {
-  const Case* const best = std::ranges::max(passed, {}, jobs_per_s_of);
+std::optional<SustainMethod> method_of(const Case* one) {
+  const SustainedRun* const node = whole_node_run(one);
+  return node != nullptr ? std::optional(node->method) : std::nullopt;
+}
+
+std::optional<SustainMethod> best_method(const Problem& problem) {
+  std::optional<SustainMethod> best;
+  for (const std::vector<const Case*>& passed : problem.passed) {
+    for (const Case* one : passed) best = std::max(best, method_of(one));
+  }
+  return best;
+}
+
+Economy economy_of(const std::vector<const Case*>& passed, std::optional<SustainMethod> ranked_method,
+                   const std::optional<MachinePrice>& price) {
+  const Case* const best = std::ranges::max(
+      passed, {}, [](const Case* one) { return std::pair(method_of(one), jobs_per_s_of(one)); });
   const SustainedRun* const node = whole_node_run(best);
   const Energy single = best->energy.value_or(Energy{});
   Economy economy{.variant = best->key.variant,
                   .jobs_per_hour = 3600 * jobs_per_s_of(best),
-                  .whole_node = node != nullptr,
+                  .node = node != nullptr ? best->sustained : std::nullopt,
+                  .is_comparable = method_of(best) == ranked_method,
                   .gpu_j = node != nullptr ? if_positive(node->gpu_j) : single.gpu_j,
                   .cpu_j = node != nullptr ? if_positive(node->cpu_j) : single.cpu_j};
   std::optional<double> joules;
@@ -157,7 +173,7 @@ Scores score_machines(const std::vector<Machine>& machines, const Catalogue& cat
       times[k].add(seconds_of(best), weight);
       bests[k] = BestTime{.variant = best->key.variant,
                           .seconds = seconds_of(best),
-                          .economy = economy_of(problem.passed[k], prices[k])};
+                          .economy = economy_of(problem.passed[k], best_method(problem), prices[k])};
     }
     scores.problems.push_back({.field = problem.field,
                                .workload = problem.workload,

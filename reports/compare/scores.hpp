@@ -13,11 +13,14 @@ struct ComparisonSettings {
   std::optional<Prices> prices;
 };
 
-/// The throughput, energy and cost of the variant that finishes the most jobs.
+/// The throughput, energy and cost of the variant that finishes the most jobs. Only the cases that were
+/// sustained by the machine's best method are considered.
 struct Economy {
   std::string variant;
   double jobs_per_hour = 0;
-  bool whole_node = false;  ///< The figures are from a sustained run, and not from one job at a time.
+  std::optional<SustainedRun> node;  ///< If this is empty, the figures follow from the time of a single job.
+  /// False if another machine has this problem by a better method, with whose figures these cannot be ranked.
+  bool is_comparable = true;
   std::optional<double> gpu_j;
   std::optional<double> cpu_j;
   std::optional<double> wh_per_thousand;

@@ -64,19 +64,20 @@ void add_spreads(Document& document, const ClusterHealth& health) {
 }
 
 void add_sustained_spreads(Document& document, const std::vector<CaseSpread>& spreads) {
-  Grid grid{{"Under sustained load", "Jobs an hour, median", "Lowest", "Worst fall in speed", "In clock",
-             "GPU J a job, median"}};
+  Grid grid{{"Under sustained load", "Jobs", "Jobs an hour, median", "Lowest", "Worst 99th percentile",
+             "Worst fall in speed", "In clock", "GPU J a job, median"}};
   for (std::size_t k = 0; k < spreads.size(); ++k) {
     const std::vector<double> rates = spreads[k].sustained_rates();
     if (rates.empty()) continue;
-    const auto worst = [&](std::optional<double> SustainedRun::* fall) {
-      const std::vector<double> falls = spreads[k].sustained_values(fall);
-      return falls.empty() ? Entry("not measured") : Entry::of(falls.back(), "%");
+    const auto worst = [&](std::optional<double> SustainedRun::* figure, const char* unit) {
+      const std::vector<double> values = spreads[k].sustained_values(figure);
+      return values.empty() ? Entry("not measured") : Entry::of(values.back(), unit);
     };
     const std::vector<double> joules = spreads[k].sustained_values(&SustainedRun::gpu_j);
-    grid.push_back({label_of(spreads[k], k), Entry::of(3600 * rates[(rates.size() - 1) / 2], ""),
-                    Entry::of(3600 * rates.front(), ""), worst(&SustainedRun::speed_fall),
-                    worst(&SustainedRun::clock_fall),
+    grid.push_back({label_of(spreads[k], k), describe(spreads[k].method),
+                    Entry::of(3600 * rates[(rates.size() - 1) / 2], ""), Entry::of(3600 * rates.front(), ""),
+                    worst(&SustainedRun::latency_p99_s, "s"), worst(&SustainedRun::speed_fall, "%"),
+                    worst(&SustainedRun::clock_fall, "%"),
                     joules.empty() ? Entry("not measured") : Entry::of(joules[(joules.size() - 1) / 2], "")});
   }
   if (grid.size() > 1) document.table(grid);

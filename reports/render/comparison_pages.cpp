@@ -89,17 +89,20 @@ const char* energy_counters_of(const Economy& economy) {
   return economy.cpu_j ? "CPU only" : "";
 }
 
-void add_economy(Document& document, const Comparison& comparison, const ShortNames& names) {
-  Grid grid{{"Problem", "Machine", "Variant", "Jobs an hour", "Of", "Wh for 1000 jobs", "Energy of"}};
+Grid economy_table(const Comparison& comparison, const ShortNames& names, bool of_comparable) {
+  Grid grid{
+      {"Problem", "Machine", "Variant", "Jobs an hour", "Of", "Limit", "Wh for 1000 jobs", "Energy of"}};
   if (const auto& currency = comparison.scores.currency) grid[0].emplace_back(*currency + " for 1000 jobs");
   for (const ProblemTimes& problem : comparison.scores.problems) {
     for (std::size_t k = 0; k < problem.best.size(); ++k) {
       const auto& best = problem.best[k];
-      if (!best) continue;
+      if (!best || best->economy.is_comparable != of_comparable) continue;
       const Economy& economy = best->economy;
+      const std::optional<SustainedRun>& node = economy.node;
       grid.push_back({names.of(problem.workload, "", problem.parameters), comparison.machines[k].name,
                       economy.variant, Entry::of(economy.jobs_per_hour, ""),
-                      economy.whole_node ? "the node" : "one stream",
+                      node ? "the node, " + describe(node->method) : "one stream",
+                      node && node->limit ? describe(*node->limit) : "",
                       Entry::of(economy.wh_per_thousand, "", "not measured"), energy_counters_of(economy)});
       if (const auto& cost = economy.cost_per_thousand) {
         Entry& entry = grid.back().emplace_back(Entry::of(cost->total, ""));
@@ -107,7 +110,18 @@ void add_economy(Document& document, const Comparison& comparison, const ShortNa
       }
     }
   }
-  document.table(grid);
+  return grid;
+}
+
+void add_economy(Document& document, const Comparison& comparison, const ShortNames& names) {
+  document.table(economy_table(comparison, names, /*of_comparable=*/true));
+  const Grid others = economy_table(comparison, names, /*of_comparable=*/false);
+  if (others.size() == 1) return;
+  document.paragraph(
+      "The figures below were measured in another way, and are not comparable with those above. Run these "
+      "machines again, with the same release and --sustain.",
+      Tone::Fair);
+  document.table(others);
 }
 
 Entry entry_of(SpeedVerdict verdict) {

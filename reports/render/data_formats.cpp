@@ -58,9 +58,20 @@ Json difference_json(const BuildDifference& difference) {
 Json best_json(const std::optional<BestTime>& best) {
   if (!best) return {};
   const Economy& economy = best->economy;
-  Json figures{{"variant", economy.variant},       {"jobs_per_hour", economy.jobs_per_hour},
-               {"whole_node", economy.whole_node}, {"gpu_j", or_null(economy.gpu_j)},
-               {"cpu_j", or_null(economy.cpu_j)},  {"wh_per_thousand", or_null(economy.wh_per_thousand)}};
+  Json figures{{"variant", economy.variant},
+               {"jobs_per_hour", economy.jobs_per_hour},
+               {"whole_node", economy.node.has_value()},
+               {"comparable", economy.is_comparable},
+               {"gpu_j", or_null(economy.gpu_j)},
+               {"cpu_j", or_null(economy.cpu_j)},
+               {"wh_per_thousand", or_null(economy.wh_per_thousand)}};
+  if (const auto& node = economy.node) {
+    figures["method"] = to_string(node->method);
+    figures["jobs_in_flight"] = or_null(node->jobs_in_flight);
+    figures["latency_median_s"] = or_null(node->latency_median_s);
+    figures["latency_p99_s"] = or_null(node->latency_p99_s);
+    figures["limit"] = node->limit ? Json(to_string(*node->limit)) : Json();
+  }
   if (const auto& cost = economy.cost_per_thousand) {
     figures["cost_per_thousand"] = cost->total;
     figures["cost_includes_power"] = cost->includes_power;
@@ -94,6 +105,7 @@ Json limit_json(const Limit& limit) {
              {"parameters", limit.parameters},
              {"input_digest", limit.input_digest}};
   if (limit.workload_version) entry["workload_version"] = to_json(Value(*limit.workload_version));
+  if (limit.sustain_method) entry["sustain_method"] = to_string(*limit.sustain_method);
   for (const Bound& bound : limit.bounds) entry[bound.quantity->key] = bound.value;
   return entry;
 }

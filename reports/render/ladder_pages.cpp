@@ -113,8 +113,8 @@ void add_ladders(Document& document, const std::vector<Machine>& machines, const
 void add_sustained_runs(Document& document, const std::vector<Machine>& machines) {
   bool has_heading = false;
   for (const Machine& machine : machines) {
-    Grid grid{{"Case", "Streams", "Held for", "Jobs an hour", "Fall in speed", "Fall in clock", "GPU J a job",
-               "CPU J a job"}};
+    Grid grid{{"Case", "Jobs", "Jobs an hour", "In flight", "Latency, median", "99th percentile", "Limit"}};
+    Grid endurance{{"Case", "Held for", "Fall in speed", "Fall in clock", "GPU J a job", "CPU J a job"}};
     Chart speed{.kind = "lines", .title = "Speed", .x_axis = "seconds", .axis = "share of the start"};
     Chart clock = speed;
     clock.title = "Clock";
@@ -125,9 +125,13 @@ void add_sustained_runs(Document& document, const std::vector<Machine>& machines
         return Entry::of(value, unit, "not measured");
       };
       const std::string name = fmt::format("{}. {} {}", grid.size(), one.key.workload, one.key.variant);
-      grid.push_back({name, show(run.streams, ""), show(run.seconds, "s"), show(3600 * run.jobs_per_s, ""),
-                      show(run.speed_fall, "%"), show(run.clock_fall, "%"), show(run.gpu_j, ""),
-                      show(run.cpu_j, "")});
+      // In an older run, each stream had one job in flight.
+      grid.push_back({name, describe(run.method), show(3600 * run.jobs_per_s, ""),
+                      show(run.jobs_in_flight ? run.jobs_in_flight : run.streams, ""),
+                      show(run.latency_median_s, "s"), show(run.latency_p99_s, "s"),
+                      run.limit ? describe(*run.limit) : "not measured"});
+      endurance.push_back({name, show(run.seconds, "s"), show(run.speed_fall, "%"), show(run.clock_fall, "%"),
+                           show(run.gpu_j, ""), show(run.cpu_j, "")});
       grid.back()[0].detail = to_string(one.key.parameters);
       add_relative_curve(speed, run.speed, name);
       add_relative_curve(clock, run.clock_mhz, name);
@@ -136,11 +140,13 @@ void add_sustained_runs(Document& document, const std::vector<Machine>& machines
     if (!std::exchange(has_heading, true)) {
       document.heading(2, "Under sustained load");
       document.paragraph(
-          "A stream of jobs on each GPU, or on all cores. A fall is from the first quarter of the run to the "
-          "last.");
+          "The jobs that all GPUs, or all cores, finish together. Rates are comparable only if their jobs "
+          "are "
+          "of the same kind. A fall is from the first quarter of the run to the last.");
     }
     document.heading(3, "Sustained on " + machine.name);
     document.table(grid);
+    document.table(endurance);
     document.chart(clock);
     document.chart(speed);
   }

@@ -35,8 +35,9 @@ TEST(ProcessTasks, ReachTheChildWhole) {
   for (const auto& mode : std::vector<decltype(ProcessTask::mode)>{
            TimedSampling{.samples = 4, .processes = 3, .first = first},
            TimedSampling{.first = FirstProcess{}}, TimedSampling{},
-           BaselineAnswer{.inputs = BaselineAnswer::Inputs::Altered},
-           SustainedStream{.index = 2, .streams = 3, .seconds = 0.5, .sampled_s = 0.1},
+           BaselineAnswer{.inputs = BaselineAnswer::Inputs::Altered}, CommandAnswer{},
+           SustainedStream{
+               .index = 2, .plan = {true, 2, 3, 4, 5, 6, 7, 0.5, 0.25, 0.1}, .shared_folder = "/shared"},
            UnseenTrial{.starts_altered = true, .warm_ups = 5, .samples = 3}}) {
     const ProcessTask task{
         .key = {.workload = "w", .variant = "v"}, .folder = "/not UTF-8 \xe9", .mode = mode};

@@ -4,6 +4,8 @@ file(REMOVE_RECURSE ${folder})
 execute_process(COMMAND ${BUILD}/reprise reproduce subtraction-table-3 minkowski-streams --quick --samples 2 --out ${folder}
                 OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${BUILD}/reprise-faulty run toy --timeout 2 --samples 3 --out ${folder}/faults.json OUTPUT_QUIET)
+execute_process(COMMAND ${BUILD}/reprise-faulty run toy --variant serial --samples 3 --sustain 0.1 --out ${folder}/sustained.json
+                OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 
 function(validate file expected)
   execute_process(COMMAND ${JSONSCHEMA} -i ${file} ${ROOT}/results/schema.json RESULT_VARIABLE status ERROR_VARIABLE why)
@@ -14,7 +16,7 @@ endfunction()
 
 file(GLOB_RECURSE committed ${ROOT}/results/*.json)
 list(FILTER committed EXCLUDE REGEX "/schema\\.json$")
-foreach(file IN LISTS committed ITEMS ${folder}/result.json ${folder}/faults.json)
+foreach(file IN LISTS committed ITEMS ${folder}/result.json ${folder}/faults.json ${folder}/sustained.json)
   validate(${file} 0)
 endforeach()
 

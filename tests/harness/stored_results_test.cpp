@@ -54,6 +54,19 @@ TEST(StoredMetrics, HoldTheSustainedRun) {
   EXPECT_THAT(one.metrics, ElementsAre(Key("node_of_mine")));
   EXPECT_EQ(one.series.size(), 1);
   for (const char* key : {"metrics", "series"}) EXPECT_EQ(Json(one)[key], stored[key]);
+  EXPECT_EQ(run.method, SustainMethod::OneAtATime);
+  EXPECT_FALSE(Json(one).contains("node_method"));
+}
+
+TEST(StoredMetrics, HoldTheMethodTheLatencyAndTheLimit) {
+  const Json stored = stored_case(R"({
+    "metrics": {"node_jobs_in_flight": 16, "node_jobs_per_s": 40, "node_latency_median_s": 0.4, "node_latency_p99_s": 0.7},
+    "node_method": "command", "node_limit": "link"})");
+  const Case one = stored;
+  const SustainedRun run = one.sustained.value_or(SustainedRun{});
+  EXPECT_EQ(std::tuple(run.method, run.limit, run.jobs_in_flight, run.latency_median_s, run.latency_p99_s),
+            std::tuple(SustainMethod::Command, NodeLimit::Link, 16, 0.4, 0.7));
+  for (const char* key : {"metrics", "node_method", "node_limit"}) EXPECT_EQ(Json(one)[key], stored[key]);
 }
 
 TEST(StoredStages, AreSweepPointsIfTheirNamesEndInANumber) {

@@ -62,6 +62,22 @@ TEST_F(Accepting, HoldsANodeToTheSameWorkAndTheSameLoad) {
   EXPECT_THAT(reprise("accept spec.json b.json").out, HasSubstr("is version 2"));
 }
 
+TEST_F(Accepting, HoldsNoRateToOneOfAnotherMethod) {
+  Case newer = full_case(1, 1, 10);
+  newer.sustained = {.jobs_per_s = 20, .method = SustainMethod::Command};
+  for (const char* name : {"a.json", "b.json"}) save(name, {newer});
+  save("slower.json", {full_case(1, 1, 10)});
+  save("faster.json", {full_case(1, 50, 10)});
+  ASSERT_EQ(reprise("accept spec.json a.json --write").status, 0);
+  EXPECT_EQ(reprise("accept spec.json b.json").status, 0);
+  EXPECT_THAT(reprise("accept spec.json faster.json").out,
+              HasSubstr("its sustain_method is one-at-a-time, and the spec's command"));
+  const std::string cluster =
+      reprise("report a.json b.json slower.json faster.json --cluster --format markdown").out;
+  EXPECT_THAT(cluster, HasSubstr("Incomplete: 2. Over 10% slower than the median: 0."));
+  EXPECT_THAT(cluster, ContainsRegex("slower +\\| incomplete .*not comparable"));
+}
+
 TEST_F(Accepting, BoundsAStage) {
   save("a.json", {timed_case("w", "v", 1)});
   for (const auto& [bound, status] : {std::pair{0.51, 0}, std::pair{0.49, 1}}) {
@@ -88,6 +104,8 @@ TEST_F(Accepting, NamesTheKeyOfAMistakeInTheSpec) {
            {R"({"limits": [{"workload": "w", "variant": "v", "stage": "prat"}]})", "did you mean 'part'?"},
            {R"({"limits": [{"workload": "convolution", "variant": "serial", "parameters": {"widht": 3}}]})",
             "did you mean 'width'?"},
+           {R"({"limits": [{"workload": "w", "variant": "v", "sustain_method": "comand"}]})",
+            "did you mean 'command'?"},
            {R"({"nodes": ["gpu[01-04]"]})", "nodes[0]: must be one name"},
            {R"({"limits": [{"variant": "v"}]})", "\"workload\" is missing"},
            {R"({"limits": [], "every_case_right": false})", "asks for nothing"},

@@ -104,6 +104,26 @@ TEST_F(Comparing, PricesJobsAndNeverCountsAnUnreadCounterAsZero) {
               ::testing::ContainsRegex("not measured.*without power"));
 }
 
+TEST_F(Comparing, NeverRanksSustainedRunsOfDifferentMethods) {
+  Case older = timed_case("w", "v", 1);
+  older.sustained = {.jobs_per_s = 10};
+  Case newer = timed_case("w", "u", 1);
+  newer.sustained = {
+      .jobs_per_s = 5, .method = SustainMethod::Command, .limit = NodeLimit::Link, .latency_p99_s = 3};
+  save("a.json", {older});
+  save("b.json", {older, newer});
+  const Json best = compared("a.json b.json")["problems"][0]["best"];
+  EXPECT_EQ(best[0]["economy"]["method"], "one-at-a-time");
+  EXPECT_EQ(best[0]["economy"]["comparable"], false);
+  EXPECT_EQ(best[1]["economy"]["variant"], "u");
+  EXPECT_EQ(best[1]["economy"]["comparable"], true);
+  EXPECT_EQ(best[1]["economy"]["limit"], "link");
+  EXPECT_EQ(best[1]["economy"]["latency_p99_s"], 3);
+  EXPECT_THAT(reprise("compare a.json b.json").out,
+              ::testing::ContainsRegex("from files to files.*not comparable.*one job at a time"));
+  EXPECT_EQ(compared("a.json a.json")["problems"][0]["best"][0]["economy"]["comparable"], true);
+}
+
 TEST_F(Comparing, NamesTheKeyOfAMistakeInThePrices) {
   save("a.json", {timed_case("w", "v", 1)});
   save("b.json", {timed_case("w", "v", 1)});

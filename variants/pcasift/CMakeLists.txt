@@ -23,7 +23,7 @@ reprise_add_field(pcasift
     tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp tool/key_file.cpp
     tool/training.cpp
   WORKLOADS
-    sift/blobs.cpp sift/checks.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp
+    sift/blobs.cpp sift/checks.cpp sift/command.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp
     difference/variants.cpp difference/workload.cpp
     gradient/variants.cpp gradient/workload.cpp
     launch/variants.cpp launch/workload.cpp
@@ -42,8 +42,8 @@ reprise_unity(reprise_pcasift engine model/job.cpp model/matching.cpp model/proj
   library/feature_finder.cpp)
 reprise_unity(reprise_pcasift_tool tool tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp
   tool/key_file.cpp)
-reprise_unity(reprise_pcasift_workloads workloads published/blas.cpp sift/blobs.cpp sift/checks.cpp sift/hybrid.cpp
-  sift/paper_steps.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp difference/workload.cpp gradient/workload.cpp
+reprise_unity(reprise_pcasift_workloads workloads published/blas.cpp sift/blobs.cpp sift/checks.cpp sift/command.cpp
+  sift/hybrid.cpp sift/paper_steps.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp difference/workload.cpp gradient/workload.cpp
   launch/workload.cpp matching/variants.cpp matching/workload.cpp)
 reprise_unity(reprise_pcasift_workloads published published/paper_extrema.cu published/paper_patches.cu
   published/paper_pyramid.cu)

@@ -14,13 +14,14 @@ reprise_add_field(pulsar
     gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/search_steps.cu gpu/sum_steps.cpp
     gpu/cleaning_steps.cu gpu/staging.cpp engine/gpu_steps.cpp engine/gpu_warm_up.cpp
   TOOL
+    tool/candidate_table.cpp
     tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp
   WORKLOADS
     common/parameters.cpp common/preview.cpp
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
     sum_2d/variants.cpp sum_2d/workload.cpp
     search/checks.cpp search/cleaning_checks.cpp search/direct_search.cpp search/plain.cpp search/variants.cpp
-    search/workload.cpp
+    search/command.cpp search/workload.cpp
   WORKLOADS_CUDA
     published/sum_by_cell.cu
     sum/cuda_bin_major.cu sum/cuda_loop_swap.cu sum/cuda_naive.cpp sum/cuda_shared.cu
@@ -41,11 +42,11 @@ reprise_unity(reprise_pulsar engine engine/cpu_steps.cpp engine/gpu_steps.cpp en
 reprise_unity(reprise_pulsar cleaning engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp)
 reprise_unity(reprise_pulsar refinement engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp
   engine/refinement.cpp)
-reprise_unity(reprise_pulsar_tool tool tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp
-  tool/search_file.cpp tool/settings.cpp)
+reprise_unity(reprise_pulsar_tool tool tool/candidate_table.cpp tool/early_choice.cpp tool/panels.cpp
+  tool/placement.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp)
 reprise_unity(reprise_pulsar_workloads workloads common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
   sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/direct_search.cpp search/variants.cpp
-  search/cleaning_checks.cpp search/workload.cpp)
+  search/cleaning_checks.cpp search/command.cpp search/workload.cpp)
 reprise_unity(reprise_pulsar_workloads published published/sum_by_cell.cu sum/cuda_bin_major.cu sum/cuda_loop_swap.cu
   sum/cuda_shared.cu search/cuda.cu)

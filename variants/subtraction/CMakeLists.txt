@@ -13,10 +13,11 @@ reprise_add_field(subtraction
     gpu/device_pair.cpp gpu/fast_fill.cu gpu/fit.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu engine/gpu_steps.cu
   TOOL
     io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp
+    tool/command_request.cpp
     tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp
   WORKLOADS
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
-    alard/checks.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
+    alard/checks.cpp alard/command.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
     convolution/cpu_tuned.cpp convolution/plain.cpp convolution/variants.cpp convolution/workload.cpp
   WORKLOADS_CUDA
     published/cell_kernels.cu published/paper_fit.cu published/paper_steps.cu
@@ -36,9 +37,10 @@ reprise_unity(reprise_subtraction survey survey/changes.cpp survey/cosmic_rays.c
   survey/least_seeing.cpp survey/limits.cpp survey/photon_noise.cpp survey/quantile.cpp survey/repair.cpp survey/sharpness.cpp
   survey/sky.cpp survey/stars.cpp survey/survey.cpp)
 reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp)
-reprise_unity(reprise_subtraction_tool tool tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
+reprise_unity(reprise_subtraction_tool tool tool/command_request.cpp
+  tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
 reprise_unity(reprise_subtraction_workloads workloads common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
-  alard/fit_check.cpp
+  alard/command.cpp alard/fit_check.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)
 reprise_unity(reprise_subtraction_workloads published published/cell_kernels.cu published/paper_fit.cu
   published/paper_steps.cu convolution/paper.cu)

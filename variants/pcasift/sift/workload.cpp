@@ -7,6 +7,7 @@
 #include "datasets/random.hpp"
 #include "harness/workload.hpp"
 #include "variants/pcasift/model/outline.hpp"
+#include "variants/pcasift/sift/command.hpp"
 
 namespace reprise::pcasift {
 namespace {
@@ -15,6 +16,7 @@ const RegisterWorkload<PcaSiftWorkload, PcaSift> sift_workload{{
     .notes = [](const PcaSift::Input& input) { return input.notes; },
     .metrics = PcaSiftWorkload::metrics,
     .previews = PcaSiftWorkload::previews,
+    .command = {.open = open_features_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
 }};
 
 Parameters batch(double images, double width, double height) {

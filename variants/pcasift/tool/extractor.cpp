@@ -10,8 +10,12 @@ Extractor::Extractor(const ExtractorSettings& settings)
 }
 
 Extractor Extractor::in_batch(const BatchPlace& place) const {
+  return with_backend(backend_.in_batch(place));
+}
+
+Extractor Extractor::with_backend(BackendChoice<PcaSift> backend) const {
   Extractor own = *this;
-  own.backend_ = backend_.in_batch(place);
+  own.backend_ = std::move(backend);
   return own;
 }
 

@@ -21,6 +21,7 @@ class Extractor {
   explicit Extractor(const ExtractorSettings& settings);
 
   [[nodiscard]] Extractor in_batch(const BatchPlace& place) const;
+  [[nodiscard]] Extractor with_backend(BackendChoice<PcaSift> backend) const;
 
   /// Descriptors are truncated to whole numbers, as files hold them. `batches` is about how many such calls
   /// the whole job will make; the first call uses it to decide whether a GPU is worth starting. Throws

@@ -6,6 +6,9 @@
 
 namespace reprise::pcasift {
 
+/// The most images that one worker of a batch takes at a time.
+constexpr std::size_t most_images_in_group = 32;
+
 struct FeatureJob {
   Path image;
   Path out;

@@ -7,6 +7,7 @@
 #include "harness/results/json.hpp"
 #include "harness/workload.hpp"
 #include "variants/pulsar/common/parameters.hpp"
+#include "variants/pulsar/search/command.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 const RegisterWorkload<PulsarSearchWorkload, PulsarSearch> search_workload{{
     .notes = [](const PulsarSearch::Input& input) { return input.plan.notes; },
     .metrics = PulsarSearchWorkload::metrics,
+    .command = {.open = open_search_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
 }};
 
 ObservationSpec observation_spec(const InputRequest& request) {
@@ -136,14 +138,9 @@ WorkloadInfo PulsarSearchWorkload::info() {
 }
 
 PulsarSearch::Input PulsarSearchWorkload::load(const InputRequest& request) {
-  const Parameters& parameters = request.parameters;
   Observation observation = request.files.empty() ? generated_observation(request)
                                                   : read_observation(request.files.at("observation"));
-  SearchSettings settings = search_settings(parameters);
-  settings.cleaning.is_automatic = parameters.text("cleaning") == "yes";
-  if (observation.kind == Observation::Kind::Filterbank)
-    settings.dm = {parameters.real("dm_low"),
-                   parameters.number("dm_high").value_or(default_dm_range(observation).high)};
+  const SearchSettings settings = workload_settings(request.parameters, observation);
   return prepare(std::move(observation), settings);
 }
 

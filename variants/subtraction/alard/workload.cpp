@@ -2,6 +2,7 @@
 
 #include "datasets/formats/positions.hpp"
 #include "harness/workload.hpp"
+#include "variants/subtraction/alard/command.hpp"
 #include "variants/subtraction/common/parameters.hpp"
 #include "variants/subtraction/engine/diagnosis.hpp"
 #include "variants/subtraction/io/loading.hpp"
@@ -18,6 +19,7 @@ const RegisterWorkload<SubtractionWorkload, Subtraction> alard_workload{{
     .tuned_write = SubtractionWorkload::tuned_write,
     .metrics = SubtractionWorkload::metrics,
     .previews = SubtractionWorkload::previews,
+    .command = {.open = open_subtract_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
 }};
 
 // A square around `centre`, with grey levels from `low` to `high`.
