@@ -40,9 +40,8 @@ double memory_room(int threads) {
   std::ifstream("/proc/self/statm") >> addresses >> resident >> other >> other >> other >> data;
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   const double stacks = threads * stack_bytes();
-  return std::max(std::min({memory_limit() - resident * page, limit_of(RLIMIT_AS) - addresses * page - stacks,
-                            limit_of(RLIMIT_DATA) - data * page - stacks}),
-                  0.0);
+  return std::min({memory_limit() - resident * page, limit_of(RLIMIT_AS) - addresses * page - stacks,
+                   limit_of(RLIMIT_DATA) - data * page - stacks});
 }
 
 void share_heap_under_address_limit() {

@@ -150,30 +150,30 @@ class StreamingUnderALimit : public Streaming {
 
 TEST_F(StreamingUnderALimit, TheListAndThePlotsAreThoseOfAnUnlimitedRun) {
   constexpr int length = 1 << 16;
-  constexpr int channels = 640;  // As floats, that is 168 MB.
-  std::filesystem::copy(as_floats(beam(length, channels), std::size_t{length} * channels), file("again.fil"));
-  const std::string options = " --dm 20:40:4 --json --plots plots";
-  const auto without_notes = [](const std::string& text) {
+  constexpr int channels = 1024;  // As floats, that is 268 MB.
+  const std::string name = as_floats(beam(length, channels), std::size_t{length} * channels).filename();
+  const std::string options = " --dm 26:34:4 --sigma 8 --json";
+  const auto findings_in = [](const std::string& text) {
     Json report = Json::parse(text);
     report.erase("notes");
+    for (Json& candidate : report["candidates"]) candidate.erase("plot");
     return report;
   };
-  const Outcome whole = after("true", "floats.fil" + options);
+  const Outcome whole = after("true", name + options + " --plots whole");
   ASSERT_EQ(whole.status, 0) << whole.err;
   EXPECT_THAT(whole.err, HasSubstr("were subtracted"));
   EXPECT_THAT(whole.err, ::testing::Not(HasSubstr("scratch file")));
-  const std::string plot = read_text_file(file("plots/floats-002.svg"));
-  for (const char* limit : {"ulimit -v 160000", "ulimit -d 100000"}) {
-    std::filesystem::remove_all(file("plots"));
-    const Outcome streamed = after(limit, "floats.fil" + options);
-    ASSERT_EQ(streamed.status, 0) << limit << streamed.err;
-    EXPECT_THAT(streamed.err, HasSubstr("scratch file"));
-    EXPECT_EQ(without_notes(streamed.out), without_notes(whole.out));
-    EXPECT_TRUE(read_text_file(file("plots/floats-002.svg")) == plot);
-  }
-  const Outcome batch = after("ulimit -v 160000", "again.fil floats.fil --out lists" + options);
+
+  const Outcome streamed = after("ulimit -v 260000", name + options + " --plots streamed");
+  ASSERT_EQ(streamed.status, 0) << streamed.err;
+  EXPECT_THAT(streamed.err, HasSubstr("scratch file"));
+  EXPECT_EQ(findings_in(streamed.out), findings_in(whole.out));
+  for (const char* plot : {"floats-001.svg", "floats-002.svg"})
+    EXPECT_TRUE(read_text_file(file("streamed") / plot) == read_text_file(file("whole") / plot)) << plot;
+
+  const Outcome batch = after("ulimit -d 200000", "beam.fil " + name + options + " --out lists");
   ASSERT_EQ(batch.status, 0) << batch.err;
-  EXPECT_EQ(without_notes(read_text_file(file("lists/floats.json"))), without_notes(whole.out));
+  EXPECT_EQ(findings_in(read_text_file(file("lists/floats.json"))), findings_in(whole.out));
 }
 
 TEST_F(StreamingUnderALimit, WhatCannotBeDoneIsRefusedWithItsCause) {

@@ -17,10 +17,12 @@ namespace reprise::pulsar {
 namespace {
 
 // The rest is for small arrays, buffers, candidates, and the rounding of large arrays to huge pages.
+constexpr double share_for_large_arrays = 0.9;
+
 double room_for_large_arrays() {
   share_heap_under_address_limit();
   const int threads = omp_get_max_threads() * std::max(omp_get_team_size(1), 1);
-  return std::max(0.9 * memory_room(threads + 2) - 24e6 - 2e6 * threads, 0.0);
+  return share_for_large_arrays * memory_room(threads + 2) - 24e6 - 1e6 * threads;
 }
 
 double sample_bytes(const Observation& filterbank, bool has_bytes) {
@@ -32,6 +34,12 @@ double sample_bytes(const Observation& filterbank, bool has_bytes) {
 double least_working_bytes(const Observation& filterbank, const SearchPlan& plan) {
   return static_cast<double>(plan.batch_within(1) * plan.trial_bytes()) + 16.0 * filterbank.samples +
          (4.0 * Blocks(filterbank.samples).count + 3000) * filterbank.channels();
+}
+
+const char* remedy_for(const SearchPlan& plan, bool has_any_room) {
+  if (!has_any_room) return "allow more, or use fewer threads";
+  if (plan.batch_within(1) > 1) return "lower the batch";
+  return plan.settings.zmax > 0 ? "lower zmax or fhi, or split it in time" : "split it in time";
 }
 
 bool is_held_in_memory(const Path& folder) {
@@ -75,11 +83,10 @@ double Placement::place(Observation& filterbank, bool has_bytes, const SearchPla
 
   const double channel = samples / filterbank.channels();
   if (working + channel > room_) {
-    throw InputError(fmt::format(
-        "even one DM at a time needs {:.2f} GB of memory, and {:.2f} is allowed here; {}split it in time",
-        (working + channel + memory_limit() - room_) / 1e9, memory_limit() / 1e9,
-        plan.batch_within(1) > 1 ? "lower the batch, or "
-                                 : (plan.settings.zmax > 0 ? "lower zmax or fhi, or " : "")));
+    throw InputError(
+        fmt::format("even one DM at a time needs {:.2f} GB of memory, and {:.2f} is allowed here; {}",
+                    (memory_limit() + (working + channel - room_) / share_for_large_arrays) / 1e9,
+                    memory_limit() / 1e9, remedy_for(plan, /*has_any_room=*/room_ > 0)));
   }
   // A larger window gains nothing once each thread has a few channels. The cleaning may take as much again.
   const double spare = std::max(share_ - working, 0.0);
