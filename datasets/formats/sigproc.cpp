@@ -228,7 +228,7 @@ struct StoredSpectra {
   template <class T>
   int read(const TimeSlab& slab, T* rows) const {
     constexpr std::size_t piece_bytes = 512 << 10;
-    const std::size_t piece = round_up<std::size_t>(
+    const auto piece = round_up<std::size_t>(
         pieces(piece_bytes, std::max(layout.bytes_of(1), layout.channels * sizeof(T))), square_side);
     const bool needs_decoding = layout.bits != 8 * sizeof(T) || layout.polarisations > 1 || sign != 0;
     const auto threads =
