@@ -13,8 +13,7 @@ std::shared_ptr<void> warm_up_gpu(const SearchPlan& plan, int number) {
     try {
       const gpu::DeviceScope again(device);
       delete transform;
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the search reports a GPU that has failed.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the search reports a failed GPU.
     }
   };
   return std::shared_ptr<GpuTransform>(new GpuTransform(plan, GpuSearchSteps::largest_batch(plan)), release);
