@@ -10,6 +10,7 @@
 
 #include "support/file_transfer.hpp"
 #include "support/host_device.hpp"
+#include "support/prefetch.hpp"
 
 namespace reprise {
 namespace {
@@ -41,6 +42,17 @@ std::uint32_t between_orders(std::uint32_t word) {
   return ((halves >> 8U) & 0x00ff00ffU) + (halves & 0x00ff00ffU) * 256;
 }
 
+// Calls `action(first, count)` for short runs of some pixels, and fetches later ones meanwhile.
+template <class Action>
+void for_runs_of(std::span<const float> pixels, Action action) {
+  constexpr std::size_t run = 128;
+  constexpr std::size_t ahead = 8 * run;
+  for (std::size_t first = 0; first < pixels.size(); first += run) {
+    if (first + ahead + run <= pixels.size()) prefetch_lines(&pixels[first + ahead], run);
+    action(first, std::min(run, pixels.size() - first));
+  }
+}
+
 template <class Stored, class Convert>
 void read_as(const FitsHandle& file, const Path& path, std::span<float> pixels, Convert convert) {
   LONGLONG start = 0;
@@ -49,7 +61,9 @@ void read_as(const FitsHandle& file, const Path& path, std::span<float> pixels, 
   if (!source.is_open()) throw_file_error(file.name(), "be read");
   const int cause = for_each_piece<Stored>(pixels.size(), [&](std::size_t first, std::span<Stored> stored) {
     const int own = transfer_all(pread, source, stored, start + first * sizeof(Stored));
-    std::ranges::transform(stored, pixels.begin() + first, convert);
+    for_runs_of(pixels.subspan(first, stored.size()), [&](std::size_t k, std::size_t count) {
+      std::ranges::transform(stored.subspan(k, count), &pixels[first + k], convert);
+    });
     return own;
   });
   if (cause == ENODATA) file.check(END_OF_FILE);
@@ -111,8 +125,10 @@ void close_with_plain_pixels(FitsHandle& file, const Path& path, std::span<const
   if (cause == 0) {
     cause =
         for_each_piece<std::uint32_t>(pixels.size(), [&](std::size_t first, std::span<std::uint32_t> stored) {
-          std::ranges::transform(pixels.subspan(first, stored.size()), stored.begin(), [](float pixel) {
-            return between_orders(std::bit_cast<std::uint32_t>(pixel));
+          for_runs_of(pixels.subspan(first, stored.size()), [&](std::size_t k, std::size_t count) {
+            std::ranges::transform(pixels.subspan(first + k, count), &stored[k], [](float pixel) {
+              return between_orders(std::bit_cast<std::uint32_t>(pixel));
+            });
           });
           return transfer_all(pwrite, target, std::span<const std::uint32_t>(stored),
                               start + first * sizeof(float));

@@ -24,6 +24,19 @@ struct Patch {
 void correlate(float* out, const float* in, const float* taps, const Patch& patch);
 void correlate(double* out, const double* in, const double* taps, const Patch& patch);
 
+/// The same for two images and two kernels whose values alternate. The patch counts pairs. A cell seldom
+/// fills its last vector, and this way only one is left part empty.
+void correlate_pairs(float* out, const float* in, const float* taps, const Patch& patch);
+
+/// Writes the value and the variance of each pixel in turn, and returns whether any pixel is bad.
+bool load_pairs(const Plane& plane, std::size_t first, int count, float* pairs);
+/// Writes each tap, followed by the tap for the variance, which is its square or itself.
+void make_tap_pairs(const double* kernel, int count, bool squares, float* pairs);
+/// Adds the convolved values to the background in `models`, and writes the outputs as if no pixel were bad.
+/// Returns whether one of the other image's is.
+bool finish_as_clean(const Finisher& finisher, std::size_t first, int count, const float* pairs,
+                     double* models);
+
 /// out[x] = the sum over t of taps[t] * in[x + t * stride], for x < count.
 void filter(double* out, const double* in, int count, const double* taps, int tap_count, int stride);
 
@@ -34,7 +47,9 @@ void multiply(const double* vectors, int count, int pitch, double* products);
 /// of U'y = b. False if a pivot falls to `least_pivot` of its diagonal element.
 bool factorise(const double* system, int unknowns, double least_pivot, double* factor);
 
-/// The moments of the non-zero values that `bounds` keeps, where `mask` is 0 or null.
-Moments moments(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds);
+/// The moments of the non-zero values that `bounds` keeps, where `mask` is 0 or null. It fetches the values
+/// that lie `ahead` places further on into the cache.
+Moments moments(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds,
+                std::size_t ahead = 0);
 
 }  // namespace reprise::subtraction::simd

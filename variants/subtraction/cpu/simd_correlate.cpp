@@ -1,6 +1,7 @@
 // Correlation of one cell. A few rows of a few vectors of sums stay in registers; each loaded vector of
 // pixels serves all those rows, and each broadcast tap all those vectors, so the multiply-add units are the
 // bound.
+#include <cstring>
 #include <utility>
 
 #include "variants/subtraction/cpu/simd.hpp"
@@ -14,7 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace reprise::subtraction::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <class Real, int Rows, int Vectors>
+// `Step` images are interleaved. The patch counts values, but its width counts pixels.
+template <class Real, int Step, int Rows, int Vectors>
 class Sums {
  public:
   static void correlate(Real* out, const Real* in, const Real* taps, const Patch& patch) {
@@ -41,6 +43,16 @@ class Sums {
   static constexpr hn::ScalableTag<Real> tag{};
   static constexpr std::ptrdiff_t lanes = hn::MaxLanes(tag);
 
+  static HWY_INLINE hn::Vec<hn::ScalableTag<Real>> spread(const Real* tap) {
+    if constexpr (Step == 1) {
+      return hn::Set(tag, *tap);
+    } else {
+      std::uint64_t both = 0;
+      std::memcpy(&both, tap, sizeof both);
+      return hn::BitCast(tag, hn::Set(hn::Repartition<std::uint64_t, hn::ScalableTag<Real>>{}, both));
+    }
+  }
+
   // Adds input row `j` to output rows [First, Last).
   template <int First, int Last>
   HWY_INLINE void add_row(const Real* in, const Real* taps, const Patch& patch, int j) {
@@ -48,10 +60,10 @@ class Sums {
     for (int i = 0; i < patch.width; ++i) {
       hn::Vec<decltype(tag)> pixels[Vectors];
 #pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) pixels[v] = hn::LoadU(tag, in + i + v * lanes);
+      for (int v = 0; v < Vectors; ++v) pixels[v] = hn::LoadU(tag, in + std::ptrdiff_t{Step} * i + v * lanes);
 #pragma GCC unroll 8
       for (int row = First; row < Last; ++row) {
-        const auto tap = hn::Set(tag, taps[(j - row) * patch.width + i]);
+        const auto tap = spread(taps + std::ptrdiff_t{Step} * ((j - row) * patch.width + i));
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v) sums_[row][v] = hn::MulAdd(pixels[v], tap, sums_[row][v]);
       }
@@ -76,7 +88,7 @@ class Sums {
 };
 
 // Takes `Rows` rows at a time for as long as it can, and returns the row that it reached.
-template <class Real, int Rows>
+template <class Real, int Step, int Rows>
 int correlate_rows(Real* out, const Real* in, const Real* taps, const Patch& patch, int y) {
   constexpr int lanes = hn::MaxLanes(hn::ScalableTag<Real>{});
   for (; Rows <= patch.width && y + Rows <= patch.rows; y += Rows) {
@@ -84,29 +96,44 @@ int correlate_rows(Real* out, const Real* in, const Real* taps, const Patch& pat
       const std::ptrdiff_t at = y * patch.pitch + x;
       const int left = patch.columns - x;
       if (left > 2 * lanes) {
-        Sums<Real, Rows, 3>::correlate(out + at, in + at, taps, patch);
+        Sums<Real, Step, Rows, 3>::correlate(out + at, in + at, taps, patch);
       } else if (left > lanes) {
-        Sums<Real, Rows, 2>::correlate(out + at, in + at, taps, patch);
+        Sums<Real, Step, Rows, 2>::correlate(out + at, in + at, taps, patch);
       } else {
-        Sums<Real, Rows, 1>::correlate(out + at, in + at, taps, patch);
+        Sums<Real, Step, Rows, 1>::correlate(out + at, in + at, taps, patch);
       }
     }
   }
   return y;
 }
 
-template <class Real>
+template <class Real, int Step = 1>
 void correlate_any(Real* out, const Real* in, const Real* taps, const Patch& patch) {
   int y = 0;
   // Only with AVX-512's 32 registers do seven rows fit.
   if constexpr (hn::MaxLanes(hn::ScalableTag<float>{}) == 16)
-    y = correlate_rows<Real, 7>(out, in, taps, patch, y);
-  y = correlate_rows<Real, 3>(out, in, taps, patch, y);
-  correlate_rows<Real, 1>(out, in, taps, patch, y);
+    y = correlate_rows<Real, Step, 7>(out, in, taps, patch, y);
+  y = correlate_rows<Real, Step, 3>(out, in, taps, patch, y);
+  correlate_rows<Real, Step, 1>(out, in, taps, patch, y);
 }
 
 void correlate_floats(float* out, const float* in, const float* taps, const Patch& patch) {
   correlate_any(out, in, taps, patch);
+}
+void correlate_float_pairs(float* out, const float* in, const float* taps, const Patch& patch) {
+  const Patch values{2 * patch.columns, patch.rows, patch.width, 2 * patch.pitch};
+#if HWY_TARGET == HWY_SCALAR
+  for (std::ptrdiff_t y = 0; y < values.rows; ++y) {
+    float* const sums = out + y * values.pitch;
+    std::fill_n(sums, values.columns, 0.0F);
+    for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{values.width} * values.width; ++k) {
+      const float* const pixels = in + (y + k / values.width) * values.pitch + 2 * (k % values.width);
+      for (int x = 0; x < values.columns; ++x) sums[x] += pixels[x] * taps[2 * k + x % 2];
+    }
+  }
+#else
+  correlate_any<float, 2>(out, in, taps, values);
+#endif
 }
 void correlate_doubles(double* out, const double* in, const double* taps, const Patch& patch) {
   correlate_any(out, in, taps, patch);
@@ -119,7 +146,12 @@ HWY_AFTER_NAMESPACE();
 namespace reprise::subtraction::simd {
 
 HWY_EXPORT(correlate_floats);
+HWY_EXPORT(correlate_float_pairs);
 HWY_EXPORT(correlate_doubles);
+
+void correlate_pairs(float* out, const float* in, const float* taps, const Patch& patch) {
+  HWY_DYNAMIC_DISPATCH(correlate_float_pairs)(out, in, taps, patch);
+}
 
 void correlate(float* out, const float* in, const float* taps, const Patch& patch) {
   HWY_DYNAMIC_DISPATCH(correlate_floats)(out, in, taps, patch);

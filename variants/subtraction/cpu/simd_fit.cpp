@@ -135,7 +135,8 @@ bool factorise_system(const double* system, int unknowns, double least_pivot, do
 }
 
 // Values are selected in single precision, a full vector at a time, and summed in double.
-Moments moments_of(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds) {
+Moments moments_of(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds,
+                   std::size_t ahead) {
   const hn::ScalableTag<float> floats;
   const hn::RebindToSigned<decltype(floats)> integers;
   constexpr std::size_t step = hn::MaxLanes(floats);
@@ -147,10 +148,12 @@ Moments moments_of(const float* values, const std::uint16_t* mask, std::size_t c
   for (std::size_t half = 0; half < step / lanes; ++half) sums[half] = squares[half] = hn::Zero(tag);
   std::size_t i = 0;
   for (; i + step <= count; i += step) {
+    __builtin_prefetch(values + i + ahead, 0, 2);
     const auto value = hn::LoadU(floats, values + i);
     auto keep = hn::And(hn::And(hn::Ge(value, low), hn::Le(value, high)),
                         hn::Gt(hn::Abs(value), hn::Set(floats, zero_limit)));
     if (mask != nullptr) {
+      __builtin_prefetch(mask + i + ahead, 0, 2);
       const auto flags =
           hn::PromoteTo(integers, hn::LoadU(hn::Rebind<std::uint16_t, decltype(floats)>{}, mask + i));
       keep = hn::And(keep, hn::RebindMask(floats, hn::Eq(flags, hn::Zero(integers))));
@@ -198,8 +201,9 @@ bool factorise(const double* system, int unknowns, double least_pivot, double* f
   return HWY_DYNAMIC_DISPATCH(factorise_system)(system, unknowns, least_pivot, factor);
 }
 
-Moments moments(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds) {
-  return HWY_DYNAMIC_DISPATCH(moments_of)(values, mask, count, bounds);
+Moments moments(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds,
+                std::size_t ahead) {
+  return HWY_DYNAMIC_DISPATCH(moments_of)(values, mask, count, bounds, ahead);
 }
 
 }  // namespace reprise::subtraction::simd

@@ -65,12 +65,11 @@ class HostStrip {
   }
 
   const std::vector<double>& make_kernel(int cell) {
-    std::ranges::fill(kernel_, 0.0);
-    const double* image = collapsed_.data();
-    for (int term = 0; term < geometry_.kernel_terms(); ++term) {
-      const double weight = geometry_.kernel_term(term, geometry_.cell_centre(cell, cell_row_));
-      for (double& tap : kernel_) tap += weight * *image++;
-    }
+    std::array<double, most_terms> weights{};
+    for (int term = 0; term < geometry_.kernel_terms(); ++term)
+      weights[term] = geometry_.kernel_term(term, geometry_.cell_centre(cell, cell_row_));
+    simd::filter(kernel_.data(), collapsed_.data(), geometry_.taps(), weights.data(),
+                 geometry_.kernel_terms(), geometry_.taps());
     return kernel_;
   }
 
@@ -78,10 +77,14 @@ class HostStrip {
   template <class Real>
   void correlate(int cell, std::vector<Real>& results, const std::vector<Real>& tile,
                  const std::vector<Real>& taps) const {
-    const Range own = geometry_.cell_columns(cell);
-    const std::ptrdiff_t at = offset(own.first, rows.first);
-    simd::correlate(&results[at], &tile[at], taps.data(),
-                    {own.size(), rows.size(), geometry_.kernel_width(), pitch_});
+    const std::ptrdiff_t at = offset(geometry_.cell_columns(cell).first, rows.first);
+    simd::correlate(&results[at], &tile[at], taps.data(), patch_of(cell));
+  }
+  /// The same for tiles and taps that hold two values for each pixel.
+  void correlate_pairs(int cell, std::vector<float>& results, const std::vector<float>& tile,
+                       const std::vector<float>& taps) const {
+    const std::ptrdiff_t at = 2 * offset(geometry_.cell_columns(cell).first, rows.first);
+    simd::correlate_pairs(&results[at], &tile[at], taps.data(), patch_of(cell));
   }
 
   Range cells;
@@ -89,6 +92,9 @@ class HostStrip {
   Range rows;
 
  private:
+  [[nodiscard]] simd::Patch patch_of(int cell) const {
+    return {geometry_.cell_columns(cell).size(), rows.size(), geometry_.kernel_width(), pitch_};
+  }
   static int cells_in_strip(const Geometry& geometry) { return std::max(1, 384 / geometry.cell); }
 
   const Geometry& geometry_;

@@ -3,11 +3,12 @@
 #include <numeric>
 #include <utility>
 
+#include "support/prefetch.hpp"
 #include "variants/subtraction/cpu/cholesky.hpp"
 #include "variants/subtraction/cpu/fast_sky.hpp"
 #include "variants/subtraction/cpu/steps.hpp"
 #include "variants/subtraction/cpu/strips.hpp"
-#include "variants/subtraction/model/prefetch.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -32,14 +33,15 @@ class StripSubtractor {
  private:
   void load() {
     const Plane image = finisher_.convolved;
-    std::ranges::fill(column_has_bad_, 0.0F);
+    if (std::exchange(has_bad_, false)) {
+      std::ranges::fill(column_has_bad_, 0.0F);
+      std::ranges::fill(bad_, 0.0F);
+    }
     strip_.for_input_rows([&](std::ptrdiff_t at, std::size_t first, int count) {
       if (const std::size_t later = first + 4 * geometry_.index(0, 1); later + count <= geometry_.pixels())
         prefetch(image.pixels + later, count);
-      for (int x = 0; x < count; ++x) values_[at + x] = image.value(first + x);
-      for (int x = 0; x < count; ++x) variances_[at + x] = image.variance(first + x);
-      std::fill_n(&bad_[at], count, 0.0F);
-      if (!image.any_bad(first, count)) return;
+      if (!simd::load_pairs(image, first, count, &pairs_[2 * at])) return;
+      has_bad_ = true;
       for (int x = 0; x < count; ++x) bad_[at + x] = image.flags(first + x) != 0 ? 1 : 0;
       for (int x = 0; x < count; ++x) column_has_bad_[x] += bad_[at + x];
     });
@@ -60,13 +62,10 @@ class StripSubtractor {
 
   void convolve(int cell) {
     const std::vector<double>& kernel = strip_.make_kernel(cell);
-    std::ranges::transform(kernel, taps_.begin(), [](double tap) { return static_cast<float>(tap); });
-    strip_.correlate(cell, models_, values_, taps_);
-    if (!finisher_.variance_by_plain_kernel) {
-      // Denormal numbers are slow, and too small to matter.
-      for (float& tap : taps_) tap = std::abs(tap) > 1e-15F ? tap * tap : 0;
-    }
-    strip_.correlate(cell, spreads_, variances_, taps_);
+    simd::make_tap_pairs(kernel.data(), geometry_.taps(), !finisher_.variance_by_plain_kernel,
+                         tap_pairs_.data());
+    strip_.correlate_pairs(cell, sums_, pairs_, tap_pairs_);
+    if (!has_bad_) return;
 
     const Range own = geometry_.cell_columns(cell);
     const auto read =
@@ -105,16 +104,11 @@ class StripSubtractor {
     const std::ptrdiff_t at = strip_.offset(strip_.columns.first, y);
     const std::size_t first = geometry_.index(strip_.columns.first, y);
     make_background(y);
-    for (int x = 0; x < count; ++x) row_[x] += models_[at + x];
-    for (int x = 0; x < count; ++x)
-      finisher.out.difference[first + x] = finisher.difference(first + x, row_[x]);
-    for (int x = 0; x < count; ++x)
-      finisher.out.noise[first + x] = finisher.noise(first + x, spreads_[at + x]);
-    std::fill_n(finisher.out.mask + first, count, 0);
-    const bool all_pixels = finisher.out.convolved != nullptr || finisher.other.any_bad(first, count);
+    const bool all_pixels = simd::finish_as_clean(finisher, first, count, &sums_[2 * at], row_.data()) ||
+                            finisher.out.convolved != nullptr;
     for (int x = 0; (all_pixels || touches_bad_) && x < count; ++x) {
       if (all_pixels || bad_shares_[at + x] > 0)
-        finisher.finish(first + x, {row_[x], spreads_[at + x], bad_shares_[at + x]});
+        finisher.finish(first + x, {row_[x], sums_[2 * (at + x) + 1], bad_shares_[at + x]});
     }
   }
 
@@ -123,12 +117,12 @@ class StripSubtractor {
   const Finisher& finisher_;
   HostStrip strip_;
   bool touches_bad_ = false;
-  std::vector<float> values_ = strip_.make_tile<float>();
-  std::vector<float> variances_ = values_;
-  std::vector<float> bad_ = values_;
-  std::vector<float> models_ = values_;
-  std::vector<float> spreads_ = values_;
-  std::vector<float> bad_shares_ = values_;
+  bool has_bad_ = false;
+  std::vector<float> bad_ = strip_.make_tile<float>();
+  std::vector<float> bad_shares_ = bad_;
+  std::vector<float> pairs_ = std::vector<float>(2 * bad_.size());  // Values and variances.
+  std::vector<float> sums_ = pairs_;
+  std::vector<float> tap_pairs_ = std::vector<float>(std::size_t{2} * geometry_.taps());
   std::vector<float> column_has_bad_ = std::vector<float>(strip_.pitch());
   std::vector<double> row_ = std::vector<double>(strip_.pitch());
   std::vector<float> taps_ = std::vector<float>(geometry_.taps());
@@ -179,18 +173,21 @@ class FastCpuSteps final : public CpuSteps {
       const float* difference = &output.difference.at(0, y);
       const float* noise = &output.noise.at(0, y);
       const std::uint16_t* mask = &output.mask.at(0, y);
-      sums.kept.difference += simd::moments(difference, mask, width, bounds.clipped.difference);
-      sums.kept.noise += simd::moments(noise, mask, width, bounds.clipped.noise);
+      const std::size_t ahead = y + 1 < geometry.height ? width : 0;
+      sums.kept.difference += simd::moments(difference, mask, width, bounds.clipped.difference, ahead);
+      sums.kept.noise += simd::moments(noise, mask, width, bounds.clipped.noise, ahead);
       if (bounds.chi.count == 0) {
         for (int x = 0; x < width; ++x)
-          ratios[x] = is_zero(difference[x]) || is_zero(noise[x]) ? 0 : difference[x] / noise[x];
+          ratios[x] =
+              is_zero(std::min(std::abs(difference[x]), std::abs(noise[x]))) ? 0 : difference[x] / noise[x];
         sums.chi += simd::moments(ratios.data(), mask, width, {});
       }
       unsigned any = 0;
       for (int x = geometry.r; x < width - geometry.r; ++x) any |= mask[x];
-      for (int x = 0; (any & bits::touched) != 0 && x < width; ++x) {
-        if (mask[x] != 0) bounds.add_pixel(sums, difference[x], noise[x], mask[x]);
-      }
+      if ((any & bits::touched) == 0) continue;
+      scan_row(
+          {0, width}, mask, [=](int x) { return mask[x] != 0; },
+          [&](int x) { bounds.add_pixel(sums, difference[x], noise[x], mask[x]); });
     }
     return sums;
   }

@@ -47,7 +47,7 @@ class DifferenceSearch {
       const float* differences = &output_.difference.at(0, y);
       const float* noises = &output_.noise.at(0, y);
       scan_row(
-          {0, image_.width},
+          {0, image_.width}, row_below(output_.difference, y),
           [=, least = 6 * least_noise_](int x) { return std::abs(differences[x]) > least; },
           [&](int x) {
             if (std::abs(differences[x]) > 6 * noises[x]) by_row[y].push_back({x, y});

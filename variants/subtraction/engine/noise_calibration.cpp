@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "variants/subtraction/engine/residuals.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -135,6 +136,13 @@ class NoiseCalibration {
           return static_cast<int>(is_usable(x, y)) &
                  static_cast<int>(is_between_stars(image_, sky, patch.level, {x, y}));
         };
+        const auto fetch = [&](const auto& image, int below) {
+          prefetch_lines(row_below(image, y, below) + patch.columns.first, patch.columns.size());
+        };
+        for (const int below : {lag, lag + 1, lag + 2}) fetch(image_, below);
+        fetch(output_.difference, lag);
+        fetch(output_.noise, lag);
+        fetch(output_.mask, lag);
         std::size_t count = patch.count;
         for (int x = patch.columns.first; x + lag < patch.columns.last; x += 2 * lag) {
           const double predicted = variance(x, y) + variance(x + lag, y);

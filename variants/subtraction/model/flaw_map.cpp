@@ -1,5 +1,7 @@
 #include "variants/subtraction/model/flaw_map.hpp"
 
+#include "support/prefetch.hpp"
+
 namespace reprise::subtraction {
 
 FlawMap::FlawMap(const Plane& plane, int width, int height)
@@ -8,9 +10,15 @@ FlawMap::FlawMap(const Plane& plane, int width, int height)
   for (int top = 0; top < height; top += side) {
     for (int y = top; y < std::min(top + side, height); ++y) {
       const std::size_t first = static_cast<std::size_t>(y) * width;
-      if (!plane.any_bad(first, width)) continue;
-      for (int x = 0; x < width; x += side) {
-        if (plane.any_bad(first + x, std::min(side, width - x))) add({x, y});
+      const std::size_t coming = y + 1 < height ? first + width : first;
+      constexpr int run = 4 * side;
+      for (int left = 0; left < width; left += run) {
+        const int right = std::min(left + run, width);
+        prefetch_lines(plane.pixels + coming + left, right - left);
+        if (!plane.any_bad(first + left, right - left)) continue;
+        for (int x = left; x < right; x += side) {
+          if (plane.any_bad(first + x, std::min(side, right - x))) add({x, y});
+        }
       }
     }
   }

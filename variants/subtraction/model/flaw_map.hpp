@@ -17,8 +17,11 @@ class FlawMap {
   [[nodiscard]] bool may_have_bad(Range columns, Range rows) const {
     if (squares_.empty()) return true;
     for (int j = rows.first / side; j * side < rows.last; ++j) {
+      const int first = std::max(rows.first - j * side, 0);
+      const int last = std::min(rows.last - j * side, side);
+      const std::uint64_t wanted = (std::uint64_t{1} << last) - (std::uint64_t{1} << first);
       for (int i = columns.first / side; i * side < columns.last; ++i) {
-        if (squares_[j * across_ + i] != 0) return true;
+        if ((squares_[j * across_ + i] & wanted) != 0) return true;
       }
     }
     return false;
@@ -29,14 +32,14 @@ class FlawMap {
 
   /// Records that a pixel has become bad.
   void add(Point at) {
-    if (!squares_.empty()) squares_[at.y / side * across_ + at.x / side] = 1;
+    if (!squares_.empty()) squares_[at.y / side * across_ + at.x / side] |= 1U << (at.y % side);
   }
 
   static constexpr int side = 32;
 
  private:
   int across_ = 0;
-  std::vector<char> squares_;
+  std::vector<std::uint32_t> squares_;  // A bit for each of its rows.
 };
 
 }  // namespace reprise::subtraction

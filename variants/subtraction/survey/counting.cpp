@@ -2,19 +2,28 @@
 
 #include <algorithm>
 
+#include "variants/subtraction/survey/scans.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
 constexpr std::array<Point, 8> compass{
     {{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}};
 
-// Calls `visit(x, y)` for an even sample of the pixels that are two or more from the edge.
+// Calls `visit(x, y)` for an even sample of the pixels that are two or more from the edge. It reads the
+// pixels within `reach` of each.
 template <class Visit>
-void for_sample_of(const Image<float>& image, Visit visit) {
+void for_sample_of(const Image<float>& image, int reach, Visit visit) {
   const std::size_t width = std::max(image.width - 4, 0);
   const std::size_t count = width * std::max(image.height - 4, 0);
-  for (std::size_t k = 0; k < count; k += (count / 20000) | 1U)
-    visit(2 + static_cast<int>(k % width), 2 + static_cast<int>(k / width));
+  const std::size_t stride = (count / 20000) | 1U;
+  const auto place = [&](std::size_t k) {
+    return Point{2 + static_cast<int>(k % width), 2 + static_cast<int>(k / width)};
+  };
+  for (std::size_t k = 0; k < count; k += stride) {
+    if (k + 8 * stride < count) prefetch_square(image, place(k + 8 * stride), reach);
+    visit(place(k).x, place(k).y);
+  }
 }
 
 struct DarkPixel {
@@ -26,7 +35,7 @@ struct DarkPixel {
 std::vector<DarkPixel> pixels_in_dark_places(const Exposure& exposure) {
   const Image<float>& image = exposure.image;
   std::vector<DarkPixel> pixels;
-  for_sample_of(image, [&](int x, int y) {
+  for_sample_of(image, 2, [&](int x, int y) {
     float sum = 0;
     for (const Point step : compass)
       sum += image.at(x + step.x, y + step.y) + image.at(x + 2 * step.x, y + 2 * step.y);
@@ -54,7 +63,7 @@ bool are_hot_pixels(std::vector<double> values, double level, double noise) {
 bool has_shot_noise(const Image<float>& image, double level, double noise, double photon) {
   constexpr double median_of_chi_squared = 0.4549;
   std::vector<double> ratios;  // Of the variance that is seen to that of photons.
-  for_sample_of(image, [&](int x, int y) {
+  for_sample_of(image, 1, [&](int x, int y) {
     int lit = 0;
     double light = 0;
     double twist = 4 * (image.at(x, y) - level);  // A second difference along both axes.
@@ -127,7 +136,7 @@ std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const
 double chance_of_no_photon(const Image<float>& image) {
   std::vector<double> steps;
   std::vector<double> heights;  // Of pixels, above surroundings that all have one value.
-  for_sample_of(image, [&](int x, int y) {
+  for_sample_of(image, 1, [&](int x, int y) {
     const float beside = image.at(x + 1, y);
     const float height = image.at(x, y) - beside;
     if (!is_finite(height)) return;

@@ -77,7 +77,8 @@ std::vector<Run> find_runs(const Image<float>& image, const RunRule& rule, float
   const std::ptrdiff_t row = image.width;
   // Any run has five pixels in a line that start at a multiple of the stride. The one that follow_runs()
   // probes may be another of its pixels, so they differ by up to twice the tolerance.
-  const auto is_flat = [most = 2.001F * rule.tolerance](const float* pixel, std::ptrdiff_t step) {
+  const float most = 2.001F * rule.tolerance;
+  const auto is_flat = [most](const float* pixel, std::ptrdiff_t step) {
     const auto is_same = [&](int k) { return static_cast<int>(std::abs(pixel[k * step] - *pixel) <= most); };
     return is_same(1) & is_same(2) & is_same(3) & is_same(4);
   };
@@ -89,9 +90,16 @@ std::vector<Run> find_runs(const Image<float>& image, const RunRule& rule, float
 #pragma omp for nowait
     for (int y = 0; y < image.height; ++y) {
       const float* const pixels = &image.at(0, y);
-      follow_runs(
-          image.width, rule, upper, [=](int x) { return pixels[x]; },
-          [&](Range run) { by_line[y].push_back({run, {y, y + 1}}); });
+      bool is_suspect = false;
+      const float* const coming = row_below(image, y);
+      for (int x = 0; x + 4 < image.width; x += stride) {
+        prefetch_lines(coming + x, 1);
+        if (std::abs(pixels[x + 4] - pixels[x]) <= most && is_flat(pixels + x, 1) != 0) is_suspect = true;
+      }
+      if (is_suspect)
+        follow_runs(
+            image.width, rule, upper, [=](int x) { return pixels[x]; },
+            [&](Range run) { by_line[y].push_back({run, {y, y + 1}}); });
       if (y < 4 || (y - 4) % stride != 0) continue;
       for (std::ptrdiff_t x = 0; x < row; ++x) own[x] |= is_flat(pixels - 4 * row + x, row);
     }
@@ -121,7 +129,7 @@ std::vector<float> bright_values(const Exposure& exposure, const SkyStatistics& 
   for (int y = 1; y < image.height - 1; ++y) {
     const float* const row = &image.at(0, y);
     scan_row(
-        {1, image.width - 1}, [=](int x) { return row[x] > floor; },
+        {1, image.width - 1}, row_below(image, y, 2), [=](int x) { return row[x] > floor; },
         [&](int x) {
           const bool is_masked =
               !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <ranges>
 
+#include "variants/subtraction/survey/scans.hpp"
+
 namespace reprise::subtraction {
 
 std::vector<Point> quiet_places(const Image<float>& image, const std::function<bool(std::size_t)>& is_good) {
@@ -71,6 +73,7 @@ double variance_per_light(const Exposure& exposure, const Survey& survey, Side s
   // Resampling leaves less noise at the scale of one pixel.
   const std::vector<Point> places =
       quiet_places(image, [plane = exposure.plane()](std::size_t i) { return plane.flags(i) == 0; });
+  for (const Point at : places) prefetch_square(image, at, 2);
   const double of_pixel = pixel_scatter_at(places, image);
   const double kept = of_pixel > 0 ? std::clamp(scatter_at(places, twist) / of_pixel, 0.2, 1.0) : 1;
   std::vector<double> slopes;
@@ -79,6 +82,7 @@ double variance_per_light(const Exposure& exposure, const Survey& survey, Side s
     const Point centre = both[side].pixel();
     const int reach = static_cast<int>(both[side].width);
     const float level = sky.level(centre.x, centre.y);
+    prefetch_square(image, centre, reach + 2);
     for (int y = std::max(centre.y - reach, 2); y <= std::min(centre.y + reach, image.height - 3); ++y) {
       for (int x = std::max(centre.x - reach, 2); x <= std::min(centre.x + reach, image.width - 3); ++x) {
         const float light =

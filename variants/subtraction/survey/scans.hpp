@@ -4,11 +4,17 @@
 
 #include <vector>
 
-#include "variants/subtraction/model/prefetch.hpp"
+#include "support/prefetch.hpp"
 #include "variants/subtraction/survey/simd_screens.hpp"
 #include "variants/subtraction/survey/sky.hpp"
 
 namespace reprise::subtraction {
+
+/// The row that lies `count` below row `y`, or else the last.
+template <class T>
+const T* row_below(const Image<T>& image, int y, int count = 1) {
+  return &image.at(0, std::min(y + count, image.height - 1));
+}
 
 /// Returns what `find(x, y, level, found)` adds to `found`, row by row, for the pixels that stand `sigmas`
 /// above the sky and pass a screen of simd_screens.hpp. Pixels within `inset` of the edge are left out, and
@@ -30,10 +36,8 @@ std::vector<Found> among_bright_pixels(const Image<float>& image, const SkyMap& 
       std::fill_n(&levels[left], count, sky.level(left + count / 2, (top + bottom) / 2));
     }
     for (int y = top; y < bottom; ++y) {
-      const simd::ScannedRow row{
-          &image.at(0, y),      &image.at(0, std::min(y + reach + 1, image.height - 1)),
-          image.width,          levels.data(),
-          sigmas * sky.noise(), columns};
+      const simd::ScannedRow row{&image.at(0, y), row_below(image, y, reach + 1), image.width,
+                                 levels.data(),   sigmas * sky.noise(),           columns};
       const bool has_room = y >= reach && y + reach < image.height;
       const int count = has_room ? screen(row, places.data()) : simd::list_bright(row, places.data());
       for (const int x : std::span(places).first(count)) find(x, y, levels[x], by_band[band]);
@@ -45,12 +49,13 @@ std::vector<Found> among_bright_pixels(const Image<float>& image, const SkyMap& 
 }
 
 /// Calls `visit(x)` for each of these columns that passes `test(x)`. The test must have no branch, so that it
-/// vectorises, and most runs of pixels must fail it.
-template <class Test, class Visit>
-void scan_row(Range columns, Test test, Visit visit) {
+/// vectorises, and most runs of pixels must fail it. The row `coming` is fetched into the cache meanwhile.
+template <class T, class Test, class Visit>
+void scan_row(Range columns, const T* coming, Test test, Visit visit) {
   constexpr int run = 32;
   for (int left = columns.first; left < columns.last; left += run) {
     const int right = std::min(left + run, columns.last);
+    prefetch_lines(coming + left, right - left);
     int any = 0;
     for (int x = left; x < right; ++x) any |= -static_cast<int>(test(x));
     for (int x = left; any != 0 && x < right; ++x) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "variants/subtraction/survey/photon_noise.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -87,6 +88,7 @@ void SharpnessTest::add_filter(Filter filter, double sigma) {
 // Resampling and convolution correlate neighbours, so that their average keeps more of their noise.
 void SharpnessTest::allow_for_correlated_noise() {
   const std::vector<Point> places = quiet_places(image_, is_good_);
+  for (const Point at : places) prefetch_square(image_, at, filters_.back().reach);
   const double of_pixel = pixel_scatter_at(places, image_);
   if (of_pixel == 0) return;
   for (Filter& filter : filters_) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "variants/subtraction/survey/counting.hpp"
+#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -42,7 +43,9 @@ SkyStatistics measure_sky_statistics(const Exposure& exposure) {
   };
   std::vector<double> values;
   std::vector<std::pair<double, double>> triples;  // The sum of three pixels, and their second difference.
-  for (std::size_t i = lag; i + lag < pixels.size(); i += (pixels.size() / 20000) | 1U) {
+  const std::size_t stride = (pixels.size() / 20000) | 1U;
+  for (std::size_t i = lag; i + lag < pixels.size(); i += stride) {
+    prefetch_lines(&pixels[std::min(i + 32 * stride, pixels.size() - 1)], 1);
     if (!is_light(i)) continue;
     values.push_back(pixels[i]);
     if (!is_light(i - lag) || !is_light(i + lag)) continue;
@@ -81,8 +84,10 @@ SkyMap::SkyMap(const Exposure& exposure)
       const std::size_t first = static_cast<std::size_t>(y) * image.width;
       const bool any_bad = plane.any_bad(first, image.width);
       for (int i = 0; i < mesh_.width; ++i) {
+        const int left = i * image.width / mesh_.width;
         const int right = (i + 1) * image.width / mesh_.width;
-        for (int x = i * image.width / mesh_.width; x < right; x += step) {
+        prefetch_lines(row_below(image, y, step) + left, right - left);
+        for (int x = left; x < right; x += step) {
           if (!any_bad || plane.flags(first + x) == 0) values[i].push_back(plane.pixels[first + x]);
         }
       }
