@@ -1,13 +1,18 @@
 #include "harness/workload.hpp"
 
 #include "datasets/random.hpp"
+#include "harness/batch_command.hpp"
 #include "harness/checks.hpp"
 #include "tests/faulty/toy.hpp"
 
 namespace reprise::test {
 namespace {
 
-const RegisterWorkload<Toy> registration;
+std::unique_ptr<BatchCommand> refuse_toys(const InputRequest& /*request*/) {
+  throw InputError("the command takes no toys");
+}
+
+const RegisterWorkload<Toy> registration{Hooks<Toy>{.command = {.open = refuse_toys}}};
 
 Checks compare(const std::vector<float>& expected, double factor, const std::vector<float>& actual) {
   ErrorTally errors(Toy::side);

@@ -194,6 +194,14 @@ TEST_F(Sustaining, RunsEachBatchCommandInOneProcess) {
   }
 }
 
+TEST_F(Sustaining, RunsTheVariantIfThereIsNoCommandOrItRefuses) {
+  expect_figures(sustained("minkowski --variant cpu-tuned"), SustainMethod::Variant);
+  const Case refused = sustained("toy --variant z-right", 0, "reprise-faulty");
+  expect_figures(refused, SustainMethod::Variant);
+  EXPECT_THAT(refused.notes,
+              ::testing::Contains(HasSubstr("not the batch command's: the command takes no toys")));
+}
+
 TEST_F(Sustaining, RunsEachBatchCommandOnEveryGpu) {
   SKIP_WITHOUT_GPU();
   for (const std::string workload : {"subtraction", "pulsar-search", "pca-sift"}) {
