@@ -22,10 +22,17 @@ std::vector<int> course_of(FlightSearch search, const std::map<int, double>& rat
 
 TEST(JobsInFlight, AreTheFewestThatFillTheDevice) {
   const std::map<int, double> full_at_four{{1, 10}, {2, 19}, {4, 30}, {8, 30.5}, {16, 30}};
-  EXPECT_EQ(course_of({1, 16}, full_at_four), (std::vector{1, 2, 4, 8, 4}));
-  EXPECT_EQ(course_of({16, 16}, full_at_four), (std::vector{16, 8, 4, 2, 4}));
+  EXPECT_EQ(course_of({1, 16}, full_at_four), (std::vector{1, 2, 4, 8, 8, 4}));
+  EXPECT_EQ(course_of({16, 16}, full_at_four), (std::vector{16, 8, 4, 2, 8, 4}));
   EXPECT_EQ(course_of({1, 3}, {{1, 10}, {2, 20}, {3, 30}}), (std::vector{1, 2, 3, 3}));
   EXPECT_EQ(course_of({1, 1}, {}), (std::vector{1}));
+}
+
+TEST(JobsInFlight, AreNotLoweredByOneDisturbedTrial) {
+  FlightSearch search(2, 2);
+  search.record(2, 9);
+  search.record(1, 10);
+  EXPECT_EQ(course_of(search, {{2, 20}}), (std::vector{2, 2}));
 }
 
 TEST(JobsInFlight, StayWithinTheMemory) {

@@ -2,11 +2,13 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace reprise {
 
 /// Finds the fewest jobs in flight that fill a device. From the first number, it doubles while that raises
-/// the rate, and halves while that does not lower it.
+/// the rate, and halves while that does not lower it. Other work on the machine can only slow a trial down,
+/// so the number just above the chosen one gets a second trial, and its better rate counts.
 class FlightSearch {
  public:
   FlightSearch(int first, int most) : first_(first), most_(most) {}
@@ -14,7 +16,7 @@ class FlightSearch {
   /// The number to try next. It is empty when the search is over.
   [[nodiscard]] std::optional<int> next() const;
   /// A rate of 0 says that there was too little memory for so many jobs.
-  void record(int in_flight, double rate) { rates_[in_flight] = rate; }
+  void record(int in_flight, double rate);
   /// The best guess so far, which need not have been tried.
   [[nodiscard]] int best() const;
 
@@ -25,6 +27,7 @@ class FlightSearch {
   int first_;
   int most_;
   std::map<int, double> rates_;
+  std::set<int> tried_twice_;
 };
 
 }  // namespace reprise
