@@ -67,6 +67,33 @@ class BatchesOnEach : public Batches, public ::testing::WithParamInterface<std::
   static std::string batch() { return single() + " --jobs 3 --device 0,0"; }
 };
 
+// Each job mends the template in its own copy, which later jobs use again, as a GPU does the original.
+TEST_P(BatchesOnEach, StartEveryJobFromTheTemplateAsItsFileHasIt) {
+  write_frames(3);
+  const FitsReader clean(file("template.fits"));
+  for (const int k : {0, 1}) {
+    Image<float> image = clean.read();
+    for (int n = 0; n < 12; ++n) image.at(30 + 23 * n, 20 + k + 21 * n) = n % 2 == 0 ? NAN : 9000;
+    FitsWriter writer(file(fmt::format("t{}.fits", k)));
+    writer.add_image(image, clean.header());
+    writer.close();
+    writer.commit();
+  }
+  write_text_file(
+      file("pairs"),
+      "f0.fits t0.fits a.fits\nf1.fits t0.fits b.fits\nf2.fits t1.fits c.fits\nf2.fits t0.fits d.fits\n");
+  const Outcome outcome = reprise("subtract --pairs pairs --out d --mask-out m --jobs 1" + single());
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("pixels of the template image are sharper than any star"));
+  for (const auto& [name, pair] :
+       {std::pair("b.fits", "f1.fits t0.fits"), std::pair("c.fits", "f2.fits t1.fits"),
+        std::pair("d.fits", "f2.fits t0.fits")}) {
+    ASSERT_EQ(reprise(fmt::format("subtract {} --out d.fits --mask-out m.fits{}", pair, single())).status, 0);
+    EXPECT_TRUE(same_pixels("d.fits", Path("d") / name)) << name;
+    EXPECT_TRUE(same_pixels("m.fits", Path("m") / name)) << name;
+  }
+}
+
 TEST_P(BatchesOnEach, GiveTheDifferencesOfTheSingleCommand) {
   write_frames(7);
   const Outcome outcome = reprise(

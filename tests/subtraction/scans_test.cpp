@@ -1,0 +1,112 @@
+// The short cuts by which the survey passes over most pixels. None may pass over one that matters.
+#include <random>
+
+#include "tests/subtraction/helpers.hpp"
+#include "variants/subtraction/survey/limits.hpp"
+#include "variants/subtraction/survey/scans.hpp"
+#include "variants/subtraction/survey/sharpness.hpp"
+
+namespace reprise::test {
+namespace {
+
+using namespace subtraction;
+
+Exposure noisy_exposure(int width, int height, std::mt19937& random) {
+  Exposure exposure{.image = {width, height}};
+  std::normal_distribution<float> noise(1000, 10);
+  for (float& pixel : exposure.image.pixels) pixel = noise(random);
+  return exposure;
+}
+
+TEST(Quantiles, AreThoseOfTheSortedValuesWhateverTheTiesAndTheOrder) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 600; ++trial) {
+    std::vector<double> values(1 + random() % 300);
+    for (double& value : values) value = static_cast<double>(random() % (1U << (trial % 12)));
+    if (trial % 5 == 0) std::ranges::sort(values, std::greater{});
+    std::vector<double> sorted = values;
+    std::ranges::sort(sorted);
+    for (const double share : {0.0, 0.25, 0.5, 0.98, 1.0})
+      ASSERT_EQ(quantile(values, share), sorted[std::lround(share * (std::ssize(values) - 1.0))]) << trial;
+  }
+}
+
+TEST(FlawMaps, ShowEveryKindOfBadPixelAndLeaveOtherRowsClear) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 120; ++trial) {
+    Exposure exposure = noisy_exposure(261, 70, random);
+    exposure.noise.assign(exposure.image.pixels.size(), 10);
+    exposure.mask.assign(exposure.image.pixels.size(), 0);
+    const Point at{static_cast<int>(random() % 261), static_cast<int>(random() % 70)};
+    const std::size_t i = at.y * 261 + at.x;
+    if (const int kind = trial % 6; kind < 4) {
+      exposure.image.pixels[i] = std::array{NAN, -1.0F, 3e4F, standard_fill}[kind];
+    } else if (kind == 4) {
+      exposure.noise[i] = INFINITY;
+    } else {
+      exposure.mask[i] = bits::input_mask;
+    }
+    exposure.map_flaws();
+    EXPECT_TRUE(exposure.flaws.may_have_bad(at, 0)) << trial;
+    EXPECT_TRUE(exposure.flaws.may_have_bad({0, 261}, {0, 70})) << trial;
+    EXPECT_FALSE(exposure.flaws.may_have_bad({0, 261}, {0, at.y})) << trial;
+    EXPECT_FALSE(exposure.flaws.may_have_bad({0, 261}, {at.y + 1, 70})) << trial;
+  }
+}
+
+TEST(Padding, IsFoundInTheShortestRunAtEveryPlaceAlongARowOrAColumn) {
+  constexpr int side = 43;
+  constexpr int shortest = 10;
+  std::mt19937 random(3);
+  for (int first = 0; first + shortest <= side; ++first) {
+    for (const bool is_row : {true, false}) {
+      Exposure exposure = noisy_exposure(side, side, random);
+      for (int k = first; k < first + shortest; ++k)
+        exposure.image.at(is_row ? k : 20, is_row ? 20 : k) = 990;
+      const int with_rim = std::min(first + shortest + 2, side) - std::max(first - 2, 0);
+      EXPECT_EQ(mask_padding(exposure, 1e9, /*is_dithered=*/false), 5 * with_rim) << first << ' ' << is_row;
+    }
+  }
+}
+
+TEST(HitScreens, PassEveryPixelThatIsTooSharpWithEachSetOfInstructions) {
+  std::mt19937 random(4);
+  Exposure exposure = noisy_exposure(203, 160, random);
+  for (int k = 0; k < 40; ++k) {
+    const double centre_x = random() % 2030 / 10.0;
+    const double centre_y = random() % 1600 / 10.0;
+    const double sigma = 0.4 + 0.05 * k;
+    for (int i = 0; i < 203 * 160; ++i)
+      exposure.image.pixels[i] += static_cast<float>(
+          900 * std::exp(-0.5 * std::pow(std::hypot(i % 203 - centre_x, i / 203 - centre_y) / sigma, 2)));
+  }
+  const SkyMap sky(exposure);
+  const SharpnessTest test(exposure.image, 1, [](std::size_t /*i*/) { return true; }, 5);
+  const simd::HitScreen screen{.margin = 1e9,
+                               .glances = test.glances(),
+                               .tilt = SharpnessTest::tilts[1],
+                               .sky_variance = sky.noise() * sky.noise()};
+  const auto sharp_among = [&](auto list) {
+    return among_bright_pixels<Point>(
+        exposure.image, sky, 6, 1, SharpnessTest::longest_step + 1, list,
+        [&](int x, int y, float level, std::vector<Point>& found) {
+          if (test.is_on_ridge({x, y}) &&
+              test.is_too_sharp({x, y}, {level, sky.noise(), sky.noise(), [] { return 0.0F; }}))
+            found.push_back({x, y});
+        });
+  };
+  const std::vector<Point> all = sharp_among(simd::list_bright);
+  EXPECT_GT(all.size(), 30);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_EQ(sharp_among([&](const simd::ScannedRow& row, int* places) {
+                return simd::list_possible_hits(row, screen, places);
+              }),
+              all)
+        << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace reprise::test
