@@ -10,6 +10,7 @@ namespace {
 
 constexpr int block_size = 128;  // This is also the number of candidates in a tile.
 constexpr int queries_per_thread = 4;
+constexpr int blocks_per_multiprocessor = 2;
 constexpr int quads = descriptor_length / 4;
 // Both forms of a distance are together within 160 rounding errors of the sum of the two norms.
 constexpr float safe_half = 0.5F * (1 - 2e-5F);
@@ -50,7 +51,8 @@ __device__ float load_descriptor(const float4* from, float4* to) {
   return safe_half * norm;
 }
 
-__global__ void __launch_bounds__(block_size, 2) search_slices(Lists lists, Nearest* by_slice) {
+__global__ void __launch_bounds__(block_size, blocks_per_multiprocessor)
+    search_slices(Lists lists, Nearest* by_slice) {
   __shared__ float4 tile[block_size][quads];
   __shared__ float tile_halves[block_size];
   const int first_query = blockIdx.x * queries_per_thread * block_size + threadIdx.x;
@@ -70,29 +72,40 @@ __global__ void __launch_bounds__(block_size, 2) search_slices(Lists lists, Near
   for (int first = blockIdx.y * lists.slice_length; first < end; first += block_size) {
     const int count = min(block_size, end - first);
     __syncthreads();
-    if (static_cast<int>(threadIdx.x) < count)
-      tile_halves[threadIdx.x] =
-          load_descriptor(lists.candidates + (std::size_t{threadIdx.x} + first) * quads, tile[threadIdx.x]);
+    const std::size_t own = min(first + static_cast<int>(threadIdx.x), end - 1);
+    tile_halves[threadIdx.x] = load_descriptor(lists.candidates + own * quads, tile[threadIdx.x]);
     __syncthreads();
-    for (int c = 0; c < count; ++c) {
-      float scores[queries_per_thread] = {};
+    // Two candidates at a time halve the waits for shared memory and for the branch.
+    for (int pair = 0; pair < count; pair += 2) {
+      float scores[2][queries_per_thread] = {};
 #pragma unroll
       for (int k = 0; k < quads; ++k) {
-        const float4 quad = tile[c][k];
 #pragma unroll
-        for (int q = 0; q < queries_per_thread; ++q)
-          scores[q] = add_product(queries[q][k], quad, k == 0 ? -tile_halves[c] : scores[q]);
+        for (int n = 0; n < 2; ++n) {
+          const float4 quad = tile[pair + n][k];
+#pragma unroll
+          for (int q = 0; q < queries_per_thread; ++q)
+            scores[n][q] = add_product(queries[q][k], quad, k == 0 ? -tile_halves[pair + n] : scores[n][q]);
+        }
       }
       // A score that has overflowed is no reason to pass a candidate over.
-      bool are_all_far = true;
+      bool are_all_far = isfinite(tile_halves[pair] + tile_halves[pair + 1]);
 #pragma unroll
-      for (int q = 0; q < queries_per_thread; ++q) are_all_far &= scores[q] < bars[q];
-      if (are_all_far && isfinite(tile_halves[c])) continue;
+      for (int q = 0; q < queries_per_thread; ++q)
+        are_all_far &= (scores[0][q] < bars[q]) & (scores[1][q] < bars[q]);
+      if (are_all_far) continue;
 #pragma unroll
-      for (int q = 0; q < queries_per_thread; ++q) {
-        if (scores[q] < bars[q] && isfinite(tile_halves[c])) continue;
-        nearest[q].consider(squared_distance(queries[q], tile[c]), first + c);
-        if (isfinite(halves[q])) bars[q] = halves[q] - nearest[q].next / 2;
+      for (int n = 0; n < 2; ++n) {
+        int c = pair + n;
+        asm volatile(
+            ""
+            : "+r"(c));  // Otherwise the compiler keeps both candidates in registers for this rare path.
+#pragma unroll
+        for (int q = 0; q < queries_per_thread; ++q) {
+          if (c == count || (scores[n][q] < bars[q] && isfinite(tile_halves[c]))) continue;
+          nearest[q].consider(squared_distance(queries[q], tile[c]), first + c);
+          if (isfinite(halves[q])) bars[q] = halves[q] - nearest[q].next / 2;
+        }
       }
     }
   }
@@ -115,6 +128,21 @@ __global__ void join_slices(Nearest* by_slice, int slices, std::size_t queries) 
   by_slice[cuda::thread_index()] = joined;
 }
 
+// Slices fill the GPU, and its last wave of blocks. But each starts with nothing to screen by, which costs as
+// much as so many more candidates.
+int best_slices(int blocks, int candidates) {
+  constexpr std::int64_t start_cost = 3000;
+  const std::int64_t in_wave = blocks_per_multiprocessor * cuda::multiprocessor_count();
+  const auto cost = [&](int slices) {
+    return pieces(std::int64_t{blocks} * slices, in_wave) * (pieces(candidates, slices) + start_cost);
+  };
+  int best = 1;
+  for (int slices = 2; slices <= 8 * in_wave / std::max(blocks, 1); ++slices) {
+    if (cost(slices) < cost(best)) best = slices;
+  }
+  return best;
+}
+
 class GpuMatchingSteps final : public MatchingSteps {
  public:
   GpuMatchingSteps(const Matching::Input& input, Matching::Output& output)
@@ -124,9 +152,7 @@ class GpuMatchingSteps final : public MatchingSteps {
         queries_(input.queries.size()),
         candidates_(input.candidates.size()),
         blocks_(pieces<int>(queries_.size(), queries_per_thread * block_size)),
-        // Slices fill the GPU, but each starts with nothing to screen by, so they are long.
-        slices_(std::clamp<int>(8 * cuda::multiprocessor_count() / std::max(blocks_, 1), 1,
-                                candidates_.size() / 1024 + 1)),
+        slices_(best_slices(blocks_, static_cast<int>(candidates_.size()))),
         by_slice_(slices_ * queries_.size()) {}
 
   StageClock& clock(Stages& /*stages*/) override { return stream_; }

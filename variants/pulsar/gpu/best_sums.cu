@@ -1,5 +1,6 @@
-// Every cell's best sum, four cells to a thread, which keeps four times the loads in flight. The cells are 32
-// apart, so equation 1's columns differ by constants and cost no arithmetic. It is bound by the L2 cache.
+// Every cell's best sum, with several cells to a thread, which keeps that many times the loads in flight. The
+// cells are 32 apart, so equation 1's columns differ by constants and cost no arithmetic. It is bound by
+// issuing instructions: a load and an addition for each term, and the choice between the stages.
 #include "variants/pulsar/gpu/sums.hpp"
 #include "variants/pulsar/gpu/tiles.cuh"
 
@@ -9,41 +10,64 @@ namespace {
 using cuda::warp_size;
 
 constexpr int block_size = 256;
-constexpr int together = 4;
-constexpr int warp_cells = together * warp_size;
 
-// For cells that all have the stages up to `count`.
+// One thread's cells, which all have the same stages and are wanted at each of them.
 template <Algorithm A>
-__device__ void sum_together(const SumPlan& plan, int count, Place first, const SeriesView& read,
-                             BestSink sink) {
-  const auto place = [&](int k) { return Place{first.series, first.row, first.cell + k * warp_size}; };
-  Walk walks[together];
-  BestSink::State states[together];
+class CellsTogether {
+ public:
+  static constexpr int count = A == Algorithm::Presto ? 8 : 4;
+
+  // Adds the stages from `Number` up to `stages`. The compiler would not unroll a loop over them, and would
+  // then work out each term's place at run time.
+  template <int Number = 0>
+  __device__ __forceinline__ void add_stages(const SumPlan& plan, int stages, Place first,
+                                             const SeriesView& read) {
+    const Stage stage = plan.stages[Number];
 #pragma unroll
-  for (int number = 0; number < most_stages; ++number) {
-    if (number >= count) break;
-    const Stage& stage = plan.stages[number];
+    for (int term = (1 << Number) / 2; term < 1 << Number; ++term) {
 #pragma unroll
-    for (int term = (1 << number) / 2; term < 1 << number; ++term) {
-#pragma unroll
-      for (int k = 0; k < together; ++k) {
+      for (int k = 0; k < count; ++k) {
+        Walk& walk = walks_[k];
         if constexpr (is_fractional(A)) {
-          walks[k].add<A>(term, first, plan.shape.columns, read.moved_by(k * fraction_of(term)));
+          walk.add<A>(term, first, plan.shape.columns, read.moved_by(k * fraction_of(term)));
         } else if (term < stage.harmonics) {
-          walks[k].add<A>(term, place(k), plan.shape.columns, read);
+          walk.add<A>(term, {first.series, first.row, first.cell + k * warp_size}, plan.shape.columns, read);
         }
       }
     }
 #pragma unroll
-    for (int k = 0; k < together; ++k) BestSink::offer(states[k], stage, place(k), walks[k].sum);
+    for (int k = 0; k < count; ++k) {
+      // This is BestSink::offer(), less the tests whose answers are known here.
+      BestSink::State& best = best_[k];
+      const float snr = stage.snr(walks_[k].sum);
+      const bool is_better = Number == 0 || snr > best.snr;
+      best.sum = is_better ? walks_[k].sum : best.sum;
+      best.snr = is_better ? snr : best.snr;
+      best.harmonics = is_better ? stage.harmonics : best.harmonics;
+    }
+    if constexpr (Number + 1 < most_stages) {
+      if (Number + 1 < stages) add_stages<Number + 1>(plan, stages, first, read);
+    }
   }
+
+  // The stores stream past the cache, which leaves it to the powers.
+  __device__ void store(BestSink sink, std::int64_t index) const {
 #pragma unroll
-  for (int k = 0; k < together; ++k) sink.keep(states[k], plan, place(k));
-}
+    for (int k = 0; k < count; ++k) {
+      __stcs(sink.sums + index + k * warp_size, best_[k].sum);
+      __stcs(sink.harmonics + index + k * warp_size, static_cast<std::uint8_t>(best_[k].harmonics));
+    }
+  }
+
+ private:
+  Walk walks_[count];
+  BestSink::State best_[count];
+};
 
 template <Algorithm A>
 __global__ void __launch_bounds__(block_size, 4)
     find_best(const SumPlan plan, const float* __restrict__ powers, Tiles tiles, BestSink sink) {
+  constexpr int warp_cells = CellsTogether<A>::count * warp_size;
   const int start = tiles.first() + threadIdx.x / warp_size * warp_cells;
   Place place = plan.shape.place(tiles.line(), start + threadIdx.x % warp_size);
   const SeriesView read(powers, plan.shape, place.series);
@@ -52,10 +76,12 @@ __global__ void __launch_bounds__(block_size, 4)
 #pragma unroll
   for (const Stage& stage : plan.stages) {  // An unused stage ends at 0, and so counts for nothing.
     reached += start < stage.end ? 1 : 0;
-    covered += start + warp_cells <= stage.end ? 1 : 0;
+    covered += start >= stage.first && start + warp_cells <= stage.end ? 1 : 0;
   }
   if (covered > 0 && covered == reached) {
-    sum_together<A>(plan, covered, place, read, sink);
+    CellsTogether<A> cells;
+    cells.add_stages(plan, covered, place, read);
+    cells.store(sink, plan.shape.index(place));
     return;
   }
 #pragma unroll 1
@@ -66,8 +92,9 @@ __global__ void __launch_bounds__(block_size, 4)
 }  // namespace
 
 void find_best_sums(const SumJob& job) {
-  const Tiles tiles(job.plan.shape.lines(), job.plan.shape.columns, together * block_size);
   with_algorithm(job.plan.algorithm, [&](auto algorithm) {
+    const Tiles tiles(job.plan.shape.lines(), job.plan.shape.columns,
+                      CellsTogether<algorithm()>::count * block_size);
     cuda::launch(find_best<algorithm()>, {tiles.count, block_size}, job.stream, job.plan, job.powers, tiles,
                  std::get<BestSink>(job.sink));
   });

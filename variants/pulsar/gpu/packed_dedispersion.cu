@@ -38,33 +38,54 @@ struct Windows {
   unsigned words[Channels][DelayWindow::words];
 };
 
-// Each lane brings the DM of one trial, in rising order. A channel past the last is all zeros.
+// One warp's view of a channel. Each lane has the delay of one trial, in rising order.
+struct Source {
+  __device__ Source(const Dedispersion& job, int channel, int tile_word, int own_delay)
+      : delay(own_delay),
+        window(__shfl_sync(cuda::all_lanes, delay, 0)),
+        used(window.used_words(__shfl_sync(cuda::all_lanes, delay, cuda::warp_size - 1))) {
+    if (channel >= job.channel_count) return;
+    const int first = tile_word + window.first_word;
+    words = static_cast<const unsigned*>(job.channels) + channel * (job.pitch / 4) + first;
+    present = min(static_cast<int>(job.pitch / 4) - first, used + 1);
+  }
+
+  int delay;
+  DelayWindow window;
+  int used;
+  const unsigned* words = nullptr;
+  // The words after these count as zeros. They belong to a channel or to times past the last.
+  int present = 0;
+};
+
+__device__ int delay_of(const Dedispersion& job, int channel, double dm) {
+  return channel < job.channel_count ? delay_at(dm, job.delays_per_dm[channel]) : 0;
+}
+
+// Each lane asks for one line of the window, which then arrives while the windows before it are added.
+__device__ void prefetch_window(const Source& source) {
+  const int word = threadIdx.x % cuda::warp_size * 32;
+  if (word - 31 < source.present && source.present > 0)
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(source.words + min(word, source.present - 1)));
+}
+
 template <int Channels>
-__device__ void load_window(const Dedispersion& job, int channel, int tile_word, double dm,
-                            Windows<Channels>& windows) {
+__device__ void load_window(const Source& source, Windows<Channels>& windows) {
   const int slot = threadIdx.x / cuda::warp_size;
   const int lane = threadIdx.x % cuda::warp_size;
-  const bool is_real = channel < job.channel_count;
-  const int delay = is_real ? delay_at(dm, job.delays_per_dm[channel]) : 0;
-  const DelayWindow window(__shfl_sync(cuda::all_lanes, delay, 0));
-  const int used = window.used_words(__shfl_sync(cuda::all_lanes, delay, cuda::warp_size - 1));
-  windows.offsets[lane][slot] = 4 * (slot * DelayWindow::words + window.offset(delay));
-
-  const int row_words = static_cast<int>(job.pitch / 4);
-  const unsigned* const row =
-      static_cast<const unsigned*>(job.channels) + std::size_t(is_real ? channel : 0) * row_words;
-  // What lies past the row's end would only go into times past the last.
-  const auto word_at = [&](int k) {
-    return is_real ? __ldg(row + min(tile_word + window.first_word + k, row_words - 1)) : 0;
-  };
+  const int used = source.used;
+  windows.offsets[lane][slot] = 4 * (slot * DelayWindow::words + source.window.offset(source.delay));
   constexpr int at_once = 5;
   for (int first = lane; first < used; first += at_once * cuda::warp_size) {
+    const auto word_at = [from = source.words + first, left = source.present - first](int k) {
+      return k < left ? __ldg(from + k) : 0;
+    };
     unsigned low[at_once];
     unsigned high[at_once];
 #pragma unroll
     for (int k = 0; k < at_once; ++k) {
-      low[k] = word_at(first + k * cuda::warp_size);
-      high[k] = word_at(first + k * cuda::warp_size + 1);
+      low[k] = word_at(k * cuda::warp_size);
+      high[k] = word_at(k * cuda::warp_size + 1);
     }
 #pragma unroll
     for (int k = 0; k < at_once; ++k) {
@@ -105,12 +126,19 @@ __global__ void __launch_bounds__(block_size, 2) add_packed(Dedispersion job, in
   const int tile_word = blockIdx.x / groups * DelayWindow::tile_words;
   const double dm = job.dms[first_trial + min(lane, trials - 1)];
 
+  int delay = delay_of(job, warp, dm);
   for (int round = 0; round < job.channel_count; round += channels_per_round) {
     PackedSums sums[trials_per_warp][words_per_thread];
     for (int channel = round; channel < min(round + channels_per_round, job.channel_count);
          channel += Channels) {
       __syncthreads();
-      if (warp < Channels) load_window(job, channel + warp, tile_word, dm, windows);
+      if (warp < Channels) {
+        const int next = channel + warp + Channels;
+        const int own_delay = delay;
+        delay = delay_of(job, next, dm);
+        load_window(Source(job, channel + warp, tile_word, own_delay), windows);
+        prefetch_window(Source(job, next, tile_word, delay));
+      }
       __syncthreads();
 #pragma unroll
       for (int t = 0; t < trials_per_warp; ++t) {

@@ -55,7 +55,7 @@ void add_alard_variants(Ladder<Subtraction>& ladder) {
   ladder.add_cuda(
       {.name = "cuda-tuned",
        .description = "search, fit, fp32 convolution and statistics on the GPU, with the download overlapped",
-       .needs = Needs::Gpu,
+       .needs = Needs::GpuAndThreads,  // The threads read and write the files, as they do for `subtract`.
        .tuned = true},
       [](const auto& setup) { return Subtraction::gpu_steps(setup.input, setup.output); });
 }
