@@ -57,7 +57,7 @@ foreach(field IN LISTS fields)
   allow(${field}/tool ${below})
 
   # The benchmark. Any other folder of the field is a workload.
-  list(APPEND below ${variant_api} harness/results/ datasets/generators/)
+  list(APPEND below ${field}/tool/ ${variant_api} harness/results/ datasets/generators/)
   allow(${field}/common ${below})
   list(APPEND below ${field}/common/)
   allow(${field}/published ${below})
