@@ -76,9 +76,11 @@ TEST(HitScreens, PassEveryPixelThatIsTooSharpWithEachSetOfInstructions) {
     const double centre_x = random() % 2030 / 10.0;
     const double centre_y = random() % 1600 / 10.0;
     const double sigma = 0.4 + 0.05 * k;
-    for (int i = 0; i < 203 * 160; ++i)
-      exposure.image.pixels[i] += static_cast<float>(
-          900 * std::exp(-0.5 * std::pow(std::hypot(i % 203 - centre_x, i / 203 - centre_y) / sigma, 2)));
+    for (int y = 0; y < 160; ++y) {
+      for (int x = 0; x < 203; ++x)
+        exposure.image.at(x, y) += static_cast<float>(
+            900 * std::exp(-0.5 * std::pow(std::hypot(x - centre_x, y - centre_y) / sigma, 2)));
+    }
   }
   const SkyMap sky(exposure);
   const SharpnessTest test(exposure.image, 1, [](std::size_t /*i*/) { return true; }, 5);
