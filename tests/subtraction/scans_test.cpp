@@ -2,6 +2,7 @@
 #include <random>
 
 #include "tests/subtraction/helpers.hpp"
+#include "variants/subtraction/cpu/fast_statistics.hpp"
 #include "variants/subtraction/survey/limits.hpp"
 #include "variants/subtraction/survey/scans.hpp"
 #include "variants/subtraction/survey/sharpness.hpp"
@@ -51,6 +52,39 @@ TEST(FlawMaps, ShowEveryKindOfBadPixelAndLeaveOtherRowsClear) {
     EXPECT_TRUE(exposure.flaws.may_have_bad({0, 261}, {0, 70})) << trial;
     EXPECT_FALSE(exposure.flaws.may_have_bad({0, 261}, {0, at.y})) << trial;
     EXPECT_FALSE(exposure.flaws.may_have_bad({0, 261}, {at.y + 1, 70})) << trial;
+  }
+}
+
+// In the second case, the sampled rows are much noisier than the rest.
+TEST(FastStatistics, AreThoseOfPlainPassesEvenIfTheSampleMisleads) {
+  for (const float on_sampled_rows : {1.0F, 8.0F}) {
+    std::mt19937 random(5);
+    std::student_t_distribution<float> heavy_tailed(3);
+    Difference output{.difference = {101, 480}, .noise = {101, 480}, .mask = {101, 480}};
+    for (std::size_t i = 0; i < output.mask.pixels.size(); ++i) {
+      output.difference.pixels[i] =
+          i % 97 == 0 ? 0 : heavy_tailed(random) * (i / 101 % 10 == 5 ? on_sampled_rows : 1);
+      output.noise.pixels[i] = 10 + std::abs(heavy_tailed(random));
+      output.mask.pixels[i] = i % 13 == 0 ? bits::touched : (i % 17 == 0 ? bits::unusable : 0);
+    }
+    FastStatistics fast(output, 3);
+    ImageStatistics plain;
+    for (int pass = 0; pass < image_passes; ++pass) {
+      ImageSums expected;
+      for (std::size_t i = 0; i < output.mask.pixels.size(); ++i)
+        plain.add_pixel(expected, output.difference.pixels[i], output.noise.pixels[i], output.mask.pixels[i]);
+      ImageSums sums = fast.sum(plain, {0, 200});
+      sums += fast.sum(plain, {200, 480});
+      for (const auto& [one, other] :
+           {std::pair(sums.kept.difference, expected.kept.difference),
+            std::pair(sums.kept.noise, expected.kept.noise),
+            std::pair(sums.kept.flagged_difference, expected.kept.flagged_difference),
+            std::pair(sums.chi, expected.chi)}) {
+        EXPECT_EQ(one.count, other.count) << pass;
+        EXPECT_NEAR(one.squares, other.squares, 1e-11 * other.squares) << pass;
+      }
+      plain.update(expected, 3);
+    }
   }
 }
 

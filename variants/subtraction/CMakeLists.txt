@@ -1,8 +1,8 @@
 reprise_add_field(subtraction
   LIBRARY
     model/basis.cpp model/flaw_map.cpp model/geometry.cpp
-    cpu/cholesky.cpp cpu/fast_sky.cpp cpu/linear.cpp cpu/search.cpp cpu/simd_correlate.cpp cpu/simd_fit.cpp
-    cpu/simd_rows.cpp cpu/steps.cpp
+    cpu/cholesky.cpp cpu/fast_sky.cpp cpu/fast_statistics.cpp cpu/linear.cpp cpu/search.cpp cpu/simd_correlate.cpp
+    cpu/simd_fit.cpp cpu/simd_rows.cpp cpu/steps.cpp
     survey/changes.cpp survey/cosmic_rays.cpp survey/counting.cpp survey/least_seeing.cpp survey/limits.cpp
     survey/photon_noise.cpp survey/quantile.cpp survey/repair.cpp survey/sharpness.cpp survey/sky.cpp
     survey/simd_screens.cpp survey/stars.cpp survey/survey.cpp

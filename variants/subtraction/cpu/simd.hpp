@@ -48,8 +48,9 @@ void multiply(const double* vectors, int count, int pitch, double* products);
 bool factorise(const double* system, int unknowns, double least_pivot, double* factor);
 
 /// The moments of the non-zero values that `bounds` keeps, where `mask` is 0 or null. It fetches the values
-/// that lie `ahead` places further on into the cache.
+/// that lie `ahead` places further on into the cache. If `dropped` is given, the values that only the bounds
+/// leave out are written there, and it moves past them. That may overrun too.
 Moments moments(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds,
-                std::size_t ahead = 0);
+                std::size_t ahead = 0, float** dropped = nullptr);
 
 }  // namespace reprise::subtraction::simd

@@ -136,7 +136,7 @@ bool factorise_system(const double* system, int unknowns, double least_pivot, do
 
 // Values are selected in single precision, a full vector at a time, and summed in double.
 Moments moments_of(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds,
-                   std::size_t ahead) {
+                   std::size_t ahead, float** dropped) {
   const hn::ScalableTag<float> floats;
   const hn::RebindToSigned<decltype(floats)> integers;
   constexpr std::size_t step = hn::MaxLanes(floats);
@@ -150,13 +150,18 @@ Moments moments_of(const float* values, const std::uint16_t* mask, std::size_t c
   for (; i + step <= count; i += step) {
     __builtin_prefetch(values + i + ahead, 0, 2);
     const auto value = hn::LoadU(floats, values + i);
-    auto keep = hn::And(hn::And(hn::Ge(value, low), hn::Le(value, high)),
-                        hn::Gt(hn::Abs(value), hn::Set(floats, zero_limit)));
+    auto counts = hn::Gt(hn::Abs(value), hn::Set(floats, zero_limit));
     if (mask != nullptr) {
       __builtin_prefetch(mask + i + ahead, 0, 2);
       const auto flags =
           hn::PromoteTo(integers, hn::LoadU(hn::Rebind<std::uint16_t, decltype(floats)>{}, mask + i));
-      keep = hn::And(keep, hn::RebindMask(floats, hn::Eq(flags, hn::Zero(integers))));
+      counts = hn::And(counts, hn::RebindMask(floats, hn::Eq(flags, hn::Zero(integers))));
+    }
+    const auto keep = hn::And(counts, hn::And(hn::Ge(value, low), hn::Le(value, high)));
+    if (dropped != nullptr) {
+      const auto others = hn::AndNot(keep, counts);
+      hn::StoreU(hn::Compress(value, others), floats, *dropped);
+      *dropped += hn::CountTrue(floats, others);
     }
     kept = hn::Sub(kept, hn::VecFromMask(integers, hn::RebindMask(integers, keep)));
     HWY_ALIGN float selected[step];
@@ -172,8 +177,12 @@ Moments moments_of(const float* values, const std::uint16_t* mask, std::size_t c
   for (std::size_t half = 0; half < step / lanes; ++half)
     all += {0, sum_of(sums[half]), sum_of(squares[half])};
   for (; i < count; ++i) {
-    if ((mask == nullptr || mask[i] == 0) && !is_zero(values[i]) && bounds.keeps(values[i]))
+    if ((mask != nullptr && mask[i] != 0) || is_zero(values[i])) continue;
+    if (bounds.keeps(values[i])) {
       all.add(values[i]);
+    } else if (dropped != nullptr) {
+      *(*dropped)++ = values[i];
+    }
   }
   return all;
 }
@@ -202,8 +211,8 @@ bool factorise(const double* system, int unknowns, double least_pivot, double* f
 }
 
 Moments moments(const float* values, const std::uint16_t* mask, std::size_t count, const Clipped& bounds,
-                std::size_t ahead) {
-  return HWY_DYNAMIC_DISPATCH(moments_of)(values, mask, count, bounds, ahead);
+                std::size_t ahead, float** dropped) {
+  return HWY_DYNAMIC_DISPATCH(moments_of)(values, mask, count, bounds, ahead, dropped);
 }
 
 }  // namespace reprise::subtraction::simd

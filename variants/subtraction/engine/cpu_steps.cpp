@@ -6,9 +6,9 @@
 #include "support/prefetch.hpp"
 #include "variants/subtraction/cpu/cholesky.hpp"
 #include "variants/subtraction/cpu/fast_sky.hpp"
+#include "variants/subtraction/cpu/fast_statistics.hpp"
 #include "variants/subtraction/cpu/steps.hpp"
 #include "variants/subtraction/cpu/strips.hpp"
-#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -144,6 +144,46 @@ class FastCpuSteps final : public CpuSteps {
   void multiply(const double* vectors, double* products) const override {
     simd::multiply(vectors, geometry.vectors(), geometry.vector_pitch(), products);
   }
+  // An element of the system is a sum over the substamps, of one of their products times two spatial terms.
+  // So each pair of terms gives a weighted sum of the whole tables of products.
+  std::optional<std::vector<double>> solve(Substamps substamps) override {
+    const int terms = geometry.kernel_terms();
+    const auto count = static_cast<int>(substamps.size());
+    const std::size_t size = geometry.products_size();
+    const std::vector<double> spatial = spatial_terms(geometry, substamps);
+    tables_.resize(count * size);
+    sums_.resize(size * terms * terms);
+    const auto sum_for = [&](int first, int second) {
+      return &sums_[(std::min(first, second) * terms + std::max(first, second)) * size];
+    };
+    const int unknowns = geometry.unknowns();
+    const std::size_t pitch = system_pitch(unknowns);
+    std::vector<Unknown> columns(unknowns + 1);
+    for (int n = 0; n <= unknowns; ++n) columns[n] = geometry.unknown(n);
+    std::vector<double> system(unknowns * pitch);
+#pragma omp parallel
+    {
+#pragma omp for
+      for (int k = 0; k < count; ++k) std::copy_n(products_of(substamps[k]), size, &tables_[k * size]);
+      std::vector<double> weights(count);
+#pragma omp for schedule(dynamic)
+      for (int both = 0; both < terms * terms; ++both) {
+        const int first = both / terms;
+        const int second = both % terms;
+        if (second < first) continue;
+        for (int k = 0; k < count; ++k) weights[k] = spatial[k * terms + first] * spatial[k * terms + second];
+        simd::filter(sum_for(first, second), tables_.data(), static_cast<int>(size), weights.data(), count,
+                     static_cast<int>(size));
+      }
+#pragma omp for schedule(static, 4)
+      for (int i = 0; i < unknowns; ++i) {
+        for (int j = i; j <= unknowns; ++j)
+          system[i * pitch + j] = sum_for(
+              columns[i].term, columns[j].term)[columns[i].vector * geometry.vectors() + columns[j].vector];
+      }
+    }
+    return solve_system(system.data());
+  }
   std::optional<std::vector<double>> solve_system(const double* system) override {
     return solver_.solve(system);
   }
@@ -164,35 +204,20 @@ class FastCpuSteps final : public CpuSteps {
     }
   }
 
-  [[nodiscard]] ImageSums sum_pixels(const Output& output, const ImageStatistics& bounds,
+  ImageStatistics measure(const Output& output) override {
+    statistics_ = std::make_unique<FastStatistics>(output, pair.options.statistics_sigmas);
+    return CpuSteps::measure(output);
+  }
+
+  [[nodiscard]] ImageSums sum_pixels(const Output& /*output*/, const ImageStatistics& bounds,
                                      Range rows) const override {
-    ImageSums sums;
-    const int width = geometry.width;
-    std::vector<float> ratios(width);
-    for (int y = rows.first; y < rows.last; ++y) {
-      const float* difference = &output.difference.at(0, y);
-      const float* noise = &output.noise.at(0, y);
-      const std::uint16_t* mask = &output.mask.at(0, y);
-      const std::size_t ahead = y + 1 < geometry.height ? width : 0;
-      sums.kept.difference += simd::moments(difference, mask, width, bounds.clipped.difference, ahead);
-      sums.kept.noise += simd::moments(noise, mask, width, bounds.clipped.noise, ahead);
-      if (bounds.chi.count == 0) {
-        for (int x = 0; x < width; ++x)
-          ratios[x] =
-              is_zero(std::min(std::abs(difference[x]), std::abs(noise[x]))) ? 0 : difference[x] / noise[x];
-        sums.chi += simd::moments(ratios.data(), mask, width, {});
-      }
-      unsigned any = 0;
-      for (int x = geometry.r; x < width - geometry.r; ++x) any |= mask[x];
-      if ((any & bits::touched) == 0) continue;
-      scan_row(
-          {0, width}, mask, [=](int x) { return mask[x] != 0; },
-          [&](int x) { bounds.add_pixel(sums, difference[x], noise[x], mask[x]); });
-    }
-    return sums;
+    return statistics_->sum(bounds, rows);
   }
 
   CholeskySolver solver_;
+  HostArray<double> tables_;
+  HostArray<double> sums_;
+  std::unique_ptr<FastStatistics> statistics_;
 };
 
 }  // namespace
