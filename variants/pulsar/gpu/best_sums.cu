@@ -1,6 +1,6 @@
 // Every cell's best sum, with several cells to a thread, which keeps that many times the loads in flight. The
-// cells are 32 apart, so equation 1's columns differ by constants and cost no arithmetic. It is bound by
-// issuing instructions: a load and an addition for each term, and the choice between the stages.
+// cells are 32 apart, so equation 1's columns differ by constants and cost no arithmetic. It is bound by its
+// loads, one for each term, which the caches serve.
 #include "variants/pulsar/gpu/sums.hpp"
 #include "variants/pulsar/gpu/tiles.cuh"
 
