@@ -61,8 +61,10 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
     return {fmt::format("its workload is version {}, and the spec's {}", one.workload_version,
                         *limit.workload_version)};
   if (limit.sustain_method && one.sustained && *limit.sustain_method != one.sustained->method)
-    return {fmt::format("its sustain_method is {}, and the spec's {}, so their figures are not comparable",
-                        to_string(one.sustained->method), to_string(*limit.sustain_method))};
+    return {
+        fmt::format("its sustain_method is {}, and the spec's {}, so their figures are not comparable; "
+                    "give the spec a rate and the sustain_method that it is for, as --write does",
+                    to_string(one.sustained->method), to_string(*limit.sustain_method))};
   std::vector<std::string> misses;
   for (const auto& [quantity, bound] : limit.bounds) {
     const auto value = quantity->of(one, limit.stage);

@@ -54,7 +54,12 @@ Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
   if (entry.has("stage")) limit.stage = name_at("stage", names.stages);
   if (entry.has("input_digest")) limit.input_digest = lower_case(entry.at("input_digest").text());
   if (entry.has("workload_version")) limit.workload_version = entry.at("workload_version").positive();
-  if (entry.has("sustain_method")) limit.sustain_method = read_method(entry.at("sustain_method"));
+  if (entry.has("sustain_method")) {
+    limit.sustain_method = read_method(entry.at("sustain_method"));
+  } else if (entry.has("min_jobs_per_hour")) {
+    // The rate may be from a release that had only this method, and a slow node would pass it by another.
+    limit.sustain_method = SustainMethod::OneAtATime;
+  }
   if (entry.has("parameters")) {
     const CheckedJson given = entry.at("parameters");
     for (const std::string& name : given.keys())

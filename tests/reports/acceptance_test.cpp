@@ -78,6 +78,19 @@ TEST_F(Accepting, HoldsNoRateToOneOfAnotherMethod) {
   EXPECT_THAT(cluster, ContainsRegex("slower +\\| incomplete .*not comparable"));
 }
 
+TEST_F(Accepting, TakesARateWithNoMethodAsOneOfTheOlder) {
+  Case newer = full_case(1, 1, 10);
+  newer.sustained = {.jobs_per_s = 20, .method = SustainMethod::Command};
+  save("newer.json", {newer});
+  save("older.json", {full_case(1, 2, 10)});
+  write_text_file(file("spec.json"),
+                  R"({"limits": [{"workload": "w", "variant": "v", "min_jobs_per_hour": 3600}]})");
+  EXPECT_EQ(reprise("accept spec.json older.json").status, 0);
+  const Outcome outcome = reprise("accept spec.json newer.json");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("its sustain_method is command, and the spec's one-at-a-time"));
+}
+
 TEST_F(Accepting, BoundsAStage) {
   save("a.json", {timed_case("w", "v", 1)});
   for (const auto& [bound, status] : {std::pair{0.51, 0}, std::pair{0.49, 1}}) {
