@@ -43,12 +43,12 @@ ChannelFile::ChannelFile(Path folder, const Observation& filterbank, bool has_by
 
 void ChannelFile::require_success(int cause) const {
   if (cause == 0) return;
-  throw InputError(
-      fmt::format("the samples do not fit in memory, and their scratch file of {:.2f} GB in {} failed: {}; "
-                  "set TMPDIR to a "
-                  "folder on a disk with that much room",
-                  static_cast<double>(start_of(channels_)) / 1e9, folder_.string(),
-                  std::generic_category().message(cause)));
+  const char* const remedy = cause == EFBIG ? "raise ulimit -f, or set TMPDIR to a disk that takes such files"
+                                            : "set TMPDIR to a folder on a disk with that much room";
+  throw InputError(fmt::format(
+      "the samples do not fit in memory, and their scratch file of {:.2f} GB in {} failed: {}; {}",
+      static_cast<double>(start_of(channels_)) / 1e9, folder_.string(),
+      std::generic_category().message(cause), remedy));
 }
 
 TimeSlab ChannelFile::slab_from(int first) {

@@ -1,8 +1,6 @@
 #include "harness/batch/workers.hpp"
 
-#include <malloc.h>
 #include <omp.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,6 +8,7 @@
 #include <mutex>
 
 #include "support/memory_budget.hpp"
+#include "support/memory_room.hpp"
 #include "support/page_cache.hpp"
 
 namespace reprise {
@@ -102,9 +101,7 @@ Crew crew_within(double memory_bytes, int workers, int threads) {
 // The workers are an OpenMP team. Under OMP_PROC_BIND, threads of any other kind would all inherit the one
 // core to which the main thread is bound.
 ActivityTimes run_jobs(const Crew& crew, const std::function<BatchJob()>& next) {
-  // glibc would reserve 64 MiB of addresses for each thread's heap, which counts against `ulimit -v`.
-  if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
-    mallopt(M_ARENA_MAX, 1);
+  share_heap_under_address_limit();
   std::optional<PageCache> cache;
   if (crew.keeps_pages) cache.emplace();
   Workers workers(crew, next);

@@ -141,8 +141,7 @@ void add_sustained_runs(Document& document, const std::vector<Machine>& machines
       document.heading(2, "Under sustained load");
       document.paragraph(
           "The jobs that all GPUs, or all cores, finish together. Rates are comparable only if their jobs "
-          "are "
-          "of the same kind. A fall is from the first quarter of the run to the last.");
+          "are of the same kind. A fall is from the first quarter of the run to the last.");
     }
     document.heading(3, "Sustained on " + machine.name);
     document.table(grid);

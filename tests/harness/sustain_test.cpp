@@ -1,6 +1,7 @@
 // Tests the sustained load of a whole node: first its parts on made-up figures, and then whole runs.
 #include "harness/run/sustain/sustain.hpp"
 
+#include "harness/fixture.hpp"
 #include "harness/results/result_file.hpp"
 #include "harness/run/sustain/flight_search.hpp"
 #include "harness/run/sustain/node_figures.hpp"
@@ -263,6 +264,16 @@ TEST_F(Sustaining, CopiesTheInputsUntilTheyExceedTheCaches) {
   EXPECT_EQ(CommandFiles::copies_of(parts, 10'000), 20);
   EXPECT_EQ(CommandFiles::copies_of(parts, 10), 2);
   EXPECT_EQ(CommandFiles::copies_of(parts, 1'000'000'000), 2048);
+}
+
+TEST_F(Sustaining, SaysHowMuchRoomTheCopiesNeedBeforeItFillsTheDisk) {
+  write_text_file(file("sparse"), "");
+  const std::uintmax_t available = std::filesystem::space(file("sparse")).available;
+  std::error_code error;
+  std::filesystem::resize_file(file("sparse"), 2 * available, error);
+  if (error || available == 0) SKIP_BECAUSE("needs a sparse file that is larger than the free space");
+  EXPECT_THAT([&] { CommandFiles(file("problem")).copy_inputs({{file("sparse")}}); },
+              ::testing::ThrowsMessage<FileFailure>(HasSubstr("MB for copies of its inputs")));
 }
 
 TEST_F(Sustaining, ChecksAnOutputThatIsUnlikeTheVerifiedOnes) {

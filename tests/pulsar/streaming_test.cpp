@@ -182,7 +182,9 @@ TEST_F(StreamingUnderALimit, WhatCannotBeDoneIsRefusedWithItsCause) {
   save_sparse("longish.fil", 64, 1 << 24);
   expect_refusal(after("ulimit -v 400000", "longish.fil"), "even one DM at a time needs");
   save_sparse("wide.fil", 4096, 1 << 18);
-  expect_refusal(after("ulimit -v 500000 -f 1000", "wide.fil"), "scratch file of 1.07 GB");
+  const Outcome too_large = after("ulimit -v 500000 -f 1000", "wide.fil");
+  expect_refusal(too_large, "scratch file of 1.07 GB");
+  EXPECT_THAT(too_large.err, HasSubstr("raise ulimit -f"));
   if (is_in_memory("/dev/shm"))
     expect_refusal(after("ulimit -v 500000 && export TMPDIR=/dev/shm", "wide.fil"),
                    "/dev/shm is held in memory too");

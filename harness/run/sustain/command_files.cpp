@@ -56,14 +56,45 @@ void save_solutions(BatchCommand& command, const ProcessTask& task) {
   }
 }
 
+double bytes_of(const CommandFiles::Parts& parts) {
+  double bytes = 0;
+  for (const std::vector<Path>& part : parts) {
+    for (const Path& input : part) bytes += static_cast<double>(file_size(split_file_part(input).file));
+  }
+  return bytes;
+}
+
+void require_room(const Path& folder, double bytes) {
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(folder, unknown);
+  const auto available = static_cast<double>(space.available);
+  if (space.capacity == 0 || available >= bytes) return;
+  throw FileFailure(
+      fmt::format("--sustain needs {:.0f} MB for copies of its inputs, and {} has {:.0f} MB left; "
+                  "set TMPDIR to a folder with more room",
+                  bytes / 1e6, temporary_folder().string(), available / 1e6));
+}
+
+}  // namespace
+
+int CommandFiles::copies_of(const Parts& parts, std::size_t cache_bytes) {
+  constexpr double most_files = 4096;
+  double count = 0;
+  for (const std::vector<Path>& part : parts) count += static_cast<double>(part.size());
+  const double enough = std::ceil(2 * static_cast<double>(cache_bytes) / (bytes_of(parts) + 1));
+  return static_cast<int>(std::max(std::min(enough, most_files / count), 2.0));
+}
+
 // A file system may let copies share their blocks, but each still has its own pages in memory.
-void copy_inputs(const CommandFiles::Parts& parts, const CommandFiles& files) {
-  const int copies = CommandFiles::copies_of(parts, host_topology().cache_bytes);
+void CommandFiles::copy_inputs(const Parts& parts) const {
+  const int copies = copies_of(parts, host_topology().cache_bytes);
+  make_folder(folder_);
+  require_room(folder_, copies * bytes_of(parts));
   for (int copy = 0; copy < copies; ++copy) {
     for (const std::vector<Path>& part : parts) {
       for (const Path& input : part) {
         const Path source = split_file_part(input).file;
-        const Path target = files.in_copy(copy, {source}).front();
+        const Path target = in_copy(copy, {source}).front();
         make_folder(target.parent_path());
         std::error_code error;
         if (!std::filesystem::copy_file(source, target, error))
@@ -71,20 +102,6 @@ void copy_inputs(const CommandFiles::Parts& parts, const CommandFiles& files) {
       }
     }
   }
-}
-
-}  // namespace
-
-int CommandFiles::copies_of(const Parts& parts, std::size_t cache_bytes) {
-  constexpr double most_files = 4096;
-  double bytes = 1;
-  double count = 0;
-  for (const std::vector<Path>& part : parts) {
-    for (const Path& input : part) bytes += static_cast<double>(file_size(split_file_part(input).file));
-    count += static_cast<double>(part.size());
-  }
-  const double enough = std::ceil(2 * static_cast<double>(cache_bytes) / bytes);
-  return static_cast<int>(std::max(std::min(enough, most_files / count), 2.0));
 }
 
 std::vector<Path> CommandFiles::in_copy(int copy, const std::vector<Path>& inputs) const {
@@ -112,7 +129,7 @@ void make_command_files(const ProcessTask& task) {
   } catch (const InputError& refusal) {
     throw Unavailable(refusal.what());
   }
-  copy_inputs(command->parts(), CommandFiles(task.folder));
+  CommandFiles(task.folder).copy_inputs(command->parts());
 }
 
 }  // namespace reprise

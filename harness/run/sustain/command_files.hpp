@@ -16,6 +16,8 @@ class CommandFiles {
   /// How many copies of the inputs it takes to fill `cache_bytes` twice. There are at least two, and fewer
   /// than it takes if they would be thousands of files.
   static int copies_of(const Parts& parts, std::size_t cache_bytes);
+  /// Makes those copies for this host's caches. Throws FileFailure.
+  void copy_inputs(const Parts& parts) const;
   /// The names that some input files have in one of the copies.
   [[nodiscard]] std::vector<Path> in_copy(int copy, const std::vector<Path>& inputs) const;
 

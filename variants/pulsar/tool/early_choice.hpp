@@ -23,8 +23,8 @@ class EarlyChoice {
  private:
   BackendChoice<PulsarSearch> choice_;
   std::vector<std::string> notes_;
-  std::future<std::shared_ptr<void>>
-      warm_up_;                 // Nobody waits for it. The search would meet the same failures.
+  // Nobody asks for its result. The search would meet the same failures.
+  std::future<std::shared_ptr<void>> warm_up_;
   std::future<void> choosing_;  // Last, as its thread writes the others.
 };
 
