@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/results/sweeps.hpp"
+#include "reports/common/machines.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -82,6 +83,17 @@ std::string name_best_settings(const Cases& cases, const Parameters& common, con
   return text;
 }
 
+std::vector<std::string> sustained_row(const std::string& label, const SustainedRun& run) {
+  const auto time = [](std::optional<double> seconds) { return seconds ? format_seconds(*seconds) : ""; };
+  return {label,
+          describe(run.method),
+          format_figure(run.jobs_per_s),
+          run.jobs_in_flight ? std::to_string(*run.jobs_in_flight) : "",
+          time(run.latency_median_s),
+          time(run.latency_p99_s),
+          run.limit ? describe(*run.limit) : ""};
+}
+
 std::string render_problem(const Cases& cases) {
   const Parameters common = common_parameters(cases);
   std::vector<std::string> stages;
@@ -96,6 +108,8 @@ std::string render_problem(const Cases& cases) {
       {"variant", "status", "total", "95% interval", "vs serial", "vs best CPU", "floor", "above floor"}};
   std::vector<std::vector<std::string>> parts{{"variant", "cold", "cold vs serial", "set-up"}};
   parts[0].insert(parts[0].end(), stages.begin(), stages.end());
+  std::vector<std::vector<std::string>> node{
+      {"variant", "jobs", "a second", "in flight", "latency, median", "99th percentile", "limit"}};
   const Sweeps sweeps(cases);
   std::string remarks = name_best_settings(cases, common, sweeps);
   for (const Case* one : cases) {
@@ -104,6 +118,7 @@ std::string render_problem(const Cases& cases) {
     if (one->status != Status::Passed) remarks += fmt::format("- {}: {}\n", label, one->reason);
     for (const std::string& note : one->notes) remarks += fmt::format("- {}: {}\n", label, note);
     if (one->status != Status::Passed) continue;
+    if (one->sustained) node.push_back(sustained_row(label, *one->sustained));
     const Timing& total = one->total;
     const Speedup speedup = one->speedup.value_or(Speedup{});
     totals.back().insert(totals.back().end(),
@@ -136,6 +151,7 @@ std::string render_problem(const Cases& cases) {
         "\nThe total is a warm run, and cold is the set-up plus the first run. The floor is for: {}.\n\n{}",
         fmt::join(passed->work.stages, ", "), format_wide_table(parts));
   }
+  if (node.size() > 1) text += "\nUnder sustained load, the whole node does this.\n\n" + format_table(node);
   return remarks.empty() ? text : text + '\n' + remarks;
 }
 

@@ -232,6 +232,16 @@ TEST_F(Sustaining, TakesAUsersFilesWithWhatDescribesThem) {
                  SustainMethod::Command);
 }
 
+TEST_F(Sustaining, PrintsTheRateAndSaysThatItIsForFewerDmsThanTheCommands) {
+  ASSERT_EQ(reprise("generate pulsar-search --size quick --out beam").status, 0);
+  const Outcome outcome = reprise(
+      "run pulsar-search --variant cpu-tuned --input observation=beam/pulsar.fil --set dm_high=2 --samples 1 "
+      "--sustain 0.2");
+  EXPECT_THAT(outcome.out,
+              ::testing::ContainsRegex("latency, median.*\\| cpu-tuned +\\|[^|]+\\| [0-9.]+ +\\| [0-9]+ "));
+  EXPECT_THAT(outcome.out, HasSubstr("these figures are for DMs up to 2, and `search` would go on to"));
+}
+
 TEST_F(Sustaining, GivesAUsersVariantAProcessForEachJob) {
   const Case one =
       sustained("subtraction --variant two-bands --set width=320 --set height=256", 0, "reprise-extended");

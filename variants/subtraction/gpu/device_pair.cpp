@@ -9,7 +9,8 @@ namespace {
 
 // Originals stay on the GPU between jobs, so together they may take only a small part of its memory.
 std::shared_ptr<const float> upload_if_room(const HostArray<float>& pixels, int number) {
-  static std::atomic<std::size_t> held_bytes;
+  static std::array<std::atomic<std::size_t>, 256> held_by_gpu;
+  std::atomic<std::size_t>& held_bytes = held_by_gpu.at(number);
   const std::size_t bytes = pixels.size() * sizeof(float);
   std::size_t free = 0;
   std::size_t total = 0;
@@ -20,11 +21,15 @@ std::shared_ptr<const float> upload_if_room(const HostArray<float>& pixels, int 
   stream.upload(*buffer, pixels);
   stream.wait();
   held_bytes += bytes;
-  return {buffer->data(), [buffer, bytes, device = gpu::Device(number)](const float* /*data*/) {
-            const gpu::DeviceScope scope(device);
-            *buffer = {};
-            held_bytes -= bytes;
-          }};
+  const auto release = [buffer, bytes, &held_bytes, device = gpu::Device(number)](const float* /*data*/) {
+    held_bytes -= bytes;
+    try {
+      const gpu::DeviceScope scope(device);
+      *buffer = {};
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the jobs have reported a failed GPU.
+    }
+  };
+  return {buffer->data(), release};
 }
 
 // It lasts as long as the shared image does.
