@@ -50,12 +50,13 @@ class CellsTogether {
     }
   }
 
-  // The stores stream past the cache, which leaves it to the powers.
+  // The stores stream past the cache, which leaves it to the powers. Clang has no __stcs().
   __device__ void store(BestSink sink, std::int64_t index) const {
 #pragma unroll
     for (int k = 0; k < count; ++k) {
-      __stcs(sink.sums + index + k * warp_size, best_[k].sum);
-      __stcs(sink.harmonics + index + k * warp_size, static_cast<std::uint8_t>(best_[k].harmonics));
+      const std::int64_t at = index + k * warp_size;
+      asm volatile("st.global.cs.f32 [%0], %1;" ::"l"(sink.sums + at), "f"(best_[k].sum));
+      asm volatile("st.global.cs.u8 [%0], %1;" ::"l"(sink.harmonics + at), "r"(best_[k].harmonics));
     }
   }
 
