@@ -104,8 +104,10 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
   }
   const auto inputs = input_files(workload, selection);
   std::set<CaseKey> planned;
+  // A size describes a generated input. What it sets to suit that input would cut the job short on a user's.
+  const bool has_size = !selection.size.empty() && inputs.empty();
   for (const Parameters& size :
-       selection.size.empty() ? std::vector<Parameters>(1) : workload.info.sizes.at(selection.size)) {
+       has_size ? workload.info.sizes.at(selection.size) : std::vector<Parameters>(1)) {
     for (const Parameters& problem : sweep(size, workload.info.parameters, selection)) {
       for (const VariantEntry* variant : chosen_variants(workload, selection)) {
         for (const Parameters& parameters : sweep(problem, parameters_of(variant->info), selection)) {

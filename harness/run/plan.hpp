@@ -13,7 +13,7 @@ namespace reprise {
 struct Selection {
   std::vector<std::string> workloads;  ///< Glob patterns; an empty list means all.
   std::vector<std::string> variants;   ///< Glob patterns; an empty list means all.
-  std::string size = "quick";          ///< Empty for the parameters' own defaults.
+  std::string size = "quick";          ///< Of a generated input. Empty for the parameters' own defaults.
   /// Each combination of the values is a case. A setting applies to the workloads and variants that have it.
   std::map<std::string, std::vector<std::string>> settings;
   std::map<std::string, Path> inputs;

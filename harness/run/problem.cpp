@@ -12,6 +12,13 @@
 
 namespace reprise {
 
+// A short limit that is meant for a fast variant must not stop the baseline. A user's own files have no known
+// size, and a survey's beam can take one core an hour.
+double answer_timeout(const CaseKey& key, double timeout_s) {
+  constexpr double day_s = 86400;
+  return std::max(timeout_s, key.inputs.empty() ? RunOptions{}.timeout_s : day_s);
+}
+
 std::vector<ProcessTask> Problem::answer_tasks(bool baseline_is_timed) const {
   using Inputs = BaselineAnswer::Inputs;
   std::vector<ProcessTask> tasks;
@@ -125,8 +132,7 @@ void Problems::open_next(std::span<const CaseKey> left, bool is_first_process) {
     owners.resize(tasks.size(), &problem);
     if (++opened == most) break;
   }
-  // A short limit that is meant for a fast variant must not stop the baseline.
-  const auto answers = measure_in_children(tasks, std::max(options_.timeout_s, RunOptions{}.timeout_s),
+  const auto answers = measure_in_children(tasks, answer_timeout(left.front(), options_.timeout_s),
                                            2 * static_cast<std::size_t>(at_once));
   for (std::size_t k = 0; k < owners.size(); ++k) owners[k]->take_answer(answers[k]);
 }

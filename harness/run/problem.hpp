@@ -9,6 +9,9 @@
 
 namespace reprise {
 
+/// How long the baseline may take over an answer that is not timed, if the user allows a launch `timeout_s`.
+double answer_timeout(const CaseKey& key, double timeout_s);
+
 /// Starts the processes of the cases that solve one problem. They share a folder, which holds the generated
 /// input and the baseline's answers.
 class Problem {

@@ -1,6 +1,8 @@
 // Tests the sustained load of a whole node: first its parts on made-up figures, and then whole runs.
 #include "harness/run/sustain/sustain.hpp"
 
+#include <fmt/format.h>
+
 #include "harness/fixture.hpp"
 #include "harness/results/result_file.hpp"
 #include "harness/run/sustain/flight_search.hpp"
@@ -232,14 +234,15 @@ TEST_F(Sustaining, TakesAUsersFilesWithWhatDescribesThem) {
                  SustainMethod::Command);
 }
 
-TEST_F(Sustaining, PrintsTheRateAndSaysThatItIsForFewerDmsThanTheCommands) {
-  ASSERT_EQ(reprise("generate pulsar-search --size quick --out beam").status, 0);
+TEST_F(Sustaining, PrintsTheRateOfASearchOverAllTheDmsThatTheCommandTries) {
+  ASSERT_EQ(reprise("generate pulsar-search --set samples=8192 --set channels=4 --out beam").status, 0);
   const Outcome outcome = reprise(
-      "run pulsar-search --variant cpu-tuned --input observation=beam/pulsar.fil --set dm_high=2 --samples 1 "
-      "--sustain 0.2");
+      "run pulsar-search --variant cpu-tuned --input observation=beam/pulsar.fil --samples 1 --sustain 0.2");
   EXPECT_THAT(outcome.out,
               ::testing::ContainsRegex("latency, median.*\\| cpu-tuned +\\|[^|]+\\| [0-9.]+ +\\| [0-9]+ "));
-  EXPECT_THAT(outcome.out, HasSubstr("these figures are for DMs up to 2, and `search` would go on to"));
+  const Metric trials = read_result(file("result.json")).cases.at(0).metrics.at("trial_dms");
+  const Outcome search = reprise("search beam/pulsar.fil");
+  EXPECT_THAT(search.out + search.err, HasSubstr(fmt::format(" at {} DMs ", trials.value)));
 }
 
 TEST_F(Sustaining, GivesAUsersVariantAProcessForEachJob) {

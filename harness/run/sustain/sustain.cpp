@@ -7,6 +7,7 @@
 #include "harness/batch/workers.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
+#include "harness/run/problem.hpp"
 #include "harness/run/runner.hpp"
 #include "harness/run/suspension.hpp"
 #include "harness/run/sustain/command_files.hpp"
@@ -38,9 +39,9 @@ std::string why_command_cannot_run(const CaseKey& key, const Path& folder, doubl
   if (key.multiprocessors()) return "it cannot be confined to a part of a GPU";
   const Path verdict = CommandFiles(folder).verdict();
   if (!std::filesystem::exists(verdict)) {
-    // A job of the command may solve several times, and a short limit must not stop the baseline.
+    // A job of the command may solve several times.
     const Case answer = measure_in_child({.key = baseline_of(key), .folder = folder, .mode = CommandAnswer{}},
-                                         4 * std::max(timeout_s, RunOptions{}.timeout_s));
+                                         4 * answer_timeout(key, timeout_s));
     make_folder(verdict.parent_path());
     write_text_file(verdict, answer.status == Status::Passed ? "" : answer.reason);
   }

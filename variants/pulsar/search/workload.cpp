@@ -1,7 +1,5 @@
 #include "variants/pulsar/search/workload.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "datasets/formats/observation_file.hpp"
@@ -143,15 +141,7 @@ PulsarSearch::Input PulsarSearchWorkload::load(const InputRequest& request) {
   Observation observation = request.files.empty() ? generated_observation(request)
                                                   : read_observation(request.files.at("observation"));
   const SearchSettings settings = workload_settings(request.parameters, observation);
-  const bool is_own_filterbank = !request.files.empty() && observation.kind == Observation::Kind::Filterbank;
-  const double usual_dm = is_own_filterbank ? default_dm_range(observation).high : 0;
-  Input input = prepare(std::move(observation), settings);
-  if (const double last = request.parameters.number("dm_high").value_or(usual_dm); last < usual_dm)
-    input.plan.notes.push_back(
-        fmt::format("these figures are for DMs up to {:g}, and `search` would go on to {:g}; --set dm_high "
-                    "gives your own limit",
-                    last, usual_dm));
-  return input;
+  return prepare(std::move(observation), settings);
 }
 
 std::vector<Path> PulsarSearchWorkload::generate(const InputRequest& request) {
