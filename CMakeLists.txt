@@ -13,6 +13,7 @@ include(cmake/fields.cmake)
 include(cmake/program.cmake)
 
 add_subdirectory(support)
+add_subdirectory(harness/device)
 add_subdirectory(harness)
 add_subdirectory(datasets)
 add_subdirectory(variants)
