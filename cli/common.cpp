@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "harness/machine/placement.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -53,6 +54,20 @@ void ProblemOptions::apply(Selection& selection) const {
     if (values.empty()) throw InputError("--set " + name + " has no value");
     selection.settings[name].insert(selection.settings[name].end(), values.begin(), values.end());
   }
+}
+
+void ProgramOption::add_to(std::vector<Option>& options) {
+  options.push_back(
+      {"--program", &manifests_, "FILE: the manifest of an outside program, to run as a variant"});
+}
+
+std::vector<const VariantEntry*> ProgramOption::register_all(Outputs& outputs) const {
+  std::vector<const VariantEntry*> programs;
+  for (const std::string& manifest : manifests_) {
+    programs.push_back(&register_program(manifest));
+    outputs.protect(manifest);
+  }
+  return programs;
 }
 
 void Measuring::add_to(std::vector<Option>& list) {

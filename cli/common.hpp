@@ -28,6 +28,17 @@ class ProblemOptions {
   std::uint64_t seed_ = Selection{}.seed;
 };
 
+/// The option --program, which is the only way in which a manifest comes to be run.
+class ProgramOption {
+ public:
+  void add_to(std::vector<Option>& options);
+  /// Adds the programs to the registry, and keeps outputs off their manifests. Throws InputError.
+  [[nodiscard]] std::vector<const VariantEntry*> register_all(Outputs& outputs) const;
+
+ private:
+  Arguments manifests_;
+};
+
 /// The options of every command that measures, and the measuring itself.
 class Measuring {
  public:

@@ -2,7 +2,9 @@
 #include <sys/xattr.h>
 
 #include "cli/common.hpp"
+#include "harness/checks.hpp"
 #include "harness/digest.hpp"
+#include "harness/fixture.hpp"
 #include "reports/common/machines.hpp"
 #include "support/staged_file.hpp"
 
@@ -23,7 +25,9 @@ class Generate : public Command {
   Description describe() override {
     std::vector<Option> options{
         {"workload", &workload_, "Whose input to make", true},
-        {"--out", &folder_, "The folder; several problems get a numbered folder each", true}};
+        {"--out", &folder_, "The folder; several problems get a numbered folder each", true},
+        {"--answer", &with_answer_,
+         "Also write the serial variant's answer, in the files that a program gives"}};
     problem_.add_to(options);
     return {"generate", "Write a workload's generated input to files",
             "reprise generate subtraction --size large --out stars", options};
@@ -33,6 +37,8 @@ class Generate : public Command {
     const WorkloadEntry& workload = registry().workload(workload_);
     Selection selection{.workloads = {workload.name}, .variants = {baseline_variant}};
     problem_.apply(selection);
+    if (with_answer_ && workload.programs.outputs.empty())
+      throw InputError("--answer: " + workload.name + " has no files for its output");
     const std::vector<CaseKey> problems = plan_cases(selection);
     for (const CaseKey& problem : problems) {
       const Path folder =
@@ -66,15 +72,40 @@ class Generate : public Command {
     }
   }
 
+  static std::vector<FileSpec> lacking_inputs(const ProgramInterface& programs) {
+    std::vector<FileSpec> inputs = programs.inputs;
+    std::erase_if(inputs, [](const FileSpec& input) { return input.is_generated; });
+    return inputs;
+  }
+
+  void add_program_files(const WorkloadEntry& workload, const InputRequest& request,
+                         std::vector<Path>& files) const {
+    const auto fixture = workload.load(request);
+    const auto exchange = fixture->files();
+    for (const FileSpec& input : lacking_inputs(workload.programs))
+      files.push_back(exchange->write_input(input.name, request.folder));
+    if (!with_answer_) return;
+    const std::string failure = first_failure(
+        fixture->solve_reference(registry().variant(workload.name, baseline_variant), request.parameters));
+    if (!failure.empty()) throw std::runtime_error(fmt::format("{} is wrong: {}", baseline_variant, failure));
+    for (const std::string& output : exchange->wanted_outputs())
+      files.push_back(exchange->write_reference(output, request.folder));
+  }
+
   void generate(const WorkloadEntry& workload, const Job& job) {
     const auto& [problem, folder, mark] = job;
     make_folder(folder);
     const ScratchFolder staging(folder);
-    const std::vector<Path> files =
-        workload.generate({.parameters = problem.parameters,
-                           .seed = problem.seed,
-                           .folder = staging.path(),
-                           .require_free = [this](const std::string& name) { require_free(name); }});
+    const InputRequest request{.parameters = problem.parameters,
+                               .seed = problem.seed,
+                               .folder = staging.path(),
+                               .require_free = [this](const std::string& name) { require_free(name); }};
+    const std::vector<FileSpec> lacking = lacking_inputs(workload.programs);
+    for (const FileSpec& input : lacking) require_free(input.name + input.ending);
+    for (const FileSpec& output : with_answer_ ? workload.programs.outputs : std::vector<FileSpec>())
+      require_free(output.name + output.ending);
+    std::vector<Path> files = workload.generate(request);
+    if (with_answer_ || !lacking.empty()) add_program_files(workload, request, files);
     for (const Path& file : files) {
       outputs.claim(folder / file.filename(), kind, [&](const Path& earlier) {
         return Digest().add_file(earlier).hex() == Digest().add_file(file).hex();
@@ -93,6 +124,7 @@ class Generate : public Command {
   std::set<std::string> free_names_;
   std::string workload_;
   std::string folder_;
+  bool with_answer_ = false;
   ProblemOptions problem_;
 };
 

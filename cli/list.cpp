@@ -27,6 +27,13 @@ Json describe_parameters(const std::vector<ParameterSpec>& specs) {
   return list;
 }
 
+Json describe_files(const std::vector<FileSpec>& specs) {
+  Json list = Json::array();
+  for (const FileSpec& spec : specs)
+    list.push_back({{"name", spec.name}, {"description", spec.description}, {"ending", spec.ending}});
+  return list;
+}
+
 class List : public Command {
  public:
   Description describe() override {
@@ -94,6 +101,12 @@ class List : public Command {
       text_ += fmt::format("- --input {}=FILE: {}{}\n", input.name, input.description,
                            input.required ? "" : " (optional)");
     }
+    for (const FileSpec& input : workload.programs.inputs)
+      text_ += fmt::format("- A program reads {{{}}}: {}\n", input.name, input.description);
+    for (const DerivedValue& value : workload.programs.derived)
+      text_ += fmt::format("- A program may use {{{}}}: {}\n", value.name, value.description);
+    for (const FileSpec& output : workload.programs.outputs)
+      text_ += fmt::format("- A program writes {{{}}}: {}\n", output.name, output.description);
     text_ += '\n';
   }
 
@@ -104,7 +117,9 @@ class List : public Command {
                   {"stages", workload.info.stages},
                   {"parameters", describe_parameters(workload.info.parameters)},
                   {"sizes", workload.info.sizes},
-                  {"inputs", Json::array()}};
+                  {"inputs", Json::array()},
+                  {"program_inputs", describe_files(workload.programs.inputs)},
+                  {"outputs", describe_files(workload.programs.outputs)}};
     for (const InputSpec& input : workload.info.inputs) {
       entry["inputs"].push_back(
           {{"name", input.name}, {"description", input.description}, {"required", input.required}});

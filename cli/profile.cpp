@@ -13,8 +13,8 @@ namespace {
 class ProfileCommand : public Command {
  public:
   Description describe() override {
-    std::vector<Option> options{{"workload", &workload_, "Its name", true},
-                                {"--variant", &variant_, "Its name", true},
+    std::vector<Option> options{{"workload", &workload_, "Its name"},
+                                {"--variant", &variant_, "Its name"},
                                 {"--runs", Bounded<int>{&request_.runs, 1, 10000}, "Within the capture (1)"},
                                 {"--tool", &profiler_.tool, "Start nsys or ncu on it"},
                                 {"--tool-option", &profiler_.options,
@@ -23,6 +23,7 @@ class ProfileCommand : public Command {
                                 {"--stage", &request_.stage,
                                  "Limit the tool to this stage, which then waits for the GPU at both ends"},
                                 {"--trace", &trace_, "Write the timeline here, for Perfetto"}};
+    programs_.add_to(options);
     problem_.add_to(options);
     problem_.add_inputs_to(options);
     options.insert(options.end(),
@@ -64,12 +65,32 @@ class ProfileCommand : public Command {
     for (const StageTime& stage : outcome.stages) rows.push_back({stage.name, format_seconds(stage.seconds)});
     rows.push_back({"total", format_seconds(outcome.total_s)});
     fmt::print(outputs.console(), "{}: passed\n\n{}", describe_case(request_.key), format_table(rows));
+    if (!outcome.looser_check.empty())
+      fmt::print(outputs.console(), "\n- {}: {}\n", request_.key.variant, outcome.looser_check);
     return exit_ok;
   }
 
  private:
+  void take_program() {
+    selection_.programs = programs_.register_all(outputs);
+    if (selection_.programs.empty()) return;
+    const VariantEntry& program = *selection_.programs.front();
+    if (selection_.programs.size() > 1 || (!variant_.empty() && lower_case(variant_) != program.info.name))
+      throw InputError("a profile is of one variant; give either --variant or one --program");
+    if (!workload_.empty() && lower_case(workload_) != program.workload)
+      throw InputError(fmt::format("--program: {} is a variant of {}", program.info.name, program.workload));
+    if (!request_.stage.empty())
+      throw InputError(
+          "--stage: a program's stages cannot be isolated; select its own ranges with --tool-option");
+    workload_ = program.workload;
+    variant_ = program.info.name;
+  }
+
   // A size may have several problems. This takes the last, which is the largest.
   CaseKey choose_case() {
+    take_program();
+    if (workload_.empty()) throw InputError("workload is required (see --help)");
+    if (variant_.empty()) throw InputError("--variant is required, or else --program (see --help)");
     selection_.workloads = {registry().workload(workload_).name};
     selection_.variants = {registry().variant(selection_.workloads[0], variant_).info.name};
     problem_.apply(selection_);
@@ -108,6 +129,7 @@ class ProfileCommand : public Command {
   std::string trace_;
   int threads_ = 0;
   Selection selection_;
+  ProgramOption programs_;
   ProblemOptions problem_;
   ProfileRequest request_;
   Profiler profiler_;

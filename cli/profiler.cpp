@@ -11,6 +11,7 @@
 #include "cli/common.hpp"
 #include "harness/machine/placement.hpp"
 #include "harness/run/measure.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "harness/run/signals.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
@@ -19,9 +20,11 @@ namespace reprise::cli {
 namespace {
 
 Arguments systems_options(const ProfileRequest& request, bool on_gpu) {
-  Arguments options{on_gpu ? "--trace=cuda,nvtx" : "--trace=nvtx", "--force-overwrite=true",
-                    "--capture-range-end=stop"};
+  Arguments options{on_gpu ? "--trace=cuda,nvtx" : "--trace=nvtx", "--force-overwrite=true"};
   if (on_gpu) options.emplace_back("--cuda-graph-trace=node");
+  // An outside program does not say when to start, so all of it is captured.
+  if (program_of(request.key) != nullptr) return options;
+  options.emplace_back("--capture-range-end=stop");
   if (on_gpu && request.stage.empty()) {
     options.emplace_back("--capture-range=cudaProfilerApi");
   } else {
@@ -34,13 +37,14 @@ Arguments systems_options(const ProfileRequest& request, bool on_gpu) {
 
 // Clocks and caches are left alone, so that kernels run as they do when timed.
 Arguments compute_options(const ProfileRequest& request) {
-  Arguments options{"--profile-from-start=off",
-                    "--set=full",
-                    "--import-source=yes",
-                    "--clock-control=none",
-                    "--cache-control=none",
-                    "--force-overwrite",
-                    "--nvtx"};
+  Arguments options{
+      program_of(request.key) != nullptr ? "--target-processes=all" : "--profile-from-start=off",
+      "--set=full",
+      "--import-source=yes",
+      "--clock-control=none",
+      "--cache-control=none",
+      "--force-overwrite",
+      "--nvtx"};
   if (!request.stage.empty())
     options.push_back("--nvtx-include=reprise@" + timeline::filter_safe(request.stage) + "/");
   return options;

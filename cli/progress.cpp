@@ -25,7 +25,7 @@ std::string describe_passed(const Case& one) {
 
 std::string outcome_of(const Case& latest, const Sweeps& sweeps) {
   const std::string swept = to_string(sweeps.swept_values(latest.key));
-  return fmt::format("{} {}{}: {}, {}", latest.key.workload, latest.key.variant,
+  return fmt::format("{} {}{}: {}, {}", latest.key.workload, latest.key.variant + latest.marks(),
                      swept.empty() ? "" : ' ' + swept, to_string(latest.status),
                      latest.status == Status::Passed ? describe_passed(latest) : latest.reason);
 }

@@ -26,6 +26,7 @@ class Reproduce : public Command {
         {"--quick", &quick_, "Small sizes and few samples, to see that everything works; no verdicts"},
         {"--energy", &measuring_.options.energy, "Also measure each case's energy, which no paper gives"},
         {"--out", &folder_, "The folder for result.json, report.html and tables.md"}};
+    programs_.add_to(options);
     measuring_.add_to(options);
     return {"reproduce", "Rerun a paper's tables and test its claims", "reprise reproduce subtraction",
             options};
@@ -37,8 +38,11 @@ class Reproduce : public Command {
     if (common.threads.size() > 1)
       throw InputError("--threads: a paper's tables are for one number; `run` takes a list");
     most_threads_ = common.threads.empty() ? default_threads() : common.threads.front();
+    const std::vector<const VariantEntry*> programs = programs_.register_all(outputs);
     const std::vector<Paper> papers = select_papers(patterns_);
-    const std::vector<CaseKey> cases = plan(papers);
+    std::vector<CaseKey> cases = plan(papers);
+    for (const VariantEntry* program : programs) add_to_ladder(*program, cases);
+    put_programs_last(cases);
     // A close verdict needs an estimate of the noise between processes, and that takes three of them.
     if (measuring_.launches == 0) {
       measuring_.options.processes = 3;
@@ -95,8 +99,29 @@ class Reproduce : public Command {
     fmt::print(outputs.console(), "{}", summary_text(reproductions));
   }
 
-  // The result is empty for a point of a sweep that needs more threads than this run has.
+  // A program that no paper names solves the problem on which the most variants of its workload are run.
+  void add_to_ladder(const VariantEntry& program, std::vector<CaseKey>& cases) const {
+    std::map<CaseKey, int> problems;
+    for (const CaseKey& key : cases) {
+      if (key.workload != program.workload) continue;
+      if (key.variant == program.info.name) return;
+      ++problems[baseline_of(key)];
+    }
+    if (problems.empty())
+      throw InputError(fmt::format("--program: {} is a variant of {}, which these experiments do not run",
+                                   program.info.name, program.workload));
+    const CaseKey& problem =
+        std::ranges::max_element(problems, {}, [](const auto& one) { return one.second; })->first;
+    if (const auto key = key_of(
+            {.workload = program.workload, .variant = program.info.name, .parameters = problem.parameters}))
+      cases.push_back(*key);
+  }
+
+  // The result is empty for a program that the user has not given, and for a point of a sweep that needs more
+  // threads than this run has.
   [[nodiscard]] std::optional<CaseKey> key_of(const CaseRecipe& recipe) const {
+    if (recipe.is_program && !registry().all_variants().contains({recipe.workload, recipe.variant}))
+      return std::nullopt;
     // A paper must give exact names. This throws for a pattern, which plan_cases() would accept.
     static_cast<void>(registry().variant(recipe.workload, recipe.variant));
     if (recipe.exact_threads && recipe.threads > most_threads_) return std::nullopt;
@@ -161,6 +186,7 @@ class Reproduce : public Command {
   bool quick_ = false;
   int most_threads_ = 1;
   std::string folder_ = "reproduction";
+  ProgramOption programs_;
   Measuring measuring_;
 };
 

@@ -18,6 +18,7 @@ class Run : public Command {
         {"--previews", &measuring_.options.previews, "Keep small pictures of each workload, for the report"},
         {"--dry-run", &dry_run_, "List the cases, and run none"},
         {"--out", &out_, "The result file"}};
+    programs_.add_to(options);
     problem_.add_to(options);
     problem_.add_inputs_to(options);
     measuring_.add_to(options);
@@ -26,6 +27,7 @@ class Run : public Command {
   }
 
   int execute(const Arguments& command_line) override {
+    selection_.programs = programs_.register_all(outputs);
     problem_.apply(selection_);
     measuring_.apply(selection_);
     const std::vector<CaseKey> cases = plan_cases(selection_);
@@ -44,6 +46,7 @@ class Run : public Command {
 
  private:
   Selection selection_;
+  ProgramOption programs_;
   ProblemOptions problem_;
   Measuring measuring_;
   bool dry_run_ = false;

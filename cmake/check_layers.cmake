@@ -28,6 +28,7 @@ allow(harness/soundness harness/device/ harness/results/ harness/machine/)
 allow(harness/batch harness/digest.hpp)
 allow(harness/run ${variant_api} harness/device/ harness/results/ harness/machine/ harness/soundness/ harness/run/)
 allow(harness/run/sustain ${variant_api} "harness/(device|results|machine|soundness|batch|run)/")
+allow(harness/run/program ${variant_api} "harness/(device|results|machine|soundness|run)/")
 allow(harness/profile ${variant_api} harness/device/ harness/results/ harness/run/)
 
 allow(reports/common harness/results/)

@@ -12,7 +12,7 @@ set(REPRISE_INSTALLED_HEADERS
   datasets/random.hpp harness/checks.hpp harness/cuda/error.hpp harness/cuda/graph.hpp harness/cuda/launch.cuh
   harness/cuda/memory.hpp harness/cuda/stream.hpp harness/device/cuda_build.hpp harness/device/solver.hpp
   harness/device/stages.hpp harness/device/timeline.hpp harness/digest.hpp harness/fixture.hpp harness/ladder.hpp
-  harness/registry.hpp harness/results/values.hpp harness/split.hpp harness/variant.hpp harness/workload.hpp
+  harness/program_files.hpp harness/registry.hpp harness/results/values.hpp harness/split.hpp harness/variant.hpp harness/workload.hpp
   harness/workload_info.hpp support/activity.hpp support/file_descriptor.hpp support/files.hpp support/metrics.hpp
   support/parameters.hpp support/scratch.hpp support/staged_file.hpp
 

@@ -49,6 +49,13 @@ class Fixture {
   /// Holds the output to what is known without a reference. This is how the baseline is checked.
   [[nodiscard]] virtual Checks check_alone() const = 0;
 
+  /// Has the baseline make the reference in memory, with no file of it, and returns what check_alone() says
+  /// of that. It takes the place of set_up().
+  virtual Checks solve_reference(const VariantEntry& baseline, const Parameters& parameters) = 0;
+  /// The input and the reference as files. The result is null if the workload takes no programs, and must not
+  /// outlive the fixture.
+  [[nodiscard]] virtual std::unique_ptr<FileExchange> files() const = 0;
+
   [[nodiscard]] virtual Metrics metrics() const = 0;
   [[nodiscard]] virtual std::vector<Series> series() const = 0;
   [[nodiscard]] virtual std::vector<Preview> previews() const = 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 
@@ -31,6 +32,7 @@ struct WorkloadEntry {
   std::vector<Path> (*generate)(const InputRequest&);
   const std::type_info* job = &typeid(void);  ///< The type for which its variants must be registered.
   CommandHook command = {};
+  ProgramInterface programs = {};
 };
 
 class Registry {

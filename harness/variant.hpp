@@ -40,12 +40,15 @@ struct VariantInfo {
 template <class Job>
 using VariantFactory = std::unique_ptr<Solver<Job>> (*)(const Setup<Job>&);
 
+struct Manifest;
+
 struct VariantEntry {
   std::string workload;
   VariantInfo info;
   std::any factory;  ///< A VariantFactory of its job. It is empty for a CUDA variant in a build without CUDA.
   const std::type_info* job = nullptr;  ///< The type that the factory is for.
   bool optimised = true;
+  std::shared_ptr<const Manifest> program = nullptr;  ///< If this is set, an outside program does the job.
 };
 
 void add_to_registry(VariantEntry variant);

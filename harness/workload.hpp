@@ -65,6 +65,8 @@ struct Hooks {
   std::vector<Preview> (*previews)(const Input&,
                                    const Output&) = omitted_hook<(requires { &W::previews; })>();
   CommandHook command = {};
+  /// The input and the output as files, for outside programs and for `generate --answer`.
+  ProgramFiles<W> (*program_files)() = nullptr;
 };
 
 template <class Field>
@@ -181,6 +183,19 @@ class TypedFixture final : public Fixture {
   }
   [[nodiscard]] Checks check_alone() const override { return W::check_alone(input_, output_); }
 
+  Checks solve_reference(const VariantEntry& baseline, const Parameters& parameters) override {
+    if (hooks_.read) hooks_.read(input_);
+    reference_ = W::allocate(input_);
+    Stages unreported;
+    make_variant<Job>(baseline, {input_, reference_, parameters})->run(input_, reference_, unreported);
+    return W::check_alone(input_, reference_);
+  }
+
+  [[nodiscard]] std::unique_ptr<FileExchange> files() const override {
+    if (!hooks_.program_files) return nullptr;
+    return std::make_unique<TypedFileExchange<W>>(hooks_.program_files(), input_, reference_);
+  }
+
   [[nodiscard]] Metrics metrics() const override {
     Metrics metrics = variant_->metrics();
     if (hooks_.metrics) metrics.merge(hooks_.metrics(input_, output_));
@@ -231,7 +246,9 @@ struct RegisterWorkload {
     const auto load = [hooks](const InputRequest& request) -> std::unique_ptr<Fixture> {
       return std::make_unique<TypedFixture<W, Job>>(request, hooks);
     };
-    registry().add(WorkloadEntry{W::name, W::info(), load, W::generate, &typeid(Job), hooks.command});
+    registry().add(
+        WorkloadEntry{W::name, W::info(), load, W::generate, &typeid(Job), hooks.command,
+                      hooks.program_files ? hooks.program_files().interface() : ProgramInterface{}});
   }
 };
 

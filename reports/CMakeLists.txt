@@ -1,7 +1,7 @@
 include(render/page/embed.cmake)
 
 set(analysis
-  common/checked_json.cpp common/machines.cpp
+  common/machines.cpp
   claims/claim_file.cpp claims/evidence.cpp claims/expression.cpp claims/floors.cpp claims/judgement.cpp claims/paper.cpp
   claims/paper_file.cpp claims/paper_reading.cpp claims/reproduction.cpp claims/uncertainty.cpp claims/verdicts.cpp
   compare/comparison.cpp compare/ladder.cpp compare/prices.cpp compare/ratio.cpp compare/scores.cpp

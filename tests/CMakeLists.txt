@@ -31,7 +31,7 @@ add_executable(reprise-tests
   harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
   harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
-  harness/long_runs_test.cpp harness/outputs_test.cpp harness/sustain_test.cpp
+  harness/long_runs_test.cpp harness/outputs_test.cpp harness/program_files_test.cpp harness/sustain_test.cpp
   extending/extending_test.cpp libraries/library_test.cpp
   batch/commands_test.cpp batch/workers_test.cpp
   minkowski/curve_test.cpp minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
@@ -42,7 +42,7 @@ add_executable(reprise-tests
   pulsar/cleaning_stage_test.cpp pulsar/streaming_test.cpp
   pulsar/cleaning_test.cpp pulsar/psrfits_test.cpp pulsar/search_test.cpp pulsar/sifting_test.cpp pulsar/sums_test.cpp
   reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
-  reports/explanations_test.cpp reports/papers_test.cpp reports/stored_runs_test.cpp
+  reports/explanations_test.cpp reports/papers_test.cpp reports/programs_test.cpp reports/stored_runs_test.cpp
   reports/uncertainty_test.cpp reports/verdicts_test.cpp
   subtraction/commands_test.cpp subtraction/delivered_test.cpp subtraction/judgement_test.cpp
   subtraction/cosmic_rays_test.cpp subtraction/hard_fields_test.cpp subtraction/model_test.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <numeric>
 #include <regex>
 
 #include "datasets/formats/npy.hpp"
@@ -26,6 +27,8 @@ class NpyHeader {
     std::array<char, 8> start{};
     std::uint32_t length = 0;
     file.read(start.data(), start.size()).read(reinterpret_cast<char*>(&length), start[6] == 1 ? 2 : 4);
+    if (file && !std::string_view(start.data(), start.size()).starts_with("\x93NUMPY"))
+      fail("is not a .npy file");
     if (file && (start[6] < 1 || start[6] > 3)) fail("is of a .npy version that is not known");
     if (length > longest_header) fail("has a header too long for a plain array");
     text_.resize(length);
@@ -46,10 +49,12 @@ class NpyHeader {
 
   [[nodiscard]] bool is_fortran() const { return entry("fortran_order", "(True|False)") == "True"; }
 
+  [[nodiscard]] std::string listed_shape() const { return entry("shape", R"(\(([0-9, L]{0,400})\))"); }
+
   // Slowest first: three axes, and perhaps a fourth of colours. Axes of length 1 are dropped or added in
   // front to make it so.
   [[nodiscard]] std::vector<double> shape(bool allows_a_line) const {
-    const std::string listed = entry("shape", R"(\(([0-9, L]{0,400})\))");
+    const std::string listed = listed_shape();
     std::vector<double> sides;
     for (const std::string& side : split(listed, ", L")) sides.push_back(parse_number(side).value_or(0));
     for (auto one = std::ranges::find(sides, 1); sides.size() > 3 && one != sides.end();
@@ -79,7 +84,73 @@ class NpyHeader {
   std::string text_;
 };
 
+ArrayShape without_ones(ArrayShape sides) {
+  std::erase(sides, 1);
+  return sides;
+}
+
+// Returns the file's sides, if they are the wanted ones. Its size bounds them, so a damaged header costs no
+// memory.
+ArrayShape required_sides(const Path& path, const NpyHeader& header, ArrayShape wanted) {
+  ArrayShape sides;
+  double count = 1;
+  for (const std::string& text : split(header.listed_shape(), ", L")) {
+    const double side = std::min(parse_number(text).value_or(0), 0x1p60);
+    sides.push_back(static_cast<std::size_t>(side));
+    count *= side;
+  }
+  if (count * header.stored().bytes >
+      static_cast<double>(std::filesystem::file_size(path) - header.data_offset))
+    throw InputError(path.string() + ": the file is truncated");
+  std::vector<std::string> names;
+  for (const std::size_t side : wanted) names.push_back(side == any_rows ? "N" : std::to_string(side));
+  if (wanted.front() == any_rows) {
+    if (count == 0) return {0};
+    wanted.front() = static_cast<std::size_t>(count) /
+                     std::reduce(wanted.begin() + 1, wanted.end(), std::size_t{1}, std::multiplies{});
+  }
+  if (without_ones(sides) != without_ones(wanted))
+    throw InputError(fmt::format("{}: has the shape ({}), and not ({})", path.string(), header.listed_shape(),
+                                 fmt::join(names, ", ")));
+  return sides;
+}
+
+// Where the element with this number in C's order lies in Fortran's.
+std::size_t fortran_place(std::size_t number, const ArrayShape& sides) {
+  std::size_t place = 0;
+  for (std::size_t axis = sides.size(); axis-- > 0; number /= sides[axis])
+    place = place * sides[axis] + number % sides[axis];
+  return place;
+}
+
 }  // namespace
+
+template <class Real>
+HostArray<Real> read_npy(const Path& path, const ArrayShape& shape) {
+  const NpyHeader header(path);
+  const ArrayShape sides = required_sides(path, header, shape);
+  const StoredType stored = header.stored();
+  const std::size_t count = std::reduce(sides.begin(), sides.end(), std::size_t{1}, std::multiplies{});
+  require_memory(static_cast<double>(count * (size_of(stored.voxel_type()) + sizeof(Real))),
+                 "give a smaller array");
+  HostArray<std::byte> bytes(count * size_of(stored.voxel_type()));
+  if (!std::ifstream(path, std::ios::binary)
+           .seekg(static_cast<std::streamoff>(header.data_offset))
+           .read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(count) * stored.bytes))
+    throw InputError(path.string() + ": the file is truncated");
+  stored.convert_in_place(bytes.data(), static_cast<std::int64_t>(count));
+  HostArray<Real> values(count);
+  const bool is_fortran = header.is_fortran();
+  with_voxel_type(stored.voxel_type(), [&]<class T>(T) {
+    const T* const converted = reinterpret_cast<const T*>(bytes.data());
+    for (std::size_t k = 0; k < count; ++k)
+      values[k] = static_cast<Real>(converted[is_fortran ? fortran_place(k, sides) : k]);
+  });
+  return values;
+}
+
+template HostArray<float> read_npy(const Path&, const ArrayShape&);
+template HostArray<double> read_npy(const Path&, const ArrayShape&);
 
 std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_line, VolumeChoice choice) {
   const NpyHeader header(path);
@@ -101,8 +172,8 @@ std::unique_ptr<VolumeReader> open_npy_volume(const Path& path, bool allows_a_li
 void write_npy(const Path& path, const std::string& type, const std::vector<std::size_t>& shape,
                std::span<const std::byte> values) {
   constexpr char header_length = 118;  // The values then start at byte 128.
-  const std::string description =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, fmt::join(shape, ", "));
+  const std::string description = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                              type, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   const StagedFile staged(path);
   std::ofstream file(staged.path(), std::ios::binary);
   file << "\x93NUMPY\x01" << '\0' << header_length << '\0'

@@ -98,9 +98,13 @@ float read_out(float counts, const SimulatedCamera& camera, double deviate) {
 
 }  // namespace
 
+StarField list_sources(const StarFieldSpec& spec) {
+  return {.stars = draw_stars(spec), .transients = draw_transients(spec)};
+}
+
 StarField make_star_field(const StarFieldSpec& spec) {
   require_memory(2.0 * sizeof(float) * spec.width * spec.height, "choose a smaller width or height");
-  StarField field{.stars = draw_stars(spec), .transients = draw_transients(spec)};
+  StarField field = list_sources(spec);
   field.template_image = draw_sky(spec, template_camera, field.stars);
   field.science = draw_sky(spec, science_camera, field.stars);
   for (const Source& transient : field.transients) add_source(field.science, science_camera, transient);

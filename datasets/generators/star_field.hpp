@@ -44,5 +44,7 @@ struct StarField {
 };
 
 StarField make_star_field(const StarFieldSpec& spec);
+/// The same without its images.
+StarField list_sources(const StarFieldSpec& spec);
 
 }  // namespace reprise

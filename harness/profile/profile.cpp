@@ -13,6 +13,8 @@
 #include "harness/results/json.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
+#include "harness/run/program/job_runner.hpp"
+#include "harness/run/program/measure_program.hpp"
 #include "support/scratch.hpp"
 #include "support/suggestion.hpp"
 
@@ -93,10 +95,39 @@ std::string verify(Fixture& fixture, const CaseKey& key, const Path& folder,
   return failure.empty() ? "" : "given another input, " + failure;
 }
 
+// The program's own stages have no place on a timeline, as it reports only how long they were.
+Profile profile_program(const ProfileRequest& request, const Manifest& manifest) {
+  constexpr double day_s = 86400;  // A profiler may slow it down many times over.
+  guard_memory();
+  const PosedProblem problem(manifest, request.key);
+  Profile outcome{.looser_check = problem.looser_check()};
+  try {
+    JobRunner runner(manifest, request.key, problem.job(), day_s);
+    if (manifest.is_resident) runner.run(problem.job());
+    if (request.traced) timeline::start_recording();
+    for (int k = 0; k < request.runs; ++k) {
+      problem.clear();
+      const timeline::Range range(range_name(request.key), timeline::Level::Case);
+      const RunRecord run = runner.run(problem.job());
+      outcome.total_s = run.total_s;
+      outcome.stages = run.stages;
+    }
+    runner.finish(/*grace_s=*/60);
+    outcome.failure = first_failure(problem.check());
+  } catch (const Unavailable&) {
+    throw;
+  } catch (const std::exception& error) {
+    outcome.failure = error.what();
+  }
+  outcome.slices = timeline::stop_recording();
+  return outcome;
+}
+
 }  // namespace
 
 Profile profile(const ProfileRequest& request) {
   const CaseKey& key = request.key;
+  if (const Manifest* const program = program_of(key)) return profile_program(request, *program);
   const VariantEntry& variant = registry().variant(key.workload, key.variant);
   const bool on_gpu = uses_gpu(variant.info.needs);
   timeline::set_muted(true);

@@ -17,7 +17,8 @@ struct Profile {
   double total_s = 0;  ///< This and the stages are the last run's.
   std::vector<StageTime> stages;
   std::vector<timeline::Slice> slices;
-  std::string failure;  ///< Empty if the variant is right.
+  std::string failure;       ///< Empty if the variant is right.
+  std::string looser_check;  ///< What the check of an outside program left out, if anything.
 };
 
 /// Generates the input, sets up and warms up before the capture, and verifies the variant after it. Throws

@@ -34,6 +34,13 @@ std::string to_string(NodeLimit limit) {
   return names.at(static_cast<std::size_t>(limit));
 }
 
+std::string to_string(Clock clock) { return clock == Clock::Warm ? "warm" : "cold"; }
+
+std::string to_string(Scrutiny scrutiny) {
+  constexpr std::array names{"full", "partial", "truth"};
+  return names.at(static_cast<std::size_t>(scrutiny));
+}
+
 std::string to_string(Needs needs) {
   constexpr std::array names{"one-thread", "threads", "gpu", "gpu-and-threads"};
   return names.at(static_cast<std::size_t>(needs));
@@ -59,6 +66,15 @@ std::optional<int> CaseKey::multiprocessors() const {
   if (!parameters.values.contains(multiprocessors_parameter)) return std::nullopt;
   const std::optional<double> count = parameters.number(multiprocessors_parameter);
   return count ? std::optional(static_cast<int>(std::clamp(*count, 1.0, 1e6))) : std::nullopt;
+}
+
+std::string Case::marks() const {
+  if (is_like_for_like()) return "";
+  std::string text = clock() == Clock::Cold ? "whole process" : "";
+  if (scrutiny() != Scrutiny::Full)
+    text.append(text.empty() ? "" : ", ")
+        .append(scrutiny() == Scrutiny::Truth ? "looser check" : "partial output");
+  return " (" + text + ")";
 }
 
 bool Case::is_timed() const { return status == Status::Passed && std::ranges::min(total.samples) > 0; }
@@ -90,7 +106,9 @@ void pool_samples(Case& pooled, const Case& further) {
   };
   pool(pooled.total, "total");
   for (StageTiming& stage : pooled.stages) pool(stage.timing, stage.name);
-  if (pooled.cold && further.cold) {
+  if (pooled.clock() == Clock::Cold) {
+    pooled.cold = pooled.total;
+  } else if (pooled.cold && further.cold) {
     std::vector<double> samples = pooled.cold->samples;
     samples.push_back(further.cold->median);
     std::vector<int> processes(samples.size());
@@ -123,7 +141,7 @@ void assign_speedups(std::vector<Case>& cases) {
   };
   std::map<std::pair<std::string, std::string>, Baselines> by_input;
   for (const Case& one : cases) {
-    if (one.status != Status::Passed || uses_gpu(one.needs)) continue;
+    if (one.status != Status::Passed || uses_gpu(one.needs) || !one.is_like_for_like()) continue;
     Baselines& baselines = by_input[{one.key.workload, one.input_digest}];
     if (one.key.variant == baseline_variant) baselines.serial = &one;
     if (baselines.best_cpu == nullptr || one.total.median < baselines.best_cpu->total.median)
@@ -134,9 +152,12 @@ void assign_speedups(std::vector<Case>& cases) {
     const auto found = by_input.find({one.key.workload, one.input_digest});
     if (one.status != Status::Passed || found == by_input.end()) continue;
     const auto [serial, best_cpu] = found->second;
-    Speedup speedup{.over_best_cpu = best_cpu->total.median / one.total.median,
-                    .best_cpu = best_cpu->key.variant};
-    if (serial != nullptr) speedup.over_serial = serial->total.median / one.total.median;
+    Speedup speedup;
+    if (one.clock() == Clock::Warm) {
+      speedup = {.over_best_cpu = best_cpu->total.median / one.total.median,
+                 .best_cpu = best_cpu->key.variant};
+      if (serial != nullptr) speedup.over_serial = serial->total.median / one.total.median;
+    }
     if (serial != nullptr && serial->cold && one.cold)
       speedup.cold_over_serial = serial->cold->median / one.cold->median;
     one.speedup = speedup;

@@ -122,11 +122,35 @@ struct RunTime {
   double work_s = 0;
 };
 
+enum class Clock : char { Warm, Cold };
+
+/// How closely an answer was checked.
+enum class Scrutiny : char {
+  Full,     ///< All of the output was held to the baseline's.
+  Partial,  ///< A part of it was, and the rest was not given.
+  Truth,    ///< It was held only to what the generator put into the input.
+};
+
+std::string to_string(Clock clock);
+std::string to_string(Scrutiny scrutiny);
+
+/// The outside program that a case ran.
+struct ProgramRecord {
+  std::string manifest;       ///< The file's name, without its folder. Nothing is ever run because of it.
+  Clock clock = Clock::Cold;  ///< That of the case's total time. A whole process has no warm one.
+  Scrutiny check = Scrutiny::Full;
+  std::vector<std::string> outputs;
+  std::string version;
+  std::string digest;
+  bool operator==(const ProgramRecord&) const = default;
+};
+
 struct Case {
   CaseKey key;
   int workload_version = 1;
   Needs needs = Needs::OneThread;
   bool tuned = false;  ///< The variant is the best that we can do on its processor, and so ends a ladder.
+  std::optional<ProgramRecord> program;
   std::string input_digest;
   Status status = Status::Skipped;
   std::string reason;
@@ -152,6 +176,16 @@ struct Case {
   std::vector<Preview> previews;
 
   [[nodiscard]] bool failed() const { return status != Status::Passed && status != Status::Skipped; }
+  /// The clock of `total`. Times on different clocks are never set against each other.
+  [[nodiscard]] Clock clock() const { return program ? program->clock : Clock::Warm; }
+  [[nodiscard]] Scrutiny scrutiny() const { return program ? program->check : Scrutiny::Full; }
+  /// Whether its total is a warm time for the whole job, so that it may stand for the best of a machine.
+  [[nodiscard]] bool is_like_for_like() const {
+    return clock() == Clock::Warm && scrutiny() == Scrutiny::Full;
+  }
+  /// What follows its variant's name wherever that is shown, such as " (whole process)". It is empty if the
+  /// case is like for like.
+  [[nodiscard]] std::string marks() const;
   /// Whether the case passed and all of its samples are above 0, so that it can stand in a ratio.
   [[nodiscard]] bool is_timed() const;
   /// How many processes have timed a passed case.
@@ -172,7 +206,8 @@ void pool_samples(Case& pooled, const Case& further);
 /// weighted each process by its number of samples.
 void summarise_pooled(std::vector<Case>& cases);
 
-/// Gives every passed case its speedups in total time over the passed CPU cases that had the same input.
+/// Gives every passed case its speedups in total time over the passed CPU cases that had the same input. A
+/// whole process gets only the one on the cold clock.
 void assign_speedups(std::vector<Case>& cases);
 
 }  // namespace reprise

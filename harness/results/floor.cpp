@@ -17,6 +17,8 @@ Ceilings ceilings_for(const CaseKey& key, const MachineRecord& machine) {
 std::optional<Floor> floor_of(const Case& measured, const Ceilings& ceilings) {
   const Work& work = measured.work;
   if (measured.status != Status::Passed || work.stages.empty()) return std::nullopt;
+  // The work is that of the whole answer, by the workload's own algorithm.
+  if (measured.scrutiny() != Scrutiny::Full) return std::nullopt;
 
   Floor floor{.measured_s = measured.work_s()};
   // A hybrid is held to the floor of the GPU's part of the work.

@@ -119,6 +119,20 @@ static void from_json(const Json& in, RunTime& time) {
   time = {.total_s = in.at("total_s"), .work_s = in.at("work_s")};
 }
 
+static void to_json(Json& out, const ProgramRecord& program) {
+  out = {{"manifest", program.manifest},      {"clock", to_string(program.clock)},
+         {"check", to_string(program.check)}, {"outputs", program.outputs},
+         {"version", program.version},        {"digest", program.digest}};
+}
+static void from_json(const Json& in, ProgramRecord& program) {
+  program = {.manifest = in.at("manifest"),
+             .clock = parse_enum(in.at("clock"), Clock::Cold),
+             .check = parse_enum(in.at("check"), Scrutiny::Truth),
+             .outputs = in.at("outputs"),
+             .version = in.at("version"),
+             .digest = in.at("digest")};
+}
+
 static void to_json(Json& out, const Floor& floor) {
   out = {{"seconds", floor.seconds}, {"bound", floor.bound}, {"measured_s", floor.measured_s}};
 }
@@ -208,6 +222,7 @@ void to_json(Json& out, const Case& one) {
   out["workload_version"] = one.workload_version;
   out["needs"] = to_string(one.needs);
   out["tuned"] = one.tuned;
+  put(out, "program", one.program);
   out["input_digest"] = one.input_digest;
   out["status"] = to_string(one.status);
   out["reason"] = one.reason;
@@ -243,6 +258,7 @@ void from_json(const Json& in, Case& one) {
   get(in, "workload_version", one.workload_version);
   if (in.contains("needs")) one.needs = parse_enum(in.at("needs"), Needs::GpuAndThreads);
   one.tuned = in.value("tuned", is_named_as_tuned(one.key.variant));
+  get(in, "program", one.program);
   one.input_digest = in.at("input_digest");
   one.status = parse_enum(in.at("status"), Status::Skipped);
   one.reason = in.at("reason");
@@ -282,6 +298,7 @@ void remove_folders(Case& one) {
   }
   one.reason = without_folders(one.reason, files);
   for (std::string& note : one.notes) note = without_folders(note, files);
+  if (one.program) one.program->version = without_folders(one.program->version);
   for (Check& check : one.checks) check.where = without_folders(check.where, files);
 }
 
@@ -342,6 +359,8 @@ void write_google_benchmark(const Path& path, const Result& result) {
     std::string name = one.key.workload + '/' + one.key.variant;
     for (const auto& [key, value] : one.key.parameters.values) name += '/' + key + ':' + to_string(value);
     if (sweeps.sweeps_threads(one.key)) name += "/threads:" + std::to_string(one.key.threads);
+    if (!one.is_like_for_like())
+      name += fmt::format("/clock:{}/check:{}", to_string(one.clock()), to_string(one.scrutiny()));
     // compare.py needs a cpu_time, so it gets the wall-clock time again.
     const auto add_row = [&](const std::string& suffix, double seconds, const Json& kind) {
       rows.push_back({{"name", name + suffix},

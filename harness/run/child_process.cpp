@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <list>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "harness/device/stages.hpp"
@@ -42,6 +43,12 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
+    if (ended_) return;
+    // It may have processes of its own to end first.
+    constexpr double grace_s = 2;
+    kill(id_, SIGTERM);
+    for (const Stopwatch grace; !ended_ && !is_stopped_ && grace.seconds() < grace_s; poll())
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     if (ended_) return;
     kill(id_, SIGKILL);
     waitpid(id_, &status_, 0);
@@ -130,6 +137,6 @@ std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& 
   return outcomes;
 }
 
-void end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+void end_with_parent(int signal) { prctl(PR_SET_PDEATHSIG, signal); }
 
 }  // namespace reprise

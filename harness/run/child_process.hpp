@@ -29,6 +29,6 @@ std::vector<ChildOutcome> run_self(const std::vector<std::vector<std::string>>& 
                                    std::size_t at_once);
 
 /// A child calls this so that it does not outlive its parent, even if the parent is killed.
-void end_with_parent();
+void end_with_parent(int signal);
 
 }  // namespace reprise

@@ -13,6 +13,7 @@
 #include "harness/machine/topology.hpp"
 #include "harness/results/stored_names.hpp"
 #include "harness/run/plan.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "harness/run/sampler.hpp"
 #include "harness/run/sustain/command_files.hpp"
 #include "harness/run/sustain/stream.hpp"
@@ -21,17 +22,10 @@
 #include "harness/soundness/stage_checks.hpp"
 #include "harness/soundness/time_checks.hpp"
 #include "reprise/errors.hpp"
-#include "support/host_device.hpp"
 
 namespace reprise {
 namespace {
 
-constexpr double slow_run_s = 1;  // A first run that takes this long is a sample and not a warm-up.
-constexpr double slow_case_budget_s = 6;
-constexpr double case_budget_s = 1.5;
-// Where processes are pooled, the noise between them sets the interval, and more samples hardly narrow it.
-constexpr double pooled_process_budget_s = 0.15;
-constexpr int most_samples = 200;
 constexpr const char* on_altered_input = "given another input, ";
 
 class Measurement {
@@ -59,7 +53,7 @@ class Measurement {
   /// Returns the reason why the times are unsound, or an empty string. Throws WrongAnswer and UnsoundRun.
   std::string take() {
     std::visit([&](const auto& mode) { carry_out(mode); }, task_.mode);
-    summarise_samples();
+    summarise_runs(samples_, record_);
     return unsound_;
   }
 
@@ -78,11 +72,13 @@ class Measurement {
     if (first.total_s >= slow_run_s) samples_.push_back(first);
 
     Conditions conditions(on_gpu() ? std::optional(task_.key.device) : std::nullopt);
-    take_samples(sampling_rule(sampling, first.total_s), [&] {
-      samples_.push_back(runs_.sample("in sample " + std::to_string(samples_.size() + 1) + ", "));
-      conditions.observe();
-      return samples_.back().total_s;
-    });
+    take_samples(
+        sampling_rule(sampling, first.total_s, static_cast<int>(samples_.size()), /*warms_up=*/on_gpu()),
+        [&] {
+          samples_.push_back(runs_.sample("in sample " + std::to_string(samples_.size() + 1) + ", "));
+          conditions.observe();
+          return samples_.back().total_s;
+        });
     std::ranges::copy(conditions.notes(), std::back_inserter(record_.notes));
     if (sampling.first) check_soundness();
     if (extras.energy) record_.energy = conditions.measure_energy([&] { runs_.timed_run(); });
@@ -173,27 +169,6 @@ class Measurement {
     return std::filesystem::exists(altered_reference_file(task_.folder));
   }
 
-  [[nodiscard]] SamplingRule sampling_rule(const TimedSampling& sampling, double first_run_s) const {
-    const auto exactly = [&](int count) {
-      const int more = count - static_cast<int>(samples_.size());
-      return SamplingRule{.at_least = more, .at_most = more};
-    };
-    if (sampling.samples > 0) return exactly(sampling.samples);
-    if (first_run_s >= slow_run_s) {
-      // On a CPU, a long first run is as warm as a second. A GPU's first run also loads its kernels.
-      if (!sampling.first && !on_gpu()) return exactly(1);
-      return exactly(
-          std::max(1, std::min(static_cast<int>(slow_case_budget_s / first_run_s), 3) / sampling.processes));
-    }
-    const int share = pieces(samples_for_interval, sampling.processes);
-    const auto affordable =
-        static_cast<int>(std::min<double>(slow_run_s / first_run_s, samples_for_interval));
-    return {
-        .at_least = sampling.first && sampling.first->may_be_the_only ? std::max(share, affordable) : share,
-        .at_most = most_samples / sampling.processes,
-        .budget_s = sampling.processes > 1 ? pooled_process_budget_s : case_budget_s};
-  }
-
   // Repeating one input cannot show whether an answer, or a part of it, was computed or only remembered. So
   // the variant is run once more, on an altered input, where it must be as right and as fast.
   void verify_answer_follows_input() {
@@ -262,24 +237,6 @@ class Measurement {
     }
   }
 
-  void summarise_samples() {
-    std::vector<double> totals;
-    for (const RunRecord& one : samples_) {
-      for (const StageTime& time : one.stages) {
-        auto stage = std::ranges::find(record_.stages, time.name, &StageTiming::name);
-        if (stage == record_.stages.end()) {
-          stage = record_.stages.insert(
-              stage, {.name = time.name, .timing = {.samples = std::vector<double>(samples_.size())}});
-        }
-        stage->timing.samples[totals.size()] = time.seconds;
-      }
-      totals.push_back(one.total_s);
-    }
-    record_.processes.assign(totals.size(), 0);
-    record_.total = summarise(totals);
-    for (StageTiming& stage : record_.stages) stage.timing = summarise(stage.timing.samples);
-  }
-
   const ProcessTask& task_;
   const VariantEntry& variant_;
   Fixture& fixture_;
@@ -336,10 +293,12 @@ Path altered_reference_file(const Path& folder) { return folder / "altered-refer
 
 Case unrun_case(const CaseKey& key) {
   const VariantInfo& variant = registry().variant(key.workload, key.variant).info;
+  const Manifest* const program = program_of(key);
   return {.key = key,
           .workload_version = registry().workload(key.workload).info.version,
           .needs = variant.needs,
-          .tuned = variant.tuned};
+          .tuned = variant.tuned,
+          .program = program != nullptr ? std::optional(program->record()) : std::nullopt};
 }
 
 Case measure(const ProcessTask& task) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/machine/placement.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
 #include "support/text.hpp"
@@ -87,9 +88,21 @@ std::map<std::string, InputFile> input_files(const WorkloadEntry& workload, cons
 
 std::vector<const VariantEntry*> chosen_variants(const WorkloadEntry& workload, const Selection& selection) {
   auto variants = registry().variants(workload.name);
-  std::erase_if(variants,
-                [&](const VariantEntry* one) { return !any_matches(selection.variants, one->info.name); });
+  std::erase_if(variants, [&](const VariantEntry* one) {
+    return !any_matches(selection.variants, one->info.name) &&
+           std::ranges::count(selection.programs, one) == 0;
+  });
   return variants;
+}
+
+bool is_chosen(const WorkloadEntry& workload, const Selection& selection) {
+  const auto program = std::ranges::find(selection.programs, workload.name, &VariantEntry::workload);
+  const bool has_program = program != selection.programs.end();
+  if (selection.workloads.empty()) return has_program || selection.programs.empty();
+  if (any_matches(selection.workloads, workload.name)) return true;
+  if (!has_program) return false;
+  throw InputError(fmt::format("--program: {} is a variant of {}, which is not among the workloads named",
+                               (*program)->info.name, workload.name));
 }
 
 std::vector<int> thread_counts(Needs needs, const Selection& selection) {
@@ -152,7 +165,7 @@ std::vector<CaseKey> plan_cases(const Selection& selection) {
   std::set<std::string> parameter_names;
   for (const WorkloadEntry* workload : registry().workloads()) {
     workload_names.insert(workload->name);
-    if (!any_matches(selection.workloads, workload->name)) continue;
+    if (!is_chosen(*workload, selection)) continue;
     for (const VariantEntry* variant : registry().variants(workload->name))
       variant_names.insert(variant->info.name);
     const auto variants = chosen_variants(*workload, selection);
@@ -173,7 +186,12 @@ std::vector<CaseKey> plan_cases(const Selection& selection) {
   std::vector<CaseKey> cases;
   for (const WorkloadEntry* workload : workloads) add_cases(*workload, selection, cases);
   if (cases.empty()) throw InputError(fmt::format("nothing chosen has the size '{}'", selection.size));
+  put_programs_last(cases);
   return cases;
+}
+
+void put_programs_last(std::vector<CaseKey>& cases) {
+  std::ranges::stable_partition(cases, [](const CaseKey& key) { return program_of(key) == nullptr; });
 }
 
 CaseKey baseline_of(const CaseKey& key) {

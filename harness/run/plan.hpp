@@ -21,12 +21,18 @@ struct Selection {
   /// A variant that uses threads gets a case for each number. An empty list means default_threads().
   std::vector<int> threads;
   int device = 0;
+  /// Outside programs, which are chosen whatever `variants` says. If no workload is named, theirs are meant.
+  std::vector<const VariantEntry*> programs;
 };
 
 /// Returns the cases in the order to run them: problem by problem, and from the baseline to the tuned
-/// variants. Throws InputError for a pattern that matches nothing, an unknown setting or input, or a value
-/// out of range. The input files are not read, so the keys lack their digests.
+/// variants. The cases of outside programs come last. Throws InputError for a pattern that matches nothing,
+/// an unknown setting or input, or a value out of range. The input files are not read, so the keys lack their
+/// digests.
 std::vector<CaseKey> plan_cases(const Selection& selection);
+
+/// While the built-in variants run, the baseline's answers lie in files, where a program could read them.
+void put_programs_last(std::vector<CaseKey>& cases);
 
 /// The variant's own parameters, and for one that uses a GPU, the harness's `multiprocessors_parameter`.
 std::vector<ParameterSpec> parameters_of(const VariantInfo& variant);

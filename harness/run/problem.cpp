@@ -6,6 +6,7 @@
 
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "harness/run/suspension.hpp"
 #include "harness/run/worker.hpp"
 #include "harness/soundness/time_checks.hpp"
@@ -17,6 +18,32 @@ namespace reprise {
 double answer_timeout(const CaseKey& key, double timeout_s) {
   constexpr double day_s = 86400;
   return std::max(timeout_s, key.inputs.empty() ? RunOptions{}.timeout_s : day_s);
+}
+
+TimedSampling sampling_for(const CaseKey& key, int index, const RunOptions& options) {
+  const int replicates = options.replicates(key);
+  TimedSampling sampling{.samples = options.samples > 0 || replicates == 0
+                                        ? options.samples
+                                        : std::max(1, (replicates + index) / options.processes),
+                         .processes = options.processes};
+  if (index == 0)
+    sampling.first = {.may_be_the_only = options.worth_pooling && replicates == 0, .energy = options.energy};
+  return sampling;
+}
+
+Case measure_program_in_child(const CaseKey& key, int index, const RunOptions& options) {
+  const Manifest& manifest = *program_of(key);
+  const ProgramSampling task{.manifest = manifest.file,
+                             .sampling = sampling_for(key, index, options),
+                             .timeout_s = options.timeout_s};
+  // The process holds the program to the user's limit, and needs time of its own for several answers.
+  const double timeout_s = options.timeout_s + 4 * answer_timeout(key, options.timeout_s);
+  Case measured = without_suspension([&] { return measure_in_child({.key = key, .mode = task}, timeout_s); });
+  if (measured.status == Status::Passed && measured.program && measured.program->digest != manifest.digest) {
+    measured.status = Status::Unsound;
+    measured.reason = "its manifest or one of its files changed during the run";
+  }
+  return measured;
 }
 
 std::vector<ProcessTask> Problem::answer_tasks(bool baseline_is_timed) const {
@@ -55,13 +82,8 @@ Case Problem::run(const CaseKey& key, bool previews) {
   return unrun;
 }
 
-void Problem::add_process(const CaseKey& key, Case& passed) {
-  Case further = sample_in_child(key, passed.process_count(), std::nullopt);
-  if (further.status == Status::Passed) {
-    pool_samples(passed, further);
-  } else {
-    passed = std::move(further);
-  }
+Case Problem::run_again(const CaseKey& key, int index) const {
+  return in_child(key, sampling_for(key, index, options_));
 }
 
 Case Problem::in_child(const CaseKey& key, const decltype(ProcessTask::mode)& mode) const {
@@ -69,21 +91,13 @@ Case Problem::in_child(const CaseKey& key, const decltype(ProcessTask::mode)& mo
       [&] { return measure_in_child({.key = key, .folder = folder(), .mode = mode}, options_.timeout_s); });
 }
 
-Case Problem::sample_in_child(const CaseKey& key, int index, const std::optional<FirstProcess>& first) const {
-  const int replicates = options_.replicates(key);
-  const int samples = options_.samples > 0 || replicates == 0
-                          ? options_.samples
-                          : std::max(1, (replicates + index) / options_.processes);
-  return in_child(key, TimedSampling{.samples = samples, .processes = options_.processes, .first = first});
-}
-
 Case Problem::measure_case(const CaseKey& key, bool previews) const {
-  Case first =
-      sample_in_child(key, 0,
-                      FirstProcess{.may_be_the_only = options_.worth_pooling && options_.replicates(key) == 0,
-                                   .checks_altered_input = key != baseline_ || !answers_apart(),
-                                   .previews = previews,
-                                   .energy = options_.energy});
+  TimedSampling sampling = sampling_for(key, 0, options_);
+  if (auto& extras = sampling.first) {
+    extras->checks_altered_input = key != baseline_ || !answers_apart();
+    extras->previews = previews;
+  }
+  Case first = in_child(key, sampling);
   if (first.status != Status::Passed) return first;
   constexpr double long_run_s = 0.3;
   const int samples = first.total.median < long_run_s ? 3 : 1;
@@ -125,7 +139,7 @@ void Problems::open_next(std::span<const CaseKey> left, bool is_first_process) {
   const int most = options_.interleaves_problems && at_once > 1 ? queued_for_each * at_once : at_once;
   int opened = 0;
   for (const CaseKey& key : left) {
-    if (is_open(baseline_of(key))) continue;
+    if (is_open(baseline_of(key)) || program_of(key) != nullptr) continue;
     Problem& problem = open_.emplace_back(baseline_of(key), options_);
     std::ranges::copy(problem.answer_tasks(is_first_process && key == problem.baseline()),
                       std::back_inserter(tasks));

@@ -12,6 +12,12 @@ namespace reprise {
 /// How long the baseline may take over an answer that is not timed, if the user allows a launch `timeout_s`.
 double answer_timeout(const CaseKey& key, double timeout_s);
 
+/// What the process with this number, from 0, does for a case.
+TimedSampling sampling_for(const CaseKey& key, int index, const RunOptions& options);
+
+/// Starts a process that measures an outside program. It needs no Problem, and none may be open.
+Case measure_program_in_child(const CaseKey& key, int index, const RunOptions& options);
+
 /// Starts the processes of the cases that solve one problem. They share a folder, which holds the generated
 /// input and the baseline's answers.
 class Problem {
@@ -28,14 +34,12 @@ class Problem {
   /// Measures a case in its first process. Unless it is the baseline's own, the baseline's answer must be
   /// there already.
   Case run(const CaseKey& key, bool previews);
-  /// Adds the samples of one more process to a passed case. If that process fails, so does the case.
-  void add_process(const CaseKey& key, Case& passed);
+  /// Samples a passed case in one more process, which has this number.
+  [[nodiscard]] Case run_again(const CaseKey& key, int index) const;
 
  private:
   [[nodiscard]] bool answers_apart() const { return options_.answers_at_once > 1; }
   [[nodiscard]] Case in_child(const CaseKey& key, const decltype(ProcessTask::mode)& mode) const;
-  [[nodiscard]] Case sample_in_child(const CaseKey& key, int index,
-                                     const std::optional<FirstProcess>& first) const;
   [[nodiscard]] Case measure_case(const CaseKey& key, bool previews) const;
 
   CaseKey baseline_;
@@ -56,6 +60,7 @@ class Problems {
   Problem& ready_for(std::span<const CaseKey> left, bool is_first_process);
   /// Removes the folder of this case's problem.
   void close(const CaseKey& key);
+  void close_all() { open_.clear(); }
 
  private:
   [[nodiscard]] bool is_open(const CaseKey& baseline) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/digest.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "reprise/errors.hpp"
 #include "support/privacy.hpp"
 #include "support/staged_file.hpp"
@@ -49,6 +50,15 @@ std::string why_not_resumable(const Result& earlier, const Result& now, const st
     if (has_other_cases(earlier, cases))
       return "with other --launches, and has cases that this command leaves out";
   }
+  for (const CaseKey& key : cases) {
+    const Manifest* const program = program_of(key);
+    const auto is_other_version = [&](const Case& one) {
+      return one.key.workload == key.workload && one.key.variant == key.variant && one.program &&
+             one.status == Status::Passed && one.program->digest != program->digest;
+    };
+    if (program != nullptr && std::ranges::any_of(earlier.cases, is_other_version))
+      return "with another version of the program " + key.variant;
+  }
   for (const auto& [name, input] : cases.front().inputs) {
     for (const Case& one : earlier.cases) {
       const auto old = one.key.inputs.find(name);
@@ -73,9 +83,12 @@ bool supersedes(const Result& later, const Result& earlier) {
     const auto found = repeats.find(one.key);
     if (found == repeats.end()) return false;
     const Case& repeat = *found->second;
+    if (one.program && (!repeat.program || repeat.program->digest != one.program->digest) && !one.failed())
+      return false;
     // The record of a fault that comes and goes is worth keeping.
-    const bool is_mended =
-        repeat.status == Status::Passed && (one.status == Status::TimedOut || later.build != earlier.build);
+    const bool is_mended = repeat.status == Status::Passed &&
+                           (one.status == Status::TimedOut || later.build != earlier.build ||
+                            (one.program && repeat.program && one.program->digest != repeat.program->digest));
     if (one.failed()) return repeat.status == one.status || is_mended;
     const bool is_as_thorough =
         later.sampling == earlier.sampling || (repeat.total.samples.size() >= one.total.samples.size() &&

@@ -17,6 +17,7 @@
 #include "harness/run/measure.hpp"
 #include "harness/run/plan.hpp"
 #include "harness/run/problem.hpp"
+#include "harness/run/program/manifest.hpp"
 #include "harness/run/result_store.hpp"
 #include "harness/run/signals.hpp"
 #include "harness/run/sustain/sustain.hpp"
@@ -58,8 +59,11 @@ void add_input_digests(std::vector<CaseKey>& cases) {
   }
 }
 
+bool is_program(const CaseKey& key) { return program_of(key) != nullptr; }
+
+// A program may use a GPU that CUDA does not see.
 bool can_run(const CaseKey& key, const MachineRecord& machine) {
-  return !machine.gpu_unavailable || !uses_gpu(unrun_case(key).needs);
+  return !machine.gpu_unavailable || is_program(key) || !uses_gpu(unrun_case(key).needs);
 }
 
 Result start_result(const std::vector<CaseKey>& cases, const RunOptions& options) {
@@ -120,7 +124,7 @@ class Schedule {
     for (std::size_t done = 0; done < cases_.size(); ++done) {
       if (is_due(cases_[done])) run_first_process(done);
       const bool is_last = done + 1 == cases_.size();
-      if (!is_last &&
+      if (!is_last && is_program(cases_[done]) == is_program(cases_[done + 1]) &&
           (options_.interleaves_problems || baseline_of(cases_[done]) == baseline_of(cases_[done + 1])))
         continue;
       run_rounds(std::span(cases_).subspan(group_start, done + 1 - group_start));
@@ -166,9 +170,12 @@ class Schedule {
   }
 
   Case measure_first(const CaseKey& key) {
-    Problem& problem =
-        problems_.ready_for(std::span(to_measure_).subspan(measured_++), /*is_first_process=*/true);
-    Case outcome = problem.run(key, options_.previews && !has_previews_.contains(key.workload));
+    const auto left = std::span(to_measure_).subspan(measured_++);
+    Problem* const problem =
+        is_program(key) ? nullptr : &problems_.ready_for(left, /*is_first_process=*/true);
+    Case outcome = problem != nullptr
+                       ? problem->run(key, options_.previews && !has_previews_.contains(key.workload))
+                       : run_program(key, 0);
     if (!outcome.previews.empty()) has_previews_.insert(key.workload);
     if (outcome.status != Status::Passed) return outcome;
     if (uses_threads(outcome.needs) && !options_.threads_note.empty())
@@ -178,10 +185,34 @@ class Schedule {
                                  [&] { return describe_machine_in_child(options_.device).ceilings; });
     if (!outcome.reason.empty()) {
       outcome.status = Status::Unsound;
+    } else if (options_.sustain_s > 0 && problem == nullptr) {
+      outcome.notes.emplace_back(
+          "--sustain does not apply to programs, so it has no rate for the whole node");
     } else if (options_.sustain_s > 0) {
-      sustain(outcome, problem.folder(), options_.sustain_s, result_.machine, options_.timeout_s);
+      sustain(outcome, problem->folder(), options_.sustain_s, result_.machine, options_.timeout_s);
     }
     return outcome;
+  }
+
+  // The folders of the problems hold answers, so they are removed before any program starts.
+  Case run_program(const CaseKey& key, int index) {
+    problems_.close_all();
+    return measure_program_in_child(key, index, options_);
+  }
+
+  // Adds the samples of one more process to the first of these cases. If that process fails, so does the
+  // case.
+  void add_process(std::span<const CaseKey> left, Case& passed) {
+    const CaseKey& key = left.front();
+    Case further =
+        is_program(key)
+            ? run_program(key, passed.process_count())
+            : problems_.ready_for(left, /*is_first_process=*/false).run_again(key, passed.process_count());
+    if (further.status == Status::Passed) {
+      pool_samples(passed, further);
+    } else {
+      passed = std::move(further);
+    }
   }
 
   [[nodiscard]] std::vector<CaseKey> wanting_a_process(std::span<const CaseKey> group) const {
@@ -211,8 +242,7 @@ class Schedule {
       if (backwards) std::ranges::reverse(round);
       for (std::size_t done = 0; done < round.size(); ++done) {
         Case& one = *find(round[done]);
-        problems_.ready_for(std::span(round).subspan(done), /*is_first_process=*/false)
-            .add_process(round[done], one);
+        add_process(std::span(round).subspan(done), one);
         one.floor = floor_of(one, ceilings_for(one.key, result_.machine));
         remove_folders(one);
         store_.update(result_);

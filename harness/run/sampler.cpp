@@ -8,9 +8,16 @@
 
 #include "harness/device/stages.hpp"
 #include "harness/results/statistics.hpp"
+#include "support/host_device.hpp"
 
 namespace reprise {
 namespace {
+
+constexpr double slow_case_budget_s = 6;
+constexpr double case_budget_s = 1.5;
+// Where processes are pooled, the noise between them sets the interval, and more samples hardly narrow it.
+constexpr double pooled_process_budget_s = 0.15;
+constexpr int most_samples = 200;
 
 class SampleCollector final : public benchmark::BenchmarkReporter {
  public:
@@ -51,6 +58,25 @@ bool is_tight(const std::vector<double>& seconds) {
 }
 
 }  // namespace
+
+SamplingRule sampling_rule(const TimedSampling& sampling, double first_run_s, int taken, bool warms_up) {
+  const auto exactly = [&](int count) {
+    const int more = count - taken;
+    return SamplingRule{.at_least = more, .at_most = more};
+  };
+  if (sampling.samples > 0) return exactly(sampling.samples);
+  if (first_run_s >= slow_run_s) {
+    // On a CPU, a long first run is as warm as a second. A GPU's first run also loads its kernels.
+    if (!sampling.first && !warms_up) return exactly(1);
+    return exactly(
+        std::max(1, std::min(static_cast<int>(slow_case_budget_s / first_run_s), 3) / sampling.processes));
+  }
+  const int share = pieces(samples_for_interval, sampling.processes);
+  const auto affordable = static_cast<int>(std::min<double>(slow_run_s / first_run_s, samples_for_interval));
+  return {.at_least = sampling.first && sampling.first->may_be_the_only ? std::max(share, affordable) : share,
+          .at_most = most_samples / sampling.processes,
+          .budget_s = sampling.processes > 1 ? pooled_process_budget_s : case_budget_s};
+}
 
 void take_samples(const SamplingRule& rule, const std::function<double()>& sample) {
   SampleCollector collector;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "harness/run/program/process_tree.hpp"
 #include "reprise/errors.hpp"
 #include "support/scratch.hpp"
 
@@ -29,6 +30,7 @@ void on_fatal_signal(int signal) {
 void clean_up_when_woken() {
   while (sem_wait(&wake_up) != 0) {
   }
+  ProcessTree::end();
   remove_scratch_before_exit();
   const int signal = fatal_signal;
   sigset_t only;

@@ -7,8 +7,8 @@
 
 namespace reprise {
 
-/// From now on, a signal that would end the process, or a closed pipe, first removes its scratch folders.
-/// This starts a thread.
+/// From now on, a signal that would end the process, or a closed pipe, first ends any outside program and
+/// removes its scratch folders. This starts a thread.
 void clean_up_on_signals();
 
 /// Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD and SIGCONT, in this thread and in any thread that it starts. A

@@ -29,6 +29,15 @@ struct TimedSampling {
   bool operator==(const TimedSampling&) const = default;
 };
 
+/// Verifies an outside program and takes samples of its time. The process computes the baseline's answers
+/// itself.
+struct ProgramSampling {
+  Path manifest;
+  TimedSampling sampling;
+  double timeout_s = 0;  ///< For the program alone.
+  bool operator==(const ProgramSampling&) const = default;
+};
+
 /// Runs the baseline only to store the answers that other variants are verified against. No time is kept.
 struct BaselineAnswer {
   /// The problem's own input, the altered input that exposes a remembered answer, or one after the other.
@@ -88,7 +97,9 @@ struct InputTrial {
 struct ProcessTask {
   CaseKey key;
   Path folder;  ///< All cases of a problem share it. It holds the baseline's answer once there is one.
-  std::variant<TimedSampling, BaselineAnswer, CommandAnswer, SustainedStream, UnseenTrial, InputTrial> mode;
+  std::variant<TimedSampling, BaselineAnswer, CommandAnswer, SustainedStream, UnseenTrial, InputTrial,
+               ProgramSampling>
+      mode;
   bool operator==(const ProcessTask&) const = default;
 };
 

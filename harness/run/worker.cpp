@@ -9,6 +9,8 @@
 #include "harness/results/result_file.hpp"
 #include "harness/run/child_process.hpp"
 #include "harness/run/measure.hpp"
+#include "harness/run/program/measure_program.hpp"
+#include "harness/run/signals.hpp"
 #include "harness/run/suspension.hpp"
 #include "reprise/errors.hpp"
 #include "support/scratch.hpp"
@@ -34,6 +36,9 @@ auto fields_of(Part& part) {
   } else if constexpr (std::same_as<Type, TimedSampling>) {
     auto& [samples, processes, first] = part;
     return std::tie(samples, processes, first);
+  } else if constexpr (std::same_as<Type, ProgramSampling>) {
+    auto& [manifest, sampling, timeout_s] = part;
+    return std::tie(manifest, sampling, timeout_s);
   } else if constexpr (std::same_as<Type, FirstProcess>) {
     auto& [may_be_the_only, checks_altered_input, previews, energy] = part;
     return std::tie(may_be_the_only, checks_altered_input, previews, energy);
@@ -100,8 +105,14 @@ struct TaskCodec {
 // A request is a task, or else asks for the machine's record.
 Json answer(const std::string& bytes) {
   const Json request = Json::from_cbor(bytes);
-  if (request.contains("task")) return measure(decode_task(bytes));
-  return describe_machine(request.at("device"), request.at("with_gpu"));
+  if (!request.contains("task")) return describe_machine(request.at("device"), request.at("with_gpu"));
+  const ProcessTask task = decode_task(bytes);
+  const auto* const program = std::get_if<ProgramSampling>(&task.mode);
+  if (program == nullptr) return measure(task);
+  // The program's processes must end with this one, whatever ends it.
+  clean_up_on_signals();
+  end_with_parent(SIGTERM);
+  return measure_program(task.key, *program);
 }
 
 struct Reply {
@@ -154,7 +165,7 @@ ProcessTask decode_task(const std::string& bytes) {
 }
 
 void serve_as_worker(const Path& exchange) {
-  end_with_parent();
+  end_with_parent(SIGKILL);
   Json reply;
   try {
     reply = answer(read_text_file(exchange / "request"));

@@ -45,4 +45,22 @@ RunRecord record_run(Stages& stages, const std::function<void()>& run, const std
   return record;
 }
 
+void summarise_runs(const std::vector<RunRecord>& samples, Case& record) {
+  std::vector<double> totals;
+  for (const RunRecord& one : samples) {
+    for (const StageTime& time : one.stages) {
+      auto stage = std::ranges::find(record.stages, time.name, &StageTiming::name);
+      if (stage == record.stages.end()) {
+        stage = record.stages.insert(
+            stage, {.name = time.name, .timing = {.samples = std::vector<double>(samples.size())}});
+      }
+      stage->timing.samples[totals.size()] = time.seconds;
+    }
+    totals.push_back(one.total_s);
+  }
+  record.processes.assign(totals.size(), 0);
+  record.total = summarise(totals);
+  for (StageTiming& stage : record.stages) stage.timing = summarise(stage.timing.samples);
+}
+
 }  // namespace reprise

@@ -31,4 +31,7 @@ struct RunRecord {
 RunRecord record_run(
     Stages& stages, const std::function<void()>& run, const std::function<void()>& stopped = [] {});
 
+/// Gives a case the total and the stages of one process's samples.
+void summarise_runs(const std::vector<RunRecord>& samples, Case& record);
+
 }  // namespace reprise

@@ -60,6 +60,12 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
   if (limit.workload_version && *limit.workload_version != one.workload_version)
     return {fmt::format("its workload is version {}, and the spec's {}", one.workload_version,
                         *limit.workload_version)};
+  if (limit.clock != one.clock())
+    return {fmt::format("its time is on the {} clock, and the spec's clock is {}", to_string(one.clock()),
+                        to_string(limit.clock))};
+  if (one.scrutiny() > limit.check)
+    return {fmt::format("its check is '{}', which is looser than the spec's '{}'", to_string(one.scrutiny()),
+                        to_string(limit.check))};
   if (limit.sustain_method && one.sustained && *limit.sustain_method != one.sustained->method)
     return {
         fmt::format("its sustain_method is {}, and the spec's {}, so their figures are not comparable; "
@@ -85,7 +91,8 @@ AcceptanceTest test_limit(const Limit& limit, const std::vector<const Case*>& ca
     for (const std::string& miss : misses_of(limit, *one))
       misses.push_back(one->key.device > 0 ? fmt::format("on GPU {}, {}", one->key.device, miss) : miss);
   }
-  return {.name = describe_case(limit.workload, limit.variant, limit.parameters) +
+  return {.name = describe_case(limit.workload, limit.variant + (cases.empty() ? "" : cases.front()->marks()),
+                                limit.parameters) +
                   (limit.stage.empty() ? "" : ", stage " + limit.stage),
           .miss = !cases.empty() ? fmt::to_string(fmt::join(misses, "; ")) : "the result has no such case"};
 }
@@ -104,6 +111,8 @@ AcceptanceTest test_correctness(const Machine& machine) {
 
 // Adds the bounds that a passed reference case gives. Where the limit has one already, the looser one holds.
 void add_bounds(Limit& limit, const Case& reference, double tolerance) {
+  limit.clock = reference.clock();
+  limit.check = reference.scrutiny();
   if (reference.sustained) limit.sustain_method = reference.sustained->method;
   for (const Quantity& quantity : spec_quantities) {
     const double value = quantity.of(reference, "").value_or(0);

@@ -30,7 +30,7 @@ std::vector<CaseSpread> gather_spreads(const std::vector<Machine>& nodes) {
     for (const Case& one : node.cases) {
       if (!one.is_timed() || sweeps.has_more_threads(one.key)) continue;
       const auto [place, is_new] = places.emplace(work_of(one), spreads.size());
-      if (is_new) spreads.push_back({.name = describe_case(one.key)});
+      if (is_new) spreads.push_back({.name = describe_case(one.key) + one.marks()});
       spreads[place->second].runs.push_back({.node = &node, .measured = &one, .seconds = one.median_s()});
     }
   }

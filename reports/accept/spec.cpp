@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "reports/common/checked_json.hpp"
+#include "harness/results/checked_json.hpp"
 #include "reports/common/one_line.hpp"
 #include "support/suggestion.hpp"
 #include "support/text.hpp"
@@ -28,19 +28,20 @@ std::string known_name(const CheckedJson& place, const std::string& typed,
   return *found;
 }
 
-SustainMethod read_method(const CheckedJson& place) {
+template <class Enum>
+Enum read_choice(const CheckedJson& place, const char* kind, std::initializer_list<Enum> values) {
   std::vector<std::string> names;
-  for (const SustainMethod method :
-       {SustainMethod::Command, SustainMethod::Variant, SustainMethod::OneAtATime}) {
-    if (names.emplace_back(to_string(method)) == lower_case(place.text())) return method;
+  for (const Enum value : values) {
+    if (names.emplace_back(to_string(value)) == lower_case(place.text())) return value;
   }
   place.reject(
-      fmt::format("there is no method '{}'{}", on_one_line(place.text()), choices(place.text(), names)));
+      fmt::format("there is no {} '{}'{}", kind, on_one_line(place.text()), choices(place.text(), names)));
 }
 
 Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
-  std::vector<std::string> keys{"workload",         "variant", "parameters",    "input_digest",
-                                "workload_version", "stage",   "sustain_method"};
+  std::vector<std::string> keys{
+      "workload", "variant",        "parameters", "input_digest", "workload_version",
+      "stage",    "sustain_method", "clock",      "check"};
   for (const Quantity& quantity : spec_quantities) keys.emplace_back(quantity.key);
   entry.allow_keys(keys);
   const auto name_at = [&](const char* key, const std::set<std::string>& names) {
@@ -54,8 +55,14 @@ Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
   if (entry.has("stage")) limit.stage = name_at("stage", names.stages);
   if (entry.has("input_digest")) limit.input_digest = lower_case(entry.at("input_digest").text());
   if (entry.has("workload_version")) limit.workload_version = entry.at("workload_version").positive();
+  if (entry.has("clock")) limit.clock = read_choice(entry.at("clock"), "clock", {Clock::Warm, Clock::Cold});
+  if (entry.has("check"))
+    limit.check =
+        read_choice(entry.at("check"), "check", {Scrutiny::Full, Scrutiny::Partial, Scrutiny::Truth});
   if (entry.has("sustain_method")) {
-    limit.sustain_method = read_method(entry.at("sustain_method"));
+    limit.sustain_method =
+        read_choice(entry.at("sustain_method"), "method",
+                    {SustainMethod::Command, SustainMethod::Variant, SustainMethod::OneAtATime});
   } else if (entry.has("min_jobs_per_hour")) {
     // The rate may be from a release that had only this method, and a slow node would pass it by another.
     limit.sustain_method = SustainMethod::OneAtATime;

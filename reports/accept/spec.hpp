@@ -39,6 +39,8 @@ struct Limit {
   std::string input_digest;
   std::optional<double> workload_version;
   std::optional<SustainMethod> sustain_method;  ///< The method that the bound on the throughput is for.
+  Clock clock = Clock::Warm;                    ///< The one that the bound on the time is for.
+  Scrutiny check = Scrutiny::Full;              ///< The loosest that a program may have had.
   std::string stage;  ///< If this is given, the bound on the time is for that stage and not for the total.
   std::vector<Bound> bounds;
 };

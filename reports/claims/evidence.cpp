@@ -26,6 +26,11 @@ bool is_cold(const Case& one, const Reference& reference) {
   return names_only(reference, "cold") && !one.time_of({"cold"}) && !find_metric(one, "cold");
 }
 
+// The total of a whole process is a cold time, and must not pass for a warm one.
+bool lacks_clock(const Case& one, const Reference& reference) {
+  return one.clock() == Clock::Cold && std::ranges::count(reference.quantities, "total") > 0;
+}
+
 Estimate statistic_of(const std::vector<double>& samples, const std::vector<int>& processes,
                       const std::string& statistic) {
   if (statistic == "mean") return mean_of(samples, processes);
@@ -33,6 +38,7 @@ Estimate statistic_of(const std::vector<double>& samples, const std::vector<int>
 }
 
 std::optional<Estimate> cold_time(const Case& one, const std::string& statistic) {
+  if (one.clock() == Clock::Cold) return statistic_of(one.total.samples, one.processes, statistic);
   if (one.cold) {
     std::vector<int> processes(one.cold->samples.size());
     std::iota(processes.begin(), processes.end(), 0);
@@ -92,6 +98,8 @@ std::string why_missing(const Case* one, const CaseRecipe& recipe, const Referen
   }
   if (one->status != Status::Passed)
     return fmt::format("The case of {} has the status {}: {}.", name, to_string(one->status), one->reason);
+  if (lacks_clock(*one, reference))
+    return fmt::format("The case of {} is a whole process, so it has no warm time.", name);
   return fmt::format("The case of {} has no '{}'. It may be from another release.", name,
                      fmt::join(reference.quantities, "+"));
 }
@@ -110,6 +118,8 @@ Estimate trusted_time(const Estimate& time, const Case& one, const Reference& re
   for (const std::string& note : one.notes) {
     if (note.ends_with("was throttled")) reading.caveats.insert("While it was measured, " + note + '.');
   }
+  if (one.scrutiny() != Scrutiny::Full)
+    reading.caveats.insert(fmt::format("It rests on the program {}{}.", one.key.variant, one.marks()));
   if (one.process_count() > 1) return time;
   reading.rests_on_one_process = true;
   return {.value = time.value,
@@ -127,7 +137,7 @@ bool is_time(const Case& passed, const Reference& reference) {
 Lookup lookup_in(const Paper& paper, const Evidence& evidence) {
   return [&paper, &evidence](const Reference& reference) -> std::optional<Estimate> {
     const Case* one = evidence.find_case(paper.recipe(reference, evidence.quick));
-    if (one == nullptr || one->status != Status::Passed) return std::nullopt;
+    if (one == nullptr || one->status != Status::Passed || lacks_clock(*one, reference)) return std::nullopt;
     if (auto estimate = quantity_of(*one, reference, paper, evidence);
         estimate || evidence.may_lack_quantities)
       return estimate;

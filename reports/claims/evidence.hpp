@@ -26,10 +26,6 @@ Lookup lookup_in(const Paper& paper, const Evidence& evidence);
 /// Whether the reference is to a time of the case, on either clock.
 bool is_time(const Case& passed, const Reference& reference);
 
-enum class Clock : char { Warm, Cold };
-
-inline std::string to_string(Clock clock) { return clock == Clock::Warm ? "warm" : "cold"; }
-
 /// An expression's value as a verdict may trust it.
 struct Reading {
   std::optional<Estimate> measured;  ///< Empty if a value is missing, or if a divisor may be 0.

@@ -23,6 +23,7 @@ struct CaseRecipe {
   bool exact_threads = false;  ///< The case is a point of a sweep over threads, so no other number will do.
   std::string ran_on;    ///< The data sheet of the paper's processor, if that is not the first of its kind.
   Parameters otherwise;  ///< In a stored result that lacks the case, the one with these values stands in.
+  bool is_program = false;  ///< The variant is an outside program, which runs only if the user gives it.
   bool operator==(const CaseRecipe&) const = default;
 };
 

@@ -73,7 +73,8 @@ class PaperReader {
 
  private:
   [[nodiscard]] CaseRecipe recipe(const CheckedJson& object) const {
-    object.allow_keys({"workload", "variant", "parameters", "replicates", "threads", "ran_on", "otherwise"});
+    object.allow_keys(
+        {"workload", "variant", "parameters", "replicates", "threads", "ran_on", "otherwise", "program"});
     const double replicates = number_in(object, "replicates").value_or(0);
     if (replicates < 0 || replicates > 100000 || replicates != std::floor(replicates))
       object.reject("needs a whole number of replicates, up to 100000");
@@ -86,7 +87,8 @@ class PaperReader {
             .replicates = static_cast<int>(replicates),
             .threads = object.has("threads") ? count_of(object.at("threads"), most_threads) : 0,
             .ran_on = ran_on,
-            .otherwise = object.has("otherwise") ? parse_parameters(object.at("otherwise")) : Parameters{}};
+            .otherwise = object.has("otherwise") ? parse_parameters(object.at("otherwise")) : Parameters{},
+            .is_program = object.has("program") && object.at("program").boolean()};
   }
 
   [[nodiscard]] StepWork step_work(const CheckedJson& object) const {

@@ -2,8 +2,8 @@
 // key.
 #pragma once
 
+#include "harness/results/checked_json.hpp"
 #include "reports/claims/paper.hpp"
-#include "reports/common/checked_json.hpp"
 
 namespace reprise::paper_file {
 

@@ -24,7 +24,7 @@ std::array<double, 5> quartiles(std::vector<double> samples) {
 // The result is empty if the case lacks the time or the series.
 std::optional<FigureData> figure_data(const Case& passed, const Reference& source, Figure::Kind kind) {
   if (kind == Figure::Kind::Boxes) {
-    const auto timing = passed.time_of(source.quantities);
+    const auto timing = passed.clock() == Clock::Warm ? passed.time_of(source.quantities) : std::nullopt;
     if (!timing) return std::nullopt;
     return Quartiles{.samples = timing->samples.size(), .seconds = quartiles(timing->samples)};
   }
@@ -63,6 +63,20 @@ bool has_published_time(const Row& row) {
          std::ranges::any_of(row.cells, [](const Cell& cell) { return !cell.published.empty(); });
 }
 
+RowOutcome programs_of(const Row& row, const Paper& paper, const Evidence& evidence) {
+  RowOutcome outcome;
+  for (const Cell& cell : row.cells) {
+    for (const Reference& reference :
+         cell.measured.empty() ? std::vector<Reference>() : references_in(cell.measured)) {
+      const CaseRecipe recipe = paper.recipe(reference, evidence.quick);
+      const Case* const one = evidence.find_case(recipe);
+      if (one == nullptr && recipe.is_program) outcome.lacks_program = true;
+      if (one != nullptr && !one->is_like_for_like()) outcome.marks = one->marks();
+    }
+  }
+  return outcome;
+}
+
 ExperimentOutcome evaluate_experiment(const Experiment& experiment, const Paper& paper,
                                       const Evidence& evidence, const MachineRecord& machine) {
   ExperimentOutcome outcome;
@@ -72,6 +86,7 @@ ExperimentOutcome evaluate_experiment(const Experiment& experiment, const Paper&
   const bool has_shares =
       !evidence.quick && !paper.data_sheets.empty() && std::ranges::any_of(table.rows, has_published_time);
   for (const Row& row : table.rows) {
+    outcome.rows.push_back(programs_of(row, paper, evidence));
     auto& values = outcome.cells.emplace_back();
     for (const Cell& cell : row.cells)
       values.push_back(cell.measured.empty() ? std::nullopt : evaluate(cell.measured, lookup));
@@ -140,6 +155,7 @@ bool has_run(const Experiment& experiment, const Paper& paper, const Evidence& e
   std::set<std::pair<std::string, std::string>> wanted;
   std::set<std::pair<std::string, std::string>> found;
   for (const CaseRecipe& recipe : paper.main_recipes(experiment, evidence.quick)) {
+    if (recipe.is_program) continue;
     wanted.emplace(recipe.workload, recipe.variant);
     if (evidence.find_case(recipe) != nullptr) found.emplace(recipe.workload, recipe.variant);
   }
@@ -177,7 +193,7 @@ PaperOutcome evaluate_paper(const Paper& paper, const Machine& machine, const Ev
   for (const CaseRecipe& recipe : paper.recipes(evidence.quick)) {
     const Case* one = evidence.find_case(recipe);
     const std::string name = recipe.workload + " " + recipe.variant;
-    if (one == nullptr && recipe.exact_threads) continue;
+    if (one == nullptr && (recipe.exact_threads || recipe.is_program)) continue;
     if (one == nullptr || one->status != Status::Passed) {
       outcome.gaps[one != nullptr ? to_string(one->status) + ": " + one->reason : "not in the result"].insert(
           name);

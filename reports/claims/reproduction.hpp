@@ -27,7 +27,14 @@ struct SweepTimes {
 using FigureData = std::variant<std::monostate, Quartiles, Series, SweepTimes>;
 
 /// Each list follows the order of the experiment's own.
+/// What the outside programs that a table's row names mean for that row.
+struct RowOutcome {
+  bool lacks_program = false;  ///< The user did not give one of them, so the row is not shown.
+  std::string marks;           ///< As Case::marks() gives them.
+};
+
 struct ExperimentOutcome {
+  std::vector<RowOutcome> rows;
   std::vector<std::vector<std::optional<Estimate>>> cells;  ///< The table, by row and column.
   std::vector<std::vector<FloorShares>>
       shares;                      ///< Likewise, if the paper has data sheets and printed times.

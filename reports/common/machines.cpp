@@ -205,7 +205,7 @@ std::string problem_of(const Case& one) {
 }
 
 std::string work_of(const Case& one) {
-  return fmt::format("{} {} {}", problem_of(one), one.key.variant,
+  return fmt::format("{} {} {}", problem_of(one), one.key.variant + one.marks(),
                      to_string(without_auto(one.key.parameters)));
 }
 

@@ -59,7 +59,7 @@ std::string describe(NodeLimit limit);
 
 /// A key that is equal for two cases only if they solved the same problem.
 std::string problem_of(const Case& one);
-/// A key that is equal only if they also used the same variant with the same settings.
+/// A key that is equal only if they also used the same variant with the same settings, clock and check.
 std::string work_of(const Case& one);
 
 }  // namespace reprise

@@ -13,7 +13,9 @@ CaseOnMachine identify(const Case& one, const Machine& machine) {
   return {.workload = one.key.workload,
           .variant = one.key.variant,
           .parameters = one.key.parameters,
-          .machine = machine.name};
+          .machine = machine.name,
+          .program = one.program,
+          .marks = one.marks()};
 }
 
 // Explains why cases of other machines have no equal on this one.
@@ -32,6 +34,12 @@ class Mismatches {
     if (found == variant->second.end()) return "run with other parameters on " + machine_.name;
     const Case& near = *found->second;
     if (!near.is_timed()) return failure(near, machine_);
+    if (near.clock() != one.clock())
+      return fmt::format("it is on the {} clock on {}, and on the {} one on {}", to_string(one.clock()),
+                         own.name, to_string(near.clock()), machine_.name);
+    if (near.scrutiny() != one.scrutiny())
+      return fmt::format("its check is '{}' on {}, and '{}' on {}", to_string(one.scrutiny()), own.name,
+                         to_string(near.scrutiny()), machine_.name);
     if (near.workload_version != one.workload_version)
       return fmt::format("the workload is version {} on {}, and {} on {}", one.workload_version, own.name,
                          near.workload_version, machine_.name);
@@ -101,6 +109,14 @@ std::vector<BuildDifference> build_differences(const std::vector<Machine>& machi
       if (std::holds_alternative<Property::EmptyList>(property.content)) continue;
       const std::string name = fmt::to_string(fmt::join(property.path, "/"));
       values.try_emplace(name, machines.size()).first->second[k] = property.content;
+    }
+  }
+  for (std::size_t k = 0; k < machines.size(); ++k) {
+    for (const Case& one : machines[k].cases) {
+      if (!one.program || one.status != Status::Passed) continue;
+      const std::string name = fmt::format("program/{}/{}/", one.key.workload, one.key.variant);
+      values.try_emplace(name + "version", machines.size()).first->second[k] = one.program->version;
+      values.try_emplace(name + "digest", machines.size()).first->second[k] = one.program->digest;
     }
   }
   std::vector<BuildDifference> differences;

@@ -22,6 +22,8 @@ struct CaseOnMachine {
   std::string variant;
   Parameters parameters;
   std::string machine;
+  std::optional<ProgramRecord> program;
+  std::string marks;  ///< As Case::marks() gives them.
   bool operator==(const CaseOnMachine&) const = default;
 };
 

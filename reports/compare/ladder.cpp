@@ -19,8 +19,8 @@ LadderSteps longest_ladder(const Machine& machine, const std::string& workload) 
                          return std::pair(problem.second.size(), problem.second[0]->work.bytes);
                        })->second;
   std::ranges::sort(ladder, {}, [](const Case* one) {
-    return std::tuple(uses_gpu(one->needs), one->key.variant != baseline_variant, one->tuned,
-                      -one->total.median);
+    return std::tuple(one->program.has_value(), uses_gpu(one->needs), one->key.variant != baseline_variant,
+                      one->tuned, -one->total.median);
   });
   return ladder;
 }
@@ -40,7 +40,10 @@ std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& m
   const Sweeps sweeps(machine.cases);
   for (const Case* one : ladder) {
     if (sweeps.sweeps_threads(one->key)) threads.insert(one->key.threads);
-    if (variants.insert(one->key.variant).second) words.insert(words.end(), {"--variant", one->key.variant});
+    if (variants.insert(one->key.variant).second) {
+      if (one->program) words.insert(words.end(), {"--program", one->program->manifest});
+      words.insert(words.end(), {"--variant", one->key.variant});
+    }
     const CaseKey usual{.workload = key.workload,
                         .variant = one->key.variant,
                         .parameters = catalogue.problem_parameters(key)};

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "reports/common/checked_json.hpp"
+#include "harness/results/checked_json.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 

@@ -33,7 +33,7 @@ std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const
   };
   for (std::size_t k = 0; k < machines.size(); ++k) {
     for (const Case& one : machines[k].cases) {
-      if (!one.is_timed()) continue;
+      if (!one.is_timed() || !one.is_like_for_like()) continue;
       const auto [place, is_new] = places.emplace(problem_of(one), problems.size());
       if (is_new) add(one, machines[k]);
       problems[place->second].passed[k].push_back(&one);
@@ -45,7 +45,7 @@ std::vector<Problem> gather_problems(const std::vector<Machine>& machines, const
     named.insert(describe_case(problem.workload, "", problem.parameters));
   for (const Machine& machine : machines) {
     for (const Case& one : machine.cases) {
-      if (one.failed() && !places.contains(problem_of(one)) &&
+      if (one.failed() && one.is_like_for_like() && !places.contains(problem_of(one)) &&
           named.insert(describe_case(one.key.workload, "", catalogue.problem_parameters(one.key))).second)
         add(one, machine);
     }

@@ -45,11 +45,17 @@ std::string label_of(const Case& one, const Parameters& common, const Sweeps& sw
     return common.values.contains(parameter.first) || to_string(parameter.second) == "auto";
   });
   if (sweeps.sweeps_threads(one.key)) own.values.emplace("threads", static_cast<double>(one.key.threads));
-  return own.values.empty() ? one.key.variant : one.key.variant + ' ' + to_string(own);
+  return (own.values.empty() ? one.key.variant : one.key.variant + ' ' + to_string(own)) + one.marks();
 }
 
 std::string format_ratio(const std::optional<double>& ratio) {
   return ratio ? format_figure(*ratio) + 'x' : "";
+}
+
+std::string format_interval(const Timing& time) {
+  if (time.extremes)
+    return fmt::format("none: {} sample{}", time.samples.size(), time.samples.size() > 1 ? "s" : "");
+  return format_seconds(time.low) + " to " + format_seconds(time.high);
 }
 
 // A table with too many columns for a screen is turned on its side.
@@ -110,6 +116,7 @@ std::string render_problem(const Cases& cases) {
   parts[0].insert(parts[0].end(), stages.begin(), stages.end());
   std::vector<std::vector<std::string>> node{
       {"variant", "jobs", "a second", "in flight", "latency, median", "99th percentile", "limit"}};
+  std::vector<std::vector<std::string>> processes{{"program", "cold", "95% interval", "cold vs serial"}};
   const Sweeps sweeps(cases);
   std::string remarks = name_best_settings(cases, common, sweeps);
   for (const Case* one : cases) {
@@ -119,13 +126,14 @@ std::string render_problem(const Cases& cases) {
     for (const std::string& note : one->notes) remarks += fmt::format("- {}: {}\n", label, note);
     if (one->status != Status::Passed) continue;
     if (one->sustained) node.push_back(sustained_row(label, *one->sustained));
-    const Timing& total = one->total;
     const Speedup speedup = one->speedup.value_or(Speedup{});
+    if (one->clock() == Clock::Cold) {
+      processes.push_back({label, format_seconds(one->total.median), format_interval(one->total),
+                           format_ratio(speedup.cold_over_serial)});
+      continue;
+    }
     totals.back().insert(totals.back().end(),
-                         {format_seconds(total.median),
-                          total.extremes ? fmt::format("none: {} sample{}", total.samples.size(),
-                                                       total.samples.size() > 1 ? "s" : "")
-                                         : format_seconds(total.low) + " to " + format_seconds(total.high),
+                         {format_seconds(one->total.median), format_interval(one->total),
                           format_ratio(speedup.over_serial), format_ratio(speedup.over_best_cpu)});
     if (const auto& floor = one->floor) {
       totals.back().push_back(fmt::format("{} ({})", format_seconds(floor->seconds), floor->bound));
@@ -151,6 +159,9 @@ std::string render_problem(const Cases& cases) {
         "\nThe total is a warm run, and cold is the set-up plus the first run. The floor is for: {}.\n\n{}",
         fmt::join(passed->work.stages, ", "), format_wide_table(parts));
   }
+  if (processes.size() > 1)
+    text += "\nA whole process has only a cold time, which includes its start and its files.\n\n" +
+            format_table(processes);
   if (node.size() > 1) text += "\nUnder sustained load, the whole node does this.\n\n" + format_table(node);
   return remarks.empty() ? text : text + '\n' + remarks;
 }

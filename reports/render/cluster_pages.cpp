@@ -14,7 +14,7 @@ namespace {
 // A short name for the case in row `index` of the table of spreads.
 std::string label_of(const CaseSpread& spread, std::size_t index) {
   const CaseKey& key = spread.runs[0].measured->key;
-  return fmt::format("{}. {} {}", index + 1, key.workload, key.variant);
+  return fmt::format("{}. {} {}", index + 1, key.workload, key.variant + spread.runs[0].measured->marks());
 }
 
 void add_faults(Document& document, const ClusterHealth& health) {

@@ -132,7 +132,7 @@ Entry entry_of(SpeedVerdict verdict) {
 void add_cases(Document& document, const Comparison& comparison) {
   ShortNames names;
   const auto name_of = [&](const CaseOnMachine& id) {
-    return names.of(id.workload, id.variant, id.parameters);
+    return names.of(id.workload, id.variant + id.marks, id.parameters);
   };
   for (const ComparedCase& one : comparison.cases) names.add(one.id.workload, one.id.parameters);
   Grid grid{{"Case", "Machine", "Time on " + comparison.machines[0].name, "Its time", "Ratio", "Verdict"}};

@@ -21,10 +21,13 @@ Json machine_json(const ComparedMachine& machine) {
 }
 
 Json id_json(const CaseOnMachine& id) {
-  return {{"workload", id.workload},
-          {"variant", id.variant},
-          {"parameters", id.parameters},
-          {"machine", id.machine}};
+  Json entry{{"workload", id.workload},
+             {"variant", id.variant},
+             {"parameters", id.parameters},
+             {"machine", id.machine}};
+  if (const auto& program = id.program)
+    entry["program"] = {{"clock", to_string(program->clock)}, {"check", to_string(program->check)}};
+  return entry;
 }
 
 Json case_json(const ComparedCase& one) {
@@ -106,6 +109,8 @@ Json limit_json(const Limit& limit) {
              {"input_digest", limit.input_digest}};
   if (limit.workload_version) entry["workload_version"] = to_json(Value(*limit.workload_version));
   if (limit.sustain_method) entry["sustain_method"] = to_string(*limit.sustain_method);
+  if (limit.clock != Clock::Warm) entry["clock"] = to_string(limit.clock);
+  if (limit.check != Scrutiny::Full) entry["check"] = to_string(limit.check);
   for (const Bound& bound : limit.bounds) entry[bound.quantity->key] = bound.value;
   return entry;
 }

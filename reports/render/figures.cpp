@@ -106,7 +106,8 @@ void add_chart_of(Document& document, const Table& table, const std::string& tit
   Chart chart{.kind = table.chart, .title = title, .unit = "s"};
   for (std::size_t r = 0; r < table.rows.size(); ++r) {
     const Row& row = table.rows[r];
-    const std::string label = row.label.substr(std::min(row.label.find_first_not_of(' '), row.label.size()));
+    const std::string label = row.label.substr(std::min(row.label.find_first_not_of(' '), row.label.size())) +
+                              outcome.rows[r].marks;
     for (std::size_t k = 0; row.unit.ends_with('s') && k < row.cells.size(); ++k) {
       const auto& time = outcome.cells[r][k];
       // Stacking the total on its own stages would count them twice.

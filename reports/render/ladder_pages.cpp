@@ -22,10 +22,18 @@ void add_ladder(Document& document, const LadderSteps& ladder, const Machine& ma
   const Sweeps sweeps(ladder);
   const Case* previous = nullptr;
   for (const Case* one : ladder) {
-    if (previous != nullptr && uses_gpu(one->needs) != uses_gpu(previous->needs)) previous = nullptr;
     const Speedup speedup = one->speedup.value_or(Speedup{});
+    const std::string name =
+        describe_case(one->key.variant, "", sweeps.swept_values(one->key)) + one->marks();
+    if (one->clock() == Clock::Cold) {
+      grid.push_back({name, {}, {}, {}, {}, Entry::of(one->total), gain(speedup.cold_over_serial)});
+      continue;
+    }
+    if (previous != nullptr &&
+        (uses_gpu(one->needs) != uses_gpu(previous->needs) || one->program || previous->program))
+      previous = nullptr;
     grid.push_back(
-        {describe_case(one->key.variant, "", sweeps.swept_values(one->key)), Entry::of(one->total),
+        {name, Entry::of(one->total),
          gain(previous != nullptr ? std::optional(previous->total.median / one->total.median) : std::nullopt),
          gain(speedup.over_serial), gain(speedup.over_best_cpu), one->cold ? Entry::of(*one->cold) : Entry(),
          gain(speedup.cold_over_serial)});

@@ -39,7 +39,9 @@ Grid grid_for_one(const Table& table, const std::string& machine, const Experime
   lines[0].insert(lines[0].end(), table.columns.begin(), table.columns.end());
   for (std::size_t r = 0; r < table.rows.size(); ++r) {
     const Row& row = table.rows[r];
-    std::vector<Entry> published{row.label, "published"};
+    if (outcome.rows[r].lacks_program) continue;
+    const std::string label = row.label + outcome.rows[r].marks;
+    std::vector<Entry> published{label, "published"};
     std::vector<Entry> measured{"", "measured on " + machine};
     for (std::size_t k = 0; k < row.cells.size(); ++k) {
       published.push_back(published_entry(row.cells[k], row.unit));
@@ -48,7 +50,7 @@ Grid grid_for_one(const Table& table, const std::string& machine, const Experime
     if (has_published(row)) {
       lines.push_back(published);
     } else {
-      measured[0] = row.label;
+      measured[0] = label;
       measured[1] = "measured";
     }
     lines.push_back(measured);
@@ -64,7 +66,14 @@ Grid grid_for_several(const Table& table, const Outcomes& outcomes, std::size_t 
   for (const PaperOutcome& outcome : outcomes) lines[0].emplace_back(name_of(outcome));
   for (std::size_t r = 0; r < table.rows.size(); ++r) {
     const Row& row = table.rows[r];
+    std::set<std::string> marks;
+    for (const PaperOutcome& outcome : outcomes) {
+      const RowOutcome& own = outcome.experiments[experiment].rows[r];
+      if (!own.lacks_program) marks.insert(own.marks);
+    }
+    if (marks.empty()) continue;
     std::string label = row.label;
+    for (const std::string& mark : marks) label += mark;
     for (std::size_t k = 0; k < row.cells.size(); ++k) {
       if (row.cells[k].published.empty() && row.cells[k].measured.empty()) continue;
       lines.push_back({std::exchange(label, ""), table.columns[k]});
@@ -87,6 +96,7 @@ void add_floor_shares(Document& document, const Table& table, const PaperOutcome
     if (std::ranges::none_of(shares[r], [](const FloorShares& one) { return one.measured.has_value(); }))
       continue;
     Row& row = shown.rows.emplace_back(Row{.label = table.rows[r].label, .unit = "%"});
+    values.rows.push_back(outcome.experiments[experiment].rows[r]);
     auto& measured = values.cells.emplace_back();
     for (const FloorShares& one : shares[r]) {
       row.cells.push_back({.published = one.published ? format_figure(100 * *one.published) : "",

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 
 #include "harness/results/sweeps.hpp"
 #include "reports/render/case_tables.hpp"
@@ -30,6 +33,15 @@ void add_correctness(Document& document, const Machine& machine, bool beside_ver
   if (!failures.empty() || count(Status::Passed) == 0) tone = failures.empty() ? Tone::Open : Tone::Bad;
   document.paragraph(fmt::format("{} ({}): {}", machine.name, machine.hardware, answer), tone);
   document.list("", failures);
+  std::set<std::string> looser;
+  for (const Case& one : machine.cases) {
+    if (one.status == Status::Passed && one.scrutiny() != Scrutiny::Full)
+      looser.insert(fmt::format("{} {}{}", one.key.workload, one.key.variant, one.marks()));
+  }
+  if (!looser.empty())
+    document.paragraph(
+        fmt::format("These programs were not held to all of serial's answer: {}.", fmt::join(looser, "; ")),
+        Tone::Open);
   for (const Machine::Source& source : machine.sources) {
     if (source.is_unfinished)
       document.paragraph(
@@ -63,6 +75,12 @@ void add_record(Document& document, const Machine& machine) {
     std::string name = describe_case(one.key);
     if (sweeps.sweeps_threads(one.key)) name += fmt::format(" threads={}", one.key.threads);
     for (const auto& [input, file] : one.key.inputs) name += fmt::format(" {}={}", input, file.file);
+    if (const auto& program = one.program) {
+      name += one.marks();
+      notes += fmt::format("{}the program of {}, version {}, digest {}", notes.empty() ? "" : "; ",
+                           program->manifest, program->version.empty() ? "unknown" : program->version,
+                           program->digest);
+    }
     cases.push_back(
         {name, Entry(to_string(one.status), passed ? Tone::Good : (one.failed() ? Tone::Bad : Tone::Open)),
          passed ? Entry::of(one.total) : Entry(), joules(one.energy.value_or(Energy{}).gpu_j),

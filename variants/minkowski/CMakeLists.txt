@@ -12,6 +12,7 @@ reprise_add_field(minkowski
     common/checks.cpp common/parameters.cpp common/preview.cpp published/plain.cpp
     analysis/variants.cpp analysis/workload.cpp curve/variants.cpp curve/workload.cpp
     diffusion/cpu_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp
+    common/functional_files.cpp diffusion/program_files.cpp
   WORKLOADS_CUDA
     published/naive_patterns.cu published/poster_binmap.cu published/poster_patterns.cu
     analysis/poster_steps.cpp
@@ -24,7 +25,8 @@ set_source_files_properties(diffusion/step.cu PROPERTIES COMPILE_OPTIONS --fmad=
 reprise_unity(reprise_minkowski engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
   gpu/overlapped.cpp gpu/steps.cpp model/sweep.cpp library/volume_analyser.cpp)
 reprise_unity(reprise_minkowski_tool tool io/scale.cpp tool/measure_file.cpp tool/settings.cpp)
-reprise_unity(reprise_minkowski_workloads workloads common/checks.cpp common/parameters.cpp common/preview.cpp
+reprise_unity(reprise_minkowski_workloads workloads common/functional_files.cpp diffusion/program_files.cpp
+  common/checks.cpp common/parameters.cpp common/preview.cpp
   analysis/poster_steps.cpp analysis/variants.cpp analysis/workload.cpp curve/variants.cpp curve/workload.cpp
   diffusion/cuda_cfht.cpp diffusion/cuda_hfht.cpp
   diffusion/cuda_tuned.cpp diffusion/variants.cpp diffusion/workload.cpp)

@@ -28,6 +28,7 @@ reprise_add_field(pcasift
     gradient/variants.cpp gradient/workload.cpp
     launch/variants.cpp launch/workload.cpp
     matching/variants.cpp matching/workload.cpp
+    sift/program_files.cpp matching/program_files.cpp
   WORKLOADS_CUDA
     published/blas.cpp published/paper_extrema.cu published/paper_patches.cu published/paper_pyramid.cu
     sift/hybrid.cpp sift/paper_steps.cpp
@@ -42,7 +43,8 @@ reprise_unity(reprise_pcasift engine model/job.cpp model/matching.cpp model/proj
   library/feature_finder.cpp)
 reprise_unity(reprise_pcasift_tool tool tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp
   tool/key_file.cpp)
-reprise_unity(reprise_pcasift_workloads workloads published/blas.cpp sift/blobs.cpp sift/checks.cpp sift/command.cpp
+reprise_unity(reprise_pcasift_workloads workloads sift/program_files.cpp matching/program_files.cpp
+  published/blas.cpp sift/blobs.cpp sift/checks.cpp sift/command.cpp
   sift/hybrid.cpp sift/paper_steps.cpp sift/ties.cpp sift/variants.cpp sift/workload.cpp difference/workload.cpp gradient/workload.cpp
   launch/workload.cpp matching/variants.cpp matching/workload.cpp)
 reprise_unity(reprise_pcasift_workloads published published/paper_extrema.cu published/paper_patches.cu

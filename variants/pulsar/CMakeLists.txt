@@ -22,6 +22,7 @@ reprise_add_field(pulsar
     sum_2d/variants.cpp sum_2d/workload.cpp
     search/checks.cpp search/cleaning_checks.cpp search/direct_search.cpp search/plain.cpp search/variants.cpp
     search/command.cpp search/workload.cpp
+    sum/program_files.cpp search/program_files.cpp
   WORKLOADS_CUDA
     published/sum_by_cell.cu
     sum/cuda_bin_major.cu sum/cuda_loop_swap.cu sum/cuda_naive.cpp sum/cuda_shared.cu
@@ -44,7 +45,8 @@ reprise_unity(reprise_pulsar refinement engine/fine_spectrum.cpp engine/folding.
   engine/refinement.cpp)
 reprise_unity(reprise_pulsar_tool tool tool/candidate_table.cpp tool/early_choice.cpp tool/panels.cpp
   tool/placement.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp)
-reprise_unity(reprise_pulsar_workloads workloads common/parameters.cpp common/preview.cpp sum/checks.cpp
+reprise_unity(reprise_pulsar_workloads workloads sum/program_files.cpp search/program_files.cpp
+  common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
   sum_2d/variants.cpp sum_2d/workload.cpp search/checks.cpp search/direct_search.cpp search/variants.cpp
   search/cleaning_checks.cpp search/command.cpp search/workload.cpp)

@@ -20,6 +20,7 @@ reprise_add_field(subtraction
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
     alard/checks.cpp alard/command.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
     convolution/cpu_tuned.cpp convolution/plain.cpp convolution/variants.cpp convolution/workload.cpp
+    alard/program_files.cpp alard/truth_check.cpp convolution/program_files.cpp
   WORKLOADS_CUDA
     published/cell_kernels.cu published/paper_fit.cu published/paper_steps.cu
     alard/cuda_variants.cpp
@@ -40,7 +41,8 @@ reprise_unity(reprise_subtraction survey survey/changes.cpp survey/cosmic_rays.c
 reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp)
 reprise_unity(reprise_subtraction_tool tool tool/command_request.cpp
   tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
-reprise_unity(reprise_subtraction_workloads workloads common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
+reprise_unity(reprise_subtraction_workloads workloads alard/program_files.cpp alard/truth_check.cpp convolution/program_files.cpp
+  common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
   alard/command.cpp alard/fit_check.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)
 reprise_unity(reprise_subtraction_workloads published published/cell_kernels.cu published/paper_fit.cu

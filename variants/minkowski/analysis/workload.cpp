@@ -8,6 +8,7 @@
 #include "datasets/generators/volume_fields.hpp"
 #include "harness/results/json.hpp"
 #include "harness/workload.hpp"
+#include "variants/minkowski/analysis/program_files.hpp"
 #include "variants/minkowski/common/parameters.hpp"
 #include "variants/minkowski/common/preview.hpp"
 #include "variants/minkowski/io/scale.hpp"
@@ -19,6 +20,7 @@ const RegisterWorkload<MinkowskiWorkload, Minkowski> analysis_workload{{
     .notes = [](const Minkowski::Input& input) { return input.notes; },
     .metrics = MinkowskiWorkload::metrics,
     .previews = MinkowskiWorkload::previews,
+    .program_files = [] { return analysis_files<MinkowskiWorkload>("a single value"); },
 }};
 
 // The words of these two are in the order of their enumerations.

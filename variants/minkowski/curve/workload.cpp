@@ -3,16 +3,29 @@
 #include <algorithm>
 
 #include "harness/workload.hpp"
+#include "variants/minkowski/analysis/program_files.hpp"
 #include "variants/minkowski/common/parameters.hpp"
 #include "variants/minkowski/common/preview.hpp"
 
 namespace reprise::minkowski {
 namespace {
 
+ProgramFiles<MinkowskiCurve> curve_files() {
+  auto files = analysis_files<MinkowskiCurve>("one for each threshold");
+  files.inputs.push_back(
+      {{"thresholds", "the levels, in float64"}, [](const Minkowski::Input& input, Path& file) {
+         std::vector<double> levels(input.thresholds.size());
+         std::ranges::transform(input.thresholds, levels.begin(), &Threshold::level);
+         write_npy(file, {levels.size()}, levels);
+       }});
+  return files;
+}
+
 const RegisterWorkload<MinkowskiCurve> curve_workload{{
     .notes = [](const Minkowski::Input& input) { return input.notes; },
     .metrics = MinkowskiCurve::metrics,
     .previews = MinkowskiCurve::previews,
+    .program_files = curve_files,
 }};
 
 // The least and the greatest finite value.

@@ -12,8 +12,10 @@
 namespace reprise::minkowski {
 namespace {
 
-const RegisterWorkload<Diffusion> diffusion_workload{
-    {.metrics = Diffusion::metrics, .series = Diffusion::series, .previews = Diffusion::previews}};
+const RegisterWorkload<Diffusion> diffusion_workload{{.metrics = Diffusion::metrics,
+                                                      .series = Diffusion::series,
+                                                      .previews = Diffusion::previews,
+                                                      .program_files = Diffusion::program_files}};
 
 constexpr double most_steps = 100000;
 constexpr double sum_tolerance = 1e-10;

@@ -3,6 +3,7 @@
 
 #include "datasets/generators/reaction.hpp"
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 #include "variants/minkowski/common/checks.hpp"
@@ -47,6 +48,7 @@ struct Diffusion {
   };
 
   static WorkloadInfo info();
+  static ProgramFiles<Diffusion> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static Output allocate(const Input& input);

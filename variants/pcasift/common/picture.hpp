@@ -1,6 +1,7 @@
 // The input of the two workloads that follow the paper's listings.
 #pragma once
 
+#include "datasets/formats/npy.hpp"
 #include "datasets/generators/dead_leaves.hpp"
 #include "harness/workload_info.hpp"
 
@@ -27,6 +28,16 @@ inline WorkloadInfo picture_workload(std::string description, std::vector<std::s
                           .low = 1,
                           .high = largest_side}},
           .sizes = {{"quick", size(200, 160)}, {"paper", size(515, 439)}, {"large", size(8192, 4096)}}};
+}
+
+/// These two exchange a picture with an outside program.
+inline void write_picture(const Path& file, const Image<float>& picture) {
+  const std::array sides{picture.height, picture.width};
+  write_npy(file, {sides.begin(), sides.end()}, picture.pixels);
+}
+inline void read_picture(const Path& file, Image<float>& picture) {
+  const std::array sides{picture.height, picture.width};
+  picture.pixels = read_npy<float>(file, {sides.begin(), sides.end()});
 }
 
 inline Image<float> generate_picture(const InputRequest& request, int number) {

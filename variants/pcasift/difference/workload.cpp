@@ -7,7 +7,8 @@
 
 namespace reprise::pcasift {
 
-const RegisterWorkload<ImageDifference> difference_workload;
+const RegisterWorkload<ImageDifference> difference_workload{
+    {.program_files = ImageDifference::program_files}};
 
 WorkloadInfo ImageDifference::info() {
   return picture_workload("subtracts one image from another", {"upload", "subtract", "download"});
@@ -21,6 +22,22 @@ std::vector<Path> ImageDifference::generate(const InputRequest& request) {
   std::vector<Path> files = request.paths_for({"first.png", "second.png"});
   for (const int k : {0, 1}) write_png(files[k], generate_picture(request, k));
   return files;
+}
+
+ProgramFiles<ImageDifference> ImageDifference::program_files() {
+  return {.inputs = {{{"first", "float32, rows by columns"},
+                      [](const Input& input, Path& file) { write_picture(file, input.first); }},
+                     {{"second", "the same"},
+                      [](const Input& input, Path& file) { write_picture(file, input.second); }}},
+          .outputs = {{{"difference", "the first less the second"},
+                       [](const Input& /*input*/, const Output& output, const Path& file) {
+                         write_picture(file, output.difference);
+                       }}},
+          .check = [](const Input& input, const Output& reference, const NamedFiles& given) {
+            Output output = allocate(input);
+            read_picture(given.at("difference"), output.difference);
+            return check(input, reference, output);
+          }};
 }
 
 Work ImageDifference::work(const Input& input) {

@@ -5,6 +5,7 @@
 
 #include "datasets/image.hpp"
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 
@@ -28,6 +29,7 @@ struct ImageDifference {
   };
 
   static WorkloadInfo info();
+  static ProgramFiles<ImageDifference> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static Output allocate(const Input& input) { return {{input.first.width, input.first.height}}; }

@@ -7,7 +7,7 @@
 
 namespace reprise::pcasift {
 
-const RegisterWorkload<ImageGradient> gradient_workload;
+const RegisterWorkload<ImageGradient> gradient_workload{{.program_files = ImageGradient::program_files}};
 
 WorkloadInfo ImageGradient::info() {
   return picture_workload("differentiates an image along both axes", {"upload", "differentiate", "download"});
@@ -19,6 +19,25 @@ std::vector<Path> ImageGradient::generate(const InputRequest& request) {
   std::vector<Path> files = request.paths_for({"image.png"});
   write_png(files[0], load(request));
   return files;
+}
+
+ProgramFiles<ImageGradient> ImageGradient::program_files() {
+  return {
+      .inputs = {{{"image", "float32, rows by columns"},
+                  [](const Input& input, Path& file) { write_picture(file, input); }}},
+      .outputs = {{{"dx", "each pixel's right neighbour less its left one, and 0 in the outermost pixels"},
+                   [](const Input& /*input*/, const Output& output, const Path& file) {
+                     write_picture(file, output.dx);
+                   }},
+                  {{"dy", "the same for the next row and the row before"},
+                   [](const Input& /*input*/, const Output& output, const Path& file) {
+                     write_picture(file, output.dy);
+                   }}},
+      .check = [](const Input& input, const Output& reference, const NamedFiles& given) {
+        Output output = reference;
+        for (const auto& [name, file] : given) read_picture(file, name == "dx" ? output.dx : output.dy);
+        return check(input, reference, output);
+      }};
 }
 
 Work ImageGradient::work(const Input& input) {

@@ -6,6 +6,7 @@
 
 #include "datasets/image.hpp"
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 
@@ -27,6 +28,7 @@ struct ImageGradient {
   };
 
   static WorkloadInfo info();
+  static ProgramFiles<ImageGradient> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static Output allocate(const Input& input) {

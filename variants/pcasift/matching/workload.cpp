@@ -10,7 +10,8 @@
 namespace reprise::pcasift {
 namespace {
 
-const RegisterWorkload<MatchingWorkload, Matching> matching_workload{{.metrics = MatchingWorkload::metrics}};
+const RegisterWorkload<MatchingWorkload, Matching> matching_workload{
+    {.metrics = MatchingWorkload::metrics, .program_files = MatchingWorkload::program_files}};
 
 constexpr double distance_tolerance = 40 * 0x1p-24;
 constexpr const char* why_distances_differ = "a sum of 36 squares in fp32 has at most 40 roundings";

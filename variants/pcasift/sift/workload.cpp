@@ -17,6 +17,7 @@ const RegisterWorkload<PcaSiftWorkload, PcaSift> sift_workload{{
     .metrics = PcaSiftWorkload::metrics,
     .previews = PcaSiftWorkload::previews,
     .command = {.open = open_features_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
+    .program_files = PcaSiftWorkload::program_files,
 }};
 
 Parameters batch(double images, double width, double height) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 #include "variants/pcasift/model/job.hpp"
@@ -10,6 +11,7 @@ namespace reprise::pcasift {
 
 struct PcaSiftWorkload : PcaSift {
   static WorkloadInfo info();
+  static ProgramFiles<PcaSiftWorkload> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static void digest(const Input& input, Digest& digest);

@@ -90,9 +90,14 @@ Checks PulsarSearchWorkload::check(const Input& input, const Output& reference, 
   checks.push_back(cells.worst("cells_over_threshold", 1,
                                "a trial's count, in units of 2 + 0.2%: a few are within rounding of it"));
   if (!checks.front().passed()) return checks;
-  checks.push_back(count_unpaired("candidates_missed", input.plan, reference.findings, output.findings));
-  checks.push_back(count_unpaired("candidates_added", input.plan, output.findings, reference.findings));
+  std::ranges::copy(check_findings(input, reference, output.findings), std::back_inserter(checks));
   return checks;
+}
+
+Checks PulsarSearchWorkload::check_findings(const Input& input, const Output& reference,
+                                            const std::vector<Finding>& findings) {
+  return {count_unpaired("candidates_missed", input.plan, reference.findings, findings),
+          count_unpaired("candidates_added", input.plan, findings, reference.findings)};
 }
 
 Checks PulsarSearchWorkload::check_alone(const Input& input, const Output& output) {

@@ -16,6 +16,7 @@ const RegisterWorkload<PulsarSearchWorkload, PulsarSearch> search_workload{{
     .notes = [](const PulsarSearch::Input& input) { return input.plan.notes; },
     .metrics = PulsarSearchWorkload::metrics,
     .command = {.open = open_search_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
+    .program_files = PulsarSearchWorkload::program_files,
 }};
 
 ObservationSpec observation_spec(const InputRequest& request) {

@@ -3,6 +3,7 @@
 
 #include "datasets/generators/pulsar_signal.hpp"
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 #include "variants/pulsar/model/search_job.hpp"
@@ -11,6 +12,7 @@ namespace reprise::pulsar {
 
 struct PulsarSearchWorkload : PulsarSearch {
   static WorkloadInfo info();
+  static ProgramFiles<PulsarSearchWorkload> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static void digest(const Input& input, Digest& digest);
@@ -18,6 +20,9 @@ struct PulsarSearchWorkload : PulsarSearch {
   static Work work(const Input& input);
 
   static Checks check(const Input& input, const Output& reference, const Output& output);
+  /// The part of check() that needs only the candidates.
+  static Checks check_findings(const Input& input, const Output& reference,
+                               const std::vector<Finding>& findings);
   static Checks check_alone(const Input& input, const Output& output);
   static Metrics metrics(const Input& input, const Output& output);
 };

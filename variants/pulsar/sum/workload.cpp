@@ -3,14 +3,17 @@
 #include "harness/workload.hpp"
 #include "variants/pulsar/common/parameters.hpp"
 #include "variants/pulsar/common/preview.hpp"
+#include "variants/pulsar/sum/program_files.hpp"
 #include "variants/pulsar/sum/sensitivity.hpp"
 #include "variants/pulsar/sum/spectra.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-const RegisterWorkload<HarmonicSum> sum_workload{
-    {.metrics = HarmonicSum::metrics, .series = HarmonicSum::series, .previews = HarmonicSum::previews}};
+const RegisterWorkload<HarmonicSum> sum_workload{{.metrics = HarmonicSum::metrics,
+                                                  .series = HarmonicSum::series,
+                                                  .previews = HarmonicSum::previews,
+                                                  .program_files = sum_files<HarmonicSum>}};
 
 Parameters batch(double bins, double series) { return {{{"bins", bins}, {"series", series}}}; }
 

@@ -2,12 +2,14 @@
 
 #include "harness/workload.hpp"
 #include "variants/pulsar/common/parameters.hpp"
+#include "variants/pulsar/sum/program_files.hpp"
 #include "variants/pulsar/sum/spectra.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-const RegisterWorkload<HarmonicSum2d> sum_2d_workload{{.metrics = HarmonicSum2d::metrics}};
+const RegisterWorkload<HarmonicSum2d> sum_2d_workload{
+    {.metrics = HarmonicSum2d::metrics, .program_files = sum_files<HarmonicSum2d>}};
 
 Parameters plane(double bins, double zmax) { return {{{"bins", bins}, {"zmax", zmax}}}; }
 

@@ -20,6 +20,7 @@ const RegisterWorkload<SubtractionWorkload, Subtraction> alard_workload{{
     .metrics = SubtractionWorkload::metrics,
     .previews = SubtractionWorkload::previews,
     .command = {.open = open_subtract_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
+    .program_files = SubtractionWorkload::program_files,
 }};
 
 // A square around `centre`, with grey levels from `low` to `high`.

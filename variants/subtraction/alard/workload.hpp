@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 #include "variants/subtraction/io/decoding.hpp"
@@ -22,6 +23,7 @@ struct SubtractionWorkload : Subtraction {
   using Input = PairOnDisk;
 
   static WorkloadInfo info();
+  static ProgramFiles<SubtractionWorkload> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static void digest(const Input& input, Digest& digest);

@@ -10,7 +10,7 @@
 namespace reprise::subtraction {
 namespace {
 
-const RegisterWorkload<Convolution> convolution_workload;
+const RegisterWorkload<Convolution> convolution_workload{{.program_files = Convolution::program_files}};
 
 // Every basis function and spatial term gets a part, so that a wrong index shows.
 std::vector<double> random_solution(const KernelModel& model, std::uint64_t seed) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/digest.hpp"
+#include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
 #include "variants/subtraction/model/basis.hpp"
@@ -31,6 +32,7 @@ struct Convolution {
   };
 
   static WorkloadInfo info();
+  static ProgramFiles<Convolution> program_files();
   static Input load(const InputRequest& request);
   static std::vector<Path> generate(const InputRequest& request);
   static Output allocate(const Input& input) { return {{input.image.width, input.image.height}}; }

@@ -1,4 +1,4 @@
-#include "reports/common/checked_json.hpp"
+#include "harness/results/checked_json.hpp"
 
 #include <fmt/format.h>
 
