@@ -6,9 +6,9 @@
 #include "cli/solving.hpp"
 #include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
+#include "variants/pulsar/engine/lists.hpp"
 #include "variants/pulsar/engine/settings.hpp"
 #include "variants/pulsar/tool/candidate_table.hpp"
-#include "variants/pulsar/tool/settings.hpp"
 
 namespace reprise::cli {
 namespace {

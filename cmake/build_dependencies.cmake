@@ -1,6 +1,8 @@
 # Headers that only this build needs.
 find_package(Boost REQUIRED NO_MODULE)
-find_package(CLI11 REQUIRED)
+if(NOT REPRISE_LIBRARIES_ONLY)
+  find_package(CLI11 REQUIRED)
+endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 # It is not cached, because a later run may find a toolkit, and must then take that toolkit's header.
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} /usr/local/cuda/include NO_CACHE)

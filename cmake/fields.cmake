@@ -1,9 +1,10 @@
 # reprise_add_field(NAME [LIBRARY file...] [LIBRARY_CUDA file...] [TOOL file...] WORKLOADS file... [WORKLOADS_CUDA file...])
 #
-# Makes up to three archives, each standing on the one before. The two _CUDA lists are built only with CUDA.
+# Makes up to three archives, each standing on the one before. The two _CUDA lists are built only with CUDA,
+# and a wheel needs only the first archive.
 #
 #   reprise::NAME            The engine and its public classes. It needs nothing of the benchmark.
-#   reprise_NAME_tool        What the scientist's commands add to that: files, and the choice of a processor.
+#   reprise_NAME_tool        What the scientist's commands add to that: files and batches.
 #   reprise_NAME_workloads   The workloads and their variants. A program links all of it, since these register
 #                            themselves at start-up and nothing calls them by name.
 function(reprise_add_field name)
@@ -21,6 +22,9 @@ function(reprise_add_field name)
     target_link_libraries(reprise_${name} PUBLIC reprise_datasets reprise_device)
     target_compile_options(reprise_${name} PRIVATE ${REPRISE_EARLY_KERNELS_FLAG})
     list(APPEND below reprise_${name})
+  endif()
+  if(REPRISE_LIBRARIES_ONLY)
+    return()
   endif()
   if(FIELD_TOOL)
     add_library(reprise_${name}_tool STATIC ${FIELD_TOOL})

@@ -32,6 +32,10 @@ if(NOT TARGET reprise::fftw_openmp)
   set(REPRISE_MISSING_FOR_pulsar fftw3f)
 endif()
 
+if(REPRISE_LIBRARIES_ONLY)
+  return()
+endif()
+
 # A program with reprise's commands also needs the file formats and the benchmark's libraries.
 find_package(BZip2 ${reprise_need})
 find_package(ZLIB ${reprise_need})

@@ -6,6 +6,10 @@
 #
 # The hand-tuned kernels and the serial loops stay out of units, so that no neighbour can change how they are optimised.
 function(reprise_unity target name)
+  # A wheel's build lacks some of the targets.
+  if(REPRISE_LIBRARIES_ONLY AND NOT TARGET ${target})
+    return()
+  endif()
   get_target_property(sources ${target} SOURCES)
   set(text "")
   foreach(file IN LISTS ARGN)

@@ -1,11 +1,20 @@
 # Data in memory. The libraries link this alone, so it needs no file format's library.
-add_library(reprise_datasets STATIC channel_file.cpp image.cpp observation.cpp random.cpp value_range.cpp volume.cpp)
+add_library(reprise_datasets STATIC channel_file.cpp greys.cpp image.cpp observation.cpp random.cpp shade_range.cpp
+  usual_samples.cpp value_range.cpp volume.cpp)
 target_link_libraries(reprise_datasets PUBLIC reprise_support PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenMP::OpenMP_CXX)
+# A fused multiply-add rounds differently, and the same seed or file must give the same bytes everywhere.
+set(exact_rounding -ffp-contract=off)
+target_compile_options(reprise_datasets PRIVATE ${exact_rounding})
+reprise_unity(reprise_datasets data channel_file.cpp image.cpp observation.cpp value_range.cpp volume.cpp)
+reprise_unity(reprise_datasets pictures greys.cpp shade_range.cpp usual_samples.cpp)
+if(REPRISE_LIBRARIES_ONLY)
+  return()
+endif()
 
 set(raster_sources
   formats/raster/bmp_decoder.cpp formats/raster/jpeg_decoder.cpp formats/raster/netpbm_decoder.cpp
-  formats/raster/orientation.cpp formats/raster/png_decoder.cpp formats/raster/raster.cpp formats/raster/shade_range.cpp
-  formats/raster/tiff_decoder.cpp formats/raster/usual_samples.cpp formats/raster/webp_decoder.cpp
+  formats/raster/orientation.cpp formats/raster/png_decoder.cpp formats/raster/raster.cpp
+  formats/raster/tiff_decoder.cpp formats/raster/webp_decoder.cpp
   formats/other_formats.cpp formats/photograph.cpp)
 set(array_sources
   formats/volume/array.cpp formats/volume/byte_stream.cpp formats/volume/calibration.cpp formats/volume/channels.cpp
@@ -32,12 +41,9 @@ add_library(reprise_generators STATIC
   generators/star_field.cpp generators/volume_fields.cpp)
 target_link_libraries(reprise_generators PUBLIC reprise_datasets PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenMP::OpenMP_CXX)
 
-# A fused multiply-add rounds differently, and the same seed or file must give the same bytes everywhere.
-foreach(library reprise_datasets reprise_formats reprise_generators)
-  target_compile_options(${library} PRIVATE -ffp-contract=off)
-endforeach()
+target_compile_options(reprise_formats PRIVATE ${exact_rounding})
+target_compile_options(reprise_generators PRIVATE ${exact_rounding})
 
-reprise_unity(reprise_datasets data channel_file.cpp image.cpp observation.cpp value_range.cpp volume.cpp)
 reprise_unity(reprise_formats text_formats formats/npy.cpp formats/positions.cpp formats/presto_files.cpp
   formats/stored_type.cpp formats/volume/slice_folder.cpp formats/volume/slice_names.cpp)
 reprise_unity(reprise_formats binary_formats formats/fits_pixels.cpp formats/fits_reader.cpp formats/fits_table.cpp formats/fits_writer.cpp

@@ -32,7 +32,7 @@ add_executable(reprise-tests
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
   harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
   harness/long_runs_test.cpp harness/outputs_test.cpp harness/program_files_test.cpp harness/sustain_test.cpp
-  extending/extending_test.cpp libraries/library_test.cpp
+  extending/extending_test.cpp libraries/arrays_test.cpp libraries/library_test.cpp
   batch/commands_test.cpp batch/workers_test.cpp
   minkowski/curve_test.cpp minkowski/command_test.cpp minkowski/model_test.cpp minkowski/reference_test.cpp minkowski/variants_test.cpp
   pcasift/command_test.cpp pcasift/matching_test.cpp
@@ -48,7 +48,8 @@ add_executable(reprise-tests
   subtraction/cosmic_rays_test.cpp subtraction/hard_fields_test.cpp subtraction/model_test.cpp
   subtraction/reference_test.cpp subtraction/scans_test.cpp subtraction/variants_test.cpp)
 if(REPRISE_HAVE_CUDA)
-  target_sources(reprise-tests PRIVATE libraries/current_gpu_test.cpp minkowski/device_test.cpp subtraction/gpu_memory_test.cpp)
+  target_sources(reprise-tests PRIVATE libraries/current_gpu_test.cpp libraries/gpu_arrays_test.cpp minkowski/device_test.cpp
+    subtraction/gpu_memory_test.cpp)
   add_dependencies(reprise-tests simulation)
   target_link_options(simulation PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS simulation DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)

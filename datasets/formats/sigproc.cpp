@@ -189,33 +189,6 @@ void decode_spectra(const SpectrumLayout& layout, unsigned sign, const std::uint
   });
 }
 
-// Turns `count` spectra into channels, which start `pitch` apart. Those often share their sets of the cache,
-// so a strip of them is gathered in a buffer, and each is then written in one run.
-template <class T>
-void spread_spectra(const T* spectra, std::size_t count, std::size_t channels, T* rows, std::size_t pitch) {
-  constexpr std::size_t side = square_side;
-  constexpr std::size_t run = 1024 / sizeof(T);
-  std::array<std::array<T, run>, side> strip;  // NOLINT(*-member-init): only what is filled is read.
-  for (std::size_t start = 0; start < count; start += run) {
-    const std::size_t length = std::min(run, count - start);
-    for (std::size_t first = 0; first < channels; first += side) {
-      const std::size_t width = std::min(side, channels - first);
-      const T* const corner = spectra + start * channels + first;
-      std::size_t time = 0;
-      if constexpr (sizeof(T) == 1) {
-        for (; width == side && time + side <= length; time += side)
-          transpose_square([&](int k) { return corner + (time + k) * channels; },
-                           [&](int k) { return &strip[k][time]; });
-      }
-      for (; time < length; ++time) {
-        for (std::size_t k = 0; k < width; ++k) strip[k][time] = corner[time * channels + k];
-      }
-      for (std::size_t k = 0; k < width; ++k)
-        std::copy_n(strip[k].data(), length, rows + (first + k) * pitch + start);
-    }
-  }
-}
-
 // The spectra of a file. Each thread reads a piece that stays in its cache while it is decoded and
 // transposed.
 struct StoredSpectra {

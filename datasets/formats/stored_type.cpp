@@ -6,25 +6,13 @@
 #include <cstring>
 #include <regex>
 
+#include "support/half.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
-
-// IEEE 754's binary16, for which C++20 has no type.
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const std::uint32_t sign = (bits & 0x8000U) << 16U;
-    const std::uint32_t rest = (bits & 0x7fffU) << 13U;
-    if ((bits & 0x7c00U) == 0x7c00U) return std::bit_cast<float>(sign | rest | 0x7f800000U);
-    // The factor is the difference between the two types' biases, and also normalises a subnormal number.
-    return std::bit_cast<float>(sign | rest) * 0x1p112F;
-  }
-};
 
 // Last first, so that no value is overwritten before it is read.
 template <class Stored, class Voxel>

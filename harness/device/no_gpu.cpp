@@ -1,5 +1,6 @@
 // harness/device/gpu.hpp for a build without CUDA. No GPU can be made current, so nothing acts on one.
 #include "harness/device/gpu.hpp"
+#include "harness/device/gpu_copier.hpp"
 #include "reprise/errors.hpp"
 
 namespace reprise::gpu {
@@ -15,6 +16,7 @@ DeviceScope::~DeviceScope() {}  // NOLINT(modernize-use-equals-default): it is n
 void select(int /*device*/) { throw Unavailable(why_unavailable()); }
 void limit_multiprocessors(int /*count*/) { throw Unavailable(why_unavailable()); }
 Ceilings measure_ceilings() { throw Unavailable(why_unavailable()); }
+std::unique_ptr<Copier> make_copier() { throw Unavailable(why_unavailable()); }
 void finish() {}
 void poison_buffers() {}
 void flush_cache() {}

@@ -1,5 +1,5 @@
 #include "tests/pulsar/helpers.hpp"
-#include "variants/pulsar/tool/settings.hpp"
+#include "variants/pulsar/engine/lists.hpp"
 
 namespace reprise::test {
 namespace {

@@ -1,8 +1,8 @@
 reprise_add_field(minkowski
   LIBRARY
     model/functionals.cpp model/sweep.cpp cpu/fast.cpp cpu/sweep_steps.cpp
-    engine/cpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
-    library/volume_analyser.cpp
+    engine/cpu_steps.cpp engine/pipeline.cpp engine/settings.cpp engine/whole_volume.cpp
+    library/array_analysis.cpp library/volume_analyser.cpp
   LIBRARY_CUDA
     gpu/fast_binmap.cu gpu/fast_patterns.cu gpu/overlapped.cpp gpu/steps.cpp gpu/sweep_steps.cu engine/gpu_steps.cpp
     library/device_analysis.cpp
@@ -23,7 +23,8 @@ target_link_libraries(reprise_minkowski PRIVATE reprise_simd $<BUILD_INTERFACE:E
 set_source_files_properties(diffusion/step.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 
 reprise_unity(reprise_minkowski engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/pipeline.cpp engine/settings.cpp
-  gpu/overlapped.cpp gpu/steps.cpp model/sweep.cpp library/volume_analyser.cpp)
+  gpu/overlapped.cpp gpu/steps.cpp model/sweep.cpp engine/whole_volume.cpp library/array_analysis.cpp
+  library/volume_analyser.cpp)
 reprise_unity(reprise_minkowski_tool tool io/scale.cpp tool/measure_file.cpp tool/settings.cpp)
 reprise_unity(reprise_minkowski_workloads workloads common/functional_files.cpp diffusion/program_files.cpp
   common/checks.cpp common/parameters.cpp common/preview.cpp

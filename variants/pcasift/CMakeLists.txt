@@ -14,10 +14,11 @@ reprise_add_field(pcasift
   LIBRARY
     ${embedded} model/job.cpp model/matching.cpp model/projection.cpp model/scale_space.cpp
     cpu/fast_descriptors.cpp cpu/fast_keypoints.cpp cpu/fast_matching.cpp cpu/fast_pyramid.cpp
-    engine/cpu_steps.cpp engine/pipeline.cpp library/feature_finder.cpp
+    engine/cpu_steps.cpp engine/pipeline.cpp
+    library/feature_finder.cpp library/feature_matcher.cpp library/picture_reader.cpp
   LIBRARY_CUDA
-    gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_matching.cu gpu/fast_pyramid.cu gpu/keypoint_list.cu
-    engine/gpu_steps.cu
+    gpu/fast_descriptors.cu gpu/fast_extrema.cu gpu/fast_matching.cu gpu/fast_pyramid.cu gpu/greys.cu
+    gpu/keypoint_list.cu engine/gpu_steps.cu
   TOOL
     cpu/plain.cpp
     tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp tool/key_file.cpp
@@ -37,10 +38,14 @@ reprise_add_field(pcasift
     launch/cuda.cu
 )
 target_link_libraries(reprise_pcasift PRIVATE reprise_simd)
-target_link_libraries(reprise_pcasift_tool PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+if(TARGET reprise_pcasift_tool)
+  target_link_libraries(reprise_pcasift_tool PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+endif()
+# A picture must get the same greys on the CPU and the GPU.
+set_source_files_properties(gpu/greys.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 
-reprise_unity(reprise_pcasift engine model/job.cpp model/matching.cpp model/projection.cpp model/scale_space.cpp engine/pipeline.cpp
-  library/feature_finder.cpp)
+reprise_unity(reprise_pcasift engine model/job.cpp model/matching.cpp model/projection.cpp model/scale_space.cpp engine/pipeline.cpp)
+reprise_unity(reprise_pcasift library library/feature_finder.cpp library/feature_matcher.cpp library/picture_reader.cpp)
 reprise_unity(reprise_pcasift_tool tool tool/drawing.cpp tool/extractor.cpp tool/feature_files.cpp tool/homography.cpp
   tool/key_file.cpp)
 reprise_unity(reprise_pcasift_workloads workloads sift/program_files.cpp matching/program_files.cpp

@@ -8,14 +8,15 @@ reprise_add_field(pulsar
     engine/sift.cpp engine/sum_pipeline.cpp
     engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp
     engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp engine/refinement.cpp
-    library/library.cpp
+    engine/lists.cpp engine/whole_search.cpp
+    library/harmonic_summer.cpp library/pulsar_searcher.cpp
   LIBRARY_CUDA
     gpu/best_sums.cu gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cpp gpu/normaliser.cu
     gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/search_steps.cu gpu/sum_steps.cpp
-    gpu/cleaning_steps.cu gpu/staging.cpp engine/gpu_steps.cpp engine/gpu_warm_up.cpp
+    gpu/cleaning_steps.cu engine/gpu_steps.cpp engine/gpu_warm_up.cpp
   TOOL
     tool/candidate_table.cpp
-    tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp
+    tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp tool/search_file.cpp
   WORKLOADS
     common/parameters.cpp common/preview.cpp
     sum/checks.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp
@@ -29,7 +30,9 @@ reprise_add_field(pulsar
     search/cuda.cu
 )
 target_link_libraries(reprise_pulsar PRIVATE reprise_simd $<BUILD_INTERFACE:Boost::headers> reprise::fftw_openmp)
-target_link_libraries(reprise_pulsar_tool PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+if(TARGET reprise_pulsar_tool)
+  target_link_libraries(reprise_pulsar_tool PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+endif()
 # The cleaning's decisions have thresholds, so the CPU and the GPU must round alike.
 set_source_files_properties(cpu/cleaning_steps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(gpu/cleaning_steps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
@@ -39,12 +42,14 @@ reprise_unity(reprise_pulsar model model/detection.cpp model/dispersion.cpp mode
   model/cleaning.cpp model/search_plan.cpp model/significance.cpp model/templates.cpp)
 reprise_unity(reprise_pulsar engine engine/cpu_steps.cpp engine/gpu_steps.cpp engine/known_pulsars.cpp engine/lines.cpp
   engine/search_pipeline.cpp engine/settings.cpp engine/sift.cpp engine/sum_pipeline.cpp gpu/fourier.cpp
-  engine/gpu_warm_up.cpp gpu/staging.cpp gpu/sum_steps.cpp library/library.cpp)
+  engine/gpu_warm_up.cpp gpu/sum_steps.cpp)
+reprise_unity(reprise_pulsar library engine/lists.cpp engine/whole_search.cpp library/harmonic_summer.cpp
+  library/pulsar_searcher.cpp)
 reprise_unity(reprise_pulsar cleaning engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp)
 reprise_unity(reprise_pulsar refinement engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp
   engine/refinement.cpp)
 reprise_unity(reprise_pulsar_tool tool tool/candidate_table.cpp tool/early_choice.cpp tool/panels.cpp
-  tool/placement.cpp tool/plots.cpp tool/search_file.cpp tool/settings.cpp)
+  tool/placement.cpp tool/plots.cpp tool/search_file.cpp)
 reprise_unity(reprise_pulsar_workloads workloads sum/program_files.cpp search/program_files.cpp
   common/parameters.cpp common/preview.cpp sum/checks.cpp
   sum/cuda_naive.cpp sum/problem.cpp sum/sensitivity.cpp sum/spectra.cpp sum/variants.cpp sum/workload.cpp

@@ -26,6 +26,18 @@ void Raster::set_bits(int count) {
   white = std::exp2(count) - 1;
 }
 
+PictureSamples Raster::picture_of(const std::byte* samples) const {
+  return {.data = samples,
+          .type = stored.voxel_type(),
+          .kind = stored.kind,
+          .width = static_cast<int>(width),
+          .height = static_cast<int>(height),
+          .channels = channels,
+          .white = white,
+          .zero_is_white = zero_is_white,
+          .palette = palette};
+}
+
 void Decoder::read(std::byte* samples) {
   decode(samples);
   page_.stored.convert_in_place(samples, page_.pixels() * page_.channels.count);

@@ -8,22 +8,10 @@
 #include <vector>
 
 #include "datasets/formats/stored_type.hpp"
+#include "datasets/picture_samples.hpp"
 #include "support/files.hpp"
 
 namespace reprise {
-
-/// What the samples of one pixel are: grey or red, green and blue, then any alpha, then any others.
-struct Channels {
-  enum class Alpha : char { None, Straight, Premultiplied };
-
-  int count = 1;
-  bool rgb = false;
-  Alpha alpha = Alpha::None;
-  bool lossy = false;  ///< The compression may leave a grey pixel with channels that differ a little.
-
-  /// This is also the index of alpha.
-  [[nodiscard]] int colours() const { return rgb ? 3 : 1; }
-};
 
 /// Pixels for each unit of length.
 struct Resolution {
@@ -53,6 +41,8 @@ struct Raster {
   [[nodiscard]] std::int64_t pixels() const { return std::int64_t{width} * height; }
   /// The room that Decoder::read() needs.
   [[nodiscard]] std::size_t bytes() const { return pixels() * channels.count * size_of(stored.voxel_type()); }
+  /// `samples` are what Decoder::read() wrote.
+  [[nodiscard]] PictureSamples picture_of(const std::byte* samples) const;
 };
 
 /// An open file, at one of its pages. Only the header is read at first.

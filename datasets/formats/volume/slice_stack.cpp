@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "datasets/formats/raster/orientation.hpp"
-#include "datasets/formats/raster/shade_range.hpp"
 #include "datasets/formats/volume/channels.hpp"
 #include "datasets/formats/volume/readers.hpp"
 #include "datasets/formats/volume/slice_survey.hpp"
+#include "datasets/shade_range.hpp"
 
 namespace reprise {
 namespace {
@@ -53,7 +53,7 @@ class SliceStack final : public VolumeReader {
       samples_.resize(page.bytes());
       decoder_->read(samples_.data());
       const ChannelReducer reducer(file_->path, page.channels, page.stored.voxel_type(),
-                                   find_opaque(page, samples_.data()), file_->channel);
+                                   find_opaque(page.picture_of(samples_.data())), file_->channel);
       if (reducer.reduce(samples_.data(), page.pixels(), values) && !std::exchange(faded_, true))
         notes.push_back(file_->path.string() + ChannelReducer::transparency_note);
     }

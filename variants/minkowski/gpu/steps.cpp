@@ -9,11 +9,12 @@ GpuSteps::GpuSteps(const Minkowski::Input& given, Minkowski::Output& wanted)
       planes(input.extent.z),
       input_pin_(input.voxels),
       output_pin_(output.counts),
-      voxels_(input.bytes()),
+      voxels_(input.borrowed != nullptr ? 0 : input.bytes()),
       words_(Bitmap::words_for(input.extent)),
       counts_(output.counts.size()) {}
 
 void GpuSteps::upload(Stages& stages) {
+  if (input.borrowed != nullptr) return;
   const auto scope = stages.scope("upload", stream);
   // Planar fields lie one after another, so each has its own first planes.
   const std::size_t field_bytes = input.bytes() / (input.interleaved ? 1 : input.fields);

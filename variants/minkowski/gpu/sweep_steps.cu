@@ -149,13 +149,14 @@ GpuSweepSteps::GpuSweepSteps(const Minkowski::Input& input, Minkowski::Output& o
       output_(output),
       sweeps_(std::move(sweeps)),
       input_pin_(input.voxels),
-      voxels_(input.bytes()),
+      voxels_(input.borrowed != nullptr ? 0 : input.bytes()),
       ranks_(RankGrid::room_for(input.extent)),
       found_(sweeps_.size()) {
   for (const Sweep& sweep : sweeps_) thresholds_.push_back(stream_.constant_copy(sweep.thresholds));
 }
 
 void GpuSweepSteps::upload(Stages& stages) {
+  if (input_.borrowed != nullptr) return;
   const auto scope = stages.scope("upload", stream_);
   stream_.copy(voxels_.data(), input_.voxels.data(), input_.bytes());
 }

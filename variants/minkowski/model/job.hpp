@@ -57,10 +57,14 @@ struct Minkowski {
     Bounds bounds;                      ///< Unlike the shape, this may change between runs.
     Spacing spacing{1, 1, 1};
     std::vector<std::string> notes;
+    /// If this is set, the tuned steps read the field here, and `voxels` is empty. It points into the memory
+    /// of their own processor, and may point elsewhere for each run.
+    const void* borrowed = nullptr;
 
     [[nodiscard]] std::size_t bytes() const { return extent.voxels() * fields * size_of(type); }
     /// A view of the voxels, or of a copy of them at `data`.
     [[nodiscard]] Field field(const void* data = nullptr) const {
+      if (borrowed != nullptr) data = borrowed;
       return (interleaved ? Field::interleaved : Field::planar)(data != nullptr ? data : voxels.data(), type,
                                                                 extent, fields);
     }

@@ -3,19 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "variants/minkowski/engine/by_level.hpp"
-#include "variants/minkowski/model/sweep.hpp"
+#include "variants/minkowski/engine/whole_volume.hpp"
 
 namespace reprise::minkowski {
 namespace {
-
-// The CPU takes one threshold about as fast as the file can be read, so a GPU repays its start only for many.
-double one_core_seconds(const VolumeReader& reader, const FileRequest& request) {
-  constexpr double seconds_per_voxel = 4e-10;
-  const std::size_t sweeps = plan_sweeps(request.thresholds, passes_worth_a_sweep).size();
-  const std::size_t passes = sweeps > 0 ? sweeps * passes_worth_a_sweep : request.thresholds.size();
-  return seconds_per_voxel * static_cast<double>(reader.extent.voxels()) * static_cast<double>(passes - 1);
-}
 
 // Slabs are small enough to stay in the cache, if that leaves the plane that they share a small part.
 int planes_in_slab(const VolumeReader& reader, std::size_t slab_bytes) {
@@ -32,22 +23,6 @@ int planes_in_slab(const VolumeReader& reader, std::size_t slab_bytes) {
   return planes;
 }
 
-// From counts along the file's axes to counts along x, y and z. Bit k of a corner's number is its place on
-// axis k.
-Counts along_true_axes(const Counts& counts, const AxisOrder& axes) {
-  Counts moved = counts;
-  for (unsigned pattern = 0; pattern < pattern_count; ++pattern) {
-    unsigned target = 0;
-    for (unsigned corner = 0; corner < 8; ++corner) {
-      unsigned place = 0;
-      for (unsigned k = 0; k < 3; ++k) place |= (corner >> k & 1U) << axes[k];
-      target |= (pattern >> corner & 1U) << place;
-    }
-    moved.patterns[target] = counts.patterns[pattern];
-  }
-  return moved;
-}
-
 class SlabStream {
  public:
   SlabStream(VolumeReader& reader, const FileRequest& request)
@@ -57,14 +32,9 @@ class SlabStream {
               .extent = reader.extent,
               .thresholds = request.thresholds,
               .bounds = {request.border}} {
-    if (std::min({reader.extent.x, reader.extent.y, reader.extent.z}) == 1) {
-      report_.notes.emplace_back(
-          request.border == Border::Padded
-              ? "the volume is one voxel thick"
-              : "the volume is one voxel thick, so it has no interior and every figure is 0");
-    }
+    note_if_thin(reader.extent, request.border, report_.notes);
     BackendChoice<Minkowski> choice = request.backend;
-    choice.choose(one_core_seconds(reader, request), /*gpu_start_s=*/1);
+    choice.choose(one_core_seconds(reader.extent, request.thresholds), gpu_start_s);
     choice.run(report_.notes, [&](const Backend<Minkowski>& backend) { start(backend); });
   }
 
@@ -88,8 +58,7 @@ class SlabStream {
     }
     report_.extent = reader_.shape();
     report_.notes.insert(report_.notes.begin(), reader_.notes.begin(), reader_.notes.end());
-    if (const Count nans = total.counts.front().nans; nans > 0)
-      report_.notes.push_back("NaN voxels count as background; there are " + std::to_string(nans));
+    note_nans(total.counts.front(), report_.notes);
     if (reader_.axes != x_fastest) {
       for (Counts& counts : total.counts) counts = along_true_axes(counts, reader_.axes);
     }

@@ -94,7 +94,7 @@ class FastGpuSteps final : public Steps {
       : input_(input),
         output_(output),
         input_pin_(input.pixels),
-        output_pin_(output.features, usual_room(input.pixels.size())),
+        output_pin_(output.features, usual_room(input.frames.back().end())),
         counts_(input.frames.size()),
         tallies_(counts_.size()),
         pins_{cuda::Pin(counts_), cuda::Pin(tallies_)},
@@ -138,7 +138,8 @@ class FastGpuSteps final : public Steps {
 
   void upload(int part) override {
     const Group& group = groups_[part];
-    group.lane.stream.copy(group.lane.pixels.data(), &input_.pixels[group.layout.frames[0].offset],
+    const float* const all = input_.pixels_on_gpu != nullptr ? input_.pixels_on_gpu : input_.pixels.data();
+    group.lane.stream.copy(group.lane.pixels.data(), all + group.layout.frames[0].offset,
                            pixels_of(group.layout));
   }
 

@@ -151,9 +151,9 @@ class GpuMatchingSteps final : public MatchingSteps {
         pins_{cuda::Pin(input.queries), cuda::Pin(input.candidates), cuda::Pin(output.nearest)},
         queries_(input.queries.size()),
         candidates_(input.candidates.size()),
-        blocks_(pieces<int>(queries_.size(), queries_per_thread * block_size)),
-        slices_(best_slices(blocks_, static_cast<int>(candidates_.size()))),
-        by_slice_(slices_ * queries_.size()) {}
+        blocks_(pieces<int>(input.query_count(), queries_per_thread * block_size)),
+        slices_(best_slices(blocks_, static_cast<int>(input.candidate_count()))),
+        by_slice_(slices_ * input.query_count()) {}
 
   StageClock& clock(Stages& /*stages*/) override { return stream_; }
 
@@ -164,19 +164,21 @@ class GpuMatchingSteps final : public MatchingSteps {
   }
 
   void search() override {
-    const auto count = static_cast<int>(candidates_.size());
-    const Lists lists{reinterpret_cast<const float4*>(queries_.data()),
-                      reinterpret_cast<const float4*>(candidates_.data()), static_cast<int>(queries_.size()),
-                      count, pieces(count, slices_)};
+    const auto count = static_cast<int>(input_.candidate_count());
+    const auto start = [](std::span<const Descriptor> borrowed, const cuda::Buffer<Descriptor>& own) {
+      return reinterpret_cast<const float4*>(borrowed.empty() ? own.data() : borrowed.data());
+    };
+    const Lists lists{start(input_.queries_on_gpu, queries_), start(input_.candidates_on_gpu, candidates_),
+                      static_cast<int>(input_.query_count()), count, pieces(count, slices_)};
     cuda::launch(search_slices, {dim3(blocks_, slices_), block_size}, stream_, lists, by_slice_.data());
-    cuda::launch(join_slices, cuda::cover(queries_.size()), stream_, by_slice_.data(), slices_,
-                 queries_.size());
+    cuda::launch(join_slices, cuda::cover(input_.query_count()), stream_, by_slice_.data(), slices_,
+                 input_.query_count());
   }
 
   void download(Stages& stages) override {
     {
       const auto scope = stages.scope("download", stream_);
-      stream_.copy(output_.nearest.data(), by_slice_.data(), queries_.size());
+      stream_.copy(output_.nearest.data(), by_slice_.data(), input_.query_count());
     }
     stream_.wait();
   }

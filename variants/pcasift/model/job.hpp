@@ -44,6 +44,9 @@ struct PcaSift {
     std::vector<Frame> frames;
     Projection projection;
     std::vector<std::string> notes;
+    /// If this is set, the tuned steps on a GPU take the pixels from this place in its memory, and `pixels`
+    /// is empty.
+    const float* pixels_on_gpu = nullptr;
 
     void add(const Image<float>& image);
   };

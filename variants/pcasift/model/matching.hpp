@@ -1,6 +1,7 @@
 // For each descriptor of one list, the two nearest in another. The search is exact.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -51,6 +52,15 @@ struct Matching {
   struct Input {
     HostArray<Descriptor> queries;
     HostArray<Descriptor> candidates;
+    /// The steps on a GPU read each of these, if it is not empty, in place of the list above. They lie in its
+    /// memory, at multiples of 16 bytes, and may lie elsewhere for each run.
+    std::span<const Descriptor> queries_on_gpu;
+    std::span<const Descriptor> candidates_on_gpu;
+
+    [[nodiscard]] std::size_t query_count() const { return std::max(queries.size(), queries_on_gpu.size()); }
+    [[nodiscard]] std::size_t candidate_count() const {
+      return std::max(candidates.size(), candidates_on_gpu.size());
+    }
   };
 
   struct Output {
@@ -68,7 +78,7 @@ struct Matching {
   using Steps = MatchingSteps;
 
   static Input of(std::span<const Feature> first, std::span<const Feature> second);
-  static Output allocate(const Input& input) { return {HostArray<Nearest>(input.queries.size())}; }
+  static Output allocate(const Input& input) { return {HostArray<Nearest>(input.query_count())}; }
   static void run(Steps& steps, const Input& input, Output& output, Stages& stages);
 
   // cpu/ and gpu/ define these.

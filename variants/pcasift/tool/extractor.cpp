@@ -1,5 +1,7 @@
 #include "variants/pcasift/tool/extractor.hpp"
 
+#include "variants/pcasift/engine/defaults.hpp"
+
 namespace reprise::pcasift {
 
 Extractor::Extractor(const ExtractorSettings& settings)
@@ -26,23 +28,20 @@ PcaSift::Output Extractor::extract(std::span<const Photograph> photographs, doub
   require_memory(4.0 * static_cast<double>(pixels), "take fewer or smaller images");
   input.pixels.reserve(pixels);
   for (const Photograph& photograph : photographs) input.add(photograph);
-  constexpr double one_core_s_per_pixel = 2e-7;
-  backend_.choose(batches * static_cast<double>(pixels) * one_core_s_per_pixel, /*gpu_start_s=*/0.8);
+  backend_.choose(batches * static_cast<double>(pixels) * one_core_s_per_pixel, extraction_gpu_start_s);
   PcaSift::Output output = backend_.run(notes, [&](const Backend<PcaSift>& backend) {
     return std::move(Engine<PcaSift>(input, backend).run());
   });
-  for (Feature& feature : output.features) {
-    for (float& component : feature.descriptor) component = std::trunc(component);
-  }
+  for (Feature& feature : output.features) feature.descriptor = truncated(feature.descriptor);
   return output;
 }
 
 std::vector<Match> Extractor::match(std::span<const Feature> first, std::span<const Feature> second,
                                     double ratio) {
-  constexpr double one_core_s_per_pair = 1.5e-9;
   const Matching::Input input = Matching::of(first, second);
   BackendChoice<Matching> choice = backend_.for_next_job<Matching>();
-  choice.choose(one_core_s_per_pair * static_cast<double>(first.size() * second.size()), /*gpu_start_s=*/0.5);
+  choice.choose(one_core_s_per_pair * static_cast<double>(first.size() * second.size()),
+                matching_gpu_start_s);
   return choice.run(notes, [&](const Backend<Matching>& backend) {
     return Engine<Matching>(input, backend).run().matches(ratio);
   });

@@ -9,14 +9,14 @@
 #include "datasets/formats/volume_file.hpp"
 #include "reprise/errors.hpp"
 #include "support/numbers.hpp"
+#include "variants/pcasift/engine/defaults.hpp"
 
 namespace reprise::pcasift {
 namespace {
 
 constexpr std::size_t numbers_per_keypoint = 4 + descriptor_length;
 
-// Squared distances must not overflow.
-bool is_usable(float number) { return std::abs(number) <= 1e18F; }
+bool is_usable(float number) { return std::abs(number) <= largest_component; }
 
 Features features_in(std::span<const float> numbers, bool x_first) {
   Features features(numbers.size() / numbers_per_keypoint);

@@ -42,6 +42,7 @@ PulsarSearch::Output clean_and_search(PulsarSearch::Input& input, const RunSearc
   PulsarSearch::Output output = run(input);
   input.editable = nullptr;
   input.on_cleaned = nullptr;
+  input.bytes_on_gpu = nullptr;
   input.plan.settings.cleaning = {.is_automatic = false};
   output.cleaning = std::move(cleaning);
   return output;

@@ -68,6 +68,7 @@ std::size_t room_for_planes(const Observation& observation, const SearchPlan& pl
 GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
     : observation_(input.observation),
       editable_(input.editable),
+      bytes_on_gpu_(input.bytes_on_gpu),
       plan_(input.plan),
       channel_pitch_(channel_pitch(observation_, plan_)),
       channels_(channel_pitch_ * observation_.channels() * value_bytes(observation_)),
@@ -103,7 +104,7 @@ DeviceChannels GpuSearchSteps::samples() const {
   return {is_series ? static_cast<void*>(planes_.data()) : spectra_.data(), 0, 1, observation_.samples};
 }
 
-Staging::Rows GpuSearchSteps::rows(int first, int end) const {
+cuda::Staging::Rows GpuSearchSteps::rows(int first, int end) const {
   const std::size_t size = value_bytes(observation_);
   return {.on_gpu = channels_.data() + first * channel_pitch_ * size,
           .pitch = channel_pitch_ * size,
@@ -125,11 +126,13 @@ void GpuSearchSteps::upload(Stages& stages) {
     return;
   }
   observation_.read_windows([&](const ChannelWindow& window) {
-    const Staging::Rows to = rows(window.first, window.end);
-    if (staging_) {
+    const cuda::Staging::Rows to = rows(window.first, window.end);
+    if (staging_ && bytes_on_gpu_ == nullptr) {
       staging_->upload(to, first_byte(window));
     } else {
-      REPRISE_CUDA(cudaMemcpy2DAsync(to.on_gpu, to.pitch, first_byte(window), to.length, to.length, to.count,
+      const void* const from =
+          bytes_on_gpu_ != nullptr ? static_cast<const void*>(bytes_on_gpu_) : first_byte(window);
+      REPRISE_CUDA(cudaMemcpy2DAsync(to.on_gpu, to.pitch, from, to.length, to.length, to.count,
                                      cudaMemcpyDefault, stream));
     }
   });
@@ -138,16 +141,23 @@ void GpuSearchSteps::upload(Stages& stages) {
 
 void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
   if (!has_changed) return;
-  const bool is_filterbank = observation_.kind == Observation::Kind::Filterbank;
-  if (is_filterbank) {
+  if (observation_.kind == Observation::Kind::Filterbank) {
     const auto scope = stages.scope("clean", stream);
     repeat_starts();
   }
+  if (bytes_on_gpu_ == nullptr) download_samples(stages);
+}
+
+void GpuSearchSteps::keep_samples(Stages& stages) {
+  if (bytes_on_gpu_ != nullptr) download_samples(stages);
+}
+
+void GpuSearchSteps::download_samples(Stages& stages) {
   if (editable_ == nullptr) return;
   const auto scope = stages.scope("download", stream);
-  if (is_filterbank) {
+  if (observation_.kind == Observation::Kind::Filterbank) {
     editable_->edit_windows([&](const EditableWindow& window) {
-      const Staging::Rows from = rows(window.first, window.end);
+      const cuda::Staging::Rows from = rows(window.first, window.end);
       if (staging_) {
         staging_->download(from, first_byte(window));
       } else {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "harness/cuda/staging.hpp"
 #include "variants/pulsar/gpu/cleaning_steps.hpp"
 #include "variants/pulsar/gpu/fourier.hpp"
 #include "variants/pulsar/gpu/normaliser.hpp"
-#include "variants/pulsar/gpu/staging.hpp"
 #include "variants/pulsar/gpu/sums.hpp"
 #include "variants/pulsar/model/search_job.hpp"
 
@@ -65,6 +65,7 @@ class GpuSearchSteps : public SearchSteps {
   Candidates sum(int count, Stages& stages) override;
   std::vector<float> middle_medians(int count) override { return normaliser_.middle_medians(count); }
   void find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) override;
+  void keep_samples(Stages& stages) override;
 
  protected:
   virtual void add_byte_channels(const Dedispersion& job) = 0;
@@ -77,14 +78,16 @@ class GpuSearchSteps : public SearchSteps {
   /// Where the samples lie once they are uploaded.
   [[nodiscard]] DeviceChannels samples() const;
   /// The same for the channels from `first` up to `end` of a filterbank.
-  [[nodiscard]] Staging::Rows rows(int first, int end) const;
+  [[nodiscard]] cuda::Staging::Rows rows(int first, int end) const;
   void repeat_starts();
+  void download_samples(Stages& stages);
 
   const Observation& observation_;
   Observation* editable_;
+  const std::uint8_t* bytes_on_gpu_;
   const SearchPlan& plan_;
   std::optional<cuda::Pin> pin_;
-  std::optional<Staging> staging_;  ///< A filterbank that is not pinned passes through this.
+  std::optional<cuda::Staging> staging_;  ///< A filterbank that is not pinned passes through this.
   std::size_t channel_pitch_;
   cuda::Buffer<std::byte> channels_;
   cuda::Buffer<double> delays_per_dm_;

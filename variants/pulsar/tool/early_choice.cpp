@@ -3,21 +3,13 @@
 #include <atomic>
 
 #include "variants/pulsar/engine/gpu_warm_up.hpp"
+#include "variants/pulsar/engine/whole_search.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
-constexpr double gpu_start_s = 0.8;
-
 // A task that cannot get a thread is done when its result is asked for.
 constexpr auto on_a_thread = std::launch::async | std::launch::deferred;
-
-double one_core_seconds(const SearchPlan& plan) {
-  const auto channels = static_cast<double>(std::max<std::size_t>(plan.delays_per_dm.size(), 1));
-  const double per_sample_s =
-      1.2e-8 + 6e-11 * channels + 6e-11 * plan.sums.shape.rows * (plan.templates.reach + 30);
-  return per_sample_s * plan.samples * plan.trials();
-}
 
 }  // namespace
 

@@ -1,9 +1,7 @@
 #include "variants/pulsar/tool/search_file.hpp"
 
-#include <fmt/format.h>
-
 #include "datasets/formats/observation_file.hpp"
-#include "variants/pulsar/engine/peeling.hpp"
+#include "variants/pulsar/engine/whole_search.hpp"
 #include "variants/pulsar/tool/early_choice.hpp"
 #include "variants/pulsar/tool/placement.hpp"
 #include "variants/pulsar/tool/plots.hpp"
@@ -40,22 +38,17 @@ SearchReport search_file(const SearchRequest& request, Outputs& outputs,
     announce(report.plan);
     std::vector<std::string>& notes = report.plan.notes;
     BackendChoice<PulsarSearch>& choice = early_choice.finish(input.plan, notes);
-    int searches = 0;
     const RunSearch run = [&](const PulsarSearch::Input& current) {
-      ++searches;
       return choice.run(notes, [&](const Backend<PulsarSearch>& backend) {
         return std::move(Engine<PulsarSearch>(current, backend).run());
       });
     };
-    report.output = list_pulsars(input, run, [&](const PulsarSearch::Input& current, const Finding& finding) {
-      if (plots) plots->draw(current, finding);
-    });
-    if (const std::string note = report.output.cleaning.describe(); !note.empty()) notes.push_back(note);
-    if (searches > 1)
-      notes.push_back(
-          fmt::format("bright pulsars that were subtracted, to search beside them: {}", searches - 1));
-    if (report.output.findings.size() > most_refined && (request.settings.sift || plots))
-      notes.push_back(fmt::format("only the first {} candidates are refined or plotted", most_refined));
+    FindingObserver draw;
+    if (plots)
+      draw = [&](const PulsarSearch::Input& current, const Finding& finding) {
+        plots->draw(current, finding);
+      };
+    report.output = search_whole(input, run, notes, draw);
     report.variant = choice.name();
     if (plots) report.plots = plots->write(report.output.findings);
     return report;

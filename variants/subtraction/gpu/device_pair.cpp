@@ -79,7 +79,10 @@ void DevicePair::upload_images(const cuda::Stream& stream) const {
     const Exposure& host = pair_.exposures[side];
     float* const pixels = exposures_[side].pixels.data();
     std::vector<Range> sent{{0, geometry_.height}};
-    if (exposures_[side].original != nullptr) {
+    if (pair_.on_gpu) {
+      stream.copy(pixels, pair_.on_gpu->inputs[side], geometry_.pixels());
+      sent.clear();
+    } else if (exposures_[side].original != nullptr) {
       stream.copy(pixels, exposures_[side].original, geometry_.pixels());
       sent = host.origin.changed_rows(rows_worth_a_copy);
     }
@@ -93,13 +96,14 @@ void DevicePair::upload_images(const cuda::Stream& stream) const {
 
 void DevicePair::download(Range rows, const cuda::Stream& stream) const {
   const std::size_t first = geometry_.index(0, rows.first);
-  const auto copy = [&](auto* host, const auto& device) {
-    if (host != nullptr) stream.copy(host + first, device.data() + first, geometry_.index(0, rows.size()));
+  const auto copy = [&](auto* to, const auto& from) {
+    if (to != nullptr) stream.copy(to + first, from.data() + first, geometry_.index(0, rows.size()));
   };
-  copy(host_outputs_.difference, difference_);
-  copy(host_outputs_.noise, noise_);
-  copy(host_outputs_.mask, mask_);
-  copy(host_outputs_.convolved, convolved_);
+  const OutputPlanes& wanted = pair_.on_gpu ? pair_.on_gpu->outputs : host_outputs_;
+  copy(wanted.difference, difference_);
+  copy(wanted.noise, noise_);
+  copy(wanted.mask, mask_);
+  copy(wanted.convolved, convolved_);
 }
 
 Planes DevicePair::planes() const {

@@ -1,21 +1,13 @@
-// What observatories' headers say about their pixels, and how a header must change when the pixels do.
+// Reading a FITS header by the observatories' conventions, and changing it when its pixels change.
 #pragma once
 
-#include <optional>
-
 #include "datasets/formats/fits.hpp"
-#include "variants/subtraction/io/decoding.hpp"
+#include "variants/subtraction/engine/header_keys.hpp"
 
 namespace reprise::subtraction {
 
-/// Electrons for each unit of a pixel. Empty if the header does not tell, as for pixels in units of flux.
-std::optional<double> gain_in(const FitsHeader& header);
-/// In electrons.
-std::optional<double> read_noise_in(const FitsHeader& header);
-/// The lowest of the levels at which any amplifier saturates.
-std::optional<double> saturation_in(const FitsHeader& header);
-
-Decoding decoding_in(const FitsHeader& header);
+/// It refers to `header`, which must outlive it.
+HeaderLookup lookup_in(const FitsHeader& header);
 
 /// The header without the keys of an encoding, which the outputs do not have.
 FitsHeader without_encoding(FitsHeader header);

@@ -6,8 +6,6 @@
 
 #include "reprise/errors.hpp"
 #include "variants/subtraction/io/planes.hpp"
-#include "variants/subtraction/survey/limits.hpp"
-#include "variants/subtraction/survey/photon_noise.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -17,17 +15,6 @@ void require_shape(const Path& name, const FitsReader& file, const Path& other_n
   throw InputError(fmt::format("{} is {} x {}, but {} is {} x {}: they must have one shape and be aligned",
                                name.string(), file.width(), file.height(), other_name.string(), width,
                                height));
-}
-
-// An image with its sky in it has no true pixel at or below 0. One without has none far below the sky.
-bool holds_its_sky(const SkyStatistics& sky) { return sky.level > 5 * sky.spread; }
-
-float brightest_pixel(const Image<float>& image) {
-  float brightest = -FLT_MAX;
-#pragma omp parallel for reduction(max : brightest)
-  for (const float pixel : image.pixels)
-    brightest = pixel < beyond_any_light ? std::max(brightest, pixel) : brightest;
-  return brightest;
 }
 
 class ExposureLoader {
@@ -44,10 +31,15 @@ class ExposureLoader {
     if (request_.whole_detector) {
       take_detector(*request_.whole_detector);
     } else {
-      decoding = decoding_in(header);
-      decoding.apply(exposure_.image.pixels);
       read_companion_planes();
-      describe_detector();
+      decoding = describe_exposure(exposure_,
+                                   {.name = request_.image,
+                                    .given = request_.given,
+                                    .header = lookup_in(header),
+                                    .largest_storable = file.largest_storable(),
+                                    .is_dithered = file.is_quantised(),
+                                    .noise_is_relative = noise_is_relative_},
+                                   notes);
     }
     return {std::move(exposure_), header, decoding, notes};
   }
@@ -66,14 +58,8 @@ class ExposureLoader {
     return other;
   }
 
-  void require_order(double lower, double upper) const {
-    if (lower < upper) return;
-    throw InputError(fmt::format("{}: the lower limit, {:g}, is not below the upper, {:g}",
-                                 request_.image.string(), lower, upper));
-  }
-
   void take_detector(const Detector& given) {
-    require_order(given.lower, given.upper);
+    require_ordered_limits(given.lower, given.upper, request_.image);
     exposure_.detector = given;
     Detector& detector = exposure_.detector;
     for (float* level : {&detector.lower, &detector.upper, &detector.search_upper})
@@ -89,117 +75,13 @@ class ExposureLoader {
       if (const auto count = std::ranges::count(exposure_.mask, bits::input_mask); count > 0)
         note(fmt::format("the extension {} marks {} pixels as bad", planes.quality->title, count));
     }
-    if (!planes.noise || !request_.noise.empty() || request_.gain) return;
+    if (!planes.noise || !request_.noise.empty() || request_.given.gain) return;
     HostArray<float> deviations = read_deviations(*open(planes.noise->name), planes.noise->kind);
     // Pipelines leave a plane of zeros where they have not computed one.
     if (std::ranges::none_of(deviations, [](float deviation) { return deviation > 0; })) return;
     exposure_.noise = std::move(deviations);
     noise_is_relative_ = planes.noise->kind == PlaneKind::Weight;
     note("the noise is taken from the extension " + planes.noise->title);
-  }
-
-  // From here on, the exposure's values are the file's times `decoding.factor`.
-  void bring_into_range(SkyStatistics& sky) {
-    if (sky.noise == 0 || (sky.noise > 1e-3 && sky.noise < 1e8)) return;
-    const Decoding scaling{.factor = std::exp2(-std::round(std::log2(sky.noise)))};
-    scaling.apply(exposure_.image.pixels);
-    scaling.apply(exposure_.noise);
-    decoding.factor = scaling.factor;
-    sky = {sky.level * scaling.factor, sky.spread * scaling.factor, sky.noise * scaling.factor,
-           sky.grain * scaling.factor};
-  }
-
-  [[nodiscard]] std::optional<double> upper_in_file() const {
-    std::optional<double> upper = saturation_in(header);
-    const std::optional<double> storable = decoding.softening ? std::nullopt : file.largest_storable();
-    if (storable) upper = std::min(upper.value_or(*storable), *storable);
-    return upper;
-  }
-
-  void describe_detector() {
-    const double stated = request_.upper.value_or(upper_in_file().value_or(FLT_MAX));
-    if (const std::size_t count = mask_padding(exposure_, static_cast<float>(stated), file.is_quantised());
-        count > 0)
-      note(fmt::format("{} pixels in and beside regions of one value are taken as padding, and masked",
-                       count));
-    SkyStatistics sky = measure_sky_statistics(exposure_);
-    bring_into_range(sky);
-    const double factor = decoding.factor;
-
-    double upper = stated * factor;
-    if (!request_.upper) {
-      // Such a level was meant for other units, or for the frame before it was stacked.
-      if (upper < sky.level + 10 * sky.noise) upper = FLT_MAX;
-      const std::optional<double> ceiling = find_ceiling(exposure_, sky);
-      if (ceiling && *ceiling < static_cast<float>(upper)) {
-        upper = *ceiling;
-        note(fmt::format("bright stars are cut off at {:g}, so pixels from there up are masked",
-                         upper / factor));
-      }
-    }
-    const double lower = request_.lower       ? *request_.lower * factor
-                         : holds_its_sky(sky) ? 0
-                                              : sky.level - 20 * std::max(sky.spread, sky.noise) - zero_limit;
-    require_order(lower / factor, upper / factor);
-    const auto bounded = [](double level) {
-      return static_cast<float>(std::clamp<double>(level, -beyond_any_light, beyond_any_light));
-    };
-    // The search works down from its upper level, so that must be near the stars that there are.
-    exposure_.detector = {bounded(lower), bounded(upper),
-                          upper < 1e9 ? bounded(upper) : brightest_pixel(exposure_.image)};
-    describe_noise(sky);
-  }
-
-  // The model is |value| / gain plus a constant. What the user did not give is made to fit the sky's noise.
-  void describe_noise(const SkyStatistics& sky) {
-    constexpr double electrons_in_a_removed_sky = 1000;  // The difference corrects this guess.
-    const double variance = sky.noise * sky.noise;
-    const double light = std::max(sky.level, 0.8 * sky.noise);  // The mean of |value| on the sky.
-    const std::optional<double> stated = request_.gain ? request_.gain : gain_in(header);
-    double gain = stated.value_or(1) / decoding.factor;
-    double constant =
-        stated ? std::pow(request_.read_noise.value_or(read_noise_in(header).value_or(0)) / gain, 2) : 0;
-    const bool has_own_noise = !exposure_.noise.empty() && !noise_is_relative_;
-    if (sky.grain > 0 && exposure_.noise.empty() && !request_.gain) {
-      // Read noise makes a photon's measured value come out low.
-      const bool is_plausible = stated && gain * sky.grain > 0.2 && gain * sky.grain < 1.5;
-      if (!is_plausible) gain = 1 / sky.grain;
-      note("the sky holds only a few photons, so its noise is measured");
-      exposure_.noise = noise_from_light(exposure_.image, sky.level, sky.noise, 1 / gain);
-    } else if (variance > 0 && !has_own_noise) {
-      if (!stated) {
-        gain = holds_its_sky(sky) ? light / variance : std::sqrt(electrons_in_a_removed_sky / variance);
-        note("the header gives no gain for these pixels, so their noise is measured");
-      } else if (!request_.gain && light / gain + constant > 1.5 * variance) {
-        gain *= (light / gain + constant) / variance;
-        constant = 0;
-        note("the sky is less noisy than the header's gain implies, as in a stack, so its noise is measured");
-      }
-      const bool may_add = !request_.read_noise || !holds_its_sky(sky);
-      if (may_add && (!stated || variance > 1.5 * (light / gain + constant))) {
-        constant = std::max(variance - light / gain, 0.0);
-        if (stated)
-          note("the sky is noisier than its level implies, as if it was removed, so its noise is measured");
-      }
-    }
-    exposure_.detector.gain = static_cast<float>(gain);
-    exposure_.detector.read_noise = static_cast<float>(std::sqrt(constant) * gain);
-    if (noise_is_relative_) scale_weights(sky, gain);
-  }
-
-  // A weight says how the sky's noise varies, but not how large it is, and leaves out the light of the stars.
-  void scale_weights(const SkyStatistics& sky, double gain) {
-    HostArray<float>& noise = exposure_.noise;
-    std::vector<double> sample;
-    for (std::size_t i = 0; i < noise.size(); i += (noise.size() / 20000) | 1U) {
-      if (is_finite(noise[i])) sample.push_back(noise[i]);
-    }
-    const double scale = sample.empty() ? 1 : sky.noise / quantile(sample, 0.5);
-#pragma omp parallel for
-    for (std::size_t i = 0; i < noise.size(); ++i) {
-      const double starlight = std::max(exposure_.image.pixels[i] - sky.level, 0.0);
-      noise[i] = static_cast<float>(std::sqrt(std::pow(scale * noise[i], 2) + starlight / gain));
-    }
   }
 
   const ExposureRequest& request_;
@@ -209,37 +91,8 @@ class ExposureLoader {
 
 }  // namespace
 
-std::vector<ParameterSpec> detector_parameters() {
-  std::vector<ParameterSpec> specs;
-  for (const Side side : {Science, Template}) {
-    const auto add = [&](const char* name, const char* description, double low, double high) {
-      specs.push_back({fmt::format("{}_{}", name_of(side), name),
-                       description,
-                       "auto",
-                       Numbers::Real,
-                       low,
-                       high,
-                       {"auto"}});
-    };
-    add("upper", "pixels at or above this are bad; auto reads the header, and looks at the stars", -1e38,
-        1e38);
-    add("lower", "pixels at or below this are bad; auto is 0, or far below a sky that was removed", -1e38,
-        1e38);
-    add("gain", "electrons for each count; auto reads the header, and measures the sky", 1e-9, 1e9);
-    add("read_noise", "in electrons; auto reads the header", 0, 1e9);
-  }
-  return specs;
-}
-
 ExposureRequest exposure_request(const Parameters& parameters, Side side, const Path& image) {
-  const auto given = [&](const char* name) {
-    return parameters.number(fmt::format("{}_{}", name_of(side), name));
-  };
-  return {.image = image,
-          .lower = given("lower"),
-          .upper = given("upper"),
-          .gain = given("gain"),
-          .read_noise = given("read_noise")};
+  return {.image = image, .given = given_detector(parameters, side)};
 }
 
 LoadedExposure load_exposure(const ExposureRequest& request) { return ExposureLoader(request).load(); }

@@ -6,29 +6,25 @@
 
 #include "datasets/formats/fits.hpp"
 #include "support/parameters.hpp"
+#include "variants/subtraction/engine/exposure.hpp"
 #include "variants/subtraction/io/conventions.hpp"
 #include "variants/subtraction/model/pair.hpp"
 
 namespace reprise::subtraction {
 
-/// One image's files, and what the user says of its detector. What is left empty comes from the header, or
-/// else from the pixels, as docs/subtraction.md sets out.
+/// One image's files, and what the user says of its detector.
 struct ExposureRequest {
   Path image;
   Path noise;
   Path mask;
-  std::optional<double> lower;
-  std::optional<double> upper;
-  std::optional<double> gain;
-  std::optional<double> read_noise;
+  GivenDetector given;
   /// If this is given, the file is taken as HOTPANTS takes it: nothing comes from its header, its other
-  /// extensions or its pixels, and the four values above are not used.
+  /// extensions or its pixels, and `given` is not used.
   std::optional<Detector> whole_detector;
   float pedestal = 0;  ///< Taken off the pixels and the levels of `whole_detector`.
 };
 
-/// The parameters that describe each image's detector, such as `science_gain` and `template_upper`.
-std::vector<ParameterSpec> detector_parameters();
+/// `parameters` has those of detector_parameters().
 ExposureRequest exposure_request(const Parameters& parameters, Side side, const Path& image);
 
 struct LoadedExposure {

@@ -6,7 +6,7 @@
 #include <regex>
 
 #include "support/text.hpp"
-#include "variants/subtraction/model/pixels.hpp"
+#include "variants/subtraction/engine/exposure.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -36,10 +36,6 @@ HostArray<std::uint16_t> map_flags(const FitsReader& file, Flag flag) {
                            [&](double value) { return static_cast<std::uint16_t>(flag(value)); });
   }
   return mask;
-}
-
-std::uint64_t bits_of(double value) {
-  return std::abs(value) < 0x1p62 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value)) : 0;
 }
 
 // The bits that mean a bad pixel, where not all do. Rubin's software names its bits in the header, and among
@@ -74,16 +70,14 @@ CompanionPlanes find_companion_planes(const Path& name, const FitsReader& image)
   return planes;
 }
 
-HostArray<std::uint16_t> read_mask(const FitsReader& file) {
-  return map_flags(file, [](double value) { return value == 0 ? 0 : bits_of(value) | bits::input_mask; });
-}
+HostArray<std::uint16_t> read_mask(const FitsReader& file) { return map_flags(file, user_mask_flags); }
 
 HostArray<std::uint16_t> read_quality(const FitsReader& file) {
   const std::optional<std::uint64_t> bad = bad_bits_in(file.header());
   std::size_t ones = 0;
   HostArray<std::uint16_t> mask = map_flags(file, [&](double value) {
     ones += value == 1 ? 1 : 0;
-    return (bad ? (bits_of(value) & *bad) != 0 : value != 0) ? bits::input_mask : 0;
+    return (bad ? (bits_of_flag(value) & *bad) != 0 : value != 0) ? bits::input_mask : 0;
   });
   // No usable image is nine tenths bad, so such a plane marks the good pixels with 1.
   if (!bad && 10 * ones > 9 * mask.size()) {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <reprise/subtraction.hpp>
 
-#include "harness/device/engine.hpp"
+#include "harness/device/array_reader.hpp"
+#include "harness/device/processor_choice.hpp"
 #include "variants/subtraction/engine/settings.hpp"
 #include "variants/subtraction/model/job.hpp"
 
@@ -29,12 +30,49 @@ Exposure blank_exposure(int width, int height, const ImageSubtractor::Detector& 
           .detector = {given.lowest, given.saturation, given.saturation, given.gain, given.read_noise}};
 }
 
+template <class T>
+void copy_if_wanted(const Image<T>& image, ElementType type, T* to) {
+  if (to == nullptr) return;
+  const std::int64_t count = std::ssize(image.pixels);
+  convert_elements({.data = image.pixels.data(), .type = type, .shape = {count}, .strides = {sizeof(T)}}, 0,
+                   count, type, to);
+}
+
 }  // namespace
 
 struct ImageSubtractor::State {
-  State(Pair blank, Processor processor) : pair(std::move(blank)), engine(pair, processor) {}
+  State(Pair blank, Processor where) : pair(std::move(blank)), processor(where), engine(pair, where) {}
+
+  // The arrays are indexed by Side.
+  const Difference& run_from_host(const std::array<ArrayView, 2>& arrays, RunInfo& info) {
+    for (const Side side : {Template, Science})
+      readers[side].copy_to_host(arrays[side], ElementType::Float32,
+                                 pair.exposures[side].image.pixels.data());
+    const EngineTimer timer(info);
+    return engine.run();
+  }
+
+  const Difference& run_on_gpu(const std::array<ArrayView, 2>& arrays, const Images& outputs, RunInfo& info) {
+    ImagesOnGpu images{.outputs = {outputs.difference, outputs.noise, outputs.mask, nullptr}};
+    for (const Side side : {Template, Science})
+      images.inputs[side] =
+          static_cast<const float*>(readers[side].place(arrays[side], ElementType::Float32, processor).data);
+    pair.on_gpu = images;
+    const std::unique_ptr<Pair, void (*)(Pair*)> until_the_end(&pair, [](Pair* own) { own->on_gpu.reset(); });
+    try {
+      const EngineTimer timer(info);
+      return engine.run();
+    } catch (const InputError&) {
+      // The message describes the host's pixels, so the fit must fail once more with the true ones there.
+      pair.on_gpu.reset();
+      run_from_host(arrays, info);
+      throw;
+    }
+  }
 
   Pair pair;
+  Processor processor;
+  std::array<ArrayReader, 2> readers;
   Engine<Subtraction> engine;
 };
 
@@ -59,6 +97,35 @@ ImageSubtractor::Result ImageSubtractor::run() {
   const Difference& output = state_->engine.run();
   return {output.difference.pixels, output.noise.pixels, output.mask.pixels, output.summary.kernel_sum,
           output.summary.convolved() == Template};
+}
+
+ImageSubtractor::Fit ImageSubtractor::run(const ArrayView& science, const ArrayView& template_image,
+                                          const Images& outputs) {
+  const Image<float>& own = state_->pair.exposures[Science].image;
+  std::array<ArrayView, 2> arrays;
+  for (const Side side : {Science, Template}) {
+    const std::string name = fmt::format("the {} image", name_of(side));
+    const ArrayView& view = arrays[side] =
+        checked_view(side == Science ? science : template_image, name, 2, 2, "(row, column)");
+    if (view.shape[0] != own.height || view.shape[1] != own.width)
+      throw InputError(fmt::format("{} has the shape {}, but this subtractor is for ({}, {})", name,
+                                   shape_in_words(view), own.height, own.width));
+    if (view.gpu != science.gpu || (view.gpu && !state_->processor.is_gpu))
+      throw InputError("the images must both be on the host, or both on the subtractor's GPU");
+    state_->readers[side].require_single_precision(view, name);
+  }
+  Fit fit;
+  fit.variant = tuned_backend<Subtraction>(state_->processor).name;
+  const Difference& output =
+      science.gpu ? state_->run_on_gpu(arrays, outputs, fit) : state_->run_from_host(arrays, fit);
+  if (!science.gpu) {
+    copy_if_wanted(output.difference, ElementType::Float32, outputs.difference);
+    copy_if_wanted(output.noise, ElementType::Float32, outputs.noise);
+    copy_if_wanted(output.mask, ElementType::UInt16, outputs.mask);
+  }
+  fit.kernel_sum = output.summary.kernel_sum;
+  fit.template_was_convolved = output.summary.convolved() == Template;
+  return fit;
 }
 
 }  // namespace reprise

@@ -26,10 +26,18 @@ struct Exposure {
   void map_flaws() { flaws = FlawMap(plane(), image.width, image.height); }
 };
 
+/// A caller's images in the memory of a GPU.
+struct ImagesOnGpu {
+  std::array<const float*, 2> inputs{};  ///< By Side.
+  OutputPlanes outputs;                  ///< One that is null is not wanted.
+};
+
 /// Two aligned images of one shape, indexed by Side.
 struct Pair {
   std::array<Exposure, 2> exposures;
   Options options;
+  /// While this is set, steps on that GPU use these in place of the host's images, which they do not touch.
+  std::optional<ImagesOnGpu> on_gpu;
 
   [[nodiscard]] Geometry geometry() const {
     return make_geometry(exposures[Science].image.width, exposures[Science].image.height, options);

@@ -1,27 +1,8 @@
 #include "variants/subtraction/tool/command_request.hpp"
 
-#include <algorithm>
-
 #include "variants/subtraction/engine/settings.hpp"
 
 namespace reprise::subtraction {
-
-// The benchmark and the library keep HOTPANTS's defaults. Here those are only where the planning starts.
-std::vector<ParameterSpec> subtract_parameters() {
-  std::vector<ParameterSpec> specs = concatenate(
-      {fit_parameters(),
-       {choice("cosmic_rays", "what to do with pixels that are sharper than any star", {"mask", "keep"})},
-       detector_parameters()});
-  const auto spec = [&](const char* name) -> ParameterSpec& {
-    return *std::ranges::find(specs, name, &ParameterSpec::name);
-  };
-  spec("units").default_value = "science";
-  spec("kernel_width").description += "; unless given, it grows with the seeing";
-  spec("substamp_width").description += "; unless given, it grows with the seeing";
-  spec("kernel_order").description += "; unless given, it follows the stars";
-  spec("threshold").description += "; unless given, fainter stars serve where there are few";
-  return specs;
-}
 
 SubtractRequest command_request(const Parameters& parameters,
                                 const std::function<bool(const std::string&)>& was_given, const Path& centres,
@@ -35,14 +16,8 @@ SubtractRequest command_request(const Parameters& parameters,
     request.exposures[side].noise = noises[side];
     request.exposures[side].mask = masks[side];
   }
-  request.adapts = {.kernel_width = was_given("kernel_width"),
-                    .substamp_width = was_given("substamp_width"),
-                    .kernel_order = was_given("kernel_order"),
-                    .background_order = was_given("background_order"),
-                    .threshold = was_given("threshold"),
-                    .noise = std::ranges::any_of(request.exposures, [](const ExposureRequest& exposure) {
-                      return exposure.gain || !exposure.noise.empty();
-                    })};
+  request.adapts =
+      given_settings(parameters, was_given, !noises[Science].empty() || !noises[Template].empty());
   if (!centres.empty()) {
     request.options.centres = read_positions(centres);
     request.options.search = false;

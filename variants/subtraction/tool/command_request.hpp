@@ -1,13 +1,10 @@
 // What `reprise subtract` asks for, whether for one frame, for a batch or under --sustain.
 #pragma once
 
-#include "support/parameters.hpp"
+#include "variants/subtraction/engine/whole_subtraction.hpp"
 #include "variants/subtraction/tool/request.hpp"
 
 namespace reprise::subtraction {
-
-/// The command's parameters. Their defaults are only where the planning starts.
-std::vector<ParameterSpec> subtract_parameters();
 
 /// A request that still lacks its images, its products and its backend. A parameter that `was_given` stands,
 /// and the others suit themselves to the images. `noises` and `masks` are indexed by Side, and may be empty.

@@ -8,41 +8,14 @@ namespace reprise::subtraction {
 
 PreparedTemplate::PreparedTemplate(LoadedExposure loaded, std::string file_digest,
                                    std::shared_ptr<SpareCopies> spares)
-    : survey(loaded.exposure),
+    : exposure(std::exchange(loaded.exposure, {}), std::move(spares)),
       digest(std::move(file_digest)),
-      rest_(std::move(loaded)),
-      spares_(std::move(spares)) {
-  Exposure& exposure = rest_.exposure;
-  exposure.map_flaws();
-  exposure.origin.is_row_changed.resize(exposure.image.height);
-  exposure.origin.original = std::make_shared<SharedImage>(std::exchange(exposure.image, {}));
-}
+      rest_(std::move(loaded)) {}
 
 LoadedExposure PreparedTemplate::lend() const {
   LoadedExposure copy = rest_;
-  const std::shared_ptr<SharedImage>& original = rest_.exposure.origin.original;
-  std::unique_lock lock(spares_->mutex);
-  auto& spares = spares_->images;
-  const auto own = std::ranges::find(spares, original, [](const auto& spare) { return spare.first.lock(); });
-  const bool has_own = own != spares.end();
-  if (!spares.empty()) {
-    const auto taken = has_own ? own : spares.begin();
-    copy.exposure.image = std::move(taken->second);
-    spares.erase(taken);
-  }
-  lock.unlock();
-  if (!has_own) copy.exposure.image = original->image;
+  copy.exposure = exposure.lend();
   return copy;
-}
-
-void PreparedTemplate::take_back(Exposure& copy) const {
-  const std::shared_ptr<SharedImage>& original = rest_.exposure.origin.original;
-  for (const Range rows : copy.origin.changed_rows(1)) {
-    std::copy_n(&original->image.at(0, rows.first), static_cast<std::size_t>(rows.size()) * copy.image.width,
-                &copy.image.at(0, rows.first));
-  }
-  const std::scoped_lock lock(spares_->mutex);
-  spares_->images.emplace_back(original, std::move(copy.image));
 }
 
 std::shared_ptr<PreparedTemplates::Entry> PreparedTemplates::entry_for(const std::string& key, double bytes) {

@@ -5,32 +5,23 @@
 #include <memory>
 #include <mutex>
 
+#include "variants/subtraction/engine/prepared_exposure.hpp"
 #include "variants/subtraction/io/loading.hpp"
-#include "variants/subtraction/survey/survey.hpp"
 
 namespace reprise::subtraction {
-
-/// The copies of templates that jobs have finished with. There are never more than were in use at once.
-struct SpareCopies {
-  std::mutex mutex;
-  std::list<std::pair<std::weak_ptr<SharedImage>, Image<float>>> images;  ///< With their originals.
-};
 
 class PreparedTemplate {
  public:
   PreparedTemplate(LoadedExposure loaded, std::string file_digest, std::shared_ptr<SpareCopies> spares);
 
-  /// A copy that one job may change.
+  /// A copy that one job may change. Give it to `exposure.take_back()` afterwards.
   [[nodiscard]] LoadedExposure lend() const;
-  /// Takes the image out of a copy, to save the next job from making one.
-  void take_back(Exposure& copy) const;
 
-  const ExposureSurvey survey;
+  const PreparedExposure exposure;
   const std::string digest;  ///< Of its file.
 
  private:
-  LoadedExposure rest_;  // All but the image's pixels, which its `origin` has.
-  std::shared_ptr<SpareCopies> spares_;
+  LoadedExposure rest_;  // All but the exposure.
 };
 
 /// Keeps the templates that were used last, in up to a sixteenth of the memory, and always the very last.

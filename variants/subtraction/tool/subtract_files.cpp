@@ -2,38 +2,13 @@
 
 #include <set>
 
-#include "variants/subtraction/engine/adaptive.hpp"
 #include "variants/subtraction/engine/centres.hpp"
+#include "variants/subtraction/engine/whole_subtraction.hpp"
 #include "variants/subtraction/tool/products.hpp"
 #include "variants/subtraction/tool/regions.hpp"
 
 namespace reprise::subtraction {
 namespace {
-
-double one_core_seconds(const Pair& pair) {
-  constexpr double seconds_per_pixel = 5e-8;
-  constexpr double seconds_per_tap = 8e-11;
-  const Geometry geometry = pair.geometry();
-  return static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
-}
-
-// Takes the outputs back from the range in which they were computed to the scale of the files.
-void restore_scale(Difference& output, const Options& options, const std::array<Decoding, 2>& decodings) {
-  Summary& summary = output.summary;
-  const Side matched = opposite(summary.convolved());
-  summary.kernel_sum *= decodings[summary.convolved()].factor / decodings[matched].factor;
-  const double factor = 1 / decodings[options.units.value_or(matched)].factor;
-  if (factor == 1) return;
-  for (Image<float>* image : {&output.difference, &output.noise, &output.convolved}) {
-    for (float& pixel : image->pixels)
-      pixel = pixel == options.fill ? pixel : static_cast<float>(pixel * factor);
-  }
-  PerStatistic<Clipped>& all = summary.image.clipped;
-  for (Clipped* clipped : {&all.difference, &all.noise, &all.flagged_difference, &all.flagged_noise}) {
-    clipped->mean *= factor;
-    if (clipped->count > 1) clipped->deviation *= factor;
-  }
-}
 
 // HOTPANTS copies the science image's header whatever the units are.
 FitsHeader header_for_outputs(const SubtractRequest& request, const LoadedPair& loaded,
@@ -123,18 +98,20 @@ class RegionSubtractor {
       pair.options.solution = stored->solution;
     }
     const RunPipeline run = [&](const Pair& planned) {
-      backend_.choose(one_core_seconds(whole_), /*gpu_start_s=*/0.5);
+      backend_.choose(one_core_seconds(whole_), gpu_start_s);
       return backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
         return std::move(Engine<Subtraction>(planned, backend).run());
       });
     };
     const bool is_surveyed = request_.prepared_template && &pair == &whole_;
-    const ExposureSurvey* const of_template = is_surveyed ? &request_.prepared_template->survey : nullptr;
-    auto [output, diagnosis, seeing, notes] =
+    const ExposureSurvey* const of_template =
+        is_surveyed ? &request_.prepared_template->exposure.survey : nullptr;
+    JudgedDifference result =
         request_.adapts
             ? subtract_adaptively(pair, *request_.adapts, request_.masks_cosmic_rays, run, of_template)
             : subtract_as_given(pair, run);
-    restore_scale(output, pair.options, loaded_.decodings);
+    finish_for_user(result, pair.options, loaded_.decodings);
+    auto& [output, diagnosis, seeing, notes] = result;
     if (stored != nullptr) {
       output.summary.scores = stored->scores;
       output.summary.final_scores = stored->final_scores;
@@ -145,9 +122,6 @@ class RegionSubtractor {
     report.seeing = seeing;
     report.notes.insert(report.notes.end(), notes.begin(), notes.end());
     report.poor_fit = report.poor_fit || diagnosis.poor_fit;
-    if (const std::string warning = why_noise_misleads(output.summary);
-        !warning.empty() && !diagnosis.poor_fit)
-      diagnosis.warnings.push_back(warning);
     for (const std::string& warning : diagnosis.warnings) report.warnings.push_back(label + warning);
     report.regions.push_back({box, output.summary, output.solution, static_cast<int>(output.used.size()),
                               request_.rescale_flagged_noise ? rescale_flagged_noise(output) : 1});
@@ -183,7 +157,8 @@ SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) 
   });
   RegionSubtractor subtractor(request, loaded);
   const Difference output = subtractor.subtract();
-  if (request.prepared_template) request.prepared_template->take_back(loaded.pair.exposures[Template]);
+  if (request.prepared_template)
+    request.prepared_template->exposure.take_back(loaded.pair.exposures[Template]);
   const ActivityScope activity(Activity::Writing);
   write_products(request, header_for_outputs(request, loaded, output.summary), output, subtractor.report);
   return subtractor.report;

@@ -1,9 +1,9 @@
-#include "datasets/formats/raster/shade_range.hpp"
+#include "datasets/shade_range.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "datasets/formats/raster/usual_samples.hpp"
+#include "datasets/usual_samples.hpp"
 
 namespace reprise {
 namespace {
@@ -28,27 +28,29 @@ ShadeRange range_holding(Extremes samples, bool are_reals) {
 
 }  // namespace
 
-ShadeRange nominal_range(const Raster& page) { return {0, page.stored.kind == 'f' ? 1 : page.white}; }
-
-bool has_open_range(const Raster& page) {
-  return page.palette.empty() && (page.stored.kind != 'u' || page.white >= 65535);
+ShadeRange nominal_range(const PictureSamples& picture) {
+  return {0, picture.kind == 'f' ? 1 : picture.white};
 }
 
-ShadeRange find_range(const Raster& page, const std::byte* samples) {
-  const auto [all, bulk] = find_usual_samples(page, samples);
-  if (all.low >= all.high) return nominal_range(page);
-  const bool are_reals = page.stored.kind == 'f';
+bool has_open_range(const PictureSamples& picture) {
+  return picture.palette.empty() && (picture.kind != 'u' || picture.white >= 65535);
+}
+
+ShadeRange find_range(const PictureSamples& picture) {
+  const auto [all, bulk] = find_usual_samples(picture);
+  if (all.low >= all.high) return nominal_range(picture);
+  const bool are_reals = picture.kind == 'f';
   return range_holding(bulk && bulk->span() < least_usual_span * all.span() ? *bulk : all, are_reals);
 }
 
-double find_opaque(const Raster& page, const std::byte* samples) {
-  const double nominal = nominal_range(page).white;
-  if (page.channels.alpha == Channels::Alpha::None || !has_open_range(page)) return nominal;
+double find_opaque(const PictureSamples& picture) {
+  const double nominal = nominal_range(picture).white;
+  if (picture.channels.alpha == Channels::Alpha::None || !has_open_range(picture)) return nominal;
   double most = 0;
-  with_voxel_type(page.stored.voxel_type(), [&]<class T>(T) {
-    const T* const alphas = reinterpret_cast<const T*>(samples) + page.channels.colours();
-    for (std::int64_t k = 0; k < page.pixels(); ++k)
-      most = std::max<double>(most, alphas[k * page.channels.count]);
+  with_voxel_type(picture.type, [&]<class T>(T) {
+    const T* const alphas = static_cast<const T*>(picture.data) + picture.channels.colours();
+    for (std::int64_t k = 0; k < picture.pixels(); ++k)
+      most = std::max<double>(most, alphas[k * picture.channels.count]);
   });
   for (int bits = 8; bits <= 16; ++bits) {
     if (most == std::exp2(bits) - 1) return most;

@@ -1,7 +1,8 @@
-#include "datasets/formats/raster/usual_samples.hpp"
+#include "datasets/usual_samples.hpp"
 
 #include <algorithm>
 #include <numeric>
+#include <vector>
 
 namespace reprise {
 namespace {
@@ -11,20 +12,21 @@ constexpr Extremes any_value{-HUGE_VAL, HUGE_VAL};
 // Calls `visit(value, left, above)` for the visible colour samples within `limits`, of every `stride`th
 // pixel. A neighbour that is no such sample is NaN.
 template <class T, class Visit>
-void visit_samples(const Raster& page, const T* samples, Extremes limits, std::int64_t stride, Visit visit) {
-  const int colours = page.channels.colours();
-  const bool has_alpha = page.channels.alpha != Channels::Alpha::None;
+void visit_samples(const PictureSamples& picture, const T* samples, Extremes limits, std::int64_t stride,
+                   Visit visit) {
+  const int colours = picture.channels.colours();
+  const bool has_alpha = picture.channels.alpha != Channels::Alpha::None;
   const auto at = [&](std::int64_t pixel, int colour) -> double {
     if (pixel < 0) return NAN;
-    const T* const own = samples + pixel * page.channels.count;
+    const T* const own = samples + pixel * picture.channels.count;
     const double value = own[colour];
     const bool is_hidden = has_alpha && own[colours] <= 0;
     return is_hidden || std::isinf(value) || value < limits.low || value > limits.high ? NAN : value;
   };
-  for (std::int64_t pixel = 0; pixel < page.pixels(); pixel += stride) {
+  for (std::int64_t pixel = 0; pixel < picture.pixels(); pixel += stride) {
     for (int colour = 0; colour < colours; ++colour) {
       if (const double value = at(pixel, colour); !std::isnan(value))
-        visit(value, at(pixel - 1, colour), at(pixel - page.width, colour));
+        visit(value, at(pixel - 1, colour), at(pixel - picture.width, colour));
     }
   }
 }
@@ -32,10 +34,10 @@ void visit_samples(const Raster& page, const T* samples, Extremes limits, std::i
 // Hot and dead pixels stand alone, so a value counts only if the next pixel, along a row or a column, goes as
 // far. If more than a few pixels would be passed over so, they are the picture's own.
 template <class T>
-Extremes extremes_of(const Raster& page, const T* samples, Extremes limits) {
+Extremes extremes_of(const PictureSamples& picture, const T* samples, Extremes limits) {
   Extremes all;
   Extremes paired;
-  visit_samples(page, samples, limits, 1, [&](double value, double left, double above) {
+  visit_samples(picture, samples, limits, 1, [&](double value, double left, double above) {
     all = {std::min(all.low, value), std::max(all.high, value)};
     for (const double other : {left, above}) {
       if (std::isnan(other)) continue;
@@ -43,10 +45,10 @@ Extremes extremes_of(const Raster& page, const T* samples, Extremes limits) {
     }
   });
   std::int64_t lone = 0;
-  visit_samples(page, samples, limits, 1, [&](double value, double /*left*/, double /*above*/) {
+  visit_samples(picture, samples, limits, 1, [&](double value, double /*left*/, double /*above*/) {
     lone += value < paired.low || value > paired.high ? 1 : 0;
   });
-  return lone <= page.pixels() / 200 && paired.low < paired.high ? paired : all;
+  return lone <= picture.pixels() / 200 && paired.low < paired.high ? paired : all;
 }
 
 // The values of some of the pixels, in order.
@@ -69,13 +71,13 @@ struct Distribution {
 };
 
 template <class T>
-Distribution distribution_of(const Raster& page, const T* samples, Extremes limits) {
+Distribution distribution_of(const PictureSamples& picture, const T* samples, Extremes limits) {
   // A stride with a factor of the width would keep to some columns.
-  std::int64_t stride = page.pixels() / (1 << 17) + 1;
-  while (std::gcd(stride, std::int64_t{page.width}) > 1) ++stride;
+  std::int64_t stride = picture.pixels() / (1 << 17) + 1;
+  while (std::gcd(stride, std::int64_t{picture.width}) > 1) ++stride;
   Distribution found;
   std::vector<double> differences;
-  visit_samples(page, samples, limits, stride, [&](double value, double left, double /*above*/) {
+  visit_samples(picture, samples, limits, stride, [&](double value, double left, double /*above*/) {
     found.values.push_back(value);
     if (!std::isnan(left)) differences.push_back(std::abs(value - left));
   });
@@ -118,30 +120,30 @@ Extremes limits_at_gaps(const Distribution& found) {
 }
 
 template <class T>
-UsualSamples usual_samples_of(const Raster& page, const T* samples) {
-  Distribution found = distribution_of(page, samples, any_value);
-  if (found.values.empty()) return {.all = extremes_of(page, samples, any_value)};
+UsualSamples usual_samples_of(const PictureSamples& picture, const T* samples) {
+  Distribution found = distribution_of(picture, samples, any_value);
+  if (found.values.empty()) return {.all = extremes_of(picture, samples, any_value)};
   Extremes unmarked = limits_without_marks(found);
   if (std::isfinite(unmarked.low) || std::isfinite(unmarked.high)) {
-    if (Distribution rest = distribution_of(page, samples, unmarked); rest.shows_something(rest.less(0))) {
+    if (Distribution rest = distribution_of(picture, samples, unmarked); rest.shows_something(rest.less(0))) {
       found = std::move(rest);
     } else {
       unmarked = any_value;
     }
   }
   const Extremes near = limits_at_gaps(found);
-  UsualSamples usual{
-      .all =
-          extremes_of(page, samples, {std::max(near.low, unmarked.low), std::min(near.high, unmarked.high)})};
+  UsualSamples usual{.all =
+                         extremes_of(picture, samples,
+                                     {std::max(near.low, unmarked.low), std::min(near.high, unmarked.high)})};
   if (!found.is_mostly_flat()) usual.bulk = found.less(0.01);
   return usual;
 }
 
 }  // namespace
 
-UsualSamples find_usual_samples(const Raster& page, const std::byte* samples) {
-  return with_voxel_type(page.stored.voxel_type(), [&]<class T>(T) {
-    return usual_samples_of(page, reinterpret_cast<const T*>(samples));
+UsualSamples find_usual_samples(const PictureSamples& picture) {
+  return with_voxel_type(picture.type, [&]<class T>(T) {
+    return usual_samples_of(picture, static_cast<const T*>(picture.data));
   });
 }
 

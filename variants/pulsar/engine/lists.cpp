@@ -1,4 +1,4 @@
-#include "variants/pulsar/tool/settings.hpp"
+#include "variants/pulsar/engine/lists.hpp"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "harness/cuda/stream.hpp"
 
-namespace reprise::pulsar {
+namespace reprise::cuda {
 
 /// Copies rows between the GPU and host memory that is not pinned, through two small buffers that are. All
 /// threads fill or empty one while the GPU takes the other. For an array that is copied once or twice, that
@@ -19,19 +20,23 @@ class Staging {
     std::size_t count;
   };
 
-  explicit Staging(const cuda::Stream& stream);
+  /// Writes `bytes` of the rows, as they would follow each other on the host, from `offset` on.
+  using Fill = std::function<void(std::byte* to, std::size_t offset, std::size_t bytes)>;
+
+  explicit Staging(const Stream& stream);
 
   /// These return when the copy is complete.
   void upload(const Rows& rows, const std::byte* from);
+  void upload(const Rows& rows, const Fill& fill);
   void download(const Rows& rows, std::byte* to);
 
  private:
   [[nodiscard]] std::byte* buffer(std::size_t piece);
 
-  const cuda::Stream& stream_;
+  const Stream& stream_;
   HostArray<std::byte> buffers_;
-  cuda::Pin pin_{buffers_};
-  std::array<cuda::Event, 2> copied_;
+  Pin pin_{buffers_};
+  std::array<Event, 2> copied_;
 };
 
-}  // namespace reprise::pulsar
+}  // namespace reprise::cuda

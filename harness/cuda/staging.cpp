@@ -1,10 +1,10 @@
-#include "variants/pulsar/gpu/staging.hpp"
+#include "harness/cuda/staging.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <vector>
 
-namespace reprise::pulsar {
+namespace reprise::cuda {
 namespace {
 
 constexpr std::size_t staged_bytes = std::size_t{8} << 20U;
@@ -32,17 +32,24 @@ void copy_with_all_threads(std::byte* to, const std::byte* from, std::size_t byt
 
 }  // namespace
 
-Staging::Staging(const cuda::Stream& stream) : stream_(stream), buffers_(2 * staged_bytes) {}
+Staging::Staging(const Stream& stream) : stream_(stream), buffers_(2 * staged_bytes) {}
 
 std::byte* Staging::buffer(std::size_t piece) { return &buffers_[piece % 2 * staged_bytes]; }
 
 void Staging::upload(const Rows& rows, const std::byte* from) {
+  upload(rows, [from](std::byte* to, std::size_t offset, std::size_t bytes) {
+    copy_with_all_threads(to, from + offset, bytes);
+  });
+}
+
+void Staging::upload(const Rows& rows, const Fill& fill) {
   const std::vector<Rows> all = staged_pieces(rows);
+  std::size_t offset = 0;
   for (std::size_t k = 0; k < all.size(); ++k) {
     const Rows& piece = all[k];
     copied_[k % 2].wait();
-    copy_with_all_threads(buffer(k), from, piece.length * piece.count);
-    from += piece.length * piece.count;
+    fill(buffer(k), offset, piece.length * piece.count);
+    offset += piece.length * piece.count;
     REPRISE_CUDA(cudaMemcpy2DAsync(piece.on_gpu, piece.pitch, buffer(k), piece.length, piece.length,
                                    piece.count, cudaMemcpyHostToDevice, stream_));
     copied_[k % 2].record(stream_);
@@ -67,4 +74,4 @@ void Staging::download(const Rows& rows, std::byte* to) {
   }
 }
 
-}  // namespace reprise::pulsar
+}  // namespace reprise::cuda

@@ -4,9 +4,7 @@
 
 #include "datasets/value_range.hpp"
 #include "harness/device/engine.hpp"
-#include "variants/pulsar/engine/peeling.hpp"
 #include "variants/pulsar/engine/settings.hpp"
-#include "variants/pulsar/model/search_job.hpp"
 
 namespace reprise {
 
@@ -44,25 +42,6 @@ std::vector<HarmonicSummer::Candidate> HarmonicSummer::run() {
   for (const auto& [place, harmonics, power] : state_->engine.run().candidates)
     found.push_back({place.series, 1.0 * place.cell / (cell_is_highest ? harmonics : 1), harmonics, power});
   return found;
-}
-
-std::vector<PulsarCandidate> find_pulsars(std::span<const float> series, double sample_s, Processor processor,
-                                          const Settings& settings) {
-  const SearchSettings search = search_settings(parse_settings(search_parameters(), settings));
-  Observation observation;
-  set_sampling(observation, static_cast<double>(series.size()), sample_s, "the series");
-  observation.values.resize(series.size());
-  std::ranges::copy(series, observation.values.begin());
-  centre(observation, "the series");
-  PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), search);
-  const std::vector<Finding> findings = list_pulsars(input, [&](const PulsarSearch::Input& current) {
-                                          return std::move(Engine<PulsarSearch>(current, processor).run());
-                                        }).findings;
-  std::vector<PulsarCandidate> pulsars;
-  pulsars.reserve(findings.size());
-  for (const Finding& one : findings)
-    pulsars.push_back({one.frequency_hz, one.z, static_cast<int>(one.harmonics), one.power, one.sigma});
-  return pulsars;
 }
 
 }  // namespace reprise

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
-#include "datasets/formats/raster/raster.hpp"
+#include "datasets/picture_samples.hpp"
 
 namespace reprise {
 
@@ -22,6 +23,6 @@ struct UsualSamples {
   std::optional<Extremes> bulk;
 };
 
-UsualSamples find_usual_samples(const Raster& page, const std::byte* samples);
+UsualSamples find_usual_samples(const PictureSamples& picture);
 
 }  // namespace reprise

@@ -1,4 +1,4 @@
-// What a user types or saves for a search. Each throws InputError.
+// The ranges and lists that a user types or saves for a search. Each throws InputError.
 #pragma once
 
 #include "support/files.hpp"

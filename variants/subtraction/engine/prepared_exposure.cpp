@@ -1,0 +1,42 @@
+#include "variants/subtraction/engine/prepared_exposure.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace reprise::subtraction {
+
+PreparedExposure::PreparedExposure(Exposure exposure, std::shared_ptr<SpareCopies> spares)
+    : survey(exposure), rest_(std::move(exposure)), spares_(std::move(spares)) {
+  rest_.map_flaws();
+  rest_.origin.is_row_changed.resize(rest_.image.height);
+  rest_.origin.original = std::make_shared<SharedImage>(std::exchange(rest_.image, {}));
+}
+
+Exposure PreparedExposure::lend() const {
+  Exposure copy = rest_;
+  const std::shared_ptr<SharedImage>& original = rest_.origin.original;
+  std::unique_lock lock(spares_->mutex);
+  auto& spares = spares_->images;
+  const auto own = std::ranges::find(spares, original, [](const auto& spare) { return spare.first.lock(); });
+  const bool has_own = own != spares.end();
+  if (!spares.empty()) {
+    const auto taken = has_own ? own : spares.begin();
+    copy.image = std::move(taken->second);
+    spares.erase(taken);
+  }
+  lock.unlock();
+  if (!has_own) copy.image = original->image;
+  return copy;
+}
+
+void PreparedExposure::take_back(Exposure& copy) const {
+  const std::shared_ptr<SharedImage>& original = rest_.origin.original;
+  for (const Range rows : copy.origin.changed_rows(1)) {
+    std::copy_n(&original->image.at(0, rows.first), static_cast<std::size_t>(rows.size()) * copy.image.width,
+                &copy.image.at(0, rows.first));
+  }
+  const std::scoped_lock lock(spares_->mutex);
+  spares_->images.emplace_back(original, std::move(copy.image));
+}
+
+}  // namespace reprise::subtraction
