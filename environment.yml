@@ -30,6 +30,9 @@ dependencies:
   # pkg-config asks for these on behalf of hwloc and libtiff.
   - liblzma-devel
   - libxml2-devel
+  # For the Python module.
+  - pip
+  - python
   # For the tests.
   - gmock
   - gtest

@@ -13,6 +13,18 @@ PATH=$PATH:/usr/local/cuda/bin
 # shellcheck disable=SC2034 # For scripts/sanitize and scripts/fuzz.
 sanitizer_flags='-g1 -w -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 
+# install_python_tools: sets `python_tools` to a virtual environment that has python/requirements-dev.txt, since Debian 12
+# has no ruff or nanobind. It fails if there is no Python, or if pip cannot get them.
+install_python_tools() {
+  python_tools=${XDG_CACHE_HOME:-$HOME/.cache}/reprise-python-tools
+  local wanted=$root/python/requirements-dev.txt
+  if ! cmp -s "$wanted" "$python_tools/installed.txt"; then
+    { [[ -x $python_tools/bin/pip ]] || python3 -m venv --clear "$python_tools"; } &&
+      "$python_tools/bin/pip" install --quiet --disable-pip-version-check --requirement "$wanted" &&
+      cp "$wanted" "$python_tools/installed.txt"
+  fi
+} >&2
+
 # configure_build ON|OFF: the argument says whether the tests are needed. CMake runs every time, so that it finds a CUDA
 # toolkit that was missing before. Talks on standard error.
 configure_build() {

@@ -6,7 +6,7 @@
   build_packages=(g++ cmake ninja-build pkg-config ccache git libbenchmark-dev libboost-dev libbz2-dev libcfitsio-dev
     libcli11-dev libeigen3-dev libexif-dev libfftw3-dev libfmt-dev libhwloc-dev libhwy-dev libjpeg-dev
     libjs-vega libpng-dev libpugixml-dev libtiff-dev libwebp-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
-  test_packages=(libgtest-dev libgmock-dev python3-jsonschema)
+  test_packages=(libgtest-dev libgmock-dev python3-dev python3-jsonschema python3-venv)
   # For the tests of the formats that other programs read, which are skipped without them.
   format_packages=(chromium fonts-dejavu-core libbenchmark-tools libxml2-utils python3-scipy texlive-latex-base)
   ci_packages=(iproute2 jq mariadb-client-core mariadb-server-core munge qemu-user slurm-wlm slurmdbd)
