@@ -35,5 +35,5 @@ set(REPRISE_INSTALLED_HEADERS
   variants/subtraction/model/clipping.hpp variants/subtraction/model/geometry.hpp variants/subtraction/model/job.hpp
   variants/subtraction/model/options.hpp variants/subtraction/model/pair.hpp variants/subtraction/model/pixels.hpp
   variants/subtraction/model/flaw_map.hpp variants/subtraction/model/shared_image.hpp
-  variants/subtraction/io/decoding.hpp variants/subtraction/model/decoding.hpp
+  variants/subtraction/model/decoding.hpp
   variants/subtraction/model/search_rules.hpp variants/subtraction/model/substamp.hpp)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import reprise
 
-detector = cv2.SIFT_create()
+detector = cv2.SIFT.create()
 
 
 @reprise.variant

@@ -1,13 +1,11 @@
-"""Searches a series with PRESTO, and turns its list of candidates into a .npy file.
-
-The whole process is timed, so this imports nothing that is slow to load, such as NumPy.
-"""
+"""Searches a series with PRESTO, and turns its list of candidates into a .npy file."""
 
 import os
 import re
-import struct
 import subprocess
 import sys
+
+from candidate_file import Candidate, save
 
 SKIP = 77
 
@@ -17,20 +15,13 @@ def number(text: str) -> float:
     return float(re.sub(r"\(\d+\)", "", text).replace("x10^", "e"))
 
 
-def read_candidates(listing: str) -> list[tuple[float, float, float, float]]:
-    """Gives the frequency, z, DM and sigma of each row of the first table. There is no file if nothing was found."""
+def read_candidates(listing: str) -> list[Candidate]:
+    """Reads the first table. There is no file if nothing was found."""
     if not os.path.exists(listing):
         return []
     with open(listing) as file:
         rows = [line.split() for line in file.read().split("\n\n")[0].splitlines()[3:]]
     return [(number(row[6]), number(row[9]), 0.0, float(row[1])) for row in rows]
-
-
-def save(path: str, rows: list[tuple[float, float, float, float]]) -> None:
-    header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': ({len(rows)}, 4)}}".ljust(117) + "\n"
-    with open(path, "wb") as file:
-        file.write(b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode())
-        file.writelines(struct.pack("<4d", *row) for row in rows)
 
 
 def search(observation: str, candidates: str, zmax: str, harmonics: str, flo: str, fhi: str) -> None:

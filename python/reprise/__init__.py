@@ -2,7 +2,8 @@
 
 `subtract`, `search`, `minkowski`, `features` and `match` do for arrays what the commands of the same names do for
 files. They take NumPy arrays, and CuPy arrays and PyTorch tensors on a GPU. Each has a class behind it that keeps its
-memory from one call to the next. `load` reads the benchmark's result files.
+memory from one call to the next. `load` reads the benchmark's result files, and `variant` makes a function one of
+the benchmark's variants.
 """
 
 import os
@@ -13,6 +14,7 @@ from reprise._errors import FitWarning, InputError, Unavailable
 from reprise._minkowski import Functionals, VolumeAnalyser, minkowski
 from reprise._pcasift import FeatureFinder, FeatureMatcher, Features, Matches, features, match
 from reprise._pulsar import Candidate, PulsarSearcher, Search, search
+from reprise._resident import Variant, stage, variant
 from reprise._results import load
 from reprise._subtraction import Detector, Difference, ImageSubtractor, Subtraction, TemplateSubtractor, subtract
 
@@ -34,13 +36,16 @@ __all__ = [
     "Subtraction",
     "TemplateSubtractor",
     "Unavailable",
+    "Variant",
     "VolumeAnalyser",
     "features",
     "load",
     "match",
     "minkowski",
     "search",
+    "stage",
     "subtract",
+    "variant",
     "why_no_gpu",
 ]
 

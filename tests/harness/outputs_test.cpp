@@ -37,10 +37,13 @@ class UsersFiles : public InFolder {
   [[nodiscard]] std::string text_of(const std::string& name) const { return read_text_file(file(name)); }
   [[nodiscard]] std::vector<std::string> hidden() const {
     std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(file(""))) {
-      if (entry.path().filename().string().starts_with('.')) names.push_back(entry.path());
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry(file("")); entry != end(entry);
+         entry.increment(error)) {
+      if (entry->path().filename().string().starts_with('.')) names.push_back(entry->path());
     }
-    return names;
+    // A running program may remove a folder while it is being listed.
+    return error == std::errc::no_such_file_or_directory ? hidden() : names;
   }
 
   // Each ends in the option that names an output.
@@ -267,8 +270,11 @@ TEST_F(UsersFiles, GenerateRefusesATakenNameBeforeItMakesAnything) {
     parameters.values.merge(default_values(workload->info.parameters).values);
     const ScratchFolder staging;
     const Path last = names.substr(names.rfind('/') + 1, names.size() - names.rfind('/') - 2);
+    // The command may add files for outside programs to the workload's own.
+    const Path own_last =
+        workload->generate({.parameters = parameters, .folder = ScratchFolder().path()}).back().filename();
     const auto refuse_last = [&](const std::string& name) {
-      if (name == last) throw InputError("taken");
+      if (name == own_last) throw InputError("taken");
     };
     EXPECT_INPUT_ERROR(
         workload->generate({.parameters = parameters, .folder = staging.path(), .require_free = refuse_last}),

@@ -65,7 +65,8 @@ TEST(Papers, WithAMistakeAreRefusedWithItsName) {
 TEST(Papers, NameOnlyCasesThatExist) {
   for (const Paper& paper : select_papers({})) {
     for (const CaseRecipe& recipe : paper.recipes(false)) {
-      Selection selection{.workloads = {recipe.workload}, .variants = {recipe.variant}};
+      Selection selection{.workloads = {recipe.workload},
+                          .variants = {recipe.is_program ? baseline_variant : recipe.variant}};
       for (const auto& [name, value] : recipe.parameters.values)
         selection.settings[name] = {to_string(value)};
       EXPECT_EQ(plan_cases(selection).size(), 1) << recipe.variant;

@@ -26,10 +26,10 @@ void for_each_in_disc(const Source& centre, int radius, const Image<float>& imag
 }
 
 // A difference on the science image's scale, beside the noise of that image.
-class JudgedDifference {
+class GivenDifference {
  public:
-  JudgedDifference(const StarField& field, const Pair& pair, const Difference& reference,
-                   const Image<float>& difference, double scale)
+  GivenDifference(const StarField& field, const Pair& pair, const Difference& reference,
+                  const Image<float>& difference, double scale)
       : field_(field),
         science_(pair.exposures[Science].image),
         difference_(difference),
@@ -130,11 +130,11 @@ class JudgedDifference {
 Checks check_against_truth(const StarFieldSpec& spec, const Pair& pair, const Difference& reference,
                            const Image<float>& difference) {
   const StarField field = list_sources(spec);
-  const JudgedDifference in_science_units(field, pair, reference, difference, 1);
-  const JudgedDifference in_template_units(field, pair, reference, difference, science_camera.throughput);
-  const JudgedDifference& judged =
-      in_science_units.new_sources().value < in_template_units.new_sources().value ? in_science_units
-                                                                                   : in_template_units;
+  const GivenDifference in_science_units(field, pair, reference, difference, 1);
+  const GivenDifference in_template_units(field, pair, reference, difference, science_camera.throughput);
+  const GivenDifference& judged = in_science_units.new_sources().value < in_template_units.new_sources().value
+                                      ? in_science_units
+                                      : in_template_units;
   Checks checks{judged.new_sources(), judged.stars()};
   std::ranges::copy(judged.sky(), std::back_inserter(checks));
   return checks;

@@ -5,7 +5,7 @@
 #include "harness/program_files.hpp"
 #include "harness/variant.hpp"
 #include "harness/workload_info.hpp"
-#include "variants/subtraction/io/decoding.hpp"
+#include "variants/subtraction/model/decoding.hpp"
 #include "variants/subtraction/model/job.hpp"
 
 namespace reprise::subtraction {

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "variants/subtraction/model/decoding.hpp"
