@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 import reprise
 
 
-@triton.jit
-def kernel(first, second, out, count, block: tl.constexpr):  # type: ignore[no-untyped-def]  # Triton reads annotations.
+# Triton gives annotations a meaning of its own, so its kernel has only those that it needs.
+@triton.jit  # type: ignore[misc]
+def kernel(first, second, out, count, block: tl.constexpr):  # type: ignore[no-untyped-def]
     places = tl.program_id(0) * block + tl.arange(0, block)
     inside = places < count
     tl.store(out + places, tl.load(first + places, inside) - tl.load(second + places, inside), inside)

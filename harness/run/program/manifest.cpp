@@ -279,8 +279,8 @@ std::string fill_placeholders(const std::string& word,
   for (std::size_t at = 0; at < word.size();) {
     const std::size_t braces = word.compare(at, 2, "{{") == 0 ? 2 : 1;
     const std::size_t end =
-        word[at] == '{' ? word.find_first_not_of(name_characters, at + braces) : word.npos;
-    if (end == word.npos || end == at + braces || word.compare(end, braces, "}}", braces) != 0) {
+        word[at] == '{' ? word.find_first_not_of(name_characters, at + braces) : std::string::npos;
+    if (end == std::string::npos || end == at + braces || word.compare(end, braces, "}}", braces) != 0) {
       filled += word[at++];
       continue;
     }

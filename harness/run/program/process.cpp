@@ -106,7 +106,7 @@ Process::Process(const Invocation& invocation, TimeLimit& limit) : limit_(limit)
 
 Process::~Process() { ProcessTree::end(); }
 
-void Process::send(const std::string& line) {
+void Process::send(const std::string& line) const {
   const std::string whole = line + '\n';
   // A program that answers its jobs without reading them must not leave this waiting for ever.
   fcntl(input_.write_end.number(), F_SETFL, O_NONBLOCK);

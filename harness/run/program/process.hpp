@@ -53,7 +53,7 @@ class Process {
   [[nodiscard]] double seconds() const { return since_start_.seconds(); }
 
   /// A line for its standard input, of less than a pipe holds.
-  void send(const std::string& line);
+  void send(const std::string& line) const;
   void close_input() { input_.write_end = FileDescriptor(); }
   /// Waits for the next line of its standard output. The result is empty if it has ended without one.
   std::optional<std::string> receive();

@@ -9,9 +9,8 @@ namespace reprise::minkowski {
 namespace {
 
 std::vector<double> values_of_functional(const Analyses& analyses, std::size_t number) {
-  std::vector<double> values;
-  for (const Functionals& one : analyses.functionals)
-    values.push_back(one.*functional_names.at(number).second);
+  std::vector<double> values(analyses.functionals.size());
+  std::ranges::transform(analyses.functionals, values.begin(), functional_names.at(number).second);
   return values;
 }
 

@@ -1,4 +1,6 @@
 // The simulation's input and output as files.
+#include <algorithm>
+
 #include "harness/checks.hpp"
 #include "variants/minkowski/common/functional_files.hpp"
 #include "variants/minkowski/diffusion/workload.hpp"
