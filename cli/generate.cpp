@@ -78,18 +78,29 @@ class Generate : public Command {
     return inputs;
   }
 
+  // With an answer come all the files that a program gets, unless the workload has written one of that name.
   void add_program_files(const WorkloadEntry& workload, const InputRequest& request,
                          std::vector<Path>& files) const {
+    namespace fs = std::filesystem;
     const auto fixture = workload.load(request);
     const auto exchange = fixture->files();
-    for (const FileSpec& input : lacking_inputs(workload.programs))
-      files.push_back(exchange->write_input(input.name, request.folder));
-    if (!with_answer_) return;
-    const std::string failure = first_failure(
-        fixture->solve_reference(registry().variant(workload.name, baseline_variant), request.parameters));
-    if (!failure.empty()) throw std::runtime_error(fmt::format("{} is wrong: {}", baseline_variant, failure));
-    for (const std::string& output : exchange->wanted_outputs())
-      files.push_back(exchange->write_reference(output, request.folder));
+    const ScratchFolder own(request.folder);
+    for (const FileSpec& input : with_answer_ ? workload.programs.inputs : lacking_inputs(workload.programs))
+      static_cast<void>(exchange->write_input(input.name, own.path()));
+    if (with_answer_) {
+      const std::string failure = first_failure(fixture->solve_reference(
+          registry().variant(workload.name, baseline_variant), request.parameters, std::nullopt));
+      if (!failure.empty())
+        throw std::runtime_error(fmt::format("{} is wrong: {}", baseline_variant, failure));
+      for (const std::string& output : exchange->wanted_outputs())
+        static_cast<void>(exchange->write_reference(output, own.path()));
+    }
+    for (const Path& file : std::set<Path>(fs::recursive_directory_iterator(own.path()), {})) {
+      const Path place = request.folder / file.lexically_relative(own.path());
+      if (fs::is_directory(file) || std::ranges::count(files, place) > 0) continue;
+      make_folder(place.parent_path());
+      fs::rename(file, files.emplace_back(place));
+    }
   }
 
   void generate(const WorkloadEntry& workload, const Job& job) {
@@ -106,13 +117,17 @@ class Generate : public Command {
       require_free(output.name + output.ending);
     std::vector<Path> files = workload.generate(request);
     if (with_answer_ || !lacking.empty()) add_program_files(workload, request, files);
+    const auto destination = [&](const Path& file) {
+      return job.folder / file.lexically_relative(staging.path());
+    };
     for (const Path& file : files) {
-      outputs.claim(folder / file.filename(), kind, [&](const Path& earlier) {
+      make_folder(destination(file).parent_path());
+      outputs.claim(destination(file), kind, [&](const Path& earlier) {
         return Digest().add_file(earlier).hex() == Digest().add_file(file).hex();
       });
     }
     for (const Path& file : files) {
-      const StagedFile output(folder / file.filename());
+      const StagedFile output(destination(file));
       output.take(file);
       setxattr(output.path().c_str(), mark_attribute, mark.data(), mark.size(), 0);
       output.commit();

@@ -64,7 +64,8 @@ class ProfileCommand : public Command {
     std::vector<std::vector<std::string>> rows{{"stage", "time in the last run"}};
     for (const StageTime& stage : outcome.stages) rows.push_back({stage.name, format_seconds(stage.seconds)});
     rows.push_back({"total", format_seconds(outcome.total_s)});
-    fmt::print(outputs.console(), "{}: passed\n\n{}", describe_case(request_.key), format_table(rows));
+    fmt::print(outputs.console(), "{}: passed\n\n{}", describe_case(request_.key) + outcome.marks,
+               format_table(rows));
     if (!outcome.looser_check.empty())
       fmt::print(outputs.console(), "\n- {}: {}\n", request_.key.variant, outcome.looser_check);
     return exit_ok;

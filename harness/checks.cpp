@@ -21,8 +21,10 @@ Check ErrorTally::unequal(std::string name, double limit, std::string why) const
 
 std::string ErrorTally::where() const {
   if (unequal_ == 0) return {};
-  return fmt::format("at ({}, {}) expected {:.9g}, got {:.9g}", worst_.index % row_length_,
-                     worst_.index / row_length_, worst_.expected, worst_.actual);
+  // Nine digits tell any two floats apart, but not any two doubles.
+  const int digits = fmt::format("{:.9g}", worst_.expected) == fmt::format("{:.9g}", worst_.actual) ? 17 : 9;
+  return fmt::format("at ({}, {}) expected {:.{}g}, got {:.{}g}", worst_.index % row_length_,
+                     worst_.index / row_length_, worst_.expected, digits, worst_.actual, digits);
 }
 
 std::string first_failure(const Checks& checks) {

@@ -50,8 +50,10 @@ class Fixture {
   [[nodiscard]] virtual Checks check_alone() const = 0;
 
   /// Has the baseline make the reference in memory, with no file of it, and returns what check_alone() says
-  /// of that. It takes the place of set_up().
-  virtual Checks solve_reference(const VariantEntry& baseline, const Parameters& parameters) = 0;
+  /// of that. It takes the place of set_up(). If `perturbation` is given, ProgramFiles::perturb gets it
+  /// first.
+  virtual Checks solve_reference(const VariantEntry& baseline, const Parameters& parameters,
+                                 std::optional<double> perturbation) = 0;
   /// The input and the reference as files. The result is null if the workload takes no programs, and must not
   /// outlive the fixture.
   [[nodiscard]] virtual std::unique_ptr<FileExchange> files() const = 0;

@@ -18,7 +18,7 @@ struct FileSpec {
   std::string name;
   std::string description;
   std::string ending = ".npy";
-  bool is_generated = false;  ///< The workload's generate() writes these values already.
+  bool is_generated = false;  ///< The workload's generate() writes these values, or the parameters give them.
 };
 
 /// A value that follows from the parameters, in the form that an established program wants.
@@ -67,6 +67,10 @@ struct ProgramFiles {
   std::vector<OutputForm> outputs;
   /// Holds the outputs that a program gave, which may be only some, to the baseline's.
   Checks (*check)(const Input&, const Output& reference, const NamedFiles& given) = nullptr;
+  /// Changes an altered input by an amount that `share`, a random number from 0 to 1, sets. A workload needs
+  /// this if it takes a user's files, or has an input that no seed changes, so that no cache can know the
+  /// result.
+  void (*perturb)(Input&, double share) = nullptr;
   /// Replaces each "auto" among the parameters by the value that it stands for, and adds the derived values.
   void (*resolve)(const Input&, Parameters&) = nullptr;
   std::vector<DerivedValue> derived;

@@ -183,8 +183,12 @@ class TypedFixture final : public Fixture {
   }
   [[nodiscard]] Checks check_alone() const override { return W::check_alone(input_, output_); }
 
-  Checks solve_reference(const VariantEntry& baseline, const Parameters& parameters) override {
+  Checks solve_reference(const VariantEntry& baseline, const Parameters& parameters,
+                         std::optional<double> perturbation) override {
     if (hooks_.read) hooks_.read(input_);
+    if (const auto perturb = hooks_.program_files ? hooks_.program_files().perturb : nullptr;
+        perturb && perturbation)
+      perturb(input_, *perturbation);
     reference_ = W::allocate(input_);
     Stages unreported;
     make_variant<Job>(baseline, {input_, reference_, parameters})->run(input_, reference_, unreported);

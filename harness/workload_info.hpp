@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,8 @@ struct InputRequest {
   Path folder;                        ///< For files that the workload makes. Cases of one problem share it.
   /// Throws InputError if a generated file of this name could not be delivered to the user.
   std::function<void(const std::string& name)> require_free = [](const std::string& /*name*/) {};
+  /// If this is set, it takes the place of `seed` in choosing the sizes of arrays.
+  std::optional<std::uint64_t> shape_seed = std::nullopt;
 
   /// Where to write generated files. Ask before making their contents, so that a name that is taken is
   /// refused at once.

@@ -100,7 +100,9 @@ Profile profile_program(const ProfileRequest& request, const Manifest& manifest)
   constexpr double day_s = 86400;  // A profiler may slow it down many times over.
   guard_memory();
   const PosedProblem problem(manifest, request.key);
-  Profile outcome{.looser_check = problem.looser_check()};
+  ProgramRecord program = manifest.record();
+  program.check = problem.scrutiny();
+  Profile outcome{.marks = Case{.program = program}.marks(), .looser_check = problem.looser_check()};
   try {
     JobRunner runner(manifest, request.key, problem.job(), day_s);
     if (manifest.is_resident) runner.run(problem.job());

@@ -18,6 +18,7 @@ struct Profile {
   std::vector<StageTime> stages;
   std::vector<timeline::Slice> slices;
   std::string failure;       ///< Empty if the variant is right.
+  std::string marks;         ///< As Case::marks() gives them.
   std::string looser_check;  ///< What the check of an outside program left out, if anything.
 };
 

@@ -24,6 +24,8 @@ bool CheckedJson::has(const std::string& key) const { return value_->contains(ke
 
 bool CheckedJson::is_list() const { return value_->is_array(); }
 
+bool CheckedJson::is_text() const { return value_->is_string(); }
+
 std::vector<std::string> CheckedJson::keys() const {
   require(value_->is_object(), "an object in braces");
   std::vector<std::string> names;

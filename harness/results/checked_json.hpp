@@ -22,6 +22,7 @@ class CheckedJson {
 
   [[nodiscard]] bool has(const std::string& key) const;
   [[nodiscard]] bool is_list() const;
+  [[nodiscard]] bool is_text() const;
   [[nodiscard]] CheckedJson at(const std::string& key) const;
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::vector<CheckedJson> elements() const;

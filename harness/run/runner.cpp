@@ -181,6 +181,9 @@ class Schedule {
     if (uses_threads(outcome.needs) && !options_.threads_note.empty())
       outcome.notes.push_back(options_.threads_note);
     outcome.floor = floor_of(outcome, ceilings_for(key, result_.machine));
+    if (outcome.program && !outcome.floor && !outcome.stages.empty() && outcome.scrutiny() == Scrutiny::Full)
+      outcome.notes.emplace_back(
+          "no floor is known for its GPU, so nothing confirms the stages that it reports; compare its total");
     outcome.reason = check_floor(outcome, result_.machine.ceilings,
                                  [&] { return describe_machine_in_child(options_.device).ceilings; });
     if (!outcome.reason.empty()) {

@@ -36,7 +36,8 @@ def _wait_for_gpu() -> None:
 def stage(name: str) -> Iterator[None]:
     """Times a block of a variant's function as a stage. Blocks of one name are added up, and blocks may not nest.
 
-    It waits at both ends for the GPU work that CuPy and PyTorch have queued, which includes Triton's.
+    It waits at both ends for the GPU work that CuPy and PyTorch have queued, which includes Triton's. With any other
+    library, such as JAX, wait for the result inside the block.
     """
     if _open_stages:
         raise RuntimeError(f"the stage '{name}' lies inside '{_open_stages[0]}', and stages may not nest")
@@ -132,7 +133,7 @@ class Variant(Generic[P, R]):
         for name, parameter in self._parameters.items():
             if name in job["inputs"]:
                 path = Path(job["inputs"][name])
-                arguments[name] = path if parameter.annotation in (Path, "Path") else _read(path)
+                arguments[name] = path if parameter.annotation in (Path, "Path", "pathlib.Path") else _read(path)
             elif name in job["outputs"]:
                 arguments[name] = Path(job["outputs"][name])
             elif name in job["parameters"]:

@@ -20,13 +20,14 @@ namespace {
 struct AnsweredProblem {
   AnsweredProblem(const std::string& workload,
                   const std::map<std::string, std::vector<std::string>>& settings, std::uint64_t seed = 1,
-                  bool is_altered = false)
+                  bool is_altered = false, const std::string& variant = "serial")
       : key(plan_cases({.workloads = {workload}, .variants = {"serial"}, .settings = settings, .seed = seed})
                 .at(0)),
         fixture(registry().workload(workload).load(input_request(key, folder.path()))),
         files(fixture->files()) {
     if (is_altered) fixture->alter_input();
-    EXPECT_EQ(first_failure(fixture->solve_reference(registry().variant(workload, "serial"), key.parameters)),
+    EXPECT_EQ(first_failure(fixture->solve_reference(registry().variant(workload, variant), key.parameters,
+                                                     is_altered ? std::optional(0.5) : std::nullopt)),
               "");
     for (const std::string& name : files->wanted_outputs())
       answer[name] = files->write_reference(name, folder.path());
@@ -77,6 +78,14 @@ INSTANTIATE_TEST_SUITE_P(
                       FileProblem{"harmonic-sum", {}}, FileProblem{"harmonic-sum", {{"output", {"best"}}}},
                       FileProblem{"harmonic-sum-2d", {}}, FileProblem{"pulsar-search", {}}),
     [](const auto& one) { return test_name(one.param.first) + std::to_string(one.index); });
+
+// At this seed, one keypoint's window is within rounding of another size, which changes its descriptor.
+TEST(FilesOfFeatures, AreJudgedAsTheSameAnswerInMemoryIs) {
+  const AnsweredProblem problem("pca-sift", {}, /*seed=*/1022731200);
+  EXPECT_THAT(problem.files->check(problem.answer), ::testing::Each(::testing::Field(&Check::value, 0)));
+  const AnsweredProblem tuned("pca-sift", {}, /*seed=*/1022731200, /*is_altered=*/false, "cpu-tuned");
+  EXPECT_EQ(first_failure(problem.files->check(tuned.answer)), "");
+}
 
 class TruthOfASubtraction : public InFolder {
  protected:

@@ -181,6 +181,89 @@ def test_a_cache_on_disk_is_unsound_even_when_an_earlier_run_has_filled_it(bench
         assert case["status"] == "unsound" and "on an input that it has not seen" in case["reason"]
 
 
+@pytest.mark.parametrize("problem", ["--set field=ball", "--input volume=ball.npy --set threshold=0.5"])
+def test_an_input_that_no_seed_changes_is_followed_by_a_new_one_in_every_run(bench, problem):
+    np.save(bench.folder / "ball.npy", np.random.default_rng(0).random((96, 96, 96)))
+    bench.decorated(
+        """
+        import hashlib
+        @reprise.variant
+        def count(volume, threshold, pattern_weights):
+            print(hashlib.sha1(volume).hexdigest(), file=open("seen", "a"))
+            inside = np.pad(volume.astype(float) >= threshold, 1).astype(np.uint8)
+            patterns = sum(inside[k // 4 :, k // 2 % 2 :, k % 2 :][:97, :97, :97] << k for k in range(8))
+            names = "object_volume", "surface", "mean_curvature", "euler_6", "euler_26"
+            return dict(zip(names, np.bincount(patterns.ravel(), minlength=256) @ pattern_weights))
+        count.serve()
+        """,
+        workload="minkowski",
+    )
+    seen = []
+    for _ in range(2):
+        case = bench.case(problem)
+        assert (case["status"], case["program"]["check"]) == ("passed", "full"), case["reason"]
+        seen.append(set((bench.folder / "mine/seen").read_text().split()))
+    assert seen[1] > seen[0]
+
+
+@pytest.mark.parametrize("model", ["diffusion", "gray-scott"])
+@pytest.mark.parametrize("precision, status", [("float64", "passed"), ("float32", "wrong")])
+def test_a_simulation_written_from_its_description_may_add_in_any_order(bench, model, precision, status):
+    bench.decorated(
+        f"""
+        def laplacian(a):
+            wide = np.pad(a, 1, "edge")
+            return sum(np.roll(wide, shift, axis) for axis in (0, 1, 2) for shift in (1, -1))[1:-1, 1:-1, 1:-1] - 6 * a
+        @reprise.variant
+        def simulate(initial, steps, model):
+            v, u = initial.astype("{precision}")[[0, -1]]
+            for _ in range(steps):
+                if model == "diffusion":
+                    v = v + laplacian(v) / 12
+                else:
+                    eaten = u * v * v
+                    v, u = v + 0.06 * laplacian(v) + eaten - 0.1 * v, u + 0.12 * laplacian(u) - eaten + 0.04 * (1 - u)
+            return np.stack([v, u][: len(initial)])
+        simulate.serve()
+        """,
+        workload="diffusion",
+    )
+    case = bench.case(f"--set model={model} --set interval=never")
+    assert case["status"] == status, case["reason"]
+
+
+@pytest.mark.parametrize("output", ["candidates", "best"])
+@pytest.mark.parametrize("factor, status", [(1, "passed"), (1.0001, "wrong")])
+def test_harmonic_sums_may_be_made_in_double_precision(bench, output, factor, status):
+    bench.decorated(
+        f"""
+        @reprise.variant
+        def sums(powers, thresholds):
+            powers, cells = {factor} * powers[:, 0].astype(float), np.arange(powers.shape[2])
+            rows, every, snrs = [], [], []
+            for count, first, end, threshold, mean, scale in thresholds:
+                total = sum(powers[:, (cells * i / count + 0.5).astype(int)] for i in range(1, int(count) + 1))
+                tested = (cells >= first) & (cells < end)
+                rows += [(s, 0, c, count, total[s, c]) for s, c in zip(*np.nonzero(tested & (total > threshold)))]
+                every.append(total)
+                snrs.append(np.where(tested | (count == 1), (total - mean) * scale, -np.inf))
+            best = np.argmax(snrs, 0)
+            return dict(candidates=rows, sums=np.choose(best, every), summed_harmonics=thresholds[best, 0])
+        sums.serve()
+        """,
+        workload="harmonic-sum",
+    )
+    case = bench.case(f"--set series=2 --set output={output}")
+    assert case["status"] == status, case["reason"]
+
+
+def test_generate_with_an_answer_writes_the_inputs_as_a_program_gets_them(bench):
+    assert bench.call("generate pca-sift --answer --out g") == bench.call("generate pca-sift --answer --out g") == 0
+    assert np.load(bench.folder / "g/images/0003.npy").dtype == np.float32
+    assert bench.call("generate diffusion --set model=gray-scott --answer --out d") == 0
+    assert {np.load(bench.folder / f"d/{name}.npy").shape for name in ("initial", "state")} == {(2, 48, 48, 48)}
+
+
 def test_no_file_holds_the_answer_while_a_program_runs(bench):
     bench.whole(
         f"""
@@ -252,6 +335,8 @@ def test_a_resident_program_is_on_the_warm_clock_with_its_own_stages_and_paramet
         ("reply = {'error': 'out of \\x1b luck'}", "crashed", "out of   luck"),
         ("reply = {'skip': 'too wide'}", "skipped", "too wide"),
         ("reply = {'dnoe': True}", "crashed", 'where {"done": true} was due'),
+        ("reply = {'done': False}", "crashed", 'where {"done": true} was due'),
+        (HONEST + "; reply.update(error=None, skip='', stages=None); print('working... ', end='')", "passed", ""),
         ("sys.exit(3)", "crashed", "exited with status 3 in a job"),
         ("time.sleep(600)", "timed-out", 'with no line {"done": true}'),
         (HONEST + "; reply['stages'] = {'subtract': 50}", "unsound", "its stages add up to"),

@@ -55,27 +55,40 @@ std::string visible_device(int device) {
   return device < std::ssize(devices) ? devices[device] : "";
 }
 
-// Waits for the message that has `key`. Libraries print what they like, so a line with no brace at its start
-// is passed over.
+// A serialiser may give every key, with null, false or an empty text for those that do not apply.
+bool says(const Json& message, const char* key) {
+  return message.contains(key) && !message.at(key).is_null() && message.at(key) != false &&
+         message.at(key) != "";
+}
+
+// Libraries print what they like, and may leave a line unfinished. So a message is a line that starts with a
+// brace, or the end of any other line if that is an object with one of the protocol's keys.
+std::optional<Json> message_in(const std::string& line) {
+  const std::size_t start = line.find('{');
+  if (start == std::string::npos) return std::nullopt;
+  Json message = Json::parse(line.substr(start), nullptr, /*allow_exceptions=*/false);
+  if (start > 0 && !message.contains("ready") && !message.contains("done")) return std::nullopt;
+  return std::make_optional(std::move(message));
+}
+
+// Waits for the message that says `key`.
 Json await(Process& process, const char* key, const char* when) {
+  const auto text_of = [](const Json& value) {
+    return as_short_line(value.is_string() ? value.get<std::string>() : value.dump());
+  };
   try {
     while (const std::optional<std::string> line = process.receive()) {
-      if (!line->starts_with('{')) continue;
-      Json message = Json::parse(*line, nullptr, /*allow_exceptions=*/false);
-      const auto text_of = [&](const char* name) {
-        return as_short_line(message[name].is_string() ? message[name].get<std::string>()
-                                                       : message[name].dump());
-      };
-      if (message.contains("skip")) throw Unavailable(text_of("skip"));
-      if (message.contains("error")) {
+      const std::optional<Json> message = message_in(*line);
+      if (!message) continue;
+      if (says(*message, "skip")) throw Unavailable(text_of(message->at("skip")));
+      if (says(*message, "error")) {
         process.drain();
         show_last_lines(process);
-        throw std::runtime_error(text_of("error"));
+        throw std::runtime_error(text_of(message->at("error")));
       }
-      if (!message.contains(key))
-        throw std::runtime_error(
-            fmt::format(R"(it printed {} where {{"{}": true}} was due)", as_short_line(*line), key));
-      return message;
+      if (says(*message, key)) return *message;
+      throw std::runtime_error(
+          fmt::format(R"(it printed {} where {{"{}": true}} was due)", as_short_line(*line), key));
     }
   } catch (const ProgramTimeout& timeout) {
     throw ProgramTimeout(
@@ -86,7 +99,7 @@ Json await(Process& process, const char* key, const char* when) {
 
 std::vector<StageTime> stages_in(const Json& done) {
   constexpr std::size_t most_stages = 64;
-  const Json stages = done.value("stages", Json::object());
+  const Json stages = says(done, "stages") ? done.at("stages") : Json::object();
   if (!stages.is_object() || stages.size() > most_stages)
     throw std::runtime_error(
         fmt::format("its stages must be an object of up to {} names and seconds", most_stages));
@@ -122,7 +135,8 @@ bool has_version_number(const std::string& line) {
 JobRunner::JobRunner(const Manifest& manifest, const CaseKey& key, const ProgramJob& first, double timeout_s)
     : manifest_(manifest), threads_(key.threads), device_(key.device), limit_(timeout_s) {
   if (!manifest.is_resident) return;
-  await(resident_.emplace(invocation_for(first), limit_), "ready", " before it was ready");
+  await(resident_.emplace(invocation_for(first), limit_), "ready",
+        R"( before it had printed {"ready": true}, as the decorator's serve() does)");
   setup_s_ = resident_->seconds();
 }
 

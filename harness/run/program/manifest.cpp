@@ -58,6 +58,8 @@ Path find_executable(const CheckedJson& place, const std::string& word, const Pa
         fs::is_regular_file(file, unreachable) && access(file.c_str(), X_OK) == 0)
       return file;
   }
+  if (word.find(' ') != std::string::npos)
+    place.reject(fmt::format("there is no program '{}'; make each word an element of the list", word));
   std::error_code unreachable;
   if (!fs::is_regular_file(folder / word, unreachable))
     place.reject(
@@ -150,6 +152,8 @@ class ManifestReader {
                          .high = 1e15});
         continue;
       }
+      if (!std::ranges::all_of(place.elements(), &CheckedJson::is_text))
+        place.reject(fmt::format("give one number as the default, and sweep it with --set {}=A,B", name));
       const Names words = words_of(place);
       for (const std::string& word : words) {
         if (word.empty() || word != lower_case(word) || word.find_first_of(" ,") != std::string::npos)
@@ -240,8 +244,8 @@ class ManifestReader {
     if (!json_.has("files")) return digest.hex();
     const CheckedJson place = json_.at("files");
     for (const std::string& name : words_of(place))
-      digest.add_file(fs::is_regular_file(folder / name, unreachable) ? folder / name
-                                                                      : find_executable(place, name, folder));
+      digest.add_file(fs::exists(folder / name, unreachable) ? folder / name
+                                                             : find_executable(place, name, folder));
     return digest.hex();
   }
 

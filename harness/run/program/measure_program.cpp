@@ -4,6 +4,7 @@
 #include "harness/run/program/measure_program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <omp.h>
 #include <sys/prctl.h>
 
@@ -91,15 +92,11 @@ class ProgramMeasurement {
   // All the checks are made, as a wrong answer to another input is the more important finding.
   std::string check_soundness() {
     const auto run_again = [&] { return sample(problem_, "in a further run, "); };
-    std::vector<std::string> declared = registry().workload(record_.key.workload).info.stages;
-    declared.insert(declared.end(), {"read", "write"});
     std::vector<std::string> findings{
         check_program_threads(samples_, record_.needs, record_.key.threads, run_again)};
     if (manifest_.is_resident) {
       findings.push_back(check_program_rest(record_.needs, run_again, ProcessTree::cpu_seconds));
-      // Only a full answer has a floor, for which the names of the stages matter.
-      if (!samples_.back().stages.empty() && problem_.scrutiny() == Scrutiny::Full)
-        findings.push_back(check_stage_names(samples_.back(), record_.work, declared, record_.notes));
+      findings.push_back(check_stage_names_and_note());
       findings.push_back(check_reported_stages(samples_, run_again));
     }
     findings.push_back(check_program_on_unseen_inputs([&] { return try_another_input(); }));
@@ -107,6 +104,22 @@ class ProgramMeasurement {
       record_.notes.emplace_back("verified on one input only, as no other could be made");
     const auto found = std::ranges::find_if_not(findings, &std::string::empty);
     return found != findings.end() ? *found : "";
+  }
+
+  std::string check_stage_names_and_note() {
+    std::vector<std::string> declared = registry().workload(record_.key.workload).info.stages;
+    if (std::ranges::count(declared, "read") == 0)
+      record_.notes.emplace_back(
+          "its total includes reading and writing its files, which the built-in variants are spared");
+    // The names matter only for the floor, which only a full answer has.
+    if (problem_.scrutiny() != Scrutiny::Full) return "";
+    declared.insert(declared.end(), {"read", "write"});
+    if (!record_.time_of(record_.work.stages))
+      record_.notes.push_back(
+          fmt::format("its floor is held against its total time, as it lacks one of these stages: {}",
+                      fmt::join(record_.work.stages, ", ")));
+    std::vector<std::string> notes_for_built_ins;
+    return check_stage_names(samples_.back(), record_.work, declared, notes_for_built_ins);
   }
 
   std::optional<UnseenAndSeen> try_another_input() {
@@ -136,13 +149,11 @@ void describe_problem(const PosedProblem& problem, Case& record, ProgramRecord& 
   record.work = problem.fixture().work();
   record.notes = problem.fixture().input_notes();
   if (const std::string looser = problem.looser_check(); !looser.empty()) record.notes.push_back(looser);
-  if (program.clock == Clock::Warm &&
-      std::ranges::count(registry().workload(record.key.workload).info.stages, "read") == 0)
-    record.notes.emplace_back(
-        "its total includes reading and writing its files, which the built-in variants are spared");
   program.check = problem.scrutiny();
   std::erase_if(program.outputs,
                 [&](const std::string& name) { return !problem.job().outputs.contains(name); });
+  if (program.check == Scrutiny::Truth)
+    program.outputs = {registry().workload(record.key.workload).programs.truth.output};
 }
 
 }  // namespace

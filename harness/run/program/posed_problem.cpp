@@ -18,7 +18,8 @@ namespace reprise {
 
 namespace fs = std::filesystem;
 
-PosedProblem::PosedProblem(const Manifest& manifest, const CaseKey& key, bool is_altered)
+PosedProblem::PosedProblem(const Manifest& manifest, const CaseKey& key, bool is_altered,
+                           std::optional<std::uint64_t> shape_seed)
     : manifest_(manifest),
       key_(key),
       is_altered_(is_altered),
@@ -26,13 +27,20 @@ PosedProblem::PosedProblem(const Manifest& manifest, const CaseKey& key, bool is
   {
     const ScratchFolder generated;  // It may hold the generator's truth.
     const CaseKey baseline = baseline_of(key);
-    fixture_ = registry().workload(key.workload).load(input_request(baseline, generated.path()));
+    InputRequest request = input_request(baseline, generated.path());
+    request.shape_seed = shape_seed;
+    fixture_ = registry().workload(key.workload).load(request);
     files_ = fixture_->files();
     input_digest_ = fixture_->input_digest();
     choose_outputs();
-    if (is_altered) fixture_->alter_input();
-    const std::string failure = first_failure(
-        fixture_->solve_reference(registry().variant(key.workload, baseline_variant), baseline.parameters));
+    std::optional<double> perturbation;
+    if (is_altered) {
+      fixture_->alter_input();
+      std::random_device entropy;
+      perturbation = std::uniform_real_distribution<double>()(entropy);
+    }
+    const std::string failure = first_failure(fixture_->solve_reference(
+        registry().variant(key.workload, baseline_variant), baseline.parameters, perturbation));
     if (!failure.empty())
       throw Unavailable(
           fmt::format("nothing to verify it against, as {} is wrong: {}", baseline_variant, failure));
@@ -82,7 +90,7 @@ void PosedProblem::require_that_the_baseline_passes() const {
 std::unique_ptr<PosedProblem> PosedProblem::another(std::vector<std::string>& known) const {
   const auto pose = [&](const CaseKey& key, bool is_altered) -> std::unique_ptr<PosedProblem> {
     try {
-      return std::make_unique<PosedProblem>(manifest_, key, is_altered);
+      return std::make_unique<PosedProblem>(manifest_, key, is_altered, key_.seed);
     } catch (const FileFailure&) {
       throw;
     } catch (const InputError&) {

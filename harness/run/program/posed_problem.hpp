@@ -19,11 +19,12 @@ class PosedProblem {
  public:
   /// Loads the input of `key`, alters it if asked to, solves it, and writes its files. Throws InputError for
   /// a bad input, and Unavailable if this program cannot be judged on it.
-  PosedProblem(const Manifest& manifest, const CaseKey& key, bool is_altered = false);
+  PosedProblem(const Manifest& manifest, const CaseKey& key, bool is_altered = false,
+               std::optional<std::uint64_t> shape_seed = std::nullopt);
 
-  /// A problem like this one, with an input that is not among `known`, which gains its digest. A generated
-  /// input gets a random seed, so that not even an earlier run of the harness has shown it to the program.
-  /// The result is null if there is no such input.
+  /// A problem of the same shape, with an input that is not among `known`, which gains its digest. It comes
+  /// from a random seed or a random alteration, so that not even an earlier run of the harness has shown it
+  /// to the program. The result is null if there is no such input.
   [[nodiscard]] std::unique_ptr<PosedProblem> another(std::vector<std::string>& known) const;
 
   [[nodiscard]] const ProgramJob& job() const { return job_; }

@@ -16,6 +16,27 @@ std::vector<double> values_of_functional(const Analyses& analyses, std::size_t n
 
 }  // namespace
 
+FileSpec pattern_weights_spec() {
+  return {.name = "pattern_weights",
+          .description =
+              "256 by 5: what a cell of 2 x 2 x 2 voxels adds to each of the five functionals. Its row "
+              "has bit x + 2y + 4z set if that voxel is in the object. With border=padded, the cells "
+              "reach one voxel beyond the volume.",
+          .is_generated = true};
+}
+
+void write_pattern_weights(const Spacing& spacing, const Path& file) {
+  const Measures measures(spacing);
+  std::vector<double> weights;
+  for (int pattern = 0; pattern < pattern_count; ++pattern) {
+    Counts one;
+    one.patterns.at(pattern) = 1;
+    const Functionals functionals = measures.of(one);
+    for (const auto& [name, member] : functional_names) weights.push_back(functionals.*member);
+  }
+  write_npy(file, {pattern_count, functional_names.size()}, weights);
+}
+
 void write_functional(const Analyses& analyses, std::size_t number, const Path& file) {
   write_npy(file, {analyses.functionals.size()}, values_of_functional(analyses, number));
 }

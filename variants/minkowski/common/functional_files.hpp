@@ -12,10 +12,14 @@ namespace reprise::minkowski {
 /// In the order of `functional_names`. The name "volume" belongs to the input.
 constexpr std::array<std::pair<const char*, const char*>, 5> functional_files{
     {{"object_volume", "the object's volume"},
-     {"surface", "its surface, by Crofton's formula over 13 directions"},
+     {"surface", "its surface, by Crofton's formula over 13 directions, as pattern_weights gives it"},
      {"mean_curvature", "the integral of its mean curvature, by the same"},
      {"euler_6", "its Euler number, if voxels join by their faces"},
      {"euler_26", "its Euler number, if they join by corners too"}}};
+
+/// The table from which a program can take the functionals, once it has counted the patterns.
+FileSpec pattern_weights_spec();
+void write_pattern_weights(const Spacing& spacing, const Path& file);
 
 void write_functional(const Analyses& analyses, std::size_t number, const Path& file);
 

@@ -1,10 +1,8 @@
-// The feature extraction's input and output as files. A program does not say at which sample of the pyramid a
-// keypoint settled, so keypoints are paired by their places.
+// The feature extraction's input and output as files.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "datasets/formats/npy.hpp"
 #include "variants/pcasift/model/extrema.hpp"
@@ -44,82 +42,56 @@ void write_descriptors_file(const PcaSift::Input& /*input*/, const PcaSift::Outp
   write_npy(file, {output.features.size(), descriptor_length}, rows);
 }
 
-// A program's features, which can be searched by place.
-class GivenFeatures {
- public:
-  GivenFeatures(std::size_t images, const NamedFiles& given) : by_image_(images) {
-    if (!given.contains("keypoints"))
-      throw InputError("descriptors.npy: cannot be judged without the output 'keypoints'");
-    const Path& file = given.at("keypoints");
-    const HostArray<float> rows = read_npy<float>(file, {any_rows, keypoint_columns});
-    count_ = rows.size() / keypoint_columns;
-    HostArray<float> descriptors(count_ * descriptor_length);
-    if (given.contains("descriptors") && count_ > 0)
-      descriptors = read_npy<float>(given.at("descriptors"), {count_, descriptor_length});
-    for (std::size_t k = 0; k < count_; ++k) {
-      const auto row = std::span(rows).subspan(k * keypoint_columns, keypoint_columns);
-      if (!std::isfinite(row[0] + row[1] + row[2] + row[3] + row[4]) || row[0] < 0 ||
-          row[0] >= static_cast<float>(images))
-        throw InputError(fmt::format("{}: row {} names no image, or is not finite", file.string(), k));
-      Feature& feature = by_image_[static_cast<std::size_t>(row[0])].emplace_back();
-      feature.keypoint = {.x = row[1], .y = row[2], .scale = row[3], .angle = row[4]};
-      std::copy_n(&descriptors[k * descriptor_length], descriptor_length, feature.descriptor.begin());
-    }
-    for (std::vector<Feature>& features : by_image_) std::ranges::sort(features, {}, column_of);
+// Undoes keypoint_at(). A keypoint settles within half a sample of its place and its scale.
+Sample sample_of(const Keypoint& keypoint) {
+  const double levels = intervals * std::log2(std::max(keypoint.scale, 1e-3F) / (base_sigma * pixel_size(0)));
+  const int level = static_cast<int>(std::lround(std::clamp(levels, 1.0, 1.0 * intervals * most_octaves)));
+  const int octave = (level - 1) / intervals;
+  const auto in_samples = [&](float place) {
+    return static_cast<int>(
+        std::lround(std::clamp((place - doubled_origin) / pixel_size(octave), -1e9F, 1e9F)));
+  };
+  return {.octave = octave,
+          .level = level - octave * intervals,
+          .row = in_samples(keypoint.y),
+          .column = in_samples(keypoint.x)};
+}
+
+// The descriptors are zero unless they are given.
+PcaSift::Output read_features(const PcaSift::Input& input, const NamedFiles& given) {
+  if (!given.contains("keypoints"))
+    throw InputError("descriptors.npy: cannot be judged without the output 'keypoints'");
+  const Path& file = given.at("keypoints");
+  const HostArray<float> rows = read_npy<float>(file, {any_rows, keypoint_columns});
+  const std::size_t count = rows.size() / keypoint_columns;
+  HostArray<float> descriptors(count * descriptor_length, 0);
+  if (given.contains("descriptors") && count > 0)
+    descriptors = read_npy<float>(given.at("descriptors"), {count, descriptor_length});
+  std::vector<std::vector<Feature>> by_image(input.frames.size());
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto row = std::span(rows).subspan(k * keypoint_columns, keypoint_columns);
+    if (!std::isfinite(row[0] + row[1] + row[2] + row[3] + row[4]) || row[0] < 0 ||
+        row[0] >= static_cast<float>(by_image.size()))
+      throw InputError(fmt::format("{}: row {} names no image, or is not finite", file.string(), k));
+    Feature& feature = by_image[static_cast<std::size_t>(row[0])].emplace_back();
+    feature.keypoint = {.x = row[1], .y = row[2], .scale = row[3], .angle = row[4]};
+    feature.keypoint.sample = sample_of(feature.keypoint);
+    std::copy_n(&descriptors[k * descriptor_length], descriptor_length, feature.descriptor.begin());
   }
-
-  [[nodiscard]] double count() const { return static_cast<double>(count_); }
-
-  /// The first feature within `reach` of `place` that `suits` accepts, or null.
-  template <class Suits>
-  [[nodiscard]] const Feature* find(std::size_t image, const Keypoint& place, float reach,
-                                    Suits suits) const {
-    const std::vector<Feature>& features = by_image_[image];
-    for (auto one = std::ranges::lower_bound(features, place.x - reach, {}, column_of);
-         one != features.end() && one->keypoint.x <= place.x + reach; ++one) {
-      if (std::hypot(one->keypoint.x - place.x, one->keypoint.y - place.y) <= reach && suits(one->keypoint))
-        return &*one;
-    }
-    return nullptr;
+  PcaSift::Output output;
+  for (std::vector<Feature>& features : by_image) {
+    std::ranges::sort(features, comes_before, &Feature::keypoint);
+    output.counts.push_back(static_cast<int>(features.size()));
+    output.features.insert(output.features.end(), features.begin(), features.end());
   }
-
- private:
-  static float column_of(const Feature& feature) { return feature.keypoint.x; }
-
-  std::vector<std::vector<Feature>> by_image_;
-  std::size_t count_ = 0;
-};
+  return output;
+}
 
 Checks check_feature_files(const PcaSift::Input& input, const PcaSift::Output& reference,
                            const NamedFiles& given) {
-  const GivenFeatures found(input.frames.size(), given);
-  double pairs = 0;
-  double squared_errors = 0;
-  double squared_lengths = 0;
-  for (std::size_t image = 0; const auto& features : reference.by_image()) {
-    for (const Feature& wanted : features) {
-      const Keypoint& place = wanted.keypoint;
-      const float reach = 0.02F * pixel_size(place.sample.octave);
-      const Feature* const partner = found.find(image, place, reach, [&](const Keypoint& other) {
-        return std::abs(other.scale - place.scale) <= reach &&
-               std::abs(std::remainder(other.angle - place.angle, 2 * std::numbers::pi)) <=
-                   std::numbers::pi / 360;
-      });
-      if (partner == nullptr) continue;
-      ++pairs;
-      for (int d = 0; d < descriptor_length; ++d) {
-        squared_errors += std::pow(partner->descriptor[d] - wanted.descriptor[d], 2);
-        squared_lengths += std::pow(wanted.descriptor[d], 2);
-      }
-    }
-    ++image;
-  }
-  const double most = std::max(found.count(), static_cast<double>(reference.features.size()));
-  Checks checks{{"unpaired", std::max(most - pairs - 2, 0.0) / std::max(most, 1.0), 0.01,
-                 "the share of keypoints, beyond two, with no partner; rounding alone gives about 0.1%", ""}};
-  if (given.contains("descriptors"))
-    checks.push_back({"descriptor_rms", std::sqrt(squared_errors / std::max(squared_lengths, 1e-30)), 0.003,
-                      "of the descriptors' length, as for a built-in variant", ""});
+  Checks checks = PcaSiftWorkload::check(input, reference, read_features(input, given));
+  if (!given.contains("descriptors"))
+    std::erase_if(checks, [](const Check& check) { return check.name.starts_with("descriptor"); });
   return checks;
 }
 
@@ -127,23 +99,26 @@ Checks check_feature_files(const PcaSift::Input& input, const PcaSift::Output& r
 Checks check_blobs_found(const InputRequest& /*request*/, const PcaSift::Input& input,
                          const PcaSift::Output& reference, const Path& given) {
   constexpr std::size_t most_images = 16;
-  const GivenFeatures found(input.frames.size(), {{"keypoints", given}});
+  const PcaSift::Output output = read_features(input, {{"keypoints", given}});
+  const auto found = output.by_image();
   double blobs = 0;
   double overlooked = 0;
   for (std::size_t image = 0; image < input.frames.size(); image += input.frames.size() / most_images + 1) {
     for (const Keypoint& blob : find_clear_blobs(input.pixels.data(), input.frames[image])) {
-      const auto is_as_large = [&](const Keypoint& other) {
-        return other.scale < 1.5 * blob.scale && blob.scale < 1.5 * other.scale;
+      const auto lies_on_it = [&](const Keypoint& other) {
+        return other.scale < 1.5 * blob.scale && blob.scale < 1.5 * other.scale &&
+               std::hypot(other.x - blob.x, other.y - blob.y) <= blob.scale / 2;
       };
       ++blobs;
-      overlooked += found.find(image, blob, blob.scale / 2, is_as_large) == nullptr ? 1 : 0;
+      overlooked += std::ranges::any_of(found[image], lies_on_it, &Feature::keypoint) ? 0 : 1;
     }
   }
-  return {
-      {"blobs_overlooked", blobs > 0 ? overlooked / blobs : 1, 0.4,
-       "the share of clear blobs with no keypoint of their size; a detector may drop a few", ""},
-      {"keypoints_over_serial", found.count() / std::max(static_cast<double>(reference.features.size()), 1.0),
-       5, "a lower threshold finds a few times as many", ""}};
+  return {{"blobs_overlooked", blobs > 0 ? overlooked / blobs : 1, 0.4,
+           "the share of clear blobs with no keypoint of their size; a detector may drop a few", ""},
+          {"keypoints_over_serial",
+           static_cast<double>(output.features.size()) /
+               std::max(static_cast<double>(reference.features.size()), 1.0),
+           5, "a lower threshold finds a few times as many", ""}};
 }
 
 }  // namespace
@@ -159,6 +134,10 @@ ProgramFiles<PcaSiftWorkload> PcaSiftWorkload::program_files() {
                    write_keypoints_file},
                   {{"descriptors", "a row of 36 for each keypoint"}, write_descriptors_file}},
       .check = check_feature_files,
+      .perturb =
+          [](Input& input, double share) {
+            for (float& pixel : input.pixels) pixel *= static_cast<float>(1 - 0.01 * share);
+          },
       .truth = {.output = "keypoints",
                 .description = "its keypoints lie on the clear blobs of the generated images"},
       .check_truth = check_blobs_found};

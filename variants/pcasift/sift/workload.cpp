@@ -29,7 +29,7 @@ std::vector<Frame> generated_frames(const InputRequest& request) {
   const int count = request.parameters.integer("images");
   std::vector<Frame> frames;
   for (int k = 0; k < count; ++k) {
-    Random random(request.seed, 0, k / 2);
+    Random random(request.shape_seed.value_or(request.seed), 0, k / 2);
     const double spread = k % 2 == 1 ? -0.125 : (k + 1 < count ? 0.125 : 0);
     const auto side = [&](const char* name) {
       const int mean = request.parameters.integer(name);

@@ -97,6 +97,16 @@ ProgramFiles<PulsarSearchWorkload> PulsarSearchWorkload::program_files() {
               [](const Input& input, const Output& reference, const NamedFiles& given) {
                 return check_findings(input, reference, read_findings(given.at("candidates")));
               },
+          .perturb =
+              [](Input& input, double share) {
+                const auto rotate = [&](auto& values) {
+                  const int samples = input.observation.samples;
+                  for (auto start = values.begin(); start != values.end(); start += samples)
+                    std::rotate(start, start + static_cast<int>(share * samples), start + samples);
+                };
+                rotate(input.observation.bytes);
+                rotate(input.observation.values);
+              },
           .resolve =
               [](const Input& input, Parameters& parameters) {
                 parameters.values["sigma"] = input.plan.sigma;

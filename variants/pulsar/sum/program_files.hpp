@@ -39,7 +39,10 @@ ProgramFiles<W> sum_files() {
            {{"summed_harmonics", "with output=best: the number of harmonics in that sum"},
             write_harmonics_file,
             is_best}},
-      .check = check_sum_files};
+      .check = check_sum_files,
+      .perturb = [](SumProblem::Input& input, double share) {
+        for (float& power : input.powers) power *= static_cast<float>(1 - 0.01 * share);
+      }};
 }
 
 }  // namespace reprise::pulsar

@@ -66,6 +66,19 @@ Checks check_plane_files(const PairOnDisk& input, const Difference& reference, c
   return checks;
 }
 
+// No pixel becomes bad, or stops being so.
+void perturb_pair(PairOnDisk& input, double share) {
+  for (Exposure& exposure : input.exposures) {
+    const Detector& detector = exposure.detector;
+    for (float& pixel : exposure.image.pixels) {
+      const auto changed = static_cast<float>(pixel * (1 + 1e-3 * share));
+      if (std::min(pixel, changed) > detector.lower && std::max(pixel, changed) < detector.upper &&
+          pixel != input.options.fill)
+        pixel = changed;
+    }
+  }
+}
+
 void resolve_settings(const PairOnDisk& input, Parameters& parameters) {
   parameters.values["kernel_half_width"] = 1.0 * input.options.kernel.half_width;
   parameters.values["substamp_half_width"] = 1.0 * input.options.substamp_half_width;
@@ -94,6 +107,7 @@ ProgramFiles<SubtractionWorkload> SubtractionWorkload::program_files() {
                   {{"mask", "a FITS image of HOTPANTS's mask bits", ".fits"},
                    write_plane_file<&Difference::mask>}},
       .check = check_plane_files,
+      .perturb = perturb_pair,
       .resolve = resolve_settings,
       .derived = {{"kernel_half_width", "HOTPANTS's -r"}, {"substamp_half_width", "HOTPANTS's -rss"}},
       .truth = {.output = "difference",

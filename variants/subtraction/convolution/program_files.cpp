@@ -53,11 +53,17 @@ ProgramFiles<Convolution> Convolution::program_files() {
                    [](const Input& input, const Output& output, const Path& file) {
                      write_npy(file, shape_of_image(input), output.image.pixels);
                    }}},
-      .check = [](const Input& input, const Output& reference, const NamedFiles& given) {
-        Output output = allocate(input);
-        output.image.pixels = read_npy<float>(given.at("convolved"), shape_of_image(input));
-        return check(input, reference, output);
-      }};
+      .check =
+          [](const Input& input, const Output& reference, const NamedFiles& given) {
+            Output output = allocate(input);
+            output.image.pixels = read_npy<float>(given.at("convolved"), shape_of_image(input));
+            return check(input, reference, output);
+          },
+      .perturb =
+          [](Input& input, double share) {
+            for (float& pixel : input.image.pixels) pixel *= static_cast<float>(1 - share / 2);
+            for (double& coefficient : input.solution) coefficient *= 1 + share;
+          }};
 }
 
 }  // namespace reprise::subtraction
