@@ -69,13 +69,15 @@ class Shared {
   std::unique_ptr<T> object_;
 };
 
-/// A NumPy array over `data`, which `owner` keeps valid.
+/// A NumPy array over `data`, which `owner` keeps valid. The strides count elements, and by default leave no
+/// gaps.
 template <class T>
-nb::object numpy_array(T* data, std::initializer_list<std::size_t> shape, std::shared_ptr<void> owner) {
+nb::object numpy_array(T* data, std::initializer_list<std::size_t> shape, std::shared_ptr<void> owner,
+                       std::initializer_list<std::int64_t> strides = {}) {
   using Owner = std::shared_ptr<void>;
   const nb::capsule capsule(new Owner(std::move(owner)),
                             [](void* own) noexcept { delete static_cast<Owner*>(own); });
-  return nb::ndarray<nb::numpy, T>(data, shape, capsule).cast();
+  return nb::ndarray<nb::numpy, T>(data, shape, capsule, strides).cast();
 }
 
 void bind_minkowski(nb::module_& module);

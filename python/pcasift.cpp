@@ -13,12 +13,13 @@ nb::object table_of(std::span<FeatureFinder::Feature> features, const std::share
   return numpy_array(reinterpret_cast<float*>(features.data()), {features.size(), columns}, owner);
 }
 
+using Matches = std::vector<FeatureMatcher::Match>;
+
 template <class T>
-nb::object column_of(const std::vector<FeatureMatcher::Match>& matches, T FeatureMatcher::Match::* member) {
-  const auto column = std::make_shared<std::vector<T>>();
-  column->reserve(matches.size());
-  for (const FeatureMatcher::Match& match : matches) column->push_back(match.*member);
-  return numpy_array(column->data(), {column->size()}, column);
+nb::object column_of(const std::shared_ptr<Matches>& matches, T FeatureMatcher::Match::* member) {
+  static_assert(sizeof(FeatureMatcher::Match) == 4 * sizeof(T));
+  T* const first = matches->empty() ? nullptr : &(matches->front().*member);
+  return numpy_array(first, {matches->size()}, matches, {4});
 }
 
 void bind_finder(nb::module_& module) {
@@ -45,12 +46,13 @@ void bind_matcher(nb::module_& module) {
   const auto make = [](Matcher* self, Device device) { new (self) Matcher(processor_of(device)); };
   const auto run = [](Matcher& self, const Array& first, const Array& second, double ratio) {
     using Match = FeatureMatcher::Match;
-    const FeatureMatcher::Result result = self.run(first.view, second.view, ratio);
+    FeatureMatcher::Result result = self.run(first.view, second.view, ratio);
+    const auto matches = std::make_shared<Matches>(std::move(result.matches));
     Fields fields = fields_of(result);
-    fields["index1"] = column_of(result.matches, &Match::first);
-    fields["index2"] = column_of(result.matches, &Match::second);
-    fields["distance"] = column_of(result.matches, &Match::distance);
-    fields["ratio"] = column_of(result.matches, &Match::ratio);
+    fields["index1"] = column_of(matches, &Match::first);
+    fields["index2"] = column_of(matches, &Match::second);
+    fields["distance"] = column_of(matches, &Match::distance);
+    fields["ratio"] = column_of(matches, &Match::ratio);
     return fields;
   };
   nb::class_<Matcher>(module, "FeatureMatcher")

@@ -2,6 +2,7 @@
 
 #include <reprise/subtraction.hpp>
 
+#include "harness/device/result_memory.hpp"
 #include "harness/device/views.hpp"
 #include "python/calls.hpp"
 
@@ -23,6 +24,21 @@ struct Frame {
 };
 
 const char* convolved_image(bool is_template) { return is_template ? "template" : "science"; }
+
+// The difference, its noise and its mask.
+using Outputs = std::array<Array, 3>;
+
+// The Python side has allocated the outputs, so they may be written.
+ImageSubtractor::Images room_in(const Outputs& outputs, const ArrayView& science) {
+  const auto room_of = [&](const Array& output, ElementType type) {
+    if (!is_plain(output.view, type) || output.view.shape != science.shape || output.view.gpu != science.gpu)
+      throw std::logic_error("an output does not suit the science image");
+    return const_cast<void*>(output.view.data);
+  };
+  return {static_cast<float*>(room_of(outputs[0], ElementType::Float32)),
+          static_cast<float*>(room_of(outputs[1], ElementType::Float32)),
+          static_cast<std::uint16_t*>(room_of(outputs[2], ElementType::UInt16))};
+}
 
 Fields subtraction_fields(const TemplateSubtractor::Result& result, const std::vector<std::int64_t>& shape) {
   const auto image = [&](auto pixels) {
@@ -56,19 +72,26 @@ void bind_template_subtractor(nb::module_& module) {
   const auto make = [](Subtractor* self, const Frame& reference, Device device, const Settings& settings) {
     new (self) Subtractor(reference.views(), processor_of(device), settings);
   };
-  const auto run = [](Subtractor& self, const Frame& science) {
-    return subtraction_fields(self.run(science.views()), science.pixels.view.shape);
+  const auto run = [](Subtractor& self, const Frame& science, const std::optional<Outputs>& copies) {
+    const ArrayView& pixels = science.pixels.view;
+    const ImageSubtractor::Images room = copies ? room_in(*copies, pixels) : ImageSubtractor::Images{};
+    return subtraction_fields(self.run(science.views(), room), pixels.shape);
   };
   nb::class_<Subtractor>(module, "TemplateSubtractor")
       .def("__init__", make, nb::arg("template"), nb::arg("device").none(), nb::arg("settings"))
-      .def("run", run, nb::arg("science"));
+      .def("run", run, nb::arg("science"), nb::arg("copies").none());
 }
 
-// The Python side has allocated the output, so it may be written.
-void* room_of(const Array& output, ElementType type, const ArrayView& science) {
-  if (!is_plain(output.view, type) || output.view.shape != science.shape || output.view.gpu != science.gpu)
-    throw std::logic_error("an output does not suit the science image");
-  return const_cast<void*>(output.view.data);
+// Makes NumPy's images for one output. The GIL guards it.
+template <class T>
+void bind_image_memory(nb::module_& module, const char* name) {
+  const auto take = [](ResultMemory<T>& self, std::size_t rows, std::size_t columns) {
+    const std::shared_ptr<T> pixels = self.take(rows * columns);
+    return numpy_array(pixels.get(), {rows, columns}, pixels);
+  };
+  nb::class_<ResultMemory<T>>(module, name)
+      .def(nb::init())
+      .def("take", take, nb::arg("rows"), nb::arg("columns"));
 }
 
 void bind_image_subtractor(nb::module_& module) {
@@ -82,13 +105,9 @@ void bind_image_subtractor(nb::module_& module) {
     new (self) Subtractor(width, height, detector(science), detector(reference),
                           processor_of(device).value_or(Processor::cpu()), settings);
   };
-  const auto run = [](Subtractor& self, const Array& science, const Array& reference, const Array& difference,
-                      const Array& noise, const Array& mask) {
-    const ImageSubtractor::Images outputs{
-        static_cast<float*>(room_of(difference, ElementType::Float32, science.view)),
-        static_cast<float*>(room_of(noise, ElementType::Float32, science.view)),
-        static_cast<std::uint16_t*>(room_of(mask, ElementType::UInt16, science.view))};
-    const ImageSubtractor::Fit fit = self.run(science.view, reference.view, outputs);
+  const auto run = [](Subtractor& self, const Array& science, const Array& reference,
+                      const Outputs& outputs) {
+    const ImageSubtractor::Fit fit = self.run(science.view, reference.view, room_in(outputs, science.view));
     Fields fields = fields_of(fit);
     fields["kernel_sum"] = fit.kernel_sum;
     fields["convolved"] = convolved_image(fit.template_was_convolved);
@@ -97,14 +116,15 @@ void bind_image_subtractor(nb::module_& module) {
   nb::class_<Subtractor>(module, "ImageSubtractor")
       .def("__init__", make, nb::arg("width"), nb::arg("height"), nb::arg("science"), nb::arg("template"),
            nb::arg("device"), nb::arg("settings"))
-      .def("run", run, nb::arg("science"), nb::arg("template"), nb::arg("difference"), nb::arg("noise"),
-           nb::arg("mask"));
+      .def("run", run, nb::arg("science"), nb::arg("template"), nb::arg("outputs"));
 }
 
 }  // namespace
 
 void bind_subtraction(nb::module_& module) {
   bind_template_subtractor(module);
+  bind_image_memory<float>(module, "ImageMemory");
+  bind_image_memory<std::uint16_t>(module, "MaskMemory");
   bind_image_subtractor(module);
 }
 

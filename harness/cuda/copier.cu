@@ -64,26 +64,31 @@ const void* make_plain(const ArrayView& array, ElementType type, cuda::Buffer<st
   return plain;
 }
 
-// Below this, CUDA's own copy is done sooner than the staging's buffers are pinned.
-constexpr std::size_t bytes_worth_staging = 4 << 20;
+bool is_pinned(const void* address) {
+  cudaPointerAttributes attributes{};
+  REPRISE_CUDA(cudaPointerGetAttributes(&attributes, address));
+  return attributes.type == cudaMemoryTypeHost;
+}
 
 class CudaCopier final : public Copier {
  public:
-  const void* on_gpu(const ArrayView& array, ElementType type) override {
-    if (element_count(array) == 0) return nullptr;
-    return array.gpu ? make_plain(array, type, placed_) : upload(array, type);
+  Placed on_gpu(const ArrayView& array, ElementType type) override {
+    const std::size_t bytes = element_count(array) * size_of(type);
+    if (bytes == 0) return {};
+    if (array.gpu) return {make_plain(array, type, placed_)};
+    std::byte* const plain = room_in(placed_, bytes);
+    return {plain, upload(array, type, plain)};
+  }
+
+  void copy_to_gpu(const ArrayView& array, void* to) override {
+    if (element_count(array) > 0) upload(array, array.type, static_cast<std::byte*>(to));
   }
 
   void copy_to_host(const ArrayView& array, ElementType type, void* to) override {
     const std::size_t bytes = element_count(array) * size_of(type);
     if (bytes == 0) return;
     auto* const plain = static_cast<std::byte*>(const_cast<void*>(make_plain(array, type, outgoing_)));
-    if (bytes >= bytes_worth_staging) {
-      staging().download({plain, bytes, bytes, 1}, static_cast<std::byte*>(to));
-    } else {
-      stream_.copy(static_cast<std::byte*>(to), plain, bytes);
-      stream_.wait();
-    }
+    staging_for(bytes).download({plain, bytes, bytes, 1}, static_cast<std::byte*>(to));
   }
 
   bool is_within(const ArrayView& plain, double low, double high) override {
@@ -104,24 +109,36 @@ class CudaCopier final : public Copier {
   }
 
  private:
-  cuda::Staging& staging() { return staging_ ? *staging_ : staging_.emplace(stream_); }
+  // Pinning takes time in proportion to the size, so the buffers are no larger than the arrays need. They
+  // hold whole pages, and so whole elements.
+  cuda::Staging& staging_for(std::size_t bytes) {
+    const std::size_t each = std::min(round_up<std::size_t>(pieces<std::size_t>(bytes, 2), 4096),
+                                      cuda::Staging::usual_buffer_bytes);
+    return staging_ && staging_->buffer_bytes() >= each ? *staging_ : staging_.emplace(stream_, each);
+  }
 
-  const void* upload(const ArrayView& array, ElementType type) {
+  // These two return the seconds for which the link was busy.
+  double upload(const ArrayView& array, ElementType type, std::byte* plain) {
     const std::size_t size = size_of(type);
     const std::size_t bytes = element_count(array) * size;
-    std::byte* const plain = room_in(placed_, bytes);
-    const auto fill = [&](std::byte* to, std::size_t offset, std::size_t length) {
-      convert_elements(array, offset / size, length / size, type, to);
-    };
-    if (bytes >= bytes_worth_staging) {
-      staging().upload({plain, bytes, bytes, 1}, fill);
-    } else {
-      HostArray<std::byte> converted(bytes);
-      fill(converted.data(), 0, bytes);
-      stream_.copy(plain, converted.data(), bytes);
-      stream_.wait();
+    if (const auto link_s = is_plain(array, type) ? upload_if_pinned(array.data, bytes, plain) : std::nullopt)
+      return *link_s;
+    return staging_for(bytes).upload({plain, bytes, bytes, 1},
+                                     [&](std::byte* to, std::size_t offset, std::size_t length) {
+                                       convert_elements(array, offset / size, length / size, type, to);
+                                     });
+  }
+
+  std::optional<double> upload_if_pinned(const void* from, std::size_t bytes, std::byte* to) {
+    if (!is_pinned(from) || !is_pinned(static_cast<const std::byte*>(from) + bytes - 1)) return std::nullopt;
+    stream_.forget_marks();
+    const int start = stream_.mark();
+    // CUDA may refuse memory that was pinned in several parts.
+    if (cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_) != cudaSuccess) {
+      cudaGetLastError();
+      return std::nullopt;
     }
-    return plain;
+    return stream_.seconds_between(start, stream_.mark());
   }
 
   cuda::Stream stream_{"arrays"};

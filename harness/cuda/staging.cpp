@@ -7,10 +7,8 @@
 namespace reprise::cuda {
 namespace {
 
-constexpr std::size_t staged_bytes = std::size_t{8} << 20U;
-
 // Whole rows that fit in a buffer, or a part of one that does not. They follow each other on the host.
-std::vector<Staging::Rows> staged_pieces(const Staging::Rows& rows) {
+std::vector<Staging::Rows> staged_pieces(const Staging::Rows& rows, std::size_t staged_bytes) {
   std::vector<Staging::Rows> all;
   const std::size_t at_once = std::max<std::size_t>(staged_bytes / rows.length, 1);
   for (std::size_t row = 0; row < rows.count; row += at_once) {
@@ -32,9 +30,10 @@ void copy_with_all_threads(std::byte* to, const std::byte* from, std::size_t byt
 
 }  // namespace
 
-Staging::Staging(const Stream& stream) : stream_(stream), buffers_(2 * staged_bytes) {}
+Staging::Staging(const Stream& stream, std::size_t buffer_bytes)
+    : stream_(stream), buffers_(2 * buffer_bytes) {}
 
-std::byte* Staging::buffer(std::size_t piece) { return &buffers_[piece % 2 * staged_bytes]; }
+std::byte* Staging::buffer(std::size_t piece) { return &buffers_[piece % 2 * buffer_bytes()]; }
 
 void Staging::upload(const Rows& rows, const std::byte* from) {
   upload(rows, [from](std::byte* to, std::size_t offset, std::size_t bytes) {
@@ -42,23 +41,26 @@ void Staging::upload(const Rows& rows, const std::byte* from) {
   });
 }
 
-void Staging::upload(const Rows& rows, const Fill& fill) {
-  const std::vector<Rows> all = staged_pieces(rows);
+double Staging::upload(const Rows& rows, const Fill& fill) {
+  const std::vector<Rows> all = staged_pieces(rows, buffer_bytes());
+  const auto wait_and_time = [&](std::size_t k) { return copied_[k % 2].seconds_since(begun_[k % 2]); };
+  double link_s = 0;
   std::size_t offset = 0;
   for (std::size_t k = 0; k < all.size(); ++k) {
     const Rows& piece = all[k];
-    copied_[k % 2].wait();
     fill(buffer(k), offset, piece.length * piece.count);
     offset += piece.length * piece.count;
+    begun_[k % 2].record(stream_);
     REPRISE_CUDA(cudaMemcpy2DAsync(piece.on_gpu, piece.pitch, buffer(k), piece.length, piece.length,
                                    piece.count, cudaMemcpyHostToDevice, stream_));
     copied_[k % 2].record(stream_);
+    if (k > 0) link_s += wait_and_time(k - 1);  // The next piece needs that one's buffer.
   }
-  stream_.wait();
+  return link_s + wait_and_time(all.size() - 1);
 }
 
 void Staging::download(const Rows& rows, std::byte* to) {
-  const std::vector<Rows> all = staged_pieces(rows);
+  const std::vector<Rows> all = staged_pieces(rows, buffer_bytes());
   const auto queue = [&](std::size_t k) {
     const Rows& piece = all[k];
     REPRISE_CUDA(cudaMemcpy2DAsync(buffer(k), piece.length, piece.on_gpu, piece.pitch, piece.length,

@@ -23,12 +23,17 @@ class Staging {
   /// Writes `bytes` of the rows, as they would follow each other on the host, from `offset` on.
   using Fill = std::function<void(std::byte* to, std::size_t offset, std::size_t bytes)>;
 
-  explicit Staging(const Stream& stream);
+  static constexpr std::size_t usual_buffer_bytes = std::size_t{8} << 20U;
 
-  /// These return when the copy is complete.
+  explicit Staging(const Stream& stream, std::size_t buffer_bytes = usual_buffer_bytes);
+
+  [[nodiscard]] std::size_t buffer_bytes() const { return buffers_.size() / 2; }
+
+  /// These return when the copy is complete. The rows must not be empty.
   void upload(const Rows& rows, const std::byte* from);
-  void upload(const Rows& rows, const Fill& fill);
   void download(const Rows& rows, std::byte* to);
+  /// This also returns the seconds for which the link was busy, without those in which it waited for `fill`.
+  double upload(const Rows& rows, const Fill& fill);
 
  private:
   [[nodiscard]] std::byte* buffer(std::size_t piece);
@@ -36,7 +41,8 @@ class Staging {
   const Stream& stream_;
   HostArray<std::byte> buffers_;
   Pin pin_{buffers_};
-  std::array<Event, 2> copied_;
+  std::array<Event, 2> begun_{Event(cudaEventDefault), Event(cudaEventDefault)};
+  std::array<Event, 2> copied_{Event(cudaEventDefault), Event(cudaEventDefault)};
 };
 
 }  // namespace reprise::cuda

@@ -21,7 +21,11 @@ void convert_run(const std::byte* from, std::int64_t stride, bool big_endian, st
   constexpr std::integral_constant<std::int64_t, sizeof(From)> adjacent;
   if (stride != adjacent) return convert(stride, big_endian);
   if (big_endian) return convert(adjacent, std::true_type{});
-  convert(adjacent, std::false_type{});
+  if constexpr (std::is_same_v<From, To>) {
+    std::memcpy(to, from, count * sizeof(To));
+  } else {
+    convert(adjacent, std::false_type{});
+  }
 }
 
 template <class T>
@@ -69,12 +73,16 @@ gpu::OnDevice<gpu::Copier>& ArrayReader::copier(int number) {
 
 ArrayView ArrayReader::place(const ArrayView& array, ElementType type, Processor processor) {
   ArrayView plain{.data = array.data, .type = type, .shape = array.shape};
+  link_s_ = 0;
   if (processor.is_gpu) {
     if (array.gpu && array.gpu != processor.number)
       throw InputError(
           fmt::format("an array is on GPU {}, but the work is on GPU {}", *array.gpu, processor.number));
     plain.gpu = processor.number;
-    plain.data = copier(processor.number).with([&](gpu::Copier& own) { return own.on_gpu(array, type); });
+    const gpu::Copier::Placed placed =
+        copier(processor.number).with([&](gpu::Copier& own) { return own.on_gpu(array, type); });
+    plain.data = placed.data;
+    link_s_ = placed.link_s;
   } else if (array.gpu || !is_plain(array, type)) {
     if (const std::size_t bytes = element_count(array) * size_of(type); bytes > on_host_.size()) {
       require_memory(static_cast<double>(bytes), "pass a smaller array");
@@ -84,6 +92,10 @@ ArrayView ArrayReader::place(const ArrayView& array, ElementType type, Processor
     plain.data = on_host_.data();
   }
   return plain;
+}
+
+void ArrayReader::copy_to_gpu(const ArrayView& array, int number, void* to) {
+  copier(number).with([&](gpu::Copier& own) { own.copy_to_gpu(array, to); });
 }
 
 void ArrayReader::copy_to_host(const ArrayView& array, ElementType type, void* to) {

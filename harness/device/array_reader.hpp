@@ -24,6 +24,13 @@ class ArrayReader {
   /// at a multiple of 16 bytes. Throws InputError if the array is on another GPU, and Unavailable.
   ArrayView place(const ArrayView& array, ElementType type, Processor processor);
 
+  /// The seconds for which the last call of place() kept the link to a GPU busy. That leaves out converting
+  /// the array, and copying it into pinned memory.
+  [[nodiscard]] double link_s() const { return link_s_; }
+
+  /// Writes an array on the host to the memory of GPU `number`, as a plain array of its own type.
+  void copy_to_gpu(const ArrayView& array, int number, void* to);
+
   /// Writes the elements to the host's memory, as a plain array of `type`.
   void copy_to_host(const ArrayView& array, ElementType type, void* to);
 
@@ -41,6 +48,7 @@ class ArrayReader {
   gpu::OnDevice<gpu::Copier>& copier(int number);
 
   HostArray<std::byte> on_host_;
+  double link_s_ = 0;
   std::optional<gpu::OnDevice<gpu::Copier>> copier_;
 };
 

@@ -42,7 +42,7 @@ struct ArrayView {
 struct RunInfo {
   std::string variant;             ///< "cpu-tuned" or "cuda-tuned".
   std::vector<std::string> notes;  ///< What was assumed or left out.
-  double engine_s = 0;             ///< The time of the work itself, without that of converting arrays.
+  double engine_s = 0;             ///< The time of the work itself. docs/python.md says what that holds.
 };
 
 }  // namespace reprise

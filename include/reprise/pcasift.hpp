@@ -28,7 +28,9 @@ class FeatureFinder {
   };
 
   struct Found : RunInfo {
-    std::shared_ptr<void> storage;             ///< It owns the lists, which are on the host.
+    /// It owns the lists, which are on the host. Once it has been released, a later call may use their
+    /// memory.
+    std::shared_ptr<void> storage;
     std::vector<std::span<Feature>> features;  ///< A list for each picture.
   };
 

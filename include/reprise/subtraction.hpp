@@ -103,8 +103,9 @@ class TemplateSubtractor {
   TemplateSubtractor& operator=(TemplateSubtractor&&) noexcept;
   ~TemplateSubtractor();
 
-  /// The image must be aligned with the template, and have its shape.
-  Result run(const Frame& science);
+  /// The image must be aligned with the template, and have its shape. The result's images are also written
+  /// to `copies`, which must lie where the science image's pixels do, after the work on their stream.
+  Result run(const Frame& science, const ImageSubtractor::Images& copies = {});
 
  private:
   struct State;

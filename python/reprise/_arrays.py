@@ -87,23 +87,11 @@ def filled_with_nan(values: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[An
     return filled
 
 
-def empty_beside(array: Any, view: _core.Array, dtype: str) -> Any:
-    """Returns a new array of the same shape, in the same library and on the same GPU, or else in NumPy."""
-    if view.gpu is None:
-        return np.empty(view.shape, dtype)
-    if torch := _library("torch", "Tensor", array):
-        return torch.empty(view.shape, dtype=getattr(torch, dtype), device=array.device)
-    if cupy := _library("cupy", "ndarray", array):
-        with array.device:
-            return cupy.empty(view.shape, dtype)
-    raise TypeError("outputs on a GPU can be made only with CuPy or PyTorch, so pass arrays of one of those")
-
-
-def moved_beside(array: Any, result: NDArray[Any]) -> Any:
-    """Returns the result on the array's GPU if that is CuPy's or PyTorch's, and otherwise as it is."""
-    if (torch := _library("torch", "Tensor", array)) and array.is_cuda:
-        return torch.from_numpy(result).to(array.device)
-    if cupy := _library("cupy", "ndarray", array):
-        with array.device:
-            return cupy.asarray(result)
-    return result
+def empty_on_gpu(beside: Any, dtype: str) -> Any:
+    """Returns a new array with the shape, library and GPU of one of CuPy's or PyTorch's, and None for any other."""
+    if (torch := _library("torch", "Tensor", beside)) and beside.is_cuda:
+        return torch.empty(beside.shape, dtype=getattr(torch, dtype), device=beside.device)
+    if cupy := _library("cupy", "ndarray", beside):
+        with beside.device:
+            return cupy.empty(beside.shape, dtype)
+    return None

@@ -21,7 +21,7 @@ class RunInfo:
     notes: tuple[str, ...]
     """What was assumed or left out."""
     engine_s: float = field(compare=False)
-    """The seconds that the work itself took, without those of converting arrays."""
+    """The seconds that the work itself took, without those of converting and copying arrays on the host."""
 
 
 def why_no_gpu() -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from reprise import _core
-from reprise._arrays import AnyArray, empty_beside, moved_beside, split_mask, view_of
+from reprise._arrays import AnyArray, empty_on_gpu, split_mask, view_of
 from reprise._calls import CPU, RunInfo, Setting, device_number, settings_text
 from reprise._errors import FitWarning, InputError
 
@@ -90,6 +90,11 @@ def _frame(image: Any, noise: AnyArray | None, mask: Any, header: Header | None)
     )
 
 
+def _images_on_gpu(science: object) -> dict[str, Any]:
+    """Returns room for a result's images if the science image is CuPy's or PyTorch's on a GPU, and else nothing."""
+    return {name: image for name, dtype in _IMAGES.items() if (image := empty_on_gpu(science, dtype)) is not None}
+
+
 class TemplateSubtractor:
     """Does what `subtract` does, and copies and surveys the template only once for any number of science images."""
 
@@ -118,10 +123,11 @@ class TemplateSubtractor:
         return self._run(science, _frame(science, noise, mask, header))
 
     def _run(self, science: object, frame: _core.Frame) -> Subtraction:
-        fields = self._subtractor.run(frame)
+        images = _images_on_gpu(science)
+        fields = self._subtractor.run(frame, [view_of(image) for image in images.values()] or None)
         for text in fields["warnings"]:
             warnings.warn(text, FitWarning, stacklevel=3)
-        return Subtraction(**fields | {name: moved_beside(science, fields[name]) for name in _IMAGES})
+        return Subtraction(**fields | images)
 
 
 def subtract(
@@ -201,10 +207,17 @@ class ImageSubtractor:
             CPU if number is None else number,
             settings_text(settings),
         )
+        self._memories: tuple[_core.ImageMemory | _core.MaskMemory, ...] = (_core.ImageMemory(), _core.ImageMemory(), _core.MaskMemory())
 
     def run(self, science: AnyArray, template: AnyArray) -> Difference:
         """Subtracts two aligned images, which are both on the host or both on this object's GPU."""
         view = view_of(science, nan_for_masked=True)
-        images = {name: empty_beside(science, view, dtype) for name, dtype in _IMAGES.items()}
+        if len(view.shape) != 2:
+            raise InputError(f"the science image has the shape {tuple(view.shape)}, but must be (row, column)")
+        images: dict[str, Any]
+        if view.gpu is None:
+            images = {name: memory.take(*view.shape) for name, memory in zip(_IMAGES, self._memories)}
+        elif not (images := _images_on_gpu(science)):
+            raise TypeError("outputs on a GPU can be made only with CuPy or PyTorch, so pass arrays of one of those")
         outputs = [view_of(image) for image in images.values()]
-        return Difference(**images, **self._subtractor.run(view, view_of(template, nan_for_masked=True), *outputs))
+        return Difference(**images, **self._subtractor.run(view, view_of(template, nan_for_masked=True), outputs))

@@ -4,6 +4,7 @@
 #include <reprise/pcasift.hpp>
 
 #include "harness/device/elements.hpp"
+#include "harness/device/result_memory.hpp"
 #include "tests/libraries/random_arrays.hpp"
 #include "variants/minkowski/library/array_analysis.hpp"
 
@@ -64,6 +65,29 @@ TEST(Arrays, APlainOneIsReadInPlace) {
   EXPECT_EQ(reader.place(array, ElementType::Float32, Processor::cpu()).data, memory.data());
   EXPECT_NE(reader.place(permuted(array, {1, 0, 2}), ElementType::Float32, Processor::cpu()).data,
             memory.data());
+}
+
+TEST(Arrays, AResultsMemoryServesAgainOnlyOnceItIsReleased) {
+  ResultMemory<int> memory;
+  std::shared_ptr<int> first = memory.take(1000);
+  *first = 7;
+  const int* const address = first.get();
+  const std::shared_ptr<int> second = memory.take(1000);
+  EXPECT_NE(second.get(), address);
+  first.reset();
+  first = memory.take(1100);
+  EXPECT_EQ(first.get(), address);
+  EXPECT_EQ(*first, 7);
+  const std::shared_ptr<int> third = memory.take(1000);
+  EXPECT_THAT(third.get(), ::testing::Not(::testing::AnyOf(first.get(), second.get())));
+}
+
+TEST(Arrays, AResultGetsNoMemoryThatIsTooSmallOrFarTooLarge) {
+  for (const std::size_t count : {10, 2000}) {
+    ResultMemory<int> memory;
+    const int* const address = memory.take(1000).get();
+    EXPECT_NE(memory.take(count).get(), address) << count;
+  }
 }
 
 TEST(Arrays, SlabsOfAnyThicknessAddUpToTheWholeVolume) {

@@ -89,6 +89,24 @@ TEST_F(GpuArrays, ALargeArrayPassesThroughTheStagingBothWays) {
   EXPECT_FALSE(reader.is_within(placed, 0, 1700 * 1500 - 2));
 }
 
+TEST_F(GpuArrays, AnUploadIsTimedWhetherOrNotTheArrayIsPinned) {
+  HostArray<float> memory(5'000'001);
+  std::iota(memory.begin(), memory.end(), 0);
+  const ArrayView array{.data = memory.data(), .shape = {std::ssize(memory)}, .strides = {4}};
+  const auto check = [&] {
+    ArrayReader reader;
+    const Stopwatch watch;
+    const void* const placed = reader.place(array, ElementType::Float32, Processor::gpu()).data;
+    EXPECT_GT(reader.link_s(), 0);
+    EXPECT_LT(reader.link_s(), watch.seconds());
+    EXPECT_TRUE(std::ranges::equal(download(static_cast<const float*>(placed), memory.size()), memory));
+  };
+  check();
+  std::ranges::reverse(memory);
+  const cuda::Pin pin(memory);
+  check();
+}
+
 TEST_F(GpuArrays, Minkowski) {
   const std::vector<float> voxels = random_voxels(33 * 20 * 70);
   ArrayView volume{.data = voxels.data(), .shape = {33, 20, 70}};
@@ -159,7 +177,9 @@ TEST_F(GpuArrays, Subtraction) {
   subtractor.run(science, reference, {.difference = expected.data()});
   EXPECT_THAT(download(difference, pixels), ::testing::Pointwise(::testing::FloatNear(0.02F), expected));
 
-  const auto adapted = TemplateSubtractor({late_copy(reference)}, std::nullopt).run({late_copy(science)});
+  const auto adapted = TemplateSubtractor({late_copy(reference)}, std::nullopt)
+                           .run({late_copy(science)}, {.difference = difference});
+  EXPECT_TRUE(std::ranges::equal(download(difference, pixels), adapted.difference));
   EXPECT_EQ(adapted.variant, "cuda-tuned");
   EXPECT_NEAR(adapted.kernel_sum, TemplateSubtractor({reference}, Processor::gpu()).run({science}).kernel_sum,
               1e-6);

@@ -3,7 +3,7 @@
     python tests/python/overhead.py [cpu | gpu] [REPEATS]
 
 The engine's time is the result's `engine_s`, so both times come from the same call. Each figure is a median. For `gpu`
-it needs CuPy, and the arrays are first on the GPU and then on the host.
+it needs CuPy, and the arrays are first on the GPU, then on the host, and for two calls also in pinned memory.
 """
 
 import statistics
@@ -78,6 +78,14 @@ def measure(call, arrays, repeats):
     return 1e3 * statistics.median(engine), 1e3 * statistics.median(added)
 
 
+def pinned(array):
+    import cupyx
+
+    copy = cupyx.empty_like_pinned(array)
+    copy[...] = array
+    return copy
+
+
 def main(device="cpu", repeats="15"):
     places = {"NumPy": np.asarray}
     if device != "cpu":
@@ -87,7 +95,8 @@ def main(device="cpu", repeats="15"):
     print(f"{'':25}{'reused object':>27}{'function':>30}")
     print(f"{'':18}{'array':7}" + 2 * f"{'engine ms':>12}{'adds ms':>9}{'':9}")
     for name, arrays, *calls in cases(device):
-        for place, put in places.items():
+        takes_pinned = device != "cpu" and name in ("minkowski", "match")
+        for place, put in (places | {"pinned": pinned} if takes_pinned else places).items():
             placed = [put(array) for array in arrays]
             times = [measure(call, placed, int(repeats)) for call in calls if call]
             cells = "".join(f"{engine:12.2f}{added:9.2f}{added / engine:9.1%}" for engine, added in times)

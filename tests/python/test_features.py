@@ -81,6 +81,18 @@ def test_each_picture_of_a_batch_is_judged_alone():
             np.testing.assert_array_equal(found.table, finder.run(picture).table)
 
 
+def test_a_finder_never_overwrites_a_part_of_a_result_that_is_kept():
+    finder, pictures = reprise.FeatureFinder(), [GREY, GREY[::-1], GREY[:, ::-1]]
+    kept = []
+    for picture in pictures:
+        kept.append(finder.run(picture).descriptors[1:])
+        for other in pictures:
+            finder.run(other)
+    del finder
+    for descriptors, picture in zip(kept, pictures):
+        np.testing.assert_array_equal(descriptors, reprise.features(picture).descriptors[1:])
+
+
 def test_matches_are_those_of_the_command(command):
     first, second = COLOUR[:130, :170], COLOUR[11:, 23:]
     Image.fromarray(first).save("first.png")

@@ -1,6 +1,7 @@
 """Arrays on a GPU must give what the same arrays on the host give on that GPU."""
 
 import contextlib
+import time
 
 import numpy as np
 import pytest
@@ -104,6 +105,17 @@ def test_minkowski_sweeps_and_moves_between_processors(library):
         expected = figures(reprise.minkowski(volume, levels, device="cpu"))
         for array, device in (on_gpu, None), (OnlyDLPack(on_gpu), None), (on_gpu, "cpu"), (volume.astype(">f8"), GPU):
             assert figures(reprise.minkowski(array, levels, device=device)) == expected
+
+
+def test_minkowski_uploads_pinned_and_ordinary_memory_of_any_size():
+    torch, analyser = Torch().torch, reprise.VolumeAnalyser(device=GPU)
+    for volume in VOLUME[:3, :4, :5].copy(), VOLUME, np.tile(VOLUME, (4, 5, 3)), VOLUME[::-1].copy():
+        expected = figures(reprise.minkowski(volume, [50], device="cpu"))
+        for array in volume, torch.from_numpy(volume).pin_memory():
+            start = time.perf_counter()
+            results = analyser.run(array, [50])
+            assert 0 < results[0].engine_s < time.perf_counter() - start
+            assert figures(results) == expected
 
 
 def test_cupy_may_run_backwards():

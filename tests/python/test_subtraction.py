@@ -142,6 +142,19 @@ def test_the_fixed_model_gives_what_hotpants_gives(command):
     assert result.mask[0, 0] & 0x8000 and np.median(result.noise) > 10
     with pytest.raises(reprise.InputError, match=r"\(448, 400\), but this subtractor is for \(400, 448\)"):
         subtractor.run(SCIENCE.T, TEMPLATE.T)
+    with pytest.raises(reprise.InputError, match=r"must be \(row, column\)"):
+        subtractor.run(SCIENCE[None], TEMPLATE)
+
+
+def test_the_fixed_model_reuses_only_the_images_that_were_let_go_of():
+    subtractor = reprise.ImageSubtractor(SCIENCE.shape, DETECTOR, DETECTOR, kernel_order=1)
+    result = subtractor.run(SCIENCE, TEMPLATE)
+    kept, expected, address = result.difference[100:], result.difference[100:].copy(), result.noise.ctypes.data
+    del result
+    for factor in 2, 3, 4:
+        assert subtractor.run(factor * SCIENCE, TEMPLATE).noise.ctypes.data == address
+    del subtractor
+    np.testing.assert_array_equal(kept, expected)
 
 
 @pytest.mark.parametrize(

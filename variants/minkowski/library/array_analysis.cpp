@@ -71,6 +71,7 @@ std::vector<Counts> ArrayAnalysis::count(ArrayView voxels, std::vector<Threshold
     slab.extent.z = static_cast<int>(end - first);
     slab.bounds = {.border = border, .is_first = first == 0, .is_last = end == voxels.shape[0]};
     slab.borrowed = reader_.place(sliced(voxels, 0, first, end - first), type, processor).data;
+    info.engine_s += reader_.link_s();
     Engine<Minkowski>& engine = engine_for(slab, processor);
     const EngineTimer timer(info);
     const Analyses& partial = engine.run();

@@ -5,6 +5,7 @@
 
 #include "datasets/value_range.hpp"
 #include "harness/device/processor_choice.hpp"
+#include "harness/device/result_memory.hpp"
 #include "variants/pcasift/engine/defaults.hpp"
 #include "variants/pcasift/gpu/greys.hpp"
 #include "variants/pcasift/library/picture_reader.hpp"
@@ -73,15 +74,17 @@ struct BatchEngine {
 };
 
 // On a GPU the engine takes only a few times as long as this copy, so it is one block that all threads fill.
-void deliver(const PcaSift::Output& output, FeatureFinder::Found& found) {
-  const auto all = std::make_shared<HostArray<FeatureFinder::Feature>>(output.features.size());
-#pragma omp parallel for if (all->size() > 2000)
-  for (std::size_t k = 0; k < all->size(); ++k) {
+void deliver(const PcaSift::Output& output, ResultMemory<FeatureFinder::Feature>& memory,
+             FeatureFinder::Found& found) {
+  const std::shared_ptr<FeatureFinder::Feature> storage = memory.take(output.features.size());
+  const std::span all(storage.get(), output.features.size());
+#pragma omp parallel for if (all.size() > 2000)
+  for (std::size_t k = 0; k < all.size(); ++k) {
     const pcasift::Keypoint& at = output.features[k].keypoint;
-    (*all)[k] = {at.x, at.y, at.scale, at.angle, pcasift::truncated(output.features[k].descriptor)};
+    all[k] = {at.x, at.y, at.scale, at.angle, pcasift::truncated(output.features[k].descriptor)};
   }
-  found.storage = all;
-  for (std::span rest(*all); const int count : output.counts) {
+  found.storage = storage;
+  for (std::span rest = all; const int count : output.counts) {
     found.features.push_back(rest.first(count));
     rest = rest.subspan(count);
   }
@@ -99,6 +102,7 @@ struct FeatureFinder::State {
   std::optional<Processor> processor;
   pcasift::Projection projection;
   pcasift::PictureReader reader;
+  ResultMemory<Feature> results;
   std::optional<BatchEngine> for_arrays;
   std::optional<BatchEngine> own;
 };
@@ -163,10 +167,11 @@ FeatureFinder::Found FeatureFinder::run(const ArrayView& pictures, const Shading
            pcasift::extraction_gpu_start_s, found, [&](Processor processor) {
              BatchEngine& batch = state_->engine_for(shape, processor);
              batch.take(state_->reader.read(view, range, shading.stretch, processor, found.notes));
+             // The benchmark hides its upload behind the kernels, so the link's time is not the engine's.
              const Stopwatch watch;
              const PcaSift::Output& output = batch.engine->run();
              found.engine_s = watch.seconds();
-             deliver(output, found);
+             deliver(output, state_->results, found);
            });
   return found;
 }

@@ -26,8 +26,9 @@ ArrayView checked_descriptors(const ArrayView& list, const std::string& name) {
 class DescriptorList {
  public:
   void load(const ArrayView& view, Processor processor, HostArray<Descriptor>& on_host,
-            std::span<const Descriptor>& on_gpu) {
+            std::span<const Descriptor>& on_gpu, RunInfo& info) {
     const ArrayView plain = reader_.place(view, ElementType::Float32, processor);
+    info.engine_s += reader_.link_s();
     if (!reader_.is_within(plain, -pcasift::largest_component, pcasift::largest_component))
       throw InputError("a descriptor has a component that is NaN, or beyond 1e18");
     const std::span list(static_cast<const Descriptor*>(plain.data), view.shape[0]);
@@ -43,11 +44,11 @@ class DescriptorList {
 }  // namespace
 
 struct FeatureMatcher::State {
-  Engine<Matching>& load(const ArrayView& first, const ArrayView& second, Processor where) {
+  Engine<Matching>& load(const ArrayView& first, const ArrayView& second, Processor where, RunInfo& info) {
     const std::array lengths{first.shape[0], second.shape[0]};
     if (lengths != engine_lengths || !is_same_processor(where, engine_processor)) engine.reset();
-    queries.load(first, where, input.queries, input.queries_on_gpu);
-    candidates.load(second, where, input.candidates, input.candidates_on_gpu);
+    queries.load(first, where, input.queries, input.queries_on_gpu, info);
+    candidates.load(second, where, input.candidates, input.candidates_on_gpu, info);
     engine_lengths = lengths;
     engine_processor = where;
     return engine ? *engine : engine.emplace(input, where);
@@ -81,10 +82,14 @@ FeatureMatcher::Result FeatureMatcher::run(const ArrayView& first, const ArrayVi
       .run(pcasift::one_core_s_per_pair * pairs, pcasift::matching_gpu_start_s, result,
            [&](Processor processor) {
              if (pairs == 0) return;
-             Engine<Matching>& engine = state_->load(queries, candidates, processor);
-             const EngineTimer timer(result);
-             for (const pcasift::Match& one : engine.run().matches(ratio))
-               result.matches.push_back({one.first, one.second, one.distance, one.ratio});
+             Engine<Matching>& engine = state_->load(queries, candidates, processor, result);
+             const Stopwatch watch;
+             const std::vector<pcasift::Match> matches = engine.run().matches(ratio);
+             result.engine_s += watch.seconds();
+             result.matches.resize(matches.size());
+             std::ranges::transform(matches, result.matches.begin(), [](const pcasift::Match& one) {
+               return Match{one.first, one.second, one.distance, one.ratio};
+             });
            });
   return result;
 }

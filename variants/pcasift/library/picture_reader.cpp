@@ -73,13 +73,18 @@ std::optional<OpaqueSamples> PictureReader::read_directly(const ArrayView& pictu
   const ShadeRange range = given.value_or(nominal_range(one));
 
   const std::vector<double> probes = reader_.values_of(thinned(thinned(pictures, 1, 32), 2, 32));
-  const std::size_t each = probes.size() / pictures.shape[0];
-  for (std::size_t k = 0; k * each < probes.size(); ++k) {
+  std::vector<double> spans(pictures.shape[0]);
+  const std::size_t each = probes.size() / spans.size();
+  bool needs_search = false;
+#pragma omp parallel for reduction(|| : needs_search) if (spans.size() > 8)
+  for (std::size_t k = 0; k < spans.size(); ++k) {
     const auto own = std::span(probes).subspan(k * each, each);
-    if (is_open && !has_plain_contrast(own)) return std::nullopt;
+    needs_search = needs_search || (is_open && !has_plain_contrast(own));
     const auto [lowest, highest] = std::ranges::minmax(own);
-    note_if_dull((highest - lowest) / (range.white - range.black), name_of_picture(pictures, k), notes);
+    spans[k] = (highest - lowest) / (range.white - range.black);
   }
+  if (needs_search) return std::nullopt;
+  for (std::size_t k = 0; k < spans.size(); ++k) note_if_dull(spans[k], name_of_picture(pictures, k), notes);
   const ArrayView plain = reader_.place(pictures, element_type_of(one.type), processor);
   // Resampling makes reals overshoot a little, which find_range() allows for.
   if (is_open && !reader_.is_within(plain, -0.1, 1.1)) return std::nullopt;

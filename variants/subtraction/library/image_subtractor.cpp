@@ -6,6 +6,7 @@
 #include "harness/device/array_reader.hpp"
 #include "harness/device/processor_choice.hpp"
 #include "variants/subtraction/engine/settings.hpp"
+#include "variants/subtraction/library/output_images.hpp"
 #include "variants/subtraction/model/job.hpp"
 
 namespace reprise {
@@ -28,14 +29,6 @@ Exposure blank_exposure(int width, int height, const ImageSubtractor::Detector& 
   std::ranges::fill(image.pixels, 0);
   return {.image = std::move(image),
           .detector = {given.lowest, given.saturation, given.saturation, given.gain, given.read_noise}};
-}
-
-template <class T>
-void copy_if_wanted(const Image<T>& image, ElementType type, T* to) {
-  if (to == nullptr) return;
-  const std::int64_t count = std::ssize(image.pixels);
-  convert_elements({.data = image.pixels.data(), .type = type, .shape = {count}, .strides = {sizeof(T)}}, 0,
-                   count, type, to);
 }
 
 }  // namespace
@@ -118,11 +111,7 @@ ImageSubtractor::Fit ImageSubtractor::run(const ArrayView& science, const ArrayV
   fit.variant = tuned_backend<Subtraction>(state_->processor).name;
   const Difference& output =
       science.gpu ? state_->run_on_gpu(arrays, outputs, fit) : state_->run_from_host(arrays, fit);
-  if (!science.gpu) {
-    copy_if_wanted(output.difference, ElementType::Float32, outputs.difference);
-    copy_if_wanted(output.noise, ElementType::Float32, outputs.noise);
-    copy_if_wanted(output.mask, ElementType::UInt16, outputs.mask);
-  }
+  if (!science.gpu) copy_wanted_images(output, outputs, std::nullopt, state_->readers[Science]);
   fit.kernel_sum = output.summary.kernel_sum;
   fit.template_was_convolved = output.summary.convolved() == Template;
   return fit;

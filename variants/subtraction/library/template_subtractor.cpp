@@ -9,6 +9,7 @@
 #include "variants/subtraction/engine/prepared_exposure.hpp"
 #include "variants/subtraction/engine/settings.hpp"
 #include "variants/subtraction/engine/whole_subtraction.hpp"
+#include "variants/subtraction/library/output_images.hpp"
 #include "variants/subtraction/model/job.hpp"
 
 namespace reprise {
@@ -119,7 +120,8 @@ TemplateSubtractor::TemplateSubtractor(TemplateSubtractor&&) noexcept = default;
 TemplateSubtractor& TemplateSubtractor::operator=(TemplateSubtractor&&) noexcept = default;
 TemplateSubtractor::~TemplateSubtractor() = default;
 
-TemplateSubtractor::Result TemplateSubtractor::run(const Frame& science) {
+TemplateSubtractor::Result TemplateSubtractor::run(const Frame& science,
+                                                   const ImageSubtractor::Images& copies) {
   State& state = *state_;
   Result result;
   result.engine_s = std::exchange(state.preparation.engine_s, 0);
@@ -147,6 +149,7 @@ TemplateSubtractor::Result TemplateSubtractor::run(const Frame& science) {
   state.spare_science = std::move(pair.exposures[Science].image);
 
   const auto output = std::make_shared<Difference>(std::move(judged.output));
+  copy_wanted_images(*output, copies, science.pixels.gpu, state.reader);
   const Summary& summary = output->summary;
   result.storage = output;
   result.difference = output->difference.pixels;
