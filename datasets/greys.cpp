@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "datasets/shade_range.hpp"
 
@@ -97,7 +98,7 @@ void judge_contrast(Image<float>& image, bool stretch, const std::string& name,
 }
 
 void note_if_dull(double span, const std::string& name, std::vector<std::string>& notes) {
-  if (span <= 0 || span >= least_usual_span) return;
+  if (std::isnan(span) || span <= 0 || span >= least_usual_span) return;
   notes.push_back(fmt::format(
       "{}: its shades span {:.2g}% of the range from black to white, so it has few keypoints; see --stretch",
       name, 100 * span));

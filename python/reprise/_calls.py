@@ -41,6 +41,15 @@ def device_number(device: object) -> int | None:
     return CPU if name[0] == "cpu" else int(name[1] or 0)
 
 
+def switch(name: str, value: object) -> bool:
+    """Also takes the commands' words, since Python would count "no" as true."""
+    if not isinstance(value, str):
+        return bool(value)
+    if value.lower() not in ("yes", "no"):
+        raise InputError(f"{name} is {value!r}, but must be True or False")
+    return value.lower() == "yes"
+
+
 def number_text(number: float) -> str:
     """Returns a number with all its digits. A quantity with a unit raises TypeError, as the unit would be lost."""
     return repr(float(number))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reprise import _core
 from reprise._arrays import AnyArray, view_of
-from reprise._calls import RunInfo, device_number
+from reprise._calls import RunInfo, device_number, switch
 from reprise._errors import InputError
 
 _KEYPOINT_COLUMNS = 4
@@ -90,10 +90,14 @@ def _points(found: Features | None, indices: NDArray[np.int32]) -> NDArray[np.fl
     return found.table[indices, :2]
 
 
-def _view_of_picture(picture: AnyArray) -> _core.Array:
+def _require_rgb(picture: object) -> None:
     mode = getattr(picture, "mode", None)
     if isinstance(mode, str) and mode in _OTHER_COLOURS:
         raise InputError(f"the picture has Pillow's mode {mode}; pass picture.convert('RGB')")
+
+
+def _view_of_picture(picture: AnyArray) -> _core.Array:
+    _require_rgb(picture)
     return view_of(picture)
 
 
@@ -111,7 +115,7 @@ class FeatureFinder:
         self._shades = None if shades is None else [float(shade) for shade in shades]
         if self._shades is not None and len(self._shades) != 2:
             raise InputError("shades must be two numbers, (black, white)")
-        self._stretch = bool(stretch)
+        self._stretch = switch("stretch", stretch)
         self._finder = _core.FeatureFinder(device_number(device), os.fspath(projection or ""))
 
     def run(self, picture: AnyArray) -> Features:
@@ -120,6 +124,8 @@ class FeatureFinder:
 
     def run_batch(self, pictures: AnyArray) -> list[Features]:
         """Finds the features of each picture along the first axis. On a GPU that is far quicker than one at a time."""
+        for picture in pictures if isinstance(pictures, list | tuple) else ():
+            _require_rgb(picture)
         view = view_of(pictures)
         if len(view.shape) == 3 and view.shape[2] <= _MOST_CHANNELS:
             raise InputError(f"the batch has the shape {tuple(view.shape)}, which is one picture in colour; use run()")

@@ -9,7 +9,7 @@ import numpy as np
 
 from reprise import _core
 from reprise._arrays import AnyArray, view_of
-from reprise._calls import RunInfo, Setting, device_number, number_text, settings_text
+from reprise._calls import RunInfo, Setting, device_number, number_text, settings_text, switch
 from reprise._errors import InputError
 
 DmRange: TypeAlias = float | tuple[float, float] | tuple[float, float, float] | str
@@ -71,6 +71,8 @@ def _items(given: Any) -> list[Any]:
 def _interference_text(given: Interference | None) -> str | None:
     if given is None or isinstance(given, str | os.PathLike):
         return None if given is None else os.fspath(given)
+    if isinstance(given, tuple) and len(given) > 1 and all(np.ndim(item) == 0 for item in given):
+        raise InputError(f"ignore={given} could be one line or several; give [{given}] for one, or {list(given)}")
     return ",".join(_range_text(line) for line in _items(given)) or None
 
 
@@ -113,8 +115,8 @@ class PulsarSearcher:
             "dm": _dm_text(dm),
             "ignore": _interference_text(ignore),
             "mask_channels": masked,
-            "cleaning": "yes" if cleaning else "no",
-            "sifting": "yes" if sifting else "no",
+            "cleaning": "yes" if switch("cleaning", cleaning) else "no",
+            "sifting": "yes" if switch("sifting", sifting) else "no",
         }
         self._searcher = _core.PulsarSearcher(device_number(device), settings_text(settings))
 

@@ -49,8 +49,11 @@ def _results_in(path: Path) -> list[tuple[Path, Row]]:
 def _read(file: Path) -> Row | None:
     """Returns None for JSON of another kind, such as a spec or a paper."""
     try:
-        content = json.loads(file.read_bytes())
+        content = json.loads(text := file.read_bytes())
     except ValueError as error:
+        # A file that a person wrote may have comments. A result names its schema at its start.
+        if b'"schema"' not in text[:64] and (b"//" in text or b"/*" in text):
+            return None
         raise InputError(f"{file}: is not valid JSON ({error})") from error
     if not isinstance(content, dict) or not {"schema", "cases"} <= content.keys():
         return None

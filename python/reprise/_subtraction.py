@@ -1,7 +1,7 @@
 """Alard-Lupton image subtraction."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
 from typing import Any, Protocol
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from reprise import _core
 from reprise._arrays import AnyArray, empty_on_gpu, split_mask, view_of
+from reprise._astropy import pixels_and_header
 from reprise._calls import CPU, RunInfo, Setting, device_number, settings_text
 from reprise._errors import FitWarning, InputError
 
@@ -66,9 +67,8 @@ class Subtraction(Difference):
 
 
 def _frame(image: Any, noise: AnyArray | None, mask: Any, header: Header | None) -> _core.Frame:
-    if hasattr(image, "header"):
-        header = image.header if header is None else header
-        image = image if hasattr(image, "__array__") else image.data
+    image, own_header = pixels_and_header(image)
+    header = own_header if header is None else header
     pixels, own_mask = split_mask(image)
     if mask is not None:
         mask, unknown = split_mask(mask)
@@ -189,31 +189,39 @@ class ImageSubtractor:
     Args:
         shape: The images' rows and columns.
         science, template: The two detectors.
-        device: "cpu", "gpu" or "gpu:N".
+        device: "cpu", "gpu" or "gpu:N". By default it is where the first pair's science image lies.
         **settings: Those of the kernel and the fit, such as kernel_width, kernel_order, convolve and units.
     """
 
     def __init__(
-        self, shape: tuple[int, int], science: Detector, template: Detector, *, device: str = "cpu", **settings: Setting
+        self,
+        shape: tuple[int, int],
+        science: Detector,
+        template: Detector,
+        *,
+        device: str | None = None,
+        **settings: Setting,
     ) -> None:
         if len(shape) != 2:
             raise InputError(f"the shape is {tuple(shape)}, but must be (rows, columns)")
-        number = device_number(device)
-        self._subtractor = _core.ImageSubtractor(
-            shape[1],
-            shape[0],
-            astuple(science),
-            astuple(template),
-            CPU if number is None else number,
-            settings_text(settings),
+        self._make: Callable[[int], _core.ImageSubtractor] = lambda number: _core.ImageSubtractor(
+            shape[1], shape[0], astuple(science), astuple(template), number, settings_text(settings)
         )
-        self._memories: tuple[_core.ImageMemory | _core.MaskMemory, ...] = (_core.ImageMemory(), _core.ImageMemory(), _core.MaskMemory())
+        number = device_number(device)
+        self._subtractor = None if number is None else self._make(number)
+        self._memories: tuple[_core.ImageMemory | _core.MaskMemory, ...] = (
+            _core.ImageMemory(),
+            _core.ImageMemory(),
+            _core.MaskMemory(),
+        )
 
     def run(self, science: AnyArray, template: AnyArray) -> Difference:
         """Subtracts two aligned images, which are both on the host or both on this object's GPU."""
         view = view_of(science, nan_for_masked=True)
         if len(view.shape) != 2:
             raise InputError(f"the science image has the shape {tuple(view.shape)}, but must be (row, column)")
+        if self._subtractor is None:
+            self._subtractor = self._make(CPU if view.gpu is None else view.gpu)
         images: dict[str, Any]
         if view.gpu is None:
             images = {name: memory.take(*view.shape) for name, memory in zip(_IMAGES, self._memories)}

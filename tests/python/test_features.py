@@ -139,3 +139,9 @@ def test_a_matcher_agrees_with_a_search_of_all_pairs():
 def test_what_it_cannot_take_is_refused(call, text):
     with pytest.raises(reprise.InputError, match=text):
         call()
+
+
+def test_a_batch_of_palette_pictures_is_refused_as_one_is():
+    picture = Image.fromarray(synthetic.picture(64, 80)).convert("P")
+    with pytest.raises(reprise.InputError, match="mode P"):
+        reprise.FeatureFinder().run_batch([picture, picture])

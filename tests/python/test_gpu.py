@@ -202,7 +202,7 @@ def late_calls():
     """For each class, an input and a call that gives numbers. Each call after the first allocates nothing."""
     analyser, finder, matcher = reprise.VolumeAnalyser(), reprise.FeatureFinder(), reprise.FeatureMatcher()
     searcher, subtractor = reprise.PulsarSearcher(dm=30), reprise.TemplateSubtractor(TEMPLATE)
-    fixed = reprise.ImageSubtractor(SCIENCE.shape, DETECTOR, DETECTOR, device=GPU)
+    fixed = reprise.ImageSubtractor(SCIENCE.shape, DETECTOR, DETECTOR)
     first, second = synthetic.descriptor_lists()
     return [
         (VOLUME, lambda array: figures(analyser.run(array, [50]))),

@@ -68,3 +68,9 @@ def test_what_is_no_result_is_refused(tmp_path, text, message):
     (tmp_path / "file.json").write_text(text)
     with pytest.raises(reprise.InputError, match="file.json: " + message):
         reprise.load(tmp_path / "file.json")
+
+
+def test_a_folder_may_hold_manifests_with_comments(root, tmp_path):
+    for file in root / "examples/programs/cupy.json", root / "results/peers/h200.json":
+        (tmp_path / file.name).write_bytes(file.read_bytes())
+    assert {row["variant"] for row in reprise.load(tmp_path)} >= {"cupy", "triton"}

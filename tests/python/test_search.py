@@ -140,3 +140,14 @@ def test_a_unit_is_never_dropped():
         reprise.search(SERIES, 64 * units.us)
     with pytest.raises(TypeError):
         reprise.search(FILTERBANK, SAMPLE_S, MHZ / 1000 * units.GHz)
+
+
+def test_the_word_no_turns_a_switch_off_and_an_ambiguous_tuple_is_refused():
+    series = np.random.default_rng(0).normal(size=1 << 14)
+    series[5000:5040] += 100
+    notes = [reprise.search(series, 1e-3, cleaning=value).notes for value in ("no", False, True)]
+    assert notes[0] == notes[1] != notes[2]
+    with pytest.raises(reprise.InputError, match="must be True or False"):
+        reprise.PulsarSearcher(sifting="off")
+    with pytest.raises(reprise.InputError, match="one line or several"):
+        reprise.PulsarSearcher(ignore=(50, 1))

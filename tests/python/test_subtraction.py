@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from astropy import units
 from astropy.io import fits
-from astropy.nddata import CCDData
+from astropy.nddata import CCDData, NDData
 
 import reprise
 import synthetic
@@ -173,3 +173,28 @@ def test_the_fixed_model_reuses_only_the_images_that_were_let_go_of():
 def test_what_it_cannot_take_is_refused(science, arguments, text):
     with pytest.raises(reprise.InputError, match=text):
         reprise.subtract(science, TEMPLATE, **arguments)
+
+
+def test_an_extension_inherits_from_its_primary_header_as_in_the_command(command):
+    for name, image in ("science", SCIENCE), ("template", TEMPLATE):
+        primary = fits.PrimaryHDU(header=fits.Header({"GAIN": 1.5, "RDNOISE": 5, "SATURATE": 3000}))
+        fits.HDUList([primary, fits.ImageHDU(image, name="SCI")]).writeto(f"{name}.fits")
+    command(f"subtract science.fits template.fits {OUTPUTS}")
+    with fits.open("science.fits") as science, fits.open("template.fits") as template:
+        result = reprise.subtract(science["SCI"], template["SCI"])
+        with pytest.raises(TypeError, match="whole FITS file"):
+            reprise.subtract(science, template)
+        with pytest.raises(reprise.InputError, match="has no image"):
+            reprise.subtract(science[0], template[0])
+    np.testing.assert_array_equal(result.difference, fits.getdata("difference.fits"))
+
+
+def test_an_hdu_that_was_left_unscaled_is_refused(tmp_path):
+    fits.writeto(tmp_path / "science.fits", SCIENCE.astype(np.uint16))
+    with fits.open(tmp_path / "science.fits", do_not_scale_image_data=True) as science:
+        with pytest.raises(reprise.InputError, match="stored integers"):
+            reprise.subtract(science[0], TEMPLATE)
+
+
+def test_takes_nddata(plain):
+    np.testing.assert_array_equal(reprise.subtract(NDData(SCIENCE), NDData(TEMPLATE)).difference, plain.difference)
