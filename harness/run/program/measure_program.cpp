@@ -126,6 +126,9 @@ class ProgramMeasurement {
     const std::unique_ptr<PosedProblem> other = problem_.another(known_inputs_);
     if (!other) return std::nullopt;
     const std::string occasion = fmt::format("given another input, {}, ", other->origin());
+    // Making that input took a while, and the first run after a pause can be slow: a virtual machine takes
+    // back the pages that the program had freed, for one.
+    sample(problem_, "in a further run, ");
     const RunTime unseen = sample(*other, occasion).time_for(record_.work);
     if (!record_.unseen) record_.unseen = unseen;
     return UnseenAndSeen{.unseen = unseen,
