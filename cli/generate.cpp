@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <sys/xattr.h>
 
+#include <algorithm>
+
 #include "cli/common.hpp"
 #include "harness/checks.hpp"
 #include "harness/digest.hpp"

@@ -57,8 +57,9 @@ std::string visible_device(int device) {
 
 // A serialiser may give every key, with null, false or an empty text for those that do not apply.
 bool says(const Json& message, const char* key) {
-  return message.contains(key) && !message.at(key).is_null() && message.at(key) != false &&
-         message.at(key) != "";
+  if (!message.contains(key)) return false;
+  const Json& value = message.at(key);
+  return value.is_string() ? !value.get<std::string>().empty() : !value.is_null() && value != false;
 }
 
 // Libraries print what they like, and may leave a line unfinished. So a message is a line that starts with a

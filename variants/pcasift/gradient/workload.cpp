@@ -35,7 +35,7 @@ ProgramFiles<ImageGradient> ImageGradient::program_files() {
                    }}},
       .check = [](const Input& input, const Output& reference, const NamedFiles& given) {
         Output output = reference;
-        for (const auto& [name, file] : given) read_picture(file, name == "dx" ? output.dx : output.dy);
+        for (const auto& [axis, file] : given) read_picture(file, axis == "dx" ? output.dx : output.dy);
         return check(input, reference, output);
       }};
 }
