@@ -334,17 +334,12 @@ Case measure(const ProcessTask& task) {
     // The baseline decides whether an input is usable. Another variant that refuses it is at fault.
     if (variant.info.name == baseline_variant) throw;
     end_as(Status::Wrong, error);
-  } catch (const WrongAnswer& error) {
-    end_as(Status::Wrong, error);
-  } catch (const UnsoundRun& error) {
-    end_as(Status::Unsound, error);
-    // A thread of the variant may still be writing to the output, so that is kept until the process ends.
-    [[maybe_unused]] static const Fixture* volatile const kept = fixture.release();
-  } catch (const Unavailable& error) {
-    // A variant that has run once can run here, so giving up later is a fault.
-    end_as(measurement && measurement->has_run() ? Status::Crashed : Status::Skipped, error);
   } catch (const std::exception& error) {
-    end_as(Status::Crashed, error);
+    end_as(status_after(error, measurement && measurement->has_run()), error);
+    if (record.status == Status::Unsound) {
+      // A thread of the variant may still be writing to the output, so that is kept until the process ends.
+      [[maybe_unused]] static const Fixture* volatile const kept = fixture.release();
+    }
   }
   return record;
 }

@@ -10,6 +10,13 @@
 
 namespace reprise {
 
+Status status_after(const std::exception& cause, bool has_run) {
+  if (dynamic_cast<const WrongAnswer*>(&cause) != nullptr) return Status::Wrong;
+  if (dynamic_cast<const UnsoundRun*>(&cause) != nullptr) return Status::Unsound;
+  // A variant that has run once can run here, so giving up later is a fault.
+  return dynamic_cast<const Unavailable*>(&cause) != nullptr && !has_run ? Status::Skipped : Status::Crashed;
+}
+
 void VerifiedRuns::poison() {
   fixture_.poison_output();
   if (uses_gpu(record_.needs)) gpu::poison_buffers();

@@ -21,6 +21,10 @@ class UnsoundRun : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The status of a case that this exception has ended. `has_run` says whether its variant had done a job by
+/// then.
+Status status_after(const std::exception& cause, bool has_run);
+
 /// Runs a variant that has been set up, and holds each output to the fixture's reference. The case's `checks`
 /// are those of the first output, or of the first wrong one.
 class VerifiedRuns {

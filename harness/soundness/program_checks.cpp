@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "harness/soundness/time_checks.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -33,10 +34,7 @@ class UnseenRuns {
     return !seen_.empty() && unseen_s_ > factor * seen_s() + process_noise_s;
   }
   [[nodiscard]] std::string describe(const char* subject) const {
-    return fmt::format(
-        "{} at least {} on an input that it has not seen, and {} on one that it has; it must not keep "
-        "anything that depends on the input's values",
-        subject, format_seconds(unseen_s_), format_seconds(seen_s()));
+    return describe_unseen_time(subject, unseen_s_, seen_s());
   }
 
  private:

@@ -31,10 +31,7 @@ class UnseenEvidence {
 
   [[nodiscard]] bool is_suspicious() const { return unseen_s_ > 1.25 * seen_s() + 50e-6; }
   [[nodiscard]] std::string describe(const char* subject) const {
-    return fmt::format(
-        "{} at least {} on an input that it has not seen, and {} on one that it has; it must not keep "
-        "anything that depends on the input's values",
-        subject, format_seconds(unseen_s_), format_seconds(seen_s()));
+    return describe_unseen_time(subject, unseen_s_, seen_s());
   }
 
  private:
@@ -50,6 +47,13 @@ class UnseenEvidence {
 };
 
 }  // namespace
+
+std::string describe_unseen_time(const char* subject, double unseen_s, double seen_s) {
+  return fmt::format(
+      "{} at least {} on an input that it has not seen, and {} on one that it has; it must not keep "
+      "anything that depends on the input's values",
+      subject, format_seconds(unseen_s), format_seconds(seen_s));
+}
 
 std::string check_unseen_time(const Case& passed,
                               const std::function<std::optional<Case>(bool starts_altered)>& trial) {

@@ -14,6 +14,9 @@ namespace reprise {
 std::string check_unseen_time(const Case& passed,
                               const std::function<std::optional<Case>(bool starts_altered)>& trial);
 
+/// The reason that such a check gives. `subject` starts it, as "it takes" does.
+std::string describe_unseen_time(const char* subject, double unseen_s, double seen_s);
+
 /// Reports a time that is far under its floor. A ceiling can be measured low on a busy machine, so
 /// `measure_again` is asked for new ones before that is believed.
 std::string check_floor(const Case& passed, const Ceilings& ceilings,

@@ -183,17 +183,10 @@ Case measure_program(const CaseKey& key, const ProgramSampling& task) {
     if (!record.reason.empty()) record.status = Status::Unsound;
   } catch (const InputError&) {
     throw;
-  } catch (const WrongAnswer& error) {
-    end_as(Status::Wrong, error);
-  } catch (const UnsoundRun& error) {
-    end_as(Status::Unsound, error);
   } catch (const ProgramTimeout& error) {
     end_as(Status::TimedOut, error);
-  } catch (const Unavailable& error) {
-    // A program that has run once can run here, so giving up later is a fault.
-    end_as(measurement && measurement->has_run() ? Status::Crashed : Status::Skipped, error);
   } catch (const std::exception& error) {
-    end_as(Status::Crashed, error);
+    end_as(status_after(error, measurement && measurement->has_run()), error);
   }
   return record;
 }
