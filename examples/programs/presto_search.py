@@ -11,8 +11,8 @@ SKIP = 77
 
 
 def number(text: str) -> float:
-    """Reads a figure as PRESTO prints it, such as 3.730(2)x10^1."""
-    return float(re.sub(r"\(\d+\)", "", text).replace("x10^", "e"))
+    """Reads a figure as PRESTO prints it, with its error in brackets, such as 3.730(2)x10^1 or 0.0(1.0)."""
+    return float(re.sub(r"\([^)]*\)", "", text).replace("x10^", "e"))
 
 
 def read_candidates(listing: str) -> list[Candidate]:
@@ -35,10 +35,11 @@ def search(observation: str, candidates: str, zmax: str, harmonics: str, flo: st
     save(candidates, read_candidates(f"{stem}_ACCEL_{int(zmax) + int(zmax) % 2}"))
 
 
-if sys.argv[1] == "--version":
-    # PRESTO's programs do not print its version, but its Python package has it.
-    from importlib import metadata
+if __name__ == "__main__":
+    if sys.argv[1] == "--version":
+        # PRESTO's programs do not print its version, but its Python package has it.
+        from importlib import metadata
 
-    print(next((found.version for found in metadata.distributions(name="presto")), "unknown"))
-else:
-    search(*sys.argv[1:])
+        print(next((found.version for found in metadata.distributions(name="presto")), "unknown"))
+    else:
+        search(*sys.argv[1:])

@@ -537,3 +537,10 @@ def test_the_shipped_manifests_pass(bench, root, name, needs, settings, check):
     case = bench.case(settings, manifest=root / f"examples/programs/{name}.json")
     assert (case["status"], case["program"]["check"]) == ("passed", check), case["reason"]
     assert bench.status == 0
+
+
+def test_the_presto_example_reads_each_form_of_its_figures(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "examples/programs")
+    from presto_search import number
+
+    assert [number(text) for text in ("37.30(2)", "0.0(1.0)", "-2(1)x10^-3", "12.5")] == [37.3, 0, -0.002, 12.5]
