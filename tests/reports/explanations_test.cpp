@@ -108,8 +108,8 @@ TEST_F(Explanations, AVerdictMustBeTrueOfEveryReadingOfThePaper) {
 }
 
 TEST_F(Explanations, SayWhichReadingsAndPointsAreOpen) {
-  const Json report =
-      Json::parse(reprise("report --json", {source_folder() / "results/papers/h200.json"}).out);
+  const Json report = Json::parse(
+      reprise("report --json", {source_folder() / "results/papers/repeat/h200-second-host.json"}).out);
   std::map<std::string, Json> claims;
   for (const Json& claim : report["claims"]) claims[claim["text"]] = claim;
   EXPECT_THAT(claims["CUDA-HOTPANTS comes second at every size."]["reason"].get<std::string>(),

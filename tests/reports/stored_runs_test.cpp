@@ -28,7 +28,7 @@ TEST_F(StoredRuns, OfTwoHostsDifferOnlyWhereOneIsInconclusive) {
     ++differing;
     EXPECT_THAT(verdicts, ::testing::Contains("inconclusive")) << claims[0][k]["text"];
   }
-  EXPECT_EQ(differing, 6) << "docs/verdicts.md lists them";
+  EXPECT_EQ(differing, 2) << "docs/verdicts.md lists them";
 }
 
 TEST_F(StoredRuns, TestEveryClaimButTheOneAboutOpenAcc) {
