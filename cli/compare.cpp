@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include "cli/common.hpp"
 #include "cli/results.hpp"
+#include "reports/common/one_line.hpp"
 #include "reports/render/data_formats.hpp"
 #include "reports/render/report.hpp"
+#include "reports/render/samples_csv.hpp"
 #include "reprise/errors.hpp"
+#include "support/text.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -13,6 +17,9 @@ class Compare : public Command {
   Description describe() override {
     std::vector<Option> options{
         {"results", &results_, "Two or more result files; the others are held against the first", true}};
+    options.push_back(
+        {"--fail-slower", &fail_slower_,
+         "PERCENT: exit with 1 if a total or a stage is surely slower than in the first by that much"});
     comparison_.add_to(options);
     options.push_back({"--json", &json_, "Give JSON"});
     output_.add_to(options, "Write here (Markdown on standard output)");
@@ -28,24 +35,56 @@ class Compare : public Command {
     comparison_.protect_inputs(outputs);
     output_.prepare(outputs, "markdown");
     const ComparisonSettings settings = comparison_.settings();
+    const std::optional<double> percent = allowed_slowdown();
     const std::vector<Machine> machines = load_machines(results_);
     if (machines.size() < 2) throw InputError("compare needs two results or more");
     if (machines.size() > most_machines)
       throw InputError(fmt::format(
           "compare takes up to {} results; `reprise report` shows the spread of more", most_machines));
     const Comparison comparison = compare_machines(machines, make_catalogue(), settings);
+    const GateOutcome gate = apply_gate(machines, comparison, percent);
+    const auto history = is_history(machines) ? std::optional(trace_history(machines)) : std::nullopt;
     if (json_) {
-      fmt::print("{}", render_json(comparison));
-      return exit_ok;
+      fmt::print("{}", render_json(comparison, gate, history));
+    } else if (output_.wants_samples()) {
+      output_.deliver(samples_csv(machines));
+    } else {
+      output_.deliver(document_of(comparison, gate, history));
     }
-    Document document;
-    document.heading(1, "The machines compared");
-    add_comparison(document, comparison, 2);
-    output_.deliver(document);
-    return exit_ok;
+    // The end of a build's log must say why it failed, wherever the report went.
+    static_cast<void>(std::fflush(stdout));
+    if (const std::string summary = summary_of(gate); !summary.empty()) say(summary);
+    for (const std::string& failure : gate.failures) say("  " + on_one_line(failure));
+    for (const std::string& caveat : gate.caveats) say("  Not judged: " + on_one_line(caveat));
+    return gate.failures.empty() ? exit_ok : exit_failed_case;
   }
 
  private:
+  [[nodiscard]] std::optional<double> allowed_slowdown() const {
+    if (!fail_slower_) return std::nullopt;
+    std::string_view text = *fail_slower_;
+    if (text.ends_with('%')) text.remove_suffix(1);
+    const double percent = parse_number(text).value_or(-1);
+    if (percent < 0)
+      throw InputError(fmt::format("--fail-slower is '{}', but must be a percentage of 0 or more, such as 5",
+                                   *fail_slower_));
+    return percent;
+  }
+
+  static Document document_of(const Comparison& comparison, const GateOutcome& gate,
+                              const std::optional<History>& history) {
+    Document document;
+    document.heading(1, "The machines compared");
+    add_gate(document, gate);
+    if (history) {
+      document.heading(2, "History");
+      add_history(document, *history, 3);
+    }
+    add_comparison(document, comparison, 2);
+    return document;
+  }
+
+  std::optional<std::string> fail_slower_;
   Arguments results_;
   ComparisonOptions comparison_;
   DocumentOutput output_;

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/common.hpp"
-#include "cli/profiler.hpp"
+#include "cli/nsight.hpp"
+#include "cli/result_counters.hpp"
 #include "harness/machine/placement.hpp"
 #include "reports/common/machines.hpp"
+#include "reports/render/counter_pages.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -13,16 +16,21 @@ namespace {
 class ProfileCommand : public Command {
  public:
   Description describe() override {
-    std::vector<Option> options{{"workload", &workload_, "Its name"},
-                                {"--variant", &variant_, "Its name"},
-                                {"--runs", Bounded<int>{&request_.runs, 1, 10000}, "Within the capture (1)"},
-                                {"--tool", &profiler_.tool, "Start nsys or ncu on it"},
-                                {"--tool-option", &profiler_.options,
-                                 "Pass one to the tool, as in --tool-option=--set=basic; may be repeated"},
-                                {"--out", &profiler_.out, "The tool's report (WORKLOAD-VARIANT)"},
-                                {"--stage", &request_.stage,
-                                 "Limit the tool to this stage, which then waits for the GPU at both ends"},
-                                {"--trace", &trace_, "Write the timeline here, for Perfetto"}};
+    std::vector<Option> options{
+        {"workload", &words_, "Its name. Or, after --, a whole command of reprise, such as a batch"},
+        {"--variant", &variants_, "Its name. With --tool ncu, give two to have them side by side"},
+        {"--runs", Bounded<int>{&request_.runs, 1, 10000}, "Within the capture (1)"},
+        {"--tool", &profiler_.tool, "Start nsys or ncu on it"},
+        {"--tool-option", &profiler_.options,
+         "Pass one to the tool, as in --tool-option=--set=basic; may be repeated"},
+        {"--out", &out_, "The tool's report (WORKLOAD-VARIANT)"},
+        {"--stage", &request_.stage,
+         "Limit the tool to this stage, which then waits for the GPU at both ends"},
+        {"--keep-graphs", &request_.keeps_graphs,
+         "Launch a CUDA graph as one, which hides its stages from the tool"},
+        {"--import", &imports_, "Print the kernels in a report of ncu, and run nothing; may be given twice"},
+        {"--result", &result_, "Profile the cases of this result with ncu, and keep their counters in it"},
+        {"--trace", &trace_, "Write the timeline here, for Perfetto"}};
     programs_.add_to(options);
     problem_.add_to(options);
     problem_.add_inputs_to(options);
@@ -35,23 +43,111 @@ class ProfileCommand : public Command {
   }
 
   int execute(const Arguments& command_line) override {
-    request_.key = choose_case();
+    profiler_.tool = lower_case(profiler_.tool);
+    if (!profiler_.tool.empty() && profiler_.tool != "nsys" && profiler_.tool != "ncu")
+      throw InputError("--tool is '" + profiler_.tool + "', but must be nsys or ncu");
+    variants_ = split(fmt::to_string(fmt::join(variants_, ",")), ", ");
+    if (std::ranges::count(command_line, "--") > 0) return profile_command_line();
+    if (words_.size() > 1)
+      throw InputError("a profile is of one workload, and '" + words_[1] + "' would be a second");
+    if (!imports_.empty()) return print_reports();
+    if (!result_.empty()) return profile_result();
+    const std::vector<CaseKey> keys = choose_cases();
     request_.traced = !trace_.empty();
-    for (const auto& [name, input] : request_.key.inputs) outputs.protect(input.file);
+    for (const auto& [name, input] : keys[0].inputs) outputs.protect(input.file);
     if (request_.traced)
       outputs.claim(trace_, "a trace of this program",
                     [](const Path& file) { return starts_like(file, R"re("program": "reprise")re"); });
-    profiler_.tool = lower_case(profiler_.tool);
-    if (!profiler_.tool.empty()) {
-      Arguments program = without_tool(command_line);
-      // OMP_NUM_THREADS does not reach the tool's child.
-      if (threads_ == 0 && !why_fewer_threads().empty())
-        program.push_back(fmt::format("--threads={}", default_threads()));
-      return profiler_.run(request_, program, outputs);
-    }
-    if (!profiler_.out.empty() || !profiler_.options.empty())
+    if (!profiler_.tool.empty()) return profile_with_tool(keys);
+    if (!out_.empty() || !profiler_.options.empty())
       throw InputError("--out and --tool-option go with --tool; --trace writes a file without one");
+    request_.key = keys[0];
+    return profile_here();
+  }
 
+ private:
+  void allow_only(const char* mode, const Arguments& allowed) const {
+    for (const auto& [name, values] : given_options) {
+      if (name != mode && name.starts_with("--") && std::ranges::count(allowed, name) == 0)
+        throw InputError(fmt::format("{} does not go with {}", name, mode));
+    }
+  }
+
+  static void print_counters(const std::vector<NamedCounters>& profiles) {
+    Document document;
+    add_counters(document, profiles);
+    fmt::print("\n{}", render_markdown(document));
+    static_cast<void>(std::fflush(stdout));
+  }
+
+  void announce(const Path& report) const {
+    const Path tool = find_nsight(profiler_.tool);
+    say(fmt::format(
+        "The report is {}. Open it with {}-ui{}.", report.string(), profiler_.tool,
+        profiler_.tool == "nsys" ? ", or print its tables with " + shell_line({tool, "stats", report}) : ""));
+  }
+
+  [[nodiscard]] int print_reports() const {
+    allow_only("--import", {"--tool"});
+    if (imports_.size() > 2 || !words_.empty() || profiler_.tool == "nsys")
+      throw InputError(
+          "--import takes one or two reports of ncu, each with an --import of its own, and no workload");
+    std::vector<NamedCounters> profiles;
+    for (const Path report : imports_) {
+      const bool names_differ = imports_.size() < 2 || Path(imports_[0]).stem() != Path(imports_[1]).stem();
+      profiles.push_back({names_differ ? report.stem() : report, read_counters(report)});
+    }
+    print_counters(profiles);
+    return exit_ok;
+  }
+
+  int profile_result() {
+    allow_only("--result", {"--tool", "--tool-option", "--variant", "--set", "--device"});
+    if (profiler_.tool == "nsys") throw InputError("--result keeps the counters of ncu, and nsys has none");
+    profiler_.tool = "ncu";
+    problem_.apply(selection_);
+    selection_.workloads = words_;
+    selection_.variants = variants_;
+    return add_counters_to_result(result_, selection_, profiler_);
+  }
+
+  int profile_command_line() {
+    allow_only("a command after --", {"--tool", "--tool-option", "--out", "--overwrite"});
+    if (profiler_.tool.empty() || words_.empty())
+      throw InputError(
+          "give a tool and then a command, as in: profile --tool nsys -- subtract new.fits old.fits");
+    const Path report = profiler_.claim_report(out_.empty() ? "reprise-" + plain_name(words_[0]) : out_,
+                                               out_.empty(), outputs);
+    if (const int status = profiler_.run(nullptr, words_, report); status != exit_ok) return status;
+    if (profiler_.tool == "ncu") print_counters({{words_[0], read_counters(report)}});
+    announce(report);
+    return exit_ok;
+  }
+
+  int profile_with_tool(const std::vector<CaseKey>& keys) {
+    std::vector<Path> reports;
+    for (const CaseKey& key : keys) {
+      if (profiler_.tool == "ncu" && !uses_gpu(registry().variant(key.workload, key.variant).info.needs))
+        throw InputError("--tool ncu is for kernels, and " + key.variant + " has none; try nsys or --trace");
+      const std::string label = plain_name(label_of(key));
+      const std::string given = out_.ends_with(".ncu-rep") ? out_.substr(0, out_.size() - 8) : out_;
+      const std::string name =
+          out_.empty() ? key.workload + '-' + label : (keys.size() > 1 ? given + '-' + label : out_);
+      reports.push_back(profiler_.claim_report(name, out_.empty(), outputs));
+    }
+    std::vector<NamedCounters> profiles;
+    for (std::size_t k = 0; k < keys.size(); ++k) {
+      request_.key = keys[k];
+      if (const int status = profiler_.run(&request_, arguments_for(keys[k]), reports[k]); status != exit_ok)
+        return status;
+      if (profiler_.tool == "ncu") profiles.push_back({label_of(keys[k]), read_counters(reports[k])});
+    }
+    if (!profiles.empty()) print_counters(profiles);
+    for (const Path& report : reports) announce(report);
+    return exit_ok;
+  }
+
+  int profile_here() {
     const Profile outcome = run_here();
     if (request_.traced) {
       write_text_file(trace_, to_trace(outcome.slices, describe_case(request_.key)));
@@ -71,36 +167,68 @@ class ProfileCommand : public Command {
     return exit_ok;
   }
 
- private:
   void take_program() {
     selection_.programs = programs_.register_all(outputs);
     if (selection_.programs.empty()) return;
     const VariantEntry& program = *selection_.programs.front();
-    if (selection_.programs.size() > 1 || (!variant_.empty() && lower_case(variant_) != program.info.name))
+    if (selection_.programs.size() > 1 || variants_.size() > 1 ||
+        (!variants_.empty() && lower_case(variants_[0]) != program.info.name))
       throw InputError("a profile is of one variant; give either --variant or one --program");
-    if (!workload_.empty() && lower_case(workload_) != program.workload)
+    if (!words_.empty() && lower_case(words_[0]) != program.workload)
       throw InputError(fmt::format("--program: {} is a variant of {}", program.info.name, program.workload));
     if (!request_.stage.empty())
       throw InputError(
           "--stage: a program's stages cannot be isolated; select its own ranges with --tool-option");
-    workload_ = program.workload;
-    variant_ = program.info.name;
+    words_ = {program.workload};
+    variants_ = {program.info.name};
   }
 
-  // A size may have several problems. This takes the last, which is the largest.
-  CaseKey choose_case() {
+  // One case, or two that differ in their variant or in one setting. Of a size with several problems, it
+  // takes the last, which is the largest.
+  std::vector<CaseKey> choose_cases() {
     take_program();
-    if (workload_.empty()) throw InputError("workload is required (see --help)");
-    if (variant_.empty()) throw InputError("--variant is required, or else --program (see --help)");
-    selection_.workloads = {registry().workload(workload_).name};
-    selection_.variants = {registry().variant(selection_.workloads[0], variant_).info.name};
+    if (words_.empty()) throw InputError("workload is required (see --help)");
+    if (variants_.empty()) throw InputError("--variant is required, or else --program (see --help)");
+    selection_.workloads = {registry().workload(words_[0]).name};
+    for (const std::string& name : variants_)
+      selection_.variants.push_back(registry().variant(selection_.workloads[0], name).info.name);
     problem_.apply(selection_);
     if (threads_ > 0) selection_.threads = {threads_};
+    std::size_t count = variants_.size();
     for (const auto& [name, values] : selection_.settings) {
-      if (values.size() > 1)
-        throw InputError("--set " + name + ": a profile is of one value; `run` takes a sweep");
+      count = std::min<std::size_t>(count * values.size(), 3);
+      if (values.size() > 1) swept_ = name;
     }
-    return plan_cases(selection_).back();
+    if (count > (profiler_.tool == "ncu" && trace_.empty() ? 2 : 1))
+      throw InputError(
+          "a profile is of one variant and one value of each setting, or with --tool ncu of two; `run` takes "
+          "a sweep");
+    std::vector<CaseKey> keys;
+    for (std::size_t k = 0; k < count; ++k) {
+      Selection one = selection_;
+      if (!swept_.empty()) one.settings[swept_] = {selection_.settings[swept_][k]};
+      const std::string& variant = selection_.variants[swept_.empty() ? k : 0];
+      for (const CaseKey& key : plan_cases(one)) {
+        if (key.variant != variant) continue;
+        keys.resize(k + 1);
+        keys[k] = key;
+      }
+    }
+    if (keys.size() == 2 && keys[0] == keys[1]) throw InputError("the two cases to be compared are the same");
+    return keys;
+  }
+
+  [[nodiscard]] std::string label_of(const CaseKey& key) const {
+    const auto value = key.parameters.values.find(swept_);
+    return value == key.parameters.values.end()
+               ? key.variant
+               : fmt::format("{} {}={}", key.variant, swept_, to_string(value->second));
+  }
+
+  static std::string plain_name(std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.'; }, '-');
+    return text;
   }
 
   [[nodiscard]] Profile run_here() const {
@@ -111,22 +239,33 @@ class ProfileCommand : public Command {
     }
   }
 
-  // The command line that the tool is to start: this one, without the options that are about the tool.
-  static Arguments without_tool(const Arguments& line) {
-    Arguments rest{std::filesystem::read_symlink("/proc/self/exe")};
-    for (std::size_t k = 1; k < line.size(); ++k) {
-      const std::string name = line[k].substr(0, line[k].find('='));
-      if (name != "--tool" && name != "--tool-option" && name != "--out") {
-        rest.push_back(line[k]);
-      } else if (name == line[k]) {
-        ++k;
-      }
+  // What the tool is to start: this command for one case, without the options that are about the tool.
+  [[nodiscard]] Arguments arguments_for(const CaseKey& key) const {
+    Arguments words{"profile", key.workload, "--variant=" + key.variant};
+    for (const auto& [name, values] : given_options) {
+      if (!name.starts_with("--") ||
+          std::ranges::count(std::array{"--tool", "--tool-option", "--out", "--variant", "--set"}, name) > 0)
+        continue;
+      if (values.empty()) words.push_back(name);
+      for (const std::string& value : values) words.push_back(fmt::format("{}={}", name, value));
     }
-    return rest;
+    for (const auto& [name, values] : selection_.settings) {
+      const auto own = key.parameters.values.find(name);
+      if (own != key.parameters.values.end())
+        words.push_back(fmt::format("--set={}={}", name, to_string(own->second)));
+    }
+    // OMP_NUM_THREADS does not reach the tool's child.
+    if (threads_ == 0 && !why_fewer_threads().empty())
+      words.push_back(fmt::format("--threads={}", default_threads()));
+    return words;
   }
 
-  std::string workload_;
-  std::string variant_;
+  Arguments words_;
+  Arguments variants_;
+  std::string swept_;  // The setting that has two values, if there is one.
+  std::string out_;
+  Arguments imports_;
+  std::string result_;
   std::string trace_;
   int threads_ = 0;
   Selection selection_;

@@ -1,4 +1,4 @@
-// Starts Nsight Systems or Nsight Compute on a run of this program.
+// Has Nsight Systems or Nsight Compute record a run of this program, and reads the counters in a report.
 #pragma once
 
 #include "cli/command.hpp"
@@ -8,12 +8,19 @@ namespace reprise::cli {
 
 struct Profiler {
   std::string tool;   ///< "nsys" or "ncu".
-  std::string out;    ///< The report, with or without its ending; may be empty.
   Arguments options;  ///< The user's options for the tool. Each replaces ours of the same name.
 
-  /// Runs `program` under the tool, and returns the exit status. If the tool is not installed, it prints
-  /// the command and throws InputError.
-  [[nodiscard]] int run(const ProfileRequest& request, const Arguments& program, Outputs& outputs) const;
+  /// Adds the tool's ending to `name` if it lacks it. Throws InputError if the file is not this command's to
+  /// replace.
+  [[nodiscard]] Path claim_report(std::string name, bool is_our_choice, Outputs& outputs) const;
+
+  /// Runs this program with `arguments` under the tool, and returns the exit status, which is not 0 if there
+  /// is no report. With a `request`, the arguments are those of `profile`, and only its runs are captured.
+  /// Throws as run_nsight() does.
+  [[nodiscard]] int run(const ProfileRequest* request, const Arguments& arguments, const Path& report) const;
 };
+
+/// Has ncu print one of its reports, which needs no GPU. Throws InputError.
+CaseCounters read_counters(const Path& report);
 
 }  // namespace reprise::cli

@@ -9,6 +9,7 @@
 #include "cli/results.hpp"
 #include "reports/accept/node_list.hpp"
 #include "reports/render/claims_json.hpp"
+#include "reports/render/samples_csv.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -26,7 +27,8 @@ class Report : public Command {
     comparison_.add_to(options);
     options.insert(
         options.end(),
-        {{"--cluster", &as_cluster_, "Show the spread of nodes, as for over six machines or a list of nodes"},
+        {{"--history", &as_history_, "Take the results as runs of one machine, even if their names differ"},
+         {"--cluster", &as_cluster_, "Show the spread of nodes, as for over six machines or a list of nodes"},
          {"--nodes", &nodes_, "A file of the nodes that should have a result (a folder's nodes.txt)"},
          {"--tolerance", Bounded<double>{&tolerance_percent_, 0, 10000},
           "Percent over the median node's time at which a node is slow (10)"}});
@@ -49,12 +51,23 @@ class Report : public Command {
       papers.push_back(parse_paper(read_text_file(file), file));
       papers.back().file = file;
     }
+    if (output_.wants_samples()) {
+      output_.deliver(samples_csv(load_machines(results_)));
+      return exit_ok;
+    }
+    if (as_history_ && (as_cluster_ || !nodes_.empty()))
+      throw InputError("give either --history, or --cluster or --nodes");
     const std::vector<std::string> expected = expected_nodes(nodes_, results_);
-    std::vector<Machine> machines = load_nodes(results_, as_cluster_ || !expected.empty());
-    join_parts(machines);
-    const bool is_cluster = as_cluster_ || !expected.empty() || machines.size() > most_side_by_side;
+    const bool has_nodes = !as_history_ && (as_cluster_ || !expected.empty());
+    std::vector<Machine> machines = load_nodes(results_, has_nodes);
+    const bool has_history = as_history_ || (!has_nodes && is_history(machines));
+    if (!has_history) join_parts(machines);
+    const bool is_cluster = has_nodes || (!has_history && machines.size() > most_side_by_side);
     // Only the report on a cluster has a place for a node whose file cannot be read.
     const auto left_out = !is_cluster || json_ ? leave_out_unreadable(machines) : std::vector<std::string>();
+    const bool is_long_history = has_history && machines.size() > most_side_by_side;
+    if (is_long_history) machines = with_their_stages(std::move(machines));
+    const auto history = has_history ? std::optional(trace_history(machines)) : std::nullopt;
     const Catalogue catalogue = make_catalogue();
     const auto reproduced = [&] {
       std::vector<Reproduction> found = find_reproductions(machines, papers, catalogue);
@@ -65,10 +78,11 @@ class Report : public Command {
       return found;
     };
     if (json_) {
-      fmt::print("{}", claims_json(reproduced()));
+      fmt::print("{}", claims_json(reproduced(), history));
       return exit_ok;
     }
-    if ((is_cluster || machines.size() < 2) && (settings.prices || !settings.weights.empty()))
+    if ((is_cluster || is_long_history || machines.size() < 2) &&
+        (settings.prices || !settings.weights.empty()))
       throw InputError(
           "--weight and --prices are for two to six machines side by side; see `reprise compare`");
     if (!is_cluster && tolerance_percent_ >= 0)
@@ -77,7 +91,9 @@ class Report : public Command {
       const double tolerance = (tolerance_percent_ >= 0 ? tolerance_percent_ : 10) / 100;
       output_.deliver(report_on_cluster(machines, examine_cluster(machines, expected, tolerance)));
     } else {
-      Document document = report_on(machines, reproduced(), catalogue, settings);
+      Document document = history && is_long_history
+                              ? report_on_history(*history)
+                              : report_on(machines, reproduced(), catalogue, settings, history);
       if (!left_out.empty()) document.heading(2, "Files that are left out");
       document.list("", left_out);
       output_.deliver(document);
@@ -86,6 +102,15 @@ class Report : public Command {
   }
 
  private:
+  // load_nodes() may have dropped the samples of the stages.
+  static std::vector<Machine> with_their_stages(std::vector<Machine> machines) {
+    std::vector<std::string> files(machines.size());
+    std::ranges::transform(machines, files.begin(),
+                           [](const Machine& one) { return one.sources[0].file.string(); });
+    machines.clear();
+    return load_machines(files);
+  }
+
   // Returns a line for each.
   static std::vector<std::string> leave_out_unreadable(std::vector<Machine>& machines) {
     std::vector<std::string> lines;
@@ -108,6 +133,7 @@ class Report : public Command {
   ComparisonOptions comparison_;
   std::string nodes_;
   bool json_ = false;
+  bool as_history_ = false;
   bool as_cluster_ = false;
   double tolerance_percent_ = -1;
 };

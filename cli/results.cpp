@@ -78,27 +78,30 @@ ComparisonSettings ComparisonOptions::settings() const {
 }
 
 void DocumentOutput::add_to(std::vector<Option>& options, const std::string& out_help) {
-  options.insert(options.end(),
-                 {{"--format", &format_, "html, markdown, csv or latex (by the ending of --out)"},
-                  {"--out", &out_, out_help}});
+  options.insert(
+      options.end(),
+      {{"--format", &format_,
+        "html, markdown, csv or latex (by the ending of --out); or samples, a CSV of every sample and stage"},
+       {"--out", &out_, out_help}});
 }
 
 void DocumentOutput::prepare(Outputs& outputs, const std::string& default_format) {
   static const std::map<std::string, std::string (*)(const Document&)> formats{
       {"html", render_html}, {"htm", render_html},    {"markdown", render_markdown}, {"md", render_markdown},
-      {"csv", render_csv},   {"latex", render_latex}, {"tex", render_latex}};
+      {"csv", render_csv},   {"latex", render_latex}, {"tex", render_latex},         {"samples", nullptr}};
   const std::string ending = lower_case(Path(out_).extension()).erase(0, 1);
   if (format_.empty() && !formats.contains(ending) && !ending.empty() && ending != "txt")
     throw InputError("--out " + out_ + ": end it in .html, .md, .csv or .tex, or give --format");
   if (format_.empty()) format_ = formats.contains(ending) ? ending : default_format;
   if (!formats.contains(lower_case(format_)))
-    throw InputError("--format is '" + format_ + "', but must be html, markdown, csv or latex");
+    throw InputError("--format is '" + format_ + "', but must be html, markdown, csv, latex or samples");
   render_ = formats.at(lower_case(format_));
   if (!out_.empty()) claim_report(outputs, out_);
 }
 
-void DocumentOutput::deliver(const Document& document) const {
-  const std::string text = render_(document);
+void DocumentOutput::deliver(const Document& document) const { deliver(render_(document)); }
+
+void DocumentOutput::deliver(const std::string& text) const {
   if (out_.empty()) {
     fmt::print("{}", text);
     return;
@@ -111,7 +114,8 @@ void claim_report(Outputs& outputs, const Path& path) {
   outputs.claim(path, "a report of this program", [](const Path& file) {
     return starts_like(
         file,
-        "<title>reprise report</title>|<!-- reprise report -->|% reprise report|section,table,line,row,");
+        "<title>reprise report</title>|<!-- reprise report -->|% reprise report|section,table,line,row,|"
+        "^workload,variant,stage,sample,");
   });
 }
 

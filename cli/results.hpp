@@ -32,7 +32,10 @@ class DocumentOutput {
   /// Checks the options, so call it before the work. `default_format` applies if neither option gives one.
   /// Throws InputError if --out would replace a file that is not a report.
   void prepare(Outputs& outputs, const std::string& default_format);
+  /// The format "samples" is made from the results themselves, and not from a document.
+  [[nodiscard]] bool wants_samples() const { return render_ == nullptr; }
   void deliver(const Document& document) const;
+  void deliver(const std::string& text) const;
 
  private:
   std::string format_;

@@ -4,6 +4,7 @@
 #include "cli/common.hpp"
 #include "cli/listing.hpp"
 #include "cli/solving.hpp"
+#include "harness/device/file_work.hpp"
 #include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
 #include "variants/pulsar/engine/lists.hpp"
@@ -113,7 +114,7 @@ class Search : public Command {
     Listing listing = listing_.into(job.outputs.front());
     listing.prepare(own_outputs, own_start);
     const SearchReport report = search_file(request, own_outputs, [](const SearchPlan& /*plan*/) {});
-    timed_as(Activity::Writing, [&] { listing.deliver(render(report, request.file, listing)); });
+    file_work(Activity::Writing, [&] { listing.deliver(render(report, request.file, listing)); });
     const std::vector<Finding>& findings = report.output.findings;
     JobOutcome outcome{.record = {{"candidates", findings.size()},
                                   {"best_sigma", findings.empty() ? Json() : Json(findings.front().sigma)},

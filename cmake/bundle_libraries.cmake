@@ -10,6 +10,11 @@ foreach(name IN LISTS twice_FILENAMES)
 endforeach()
 file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/reprise FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)
 
+# The importer of Nsight Systems needs these two, and a GPU host may lack them. Only `profile --tool nsys` uses the folder.
+file(GLOB importer_libraries /usr/lib/${architecture}/libdw.so.1 /usr/lib/${architecture}/libelf.so.1)
+file(INSTALL ${importer_libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/reprise/nsight FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)
+list(APPEND libraries ${importer_libraries})
+
 # These are compiled in.
 set(packages libjs-vega libcli11-dev nlohmann-json3-dev libeigen3-dev)
 foreach(library IN LISTS libraries)

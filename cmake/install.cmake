@@ -22,7 +22,8 @@ write_basic_package_version_file(reprise-config-version.cmake COMPATIBILITY AnyN
 install(FILES ${PROJECT_BINARY_DIR}/reprise-config.cmake ${PROJECT_BINARY_DIR}/reprise-config-version.cmake
   cmake/linked_libraries.cmake cmake/program.cmake DESTINATION lib/cmake/reprise COMPONENT development)
 
-install(CODE "set(program \"$<TARGET_FILE:reprise>\")\ninclude(\"${PROJECT_SOURCE_DIR}/cmake/bundle_libraries.cmake\")"
+install(CODE "set(program \"$<TARGET_FILE:reprise>\")\nset(architecture \"${CMAKE_LIBRARY_ARCHITECTURE}\")
+include(\"${PROJECT_SOURCE_DIR}/cmake/bundle_libraries.cmake\")"
   COMPONENT libraries EXCLUDE_FROM_ALL)
 if(REPRISE_HAVE_CUDA)
   file(GLOB cuda_libraries ${CUDAToolkit_LIBRARY_DIR}/libcufft.so.?? ${CUDAToolkit_LIBRARY_DIR}/libcublas.so.??

@@ -1,7 +1,7 @@
 # Result files and statistics: all that reports/ may use.
 add_library(reprise_results STATIC
-  results/case.cpp results/checked_json.cpp results/floor.cpp results/json.cpp results/machine_record.cpp results/result_file.cpp
-  results/statistics.cpp results/stored_names.cpp results/sweeps.cpp)
+  results/case.cpp results/checked_json.cpp results/counters.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
+  results/result_file.cpp results/statistics.cpp results/stored_names.cpp results/sweeps.cpp)
 target_link_libraries(reprise_results PUBLIC reprise_support nlohmann_json::nlohmann_json PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_options(reprise_results PRIVATE ${REPRISE_UNTIMED_FLAGS})
 
@@ -30,7 +30,7 @@ add_library(reprise_runner STATIC
   batch/journal.cpp batch/workers.cpp
   machine/counters.cpp machine/energy.cpp machine/host_ceilings.cpp machine/machine.cpp machine/placement.cpp
   machine/topology.cpp
-  profile/profile.cpp
+  profile/ncu_table.cpp profile/profile.cpp
   run/child_process.cpp run/measure.cpp run/plan.cpp run/problem.cpp run/result_store.cpp run/runner.cpp run/sampler.cpp
   run/signals.cpp run/verified_runs.cpp run/worker.cpp
   ${sustain_sources} ${program_sources}
@@ -38,10 +38,11 @@ add_library(reprise_runner STATIC
   soundness/time_checks.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp ${revision})
 add_dependencies(reprise_runner reprise_revision)
-target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::benchmark PkgConfig::hwloc reprise_simd)
+target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::benchmark PkgConfig::hwloc reprise_simd
+  $<BUILD_INTERFACE:Boost::headers>)
 
 reprise_unity(reprise_results results results/case.cpp results/checked_json.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
-  results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
+  results/counters.cpp results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
 reprise_unity(reprise_runner batch batch/journal.cpp batch/workers.cpp)
 reprise_unity(reprise_runner sustain ${sustain_sources})

@@ -28,7 +28,7 @@ add_executable(reprise-tests
   datasets/fits_test.cpp datasets/generator_test.cpp datasets/photograph_test.cpp datasets/positions_test.cpp
   datasets/appearance_test.cpp datasets/slice_folder_test.cpp datasets/tiff_stack_test.cpp datasets/volume_test.cpp
   harness/command_line_test.cpp harness/examples_test.cpp harness/faults_test.cpp harness/limits_test.cpp
-  harness/node_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
+  harness/node_test.cpp harness/nsight_test.cpp harness/profile_test.cpp harness/properties_test.cpp harness/results_test.cpp
   harness/placement_test.cpp harness/registry_checks_test.cpp harness/soundness_test.cpp
   harness/multiprocessors_test.cpp harness/reproduce_test.cpp harness/stored_results_test.cpp
   harness/long_runs_test.cpp harness/outputs_test.cpp harness/program_files_test.cpp harness/sustain_test.cpp
@@ -43,7 +43,8 @@ add_executable(reprise-tests
   pulsar/cleaning_test.cpp pulsar/psrfits_test.cpp pulsar/search_test.cpp pulsar/sifting_test.cpp pulsar/sums_test.cpp
   reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
   reports/explanations_test.cpp reports/papers_test.cpp reports/programs_test.cpp reports/stored_runs_test.cpp
-  reports/uncertainty_test.cpp reports/verdicts_test.cpp
+  reports/history_test.cpp reports/regressions_test.cpp reports/roofline_test.cpp reports/uncertainty_test.cpp
+  reports/verdicts_test.cpp
   subtraction/commands_test.cpp subtraction/delivered_test.cpp subtraction/judgement_test.cpp
   subtraction/cosmic_rays_test.cpp subtraction/hard_fields_test.cpp subtraction/model_test.cpp
   subtraction/reference_test.cpp subtraction/scans_test.cpp subtraction/variants_test.cpp)
@@ -69,7 +70,7 @@ endforeach()
 install(TARGETS reprise-tests reprise-faulty reprise-extended my-reprise library-calls global-objects DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 # The files that the tests read, for a bundle, which runs without the checkout.
 install(DIRECTORY ../examples ../results DESTINATION share/reprise-tests COMPONENT tests EXCLUDE_FROM_ALL)
-install(DIRECTORY peers reports DESTINATION share/reprise-tests/tests COMPONENT tests EXCLUDE_FROM_ALL PATTERN *.?pp EXCLUDE)
+install(DIRECTORY harness peers reports DESTINATION share/reprise-tests/tests COMPONENT tests EXCLUDE_FROM_ALL PATTERN *.?pp EXCLUDE)
 install(PROGRAMS ../scripts/gpu-check DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
 # Stands in for a profiler.

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "harness/device/timeline.hpp"
 #include "support/memory_budget.hpp"
 #include "support/memory_room.hpp"
 #include "support/page_cache.hpp"
@@ -22,6 +23,7 @@ class Workers {
   void work(int worker) noexcept {
     take_activity_times();
     try {
+      timeline::name_thread("worker " + std::to_string(worker));
       while (do_one_job(worker)) {
       }
     } catch (...) {
@@ -47,6 +49,7 @@ class Workers {
     };
     take_threads(unfinished);
     JobReport report = [&] {
+      const timeline::Range range("job", timeline::Level::Case);
       const MemoryBudget::Share share(budget_, take_threads);
       return job(worker);
     }();

@@ -10,7 +10,7 @@ namespace reprise::cuda {
 class Graph final : public StageClock {
  public:
   /// Records what `queue` puts on `stream`, and on any stream that forks from it and joins it again.
-  /// While a profiler isolates a stage, each launch calls `queue` instead, so what it refers to must last.
+  /// After timeline::unroll_graphs(), each launch calls `queue` instead, so what it refers to must last.
   Graph(const Stream& stream, std::function<void(Graph&)> queue);
 
   /// For `queue` to call: what `work` puts on `stream` counts as the stage.
@@ -38,7 +38,7 @@ class Graph final : public StageClock {
   };
 
   std::function<void(Graph&)> queue_;
-  bool is_recorded_ = !timeline::isolates_a_stage();
+  bool is_recorded_ = !timeline::unrolls_graphs();
   std::vector<Span> spans_;
   std::vector<Event> marks_;  // Two for each span.
   std::unique_ptr<CUgraphExec_st, Release> runnable_;

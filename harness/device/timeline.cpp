@@ -33,6 +33,7 @@ constexpr std::array<std::uint32_t, 11> stage_colours{0xff56b4e9, 0xff0072b2, 0x
 
 std::atomic<bool> muted = false;
 std::atomic<bool> recording = false;
+std::atomic<bool> unrolling = false;
 thread_local const Label* enclosing = nullptr;
 thread_local std::string thread_name;
 
@@ -111,7 +112,9 @@ void set_muted(bool is_muted) { muted = is_muted; }
 
 void isolate_stage(const std::string& name) { shared().isolated = name; }
 
-bool isolates_a_stage() { return !shared().isolated.empty(); }
+void unroll_graphs() { unrolling = true; }
+
+bool unrolls_graphs() { return unrolling; }
 
 void start_recording() { recording = true; }
 

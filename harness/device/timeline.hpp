@@ -45,9 +45,13 @@ void name_thread(const std::string& name);
 void set_muted(bool muted);
 
 /// The stage of this name then waits for the GPU at both ends, so that its range holds all of its work and no
-/// other. CUDA graphs that are made later run step by step, as they would otherwise hide their stages.
+/// other.
 void isolate_stage(const std::string& name);
-bool isolates_a_stage();
+
+/// CUDA graphs that are made later then run step by step. A profiler would otherwise see each as one range,
+/// with no stages over its kernels.
+void unroll_graphs();
+bool unrolls_graphs();
 
 /// Seconds on a steady clock, from an arbitrary start.
 double now_s();

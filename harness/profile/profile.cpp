@@ -9,6 +9,7 @@
 
 #include "harness/checks.hpp"
 #include "harness/device/gpu.hpp"
+#include "harness/device/nvtx.hpp"
 #include "harness/fixture.hpp"
 #include "harness/results/json.hpp"
 #include "harness/run/measure.hpp"
@@ -134,6 +135,7 @@ Profile profile(const ProfileRequest& request) {
   const bool on_gpu = uses_gpu(variant.info.needs);
   timeline::set_muted(true);
   timeline::isolate_stage(request.stage);
+  if (!request.stage.empty() || (nvtx::has_tool() && !request.keeps_graphs)) timeline::unroll_graphs();
   const ScratchFolder folder;
   if (on_gpu) select_gpu_for(key);
   const auto fixture = registry().workload(key.workload).load(input_request(key, folder.path()));

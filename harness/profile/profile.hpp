@@ -9,7 +9,9 @@ namespace reprise {
 struct ProfileRequest {
   CaseKey key;
   int runs = 1;
-  std::string stage;    ///< The stage to isolate, if any.
+  std::string stage;  ///< The stage to isolate, if any.
+  bool keeps_graphs =
+      false;            ///< Launch a CUDA graph as one even under a profiler, unless a stage is isolated.
   bool traced = false;  ///< Record the timeline in Profile::slices.
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/results/counters.hpp"
 #include "harness/results/statistics.hpp"
 #include "harness/results/values.hpp"
 #include "support/metrics.hpp"
@@ -172,6 +173,7 @@ struct Case {
   std::optional<Floor> floor;
   std::optional<Speedup> speedup;
   std::optional<SustainedRun> sustained;
+  std::optional<CaseCounters> counters;
   std::vector<Series> series;
   std::vector<Preview> previews;
 

@@ -275,11 +275,7 @@ std::vector<Property> properties_of(const MachineRecord& machine) {
   return properties_in(write_record(machine));
 }
 
-std::vector<Property> properties_of(const BuildRecord& build) {
-  Json stored = write_record(build);
-  if (stored.is_object()) stored.erase("executable");
-  return properties_in(stored);
-}
+std::vector<Property> properties_of(const BuildRecord& build) { return properties_in(write_record(build)); }
 
 std::string to_json_text(const MachineRecord& machine) { return to_text(write_record(machine)); }
 

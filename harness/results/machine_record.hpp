@@ -146,7 +146,7 @@ struct Property {
 
 /// These keep the order of the file.
 std::vector<Property> properties_of(const MachineRecord& machine);
-/// Leaves out the executable's digest, which says nothing about how two builds differ.
+
 std::vector<Property> properties_of(const BuildRecord& build);
 
 /// Returns the `machine` object of a result file, as indented JSON.

@@ -164,6 +164,28 @@ static void from_json(const Json& in, Energy& energy) {
   get(in, "cpu_j", energy.cpu_j);
 }
 
+static void to_json(Json& out, const KernelCounters& kernel) {
+  out = {{"name", kernel.name},
+         {"ranges", kernel.ranges},
+         {"launches", kernel.launches},
+         {"seconds", kernel.seconds},
+         {"values", kernel.values}};
+}
+static void from_json(const Json& in, KernelCounters& kernel) {
+  kernel = {.name = in.at("name"), .launches = in.at("launches"), .seconds = in.at("seconds")};
+  get(in, "ranges", kernel.ranges);
+  get(in, "values", kernel.values);
+}
+
+static void to_json(Json& out, const CaseCounters& counters) {
+  out = {{"commit", counters.commit}, {"partial", counters.is_partial}, {"kernels", counters.kernels}};
+}
+static void from_json(const Json& in, CaseCounters& counters) {
+  in.at("kernels").get_to(counters.kernels);
+  get(in, "partial", counters.is_partial);
+  get(in, "commit", counters.commit);
+}
+
 static void to_json(Json& out, const Series& series) {
   const auto points = [](std::vector<double> values) {
     values.resize(std::min(values.size(), Series::most_points));
@@ -249,6 +271,7 @@ void to_json(Json& out, const Case& one) {
   put(out, "energy", one.energy);
   put(out, "floor", one.floor);
   put(out, "speedup", one.speedup);
+  put(out, "counters", one.counters);
   if (!figures.series.empty()) out["series"] = figures.series;
   if (!one.previews.empty()) out["previews"] = one.previews;
 }
@@ -287,6 +310,7 @@ void from_json(const Json& in, Case& one) {
   get(in, "energy", one.energy);
   get(in, "floor", one.floor);
   get(in, "speedup", one.speedup);
+  get(in, "counters", one.counters);
   get(in, "previews", one.previews);
 }
 

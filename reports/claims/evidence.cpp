@@ -65,9 +65,17 @@ std::optional<Estimate> warm_time(const Case& one, const Reference& reference, b
   return statistic_of(timing->samples, one.processes, reference.statistic);
 }
 
+bool is_counter(const Reference& reference) {
+  return std::ranges::any_of(all_counters(),
+                             [&](const Counter& counter) { return names_only(reference, counter.key); });
+}
+
 std::optional<double> fact_of(const Case& one, const std::string& name, const Paper& paper,
                               const CaseRecipe& recipe) {
   if (one.key.parameters.values.contains(name)) return one.key.parameters.number(name);
+  if (const auto& counters = one.counters; counters && !counters->is_partial) {
+    if (const auto value = counters->total().find(name)) return value;
+  }
   if (name == "threads") return one.key.threads;
   if (name == "work_bytes") return one.work.bytes;
   if (name == "work_operations") return one.work.operations;
@@ -98,6 +106,8 @@ std::string why_missing(const Case* one, const CaseRecipe& recipe, const Referen
   }
   if (one->status != Status::Passed)
     return fmt::format("The case of {} has the status {}: {}.", name, to_string(one->status), one->reason);
+  if (is_counter(reference))
+    return fmt::format("The case of {} has no counters. `reprise profile --result` adds them.", name);
   if (lacks_clock(*one, reference))
     return fmt::format("The case of {} is a whole process, so it has no warm time.", name);
   return fmt::format("The case of {} has no '{}'. It may be from another release.", name,
@@ -110,6 +120,7 @@ Estimate trusted_time(const Estimate& time, const Case& one, const Reference& re
   if (cold || !reading.clock) reading.clock = cold ? Clock::Cold : Clock::Warm;
   reading.has_only_whole_runs = reading.has_only_whole_runs && (cold || names_only(reference, "total"));
   reading.timed.push_back(&one);
+  for (const std::string& stage : reference.quantities) reading.stages.insert(cold ? "total" : stage);
   if (cold && !one.cold)
     reading.caveats.emplace(
         "This result has no cold times, so they are taken as the set-up plus a warm run.");
@@ -139,7 +150,7 @@ Lookup lookup_in(const Paper& paper, const Evidence& evidence) {
     const Case* one = evidence.find_case(paper.recipe(reference, evidence.quick));
     if (one == nullptr || one->status != Status::Passed || lacks_clock(*one, reference)) return std::nullopt;
     if (auto estimate = quantity_of(*one, reference, paper, evidence);
-        estimate || evidence.may_lack_quantities)
+        estimate || evidence.may_lack_quantities || is_counter(reference))
       return estimate;
     throw InputError(
         fmt::format("{} {} has no stage, metric or parameter '{}{}'; its result is kept, so mend the "

@@ -33,6 +33,7 @@ struct Reading {
   std::optional<Clock> clock;        ///< Empty if the expression has no time in it.
   bool has_only_whole_runs = true;   ///< None of its times is a stage's, so it can be read on either clock.
   std::vector<const Case*> timed;    ///< The cases whose times it uses.
+  std::set<std::string> stages;      ///< The stages of those times, with "total" for a whole run.
   /// One of those was timed by a single process, and its interval has been widened for that.
   bool rests_on_one_process = false;
   std::set<std::string> caveats;  ///< How this result's cases differ from those that the paper asks for.

@@ -54,11 +54,12 @@ std::vector<Path> result_files(const std::vector<std::string>& names) {
   return files;
 }
 
-// Drops what a report on a cluster does not use, so that thousands of results fit in memory.
-void keep_totals_only(Case& one) {
+// Drops what no report on many results uses, so that thousands of them fit in memory.
+void keep_times_only(Case& one, bool of_stages) {
   one.series = {};
   one.previews = {};
   one.checks = {};
+  if (of_stages) return;
   for (StageTiming& stage : one.stages) stage.timing.samples = std::vector<double>();
 }
 
@@ -101,7 +102,7 @@ Machine unreadable_machine(const Path& file, std::string_view message) {
           .unreadable = without_folders(std::string(message), {file})};
 }
 
-std::vector<Machine> load_files(const std::vector<Path>& files,
+std::vector<Machine> load_files(const std::vector<Path>& files, bool keeps_stages,
                                 const std::function<bool(const Path&)>& may_be_unreadable) {
   std::vector<Machine> machines(files.size());
   std::vector<std::exception_ptr> failures(files.size());
@@ -109,7 +110,8 @@ std::vector<Machine> load_files(const std::vector<Path>& files,
   for (std::size_t k = 0; k < files.size(); ++k) {
     try {
       machines[k] = machine_of(files[k], read_result(files[k]));
-      if (files.size() > most_parts) std::ranges::for_each(machines[k].cases, keep_totals_only);
+      if (files.size() <= most_parts) continue;
+      for (Case& one : machines[k].cases) keep_times_only(one, keeps_stages);
     } catch (const InputError& error) {
       machines[k] = unreadable_machine(files[k], error.what());
       if (std::error_code missing; !may_be_unreadable(files[k]) || !fs::exists(files[k], missing))
@@ -145,17 +147,18 @@ Machine machine_of(const Path& file, Result result) {
                        .build = std::move(result.build),
                        .command = std::move(result.command),
                        .started = result.started,
-                       .is_unfinished = result.finished == false}},
+                       .is_unfinished = result.finished == false,
+                       .file_systems = result.file_systems.value_or(std::map<std::string, std::string>())}},
           .cases = std::move(result.cases)};
 }
 
 std::vector<Machine> load_machines(const std::vector<std::string>& names) {
-  return load_files(result_files(names), [](const Path& /*file*/) { return false; });
+  return load_files(result_files(names), /*keeps_stages=*/true, [](const Path& /*file*/) { return false; });
 }
 
 std::vector<Machine> load_nodes(const std::vector<std::string>& names, bool is_cluster) {
   const std::vector<Path> files = result_files(names);
-  return load_files(files, [&](const Path& file) {
+  return load_files(files, /*keeps_stages=*/false, [&](const Path& file) {
     return is_cluster || files.size() > 2 || std::ranges::count(names, file.string()) == 0;
   });
 }

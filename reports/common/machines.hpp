@@ -13,6 +13,7 @@ struct Machine {
     std::vector<std::string> command;
     std::optional<std::string> started;
     bool is_unfinished = false;
+    std::map<std::string, std::string> file_systems;
   };
 
   std::string name;      ///< Differs from that of every other machine loaded with it.
@@ -38,8 +39,9 @@ constexpr std::size_t most_side_by_side = 6;
 /// Loads one machine from each file. A folder stands for its .json files. Throws InputError, naming the file.
 std::vector<Machine> load_machines(const std::vector<std::string>& names);
 
-/// The same, but a file that cannot be read gives a machine that says why. That holds for a folder's files,
-/// and for any file if there are three or more or `is_cluster` is set.
+/// The same, but of many files it keeps no samples of stages, and a file that cannot be read gives a machine
+/// that says why. That holds for a folder's files, and for any file if there are three or more or
+/// `is_cluster` is set.
 std::vector<Machine> load_nodes(const std::vector<std::string>& names, bool is_cluster);
 
 /// Joins machines that have the same host and hardware and share no case, as when each paper has its own

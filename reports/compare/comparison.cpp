@@ -1,7 +1,6 @@
 #include "reports/compare/comparison.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -58,16 +57,41 @@ class Mismatches {
       by_variant_;
 };
 
-// Maps work_of() to its case. If several did the same work, as on two GPUs, the fastest stands for the
+using CasesByThreads = std::map<int, const Case*>;
+
+// Maps work_of() to its cases. If several had the same threads, as on two GPUs, the fastest stands for the
 // machine.
-std::map<std::string, const Case*> timed_by_work(const Machine& machine) {
-  std::map<std::string, const Case*> cases;
+std::map<std::string, CasesByThreads> timed_by_work(const Machine& machine) {
+  std::map<std::string, CasesByThreads> cases;
   for (const Case& one : machine.cases) {
     if (!one.is_timed() || one.input_digest.empty()) continue;
-    const Case*& kept = cases[work_of(one)];
+    const Case*& kept = cases[work_of(one)][one.key.threads];
     if (kept == nullptr || one.total.median < kept->total.median) kept = &one;
   }
   return cases;
+}
+
+// Pairs the cases that had the same number of threads, or else the fastest of each side.
+std::map<const Case*, const Case*> pair_up(const CasesByThreads& firsts, const CasesByThreads& seconds) {
+  std::map<const Case*, const Case*> pairs;
+  for (const auto& [threads, one] : firsts) {
+    if (seconds.contains(threads)) pairs[one] = seconds.at(threads);
+  }
+  const auto fastest = [](const CasesByThreads& cases) {
+    return std::ranges::min_element(cases, {}, [](const auto& one) { return one.second->total.median; })
+        ->second;
+  };
+  if (pairs.empty()) pairs[fastest(firsts)] = fastest(seconds);
+  return pairs;
+}
+
+void add_notes_of_one_side(std::vector<std::string>& notes, const Case& one, const Machine& own,
+                           const Case& other) {
+  for (const std::string& note : one.notes) {
+    // A sustained run comes after the samples, and so says nothing of them.
+    if (note.find("sustain") == std::string::npos && std::ranges::count(other.notes, note) == 0)
+      notes.push_back(fmt::format("On {}, {}.", own.name, note));
+  }
 }
 
 void compare_cases(const Machine& first, const Machine& second, Comparison& comparison) {
@@ -88,43 +112,23 @@ void compare_cases(const Machine& first, const Machine& second, Comparison& comp
     const auto partner = seconds.find(work_of(one));
     if (!one.is_timed() || partner == seconds.end()) {
       leave_out(one, first, on_second);
-    } else if (firsts.at(work_of(one)) == &one) {
-      const Estimate ratio = time_ratio(one, first_noise, *partner->second, second_noise);
-      comparison.cases.push_back({.id = identify(one, second),
-                                  .ratio = ratio,
-                                  .verdict = verdict_on(ratio),
-                                  .seconds = {one.median_s(), partner->second->median_s()},
-                                  .threads = {one.key.threads, partner->second->key.threads}});
+      continue;
     }
+    const auto pairs = pair_up(firsts.at(work_of(one)), partner->second);
+    if (!pairs.contains(&one)) continue;
+    const Case& other = *pairs.at(&one);
+    ComparedCase compared{.id = identify(one, second),
+                          .times = compare_times(one, first_noise, other, second_noise),
+                          .threads = {one.key.threads, other.key.threads},
+                          .is_of_thread_sweep = pairs.size() > 1};
+    compared.explanation = explain(compared.times);
+    add_notes_of_one_side(compared.notes, one, first, other);
+    add_notes_of_one_side(compared.notes, other, second, one);
+    comparison.cases.push_back(std::move(compared));
   }
   for (const Case& one : second.cases) {
     if (!one.is_timed() || !firsts.contains(work_of(one))) leave_out(one, second, on_first);
   }
-}
-
-std::vector<BuildDifference> build_differences(const std::vector<Machine>& machines) {
-  std::map<std::string, std::vector<Property::Content>> values;
-  for (std::size_t k = 0; k < machines.size(); ++k) {
-    for (const Property& property : properties_of(machines[k].sources[0].build)) {
-      if (std::holds_alternative<Property::EmptyList>(property.content)) continue;
-      const std::string name = fmt::to_string(fmt::join(property.path, "/"));
-      values.try_emplace(name, machines.size()).first->second[k] = property.content;
-    }
-  }
-  for (std::size_t k = 0; k < machines.size(); ++k) {
-    for (const Case& one : machines[k].cases) {
-      if (!one.program || one.status != Status::Passed) continue;
-      const std::string name = fmt::format("program/{}/{}/", one.key.workload, one.key.variant);
-      values.try_emplace(name + "version", machines.size()).first->second[k] = one.program->version;
-      values.try_emplace(name + "digest", machines.size()).first->second[k] = one.program->digest;
-    }
-  }
-  std::vector<BuildDifference> differences;
-  for (const auto& [name, each] : values) {
-    if (std::ranges::count(each, each[0]) < std::ssize(each))
-      differences.push_back({.name = name, .values = each});
-  }
-  return differences;
 }
 
 }  // namespace
@@ -132,15 +136,18 @@ std::vector<BuildDifference> build_differences(const std::vector<Machine>& machi
 Comparison compare_machines(const std::vector<Machine>& machines, const Catalogue& catalogue,
                             const ComparisonSettings& settings) {
   Comparison comparison;
+  Sides sides;
   for (const Machine& machine : machines) {
     comparison.machines.push_back({.name = machine.name,
                                    .file = machine.sources[0].file.filename(),
                                    .hardware = machine.hardware,
                                    .noisy_processors = TimingNoise(machine.cases).noisy_processors(),
                                    .is_unfinished = machine.is_unfinished()});
+    sides.push_back(&machine);
     if (&machine != &machines.front()) compare_cases(machines.front(), machine, comparison);
   }
-  comparison.build_differences = build_differences(machines);
+  comparison.machine_differences = machine_differences(sides);
+  comparison.build_differences = build_differences(sides);
   comparison.scores = score_machines(machines, catalogue, settings);
   return comparison;
 }

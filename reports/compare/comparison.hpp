@@ -3,8 +3,9 @@
 
 #include <array>
 
-#include "reports/compare/ratio.hpp"
+#include "reports/compare/differences.hpp"
 #include "reports/compare/scores.hpp"
+#include "reports/compare/stage_times.hpp"
 
 namespace reprise {
 
@@ -29,10 +30,11 @@ struct CaseOnMachine {
 
 struct ComparedCase {
   CaseOnMachine id;
-  Estimate ratio;  ///< The machine's time divided by the first machine's.
-  SpeedVerdict verdict = SpeedVerdict::Undecided;
-  std::array<double, 2> seconds{};  ///< On the first machine, and on this one.
+  ComparedTimes times;  ///< The first machine's, and then this one's.
+  std::string explanation;
+  std::vector<std::string> notes;  ///< A sentence for each note that only one of the two cases has.
   std::array<int, 2> threads{};
+  bool is_of_thread_sweep = false;  ///< The same work is also compared with other numbers of threads.
 };
 
 /// A case that has no equal on the other machine.
@@ -42,16 +44,12 @@ struct LeftOutCase {
   bool operator==(const LeftOutCase&) const = default;
 };
 
-struct BuildDifference {
-  std::string name;                       ///< Such as "flags/cxx".
-  std::vector<Property::Content> values;  ///< For each machine.
-};
-
 struct Comparison {
   std::vector<ComparedMachine> machines;
   std::vector<ComparedCase> cases;
   std::vector<LeftOutCase> left_out;
-  std::vector<BuildDifference> build_differences;
+  std::vector<RecordDifference> machine_differences;
+  std::vector<RecordDifference> build_differences;
   Scores scores;
 };
 

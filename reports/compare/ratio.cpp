@@ -3,18 +3,22 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 namespace reprise {
 namespace {
 
-// A steady case moves by up to 4% between runs, whatever its samples say.
-constexpr double least_margin = 0.05;
+// Whatever their samples say, steady times move by up to 4% between runs on a host, and by up to 2% on a GPU.
+// A ratio has two sides, whose margins add in quadrature.
+constexpr double least_margin_on_host = 0.05 / std::numbers::sqrt2;
+constexpr double least_margin_on_gpu = 0.02 / std::numbers::sqrt2;
+// Launching a kernel or waking a thread takes a few microseconds more in one process than in another.
+constexpr double jitter_s = 10e-6 / std::numbers::sqrt2;
 constexpr double steady_spread = 0.06;
 constexpr double drift_per_spread = 3;
 
 // Half the range of the middle 80% of the samples, on a logarithmic scale.
-double spread_of(const Case& passed) {
-  std::vector<double> samples = passed.total.samples;
+double spread_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   const auto at = [&](std::size_t tenths) {
     const std::size_t place = tenths * (samples.size() - 1);
@@ -26,14 +30,33 @@ double spread_of(const Case& passed) {
 
 // A machine whose samples scatter is sharing its hardware, and then drifts by more than any one case shows.
 double drift_of(const std::vector<Case>& cases, bool on_gpu) {
-  double sum = 0;
-  int count = 0;
+  std::vector<double> spreads;
   for (const Case& one : cases) {
-    if (!one.is_timed() || uses_gpu(one.needs) != on_gpu || one.total.samples.size() < 2) continue;
-    sum += spread_of(one);
-    ++count;
+    if (one.is_timed() && uses_gpu(one.needs) == on_gpu && one.total.samples.size() > 1)
+      spreads.push_back(spread_of(one.total.samples));
   }
-  return sum > steady_spread * count ? drift_per_spread * sum / count : 0;
+  const double typical = spreads.empty() ? 0 : median(spreads);
+  return typical > steady_spread ? drift_per_spread * typical : 0;
+}
+
+// The range of three or more processes' medians. Of five or more, it leaves out the one that lies farthest
+// from the rest, which does not move their median either.
+double range_of_processes(std::vector<double> medians) {
+  std::ranges::sort(medians);
+  const std::size_t last = medians.size() - 1;
+  if (medians.size() < 5) return std::log(medians[last] / medians[0]);
+  return std::log(std::min(medians[last] / medians[1], medians[last - 1] / medians[0]));
+}
+
+// What the samples themselves say of the median. Fewer than three processes cannot show the noise between
+// processes, for which twice the spread then stands.
+double own_noise(std::span<const double> samples, std::span<const int> processes, double spread) {
+  const std::vector<double> medians = process_medians(samples, processes);
+  if (medians.size() == 2) return std::max(std::abs(std::log(medians[0] / medians[1])), 2 * spread);
+  const Estimate time = median_of(samples, processes);
+  const double half_width = std::log(time.high / time.low) / 2;
+  return medians.size() > 2 ? std::min(half_width, range_of_processes(medians))
+                            : std::max(half_width, 2 * spread);
 }
 
 }  // namespace
@@ -41,11 +64,21 @@ double drift_of(const std::vector<Case>& cases, bool on_gpu) {
 TimingNoise::TimingNoise(const std::vector<Case>& cases)
     : on_cpu_(drift_of(cases, false)), on_gpu_(drift_of(cases, true)) {}
 
-std::optional<double> TimingNoise::of(const Case& passed) const {
-  const Estimate time = median_of(passed.total.samples, passed.processes);
-  if (!time.bounded) return std::nullopt;
-  return std::max(
-      {std::log(time.high / time.low) / 2, spread_of(passed), uses_gpu(passed.needs) ? on_gpu_ : on_cpu_});
+NoisyTime TimingNoise::of(const Case& passed, const Timing& timing) const {
+  const std::vector<double>& samples = timing.samples;
+  if (samples.empty()) return {.seconds = timing.median};
+  NoisyTime time{.seconds = summarise(samples, passed.processes).median};
+  if (samples.size() < 2 || std::ranges::min(samples) <= 0) return time;
+  const bool on_gpu = uses_gpu(passed.needs);
+  const double spread = spread_of(samples);
+  const double own = own_noise(samples, passed.processes, spread);
+  double margin = std::max({least_margin_on_host, own, spread, on_gpu ? on_gpu_ : on_cpu_});
+  // A time that waits for the host scatters, so one that is steadier than that is the GPU's alone.
+  if (on_gpu) margin = std::min(margin, std::max(least_margin_on_gpu, 2 * own));
+  const double jitter = std::log1p(jitter_s / time.seconds);
+  time.margin = std::hypot(margin, jitter);
+  time.least_margin = std::hypot(std::min(margin, least_margin_on_host), jitter);
+  return time;
 }
 
 std::vector<std::string> TimingNoise::noisy_processors() const {
@@ -55,24 +88,24 @@ std::vector<std::string> TimingNoise::noisy_processors() const {
   return kinds;
 }
 
-Estimate time_ratio(const Case& first, const TimingNoise& first_noise, const Case& second,
-                    const TimingNoise& second_noise) {
-  const double ratio = second.median_s() / first.median_s();
-  const auto first_margin = first_noise.of(first);
-  const auto second_margin = second_noise.of(second);
-  if (!first_margin || !second_margin) return {.value = ratio, .low = ratio, .high = ratio, .bounded = false};
-  const double factor = std::exp(std::max(std::hypot(*first_margin, *second_margin), least_margin));
+Estimate time_ratio(const NoisyTime& first, const NoisyTime& second) {
+  const double ratio = second.seconds / first.seconds;
+  if (!first.margin || !second.margin) return {.value = ratio, .low = ratio, .high = ratio, .bounded = false};
+  const double factor = std::exp(std::hypot(*first.margin, *second.margin));
   return {.value = ratio, .low = ratio / factor, .high = ratio * factor};
 }
 
 std::string to_string(SpeedVerdict verdict) {
-  constexpr std::array names{"faster", "slower", "undecided"};
+  constexpr std::array names{"faster", "slower", "same", "undecided"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
 SpeedVerdict verdict_on(const Estimate& ratio) {
-  if (!ratio.bounded || (ratio.low <= 1 && ratio.high >= 1)) return SpeedVerdict::Undecided;
-  return ratio.value > 1 ? SpeedVerdict::Slower : SpeedVerdict::Faster;
+  if (!ratio.bounded) return SpeedVerdict::Undecided;
+  if (ratio.low > 1) return SpeedVerdict::Slower;
+  if (ratio.high < 1) return SpeedVerdict::Faster;
+  const bool is_close = ratio.high <= same_within && ratio.low >= 1 / same_within;
+  return is_close ? SpeedVerdict::Same : SpeedVerdict::Undecided;
 }
 
 }  // namespace reprise

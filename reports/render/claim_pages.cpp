@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "reports/render/claim_text.hpp"
+#include "reports/render/counter_pages.hpp"
+#include "reports/render/short_names.hpp"
 
 namespace reprise {
 namespace {
@@ -91,6 +93,33 @@ std::vector<std::string> evidence_for(const Claim& claim, const Judgement& judge
   return lines;
 }
 
+// The counters of the cases whose times a claim compares, in the stages that it compares.
+std::vector<NamedCounters> counters_behind(const Reading& reading) {
+  constexpr std::size_t most_cases = 4;
+  std::vector<const Case*> cases;
+  ShortNames names;
+  for (const Case* one : reading.timed) {
+    if (!one->counters || std::ranges::count(cases, one) > 0 || cases.size() == most_cases) continue;
+    cases.push_back(one);
+    names.add(one->key.workload, one->key.parameters);
+  }
+  // The claim's own ratio has its first case on top, and the table divides the second by the first.
+  std::ranges::reverse(cases);
+  std::vector<NamedCounters> profiles;
+  for (const Case* one : cases) {
+    CaseCounters counters = one->counters.value_or(CaseCounters{});
+    const auto is_compared = [&](const std::string& range) { return reading.stages.contains(range); };
+    if (!is_compared("total"))
+      std::erase_if(counters.kernels, [&](const KernelCounters& kernel) {
+        return std::ranges::none_of(kernel.ranges, is_compared);
+      });
+    if (!counters.kernels.empty())
+      profiles.push_back(
+          {names.of(one->key.workload, one->key.variant, one->key.parameters), std::move(counters)});
+  }
+  return profiles;
+}
+
 }  // namespace
 
 Entry entry_of(Verdict verdict) {
@@ -135,6 +164,8 @@ void add_evidence(Document& document, const Reproduction& reproduction, std::siz
                           .anchor = anchored.insert(k).second ? claim_anchor(number, k) : ""}});
       if (Grid sweeps = sweeps_of(claim, judgement); sweeps.size() > 1)
         document.table(std::move(sweeps), "The figures of these sweeps" + where);
+      if (judgement.verdict != Verdict::Reproduced)
+        add_counters(document, counters_behind(judgement.reading));
     }
   }
 }

@@ -7,6 +7,7 @@
 
 #include "harness/results/json.hpp"
 #include "reports/render/claim_text.hpp"
+#include "reports/render/data_formats.hpp"
 
 namespace reprise {
 namespace {
@@ -73,7 +74,8 @@ Json claim_json(const Reproduction::Judged& one, const Paper& paper, const Paper
 
 }  // namespace
 
-std::string claims_json(const std::vector<Reproduction>& reproductions) {
+std::string claims_json(const std::vector<Reproduction>& reproductions,
+                        const std::optional<History>& history) {
   Json claims = Json::array();
   std::set<std::string> notes;
   for (const Reproduction& reproduction : reproductions) {
@@ -84,7 +86,9 @@ std::string claims_json(const std::vector<Reproduction>& reproductions) {
         claims.push_back(claim_json(one, reproduction.paper, outcome));
     }
   }
-  return to_text({{"claims", claims}, {"notes", notes}});
+  Json document{{"claims", claims}, {"notes", notes}};
+  if (history) document["history"] = history_json(*history);
+  return to_text(document);
 }
 
 }  // namespace reprise

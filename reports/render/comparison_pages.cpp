@@ -4,27 +4,10 @@
 #include <algorithm>
 
 #include "reports/render/report.hpp"
+#include "reports/render/short_names.hpp"
 
 namespace reprise {
 namespace {
-
-// Names cases briefly, by only those parameters in which the listed cases of a workload differ.
-class ShortNames {
- public:
-  void add(const std::string& workload, const Parameters& parameters) {
-    for (const auto& [name, value] : parameters.values) values_[{workload, name}].insert(value);
-  }
-
-  [[nodiscard]] std::string of(const std::string& workload, const std::string& variant,
-                               Parameters parameters) const {
-    std::erase_if(parameters.values,
-                  [&](const auto& parameter) { return values_.at({workload, parameter.first}).size() == 1; });
-    return describe_case(workload, variant, parameters);
-  }
-
- private:
-  std::map<std::pair<std::string, std::string>, std::set<Value>> values_;
-};
 
 Grid with_a_column_each(std::vector<Entry> head, const Comparison& comparison) {
   for (const ComparedMachine& machine : comparison.machines) head.emplace_back(machine.name);
@@ -124,57 +107,19 @@ void add_economy(Document& document, const Comparison& comparison, const ShortNa
   document.table(others);
 }
 
-Entry entry_of(SpeedVerdict verdict) {
-  constexpr std::array tones{Tone::Good, Tone::Bad, Tone::Open};
-  return {to_string(verdict), tones.at(static_cast<std::size_t>(verdict))};
-}
-
-void add_cases(Document& document, const Comparison& comparison) {
-  ShortNames names;
-  const auto name_of = [&](const CaseOnMachine& id) {
-    return names.of(id.workload, id.variant + id.marks, id.parameters);
-  };
-  for (const ComparedCase& one : comparison.cases) names.add(one.id.workload, one.id.parameters);
-  Grid grid{{"Case", "Machine", "Time on " + comparison.machines[0].name, "Its time", "Ratio", "Verdict"}};
-  for (const ComparedCase& one : comparison.cases) {
-    grid.push_back({name_of(one.id), one.id.machine, Entry::of(one.seconds[0], "s"),
-                    Entry::of(one.seconds[1], "s"), Entry::of(one.ratio, "x"), entry_of(one.verdict)});
-    if (one.threads[0] != one.threads[1])
-      grid.back()[1].detail = fmt::format("threads: {}, against {}", one.threads[1], one.threads[0]);
-  }
-  if (grid.size() > 1) document.table(grid);
-  for (const LeftOutCase& one : comparison.left_out) names.add(one.id.workload, one.id.parameters);
-  Grid left_out{{"Case", "For", "Why"}};
-  for (const LeftOutCase& one : comparison.left_out)
-    left_out.push_back({name_of(one.id), one.id.machine, one.reason});
-  if (left_out.size() > 1) document.table(left_out, fmt::format("Left out ({})", left_out.size() - 1));
-}
-
-std::string text_of(const Property::Content& content) {
-  if (const auto* const text = std::get_if<std::string>(&content)) return *text;
-  if (const auto* const flag = std::get_if<bool>(&content)) return *flag ? "true" : "false";
-  if (const auto* const number = std::get_if<double>(&content)) return fmt::to_string(*number);
-  return "none";
-}
-
-void add_builds(Document& document, const Comparison& comparison) {
-  if (comparison.build_differences.empty()) {
-    document.paragraph("The source, compilers and flags are the same.");
-    return;
-  }
-  Grid builds = with_a_column_each({"Differs in"}, comparison);
-  for (const BuildDifference& difference : comparison.build_differences) {
-    builds.push_back({difference.name});
-    for (const Property::Content& value : difference.values) builds.back().emplace_back(text_of(value));
-  }
-  document.table(builds);
-}
-
 }  // namespace
 
 void add_comparison(Document& document, const Comparison& comparison, int level) {
   if (comparison.cases.empty())
     document.paragraph("No case did the same work on two machines. Run the same command on each.");
+  // Runs on the same hardware are mostly compared to find a change, and not to choose between them.
+  const bool changes_first =
+      std::ranges::count(comparison.machines, comparison.machines[0].hardware, &ComparedMachine::hardware) ==
+      std::ssize(comparison.machines);
+  if (changes_first) {
+    add_changes(document, comparison, level);
+    document.heading(level, "Scores");
+  }
   add_scores(document, comparison);
   ShortNames problem_names;
   for (const ProblemTimes& problem : comparison.scores.problems)
@@ -183,10 +128,7 @@ void add_comparison(Document& document, const Comparison& comparison, int level)
   add_best_times(document, comparison, problem_names);
   document.heading(level, "Throughput, energy and cost");
   add_economy(document, comparison, problem_names);
-  document.heading(level, "Case by case");
-  add_cases(document, comparison);
-  document.heading(level, "Builds");
-  add_builds(document, comparison);
+  if (!changes_first) add_changes(document, comparison, level);
 }
 
 }  // namespace reprise

@@ -30,14 +30,27 @@ Json id_json(const CaseOnMachine& id) {
   return entry;
 }
 
+Json time_json(const ComparedTime& time) {
+  const Estimate ratio = time.ratio.value_or(Estimate{.bounded = false});
+  return {{"ratio", time.ratio ? Json(ratio.value) : Json()},
+          {"low", ratio.bounded ? Json(ratio.low) : Json()},
+          {"high", ratio.bounded ? Json(ratio.high) : Json()},
+          {"verdict", to_string(time.verdict)},
+          {"seconds", list_of(std::vector{time.seconds[0], time.seconds[1]},
+                              [](double seconds) { return seconds > 0 ? Json(seconds) : Json(); })}};
+}
+
 Json case_json(const ComparedCase& one) {
   Json entry = id_json(one.id);
-  entry["ratio"] = one.ratio.value;
-  entry["low"] = one.ratio.bounded ? Json(one.ratio.low) : Json();
-  entry["high"] = one.ratio.bounded ? Json(one.ratio.high) : Json();
-  entry["verdict"] = to_string(one.verdict);
-  entry["seconds"] = one.seconds;
+  entry.update(time_json(one.times.total));
   entry["threads"] = one.threads;
+  entry["explanation"] = one.explanation;
+  entry["notes"] = one.notes;
+  entry["stages"] = list_of(one.times.stages, [](const ComparedTime& stage) {
+    Json own{{"name", stage.name}};
+    own.update(time_json(stage));
+    return own;
+  });
   return entry;
 }
 
@@ -54,8 +67,44 @@ Json content_json(const Property::Content& content) {
   return {};
 }
 
-Json difference_json(const BuildDifference& difference) {
+Json difference_json(const RecordDifference& difference) {
   return {{"name", difference.name}, {"values", list_of(difference.values, content_json)}};
+}
+
+Json run_json(const Machine* run) {
+  const Machine::Source& source = run->sources[0];
+  return {{"file", source.file.filename().string()},
+          {"started", or_null(source.started)},
+          {"commit", or_null(source.build.commit)},
+          {"failed_cases", std::ranges::count_if(run->cases, &Case::failed)}};
+}
+
+Json step_json(const HistoryStep& step) {
+  const auto part_json = [](const HistoryStep::Part& part) {
+    return Json{{"name", part.name},
+                {"ratio", part.ratio()},
+                {"seconds", part.seconds},
+                {"rests_on_one_run", part.rests_on_one_run}};
+  };
+  return {{"runs", step.runs},
+          {"times", list_of(step.parts, part_json)},
+          {"changes", list_of(step.changes, difference_json)},
+          {"cause", step.cause}};
+}
+
+Json case_history_json(const CaseHistory& one) {
+  const CaseKey& key = one.latest->key;
+  const auto series_json = [](const TimeHistory& time) {
+    return Json{{"name", time.name},
+                {"runs", time.runs},
+                {"seconds", list_of(time.times, [](const NoisyTime& own) { return own.seconds; })}};
+  };
+  return {{"workload", key.workload},
+          {"variant", key.variant},
+          {"parameters", key.parameters},
+          {"threads", key.threads},
+          {"times", list_of(one.times, series_json)},
+          {"steps", list_of(one.steps, step_json)}};
 }
 
 Json best_json(const std::optional<BestTime>& best) {
@@ -128,15 +177,26 @@ Json suite_values(const NodeTests& node) {
 
 }  // namespace
 
-std::string render_json(const Comparison& comparison) {
+Json history_json(const History& history) {
+  return {{"runs", list_of(history.runs, run_json)}, {"cases", list_of(history.cases, case_history_json)}};
+}
+
+std::string render_json(const Comparison& comparison, const GateOutcome& gate,
+                        const std::optional<History>& history) {
   const Scores& scores = comparison.scores;
   Json document{{"machines", list_of(comparison.machines, machine_json)},
                 {"cases", list_of(comparison.cases, case_json)},
                 {"left_out", list_of(comparison.left_out, left_out_json)},
+                {"machine_differences", list_of(comparison.machine_differences, difference_json)},
                 {"build_differences", list_of(comparison.build_differences, difference_json)},
                 {"problems", list_of(scores.problems, problem_json)},
                 {"fields", list_of(scores.fields, field_json)},
                 {"scores", list_of(scores.machines, score_json)}};
+  document["gate"] = {{"passed", gate.failures.empty()},
+                      {"percent", or_null(gate.percent)},
+                      {"failures", gate.failures},
+                      {"caveats", gate.caveats}};
+  if (history) document["history"] = history_json(*history);
   if (scores.currency) document["currency"] = *scores.currency;
   return to_text(document);
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "reports/accept/acceptance.hpp"
-#include "reports/compare/comparison.hpp"
+#include "reports/compare/gate.hpp"
+#include "reports/compare/history.hpp"
 
 namespace reprise {
 
 /// docs/comparing.md describes the keys.
-std::string render_json(const Comparison& comparison);
+std::string render_json(const Comparison& comparison, const GateOutcome& gate,
+                        const std::optional<History>& history);
+
+/// docs/regressions.md describes the keys.
+Json history_json(const History& history);
 
 /// Gives a spec from spec_from() in the form that read_spec() reads.
 std::string render_json(const Spec& spec);

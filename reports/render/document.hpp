@@ -50,19 +50,26 @@ struct Chart {
     std::optional<std::string> tooltip;  ///< In place of the one that is made from the values.
     std::optional<std::string> link;     ///< An anchor.
   };
+  /// A labelled place on an axis: a step of a history, or the height of a roofline's flat part.
+  struct Marker {
+    double at = 0;
+    std::string label;
+  };
   struct Box {
     std::string group;
     std::array<double, 5> quartiles{};
   };
 
-  std::string kind;  ///< "bars", "boxes", "claims", "dots", "lines", "spread" or "stages".
+  std::string
+      kind;  ///< "bars", "boxes", "claims", "dots", "history", "lines", "roofline", "spread" or "stages".
   std::string title;
   std::optional<std::string> unit;
   std::optional<std::string> x_axis;
   std::optional<std::string> axis;  ///< What the values are.
-  std::optional<double> limit;      ///< A line is drawn at this value.
+  std::optional<double> limit;      ///< A line is drawn at this value. For a roofline, it is the bandwidth.
   std::vector<Point> points;
   std::vector<Box> boxes;
+  std::vector<Marker> markers;
 };
 
 class Document {
@@ -129,5 +136,9 @@ std::string render_latex(const Document& document);
 std::string render_markdown(const Document& document);
 /// Gives only the tables, with one line for each cell, so that all of them fit the same columns.
 std::string render_csv(const Document& document);
+
+/// Quotes a text for CSV. A spreadsheet runs a cell that starts like a formula, quoted or not, so such a text
+/// gets an apostrophe first.
+std::string csv_cell(const std::string& value);
 
 }  // namespace reprise

@@ -102,6 +102,8 @@ Json block_of(const Chart& chart) {
   put(description, "axis", chart.axis);
   put(description, "limit", chart.limit);
   description["points"] = points_of(chart);
+  for (const auto& [at, label] : chart.markers)
+    description["markers"].push_back({{"at", at}, {"label", label}});
   return {{"chart", {{"kind", chart.kind}, {"description", to_compact_text(description)}}}};
 }
 

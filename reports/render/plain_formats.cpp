@@ -69,18 +69,6 @@ std::string markdown_of(const Document::Command& command) {
 std::string markdown_of(const Chart& /*chart*/) { return {}; }
 std::string markdown_of(const Document::Pictures& /*pictures*/) { return {}; }
 
-// A spreadsheet runs a cell that starts like a formula, quoted or not, unless an apostrophe comes first.
-std::string for_csv(const std::string& value) {
-  const std::string text = on_one_line(value);
-  const auto start = text.find_first_not_of(' ');
-  std::string cell =
-      start != std::string::npos && std::string_view("=+-@").find(text[start]) != std::string_view::npos
-          ? "\"'"
-          : "\"";
-  for (const char c : text) cell += c == '"' ? "\"\"" : std::string(1, c);
-  return cell + '"';
-}
-
 // The columns "value", "low" and "high". The bounds are given only for a cell that shows a detail.
 std::string csv_numbers(const Entry& cell) {
   if (!cell.number) return ",,";
@@ -104,8 +92,8 @@ std::string csv_lines(const Grid& grid, const std::string& section, int table_nu
     const std::string row = has_two_labels ? label + "; " + cells[1].text : label;
     for (std::size_t k = has_two_labels ? 2 : 1; k < cells.size(); ++k) {
       if (cells[k].text.empty()) continue;
-      text += fmt::format("{},{},{},{},{},{},{}\r\n", for_csv(section), table_number, line, for_csv(row),
-                          for_csv(head[k].text), for_csv(cells[k].text), csv_numbers(cells[k]));
+      text += fmt::format("{},{},{},{},{},{},{}\r\n", csv_cell(section), table_number, line, csv_cell(row),
+                          csv_cell(head[k].text), csv_cell(cells[k].text), csv_numbers(cells[k]));
     }
   }
   return text;
@@ -120,6 +108,17 @@ std::string render_markdown(const Document& document) {
     if (!part.empty()) text += (text.empty() ? "" : "\n") + part;
   }
   return text;
+}
+
+std::string csv_cell(const std::string& value) {
+  const std::string text = on_one_line(value);
+  const auto start = text.find_first_not_of(' ');
+  std::string cell =
+      start != std::string::npos && std::string_view("=+-@").find(text[start]) != std::string_view::npos
+          ? "\"'"
+          : "\"";
+  for (const char c : text) cell += c == '"' ? "\"\"" : std::string(1, c);
+  return cell + '"';
 }
 
 std::string render_csv(const Document& document) {

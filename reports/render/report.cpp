@@ -75,6 +75,9 @@ void add_record(Document& document, const Machine& machine) {
     std::string name = describe_case(one.key);
     if (sweeps.sweeps_threads(one.key)) name += fmt::format(" threads={}", one.key.threads);
     for (const auto& [input, file] : one.key.inputs) name += fmt::format(" {}={}", input, file.file);
+    if (one.counters && one.counters->commit != machine.sources[0].build.commit)
+      notes += fmt::format("{}its counters are from commit {:.10}", notes.empty() ? "" : "; ",
+                           one.counters->commit);
     if (const auto& program = one.program) {
       name += one.marks();
       notes += fmt::format("{}the program of {}, version {}, digest {}", notes.empty() ? "" : "; ",
@@ -92,22 +95,35 @@ void add_record(Document& document, const Machine& machine) {
 }  // namespace
 
 Document report_on(const std::vector<Machine>& machines, const std::vector<Reproduction>& reproductions,
-                   const Catalogue& catalogue, const ComparisonSettings& settings) {
+                   const Catalogue& catalogue, const ComparisonSettings& settings,
+                   const std::optional<History>& history) {
   const bool has_papers = !reproductions.empty();
   Document document;
   document.heading(1, has_papers ? "What became of the papers' claims?" : "Measured by reprise");
   for (const Machine& machine : machines) add_correctness(document, machine, has_papers);
   add_overview(document, reproductions);
+  if (history) {
+    document.heading(2, "History");
+    add_history(document, *history, 3);
+  }
   if (machines.size() > 1) {
     document.heading({.level = 2, .text = "The machines compared", .folded = has_papers});
     add_comparison(document, compare_machines(machines, catalogue, settings), 3);
   }
   for (std::size_t k = 0; k < reproductions.size(); ++k) add_reproduction(document, reproductions[k], k, 2);
   add_ladders(document, machines, catalogue, has_papers);
+  add_rooflines(document, machines, has_papers);
   add_sustained_runs(document, machines);
   document.heading(
       {.level = 2, .text = "Machines, builds and cases", .label = "Machines", .folded = has_papers});
   for (const Machine& machine : machines) add_record(document, machine);
+  return document;
+}
+
+Document report_on_history(const History& history) {
+  Document document;
+  document.heading(1, "The history of one machine");
+  add_history(document, history, 2);
   return document;
 }
 

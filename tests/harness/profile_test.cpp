@@ -80,13 +80,32 @@ TEST_F(Ranges, BalanceWhenAVariantThrows) {
   EXPECT_THAT(paths, Contains("toy:fails-to-launch/double"));
 }
 
-TEST_F(Ranges, NameStreamsAndOpenAGraphForAStage) {
+TEST_F(Ranges, NameStreamsAndShowTheStagesOfAGraph) {
   SKIP_WITHOUT_GPU();
   EXPECT_EQ(watch("profile pca-sift --variant cuda-tuned"), 0);
+  EXPECT_THAT(paths, IsSupersetOf({"pca-sift:cuda-tuned/pyramid", "pca-sift:cuda-tuned/keypoints",
+                                   "pca-sift:cuda-tuned/descriptors"}));
+  EXPECT_EQ(watch("profile pca-sift --variant cuda-tuned --keep-graphs"), 0);
   EXPECT_THAT(paths, ElementsAre("pca-sift:cuda-tuned", "pca-sift:cuda-tuned/graph"));
   EXPECT_THAT(lines, Contains("stream lane 1"));
   EXPECT_EQ(watch("profile pca-sift --variant cuda-tuned --stage pyramid --runs 2"), 0);
   EXPECT_THAT(paths, Contains("pca-sift:cuda-tuned/pyramid"));
+}
+
+TEST_F(Ranges, NameThePartsOfASimulationThatAreNotTimed) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_EQ(watch("profile diffusion --variant cuda-cfht"), 0);
+  EXPECT_THAT(paths, IsSupersetOf({::testing::EndsWith("/simulate"), ::testing::EndsWith("/binmap"),
+                                   ::testing::EndsWith("/patterns")}));
+}
+
+TEST_F(Ranges, ShowEachJobOfABatchWithItsFiles) {
+  ASSERT_EQ(reprise("generate subtraction --out .").status, 0);
+  std::filesystem::copy_file(file("science.fits"), file("second.fits"));
+  EXPECT_EQ(watch("subtract science.fits second.fits --template template.fits --out night"), 0);
+  EXPECT_THAT(paths, Contains("job").Times(2));
+  EXPECT_THAT(paths, IsSupersetOf({"job/read", "job/convolve", "job/write"}));
+  EXPECT_THAT(lines, Contains("thread worker 0"));
 }
 
 TEST(RangeNames, HaveNothingThatAFilterReads) {
@@ -157,7 +176,8 @@ TEST_F(Profiling, TracesTheGpuBesideTheHost) {
 
 TEST_F(Profiling, PrintsTheCommandOfAToolThatIsMissing) {
   const auto without_tools = [&](const std::string& line) {
-    Arguments command{"PATH=" + file("").string(), built("reprise"), "profile", "convolution"};
+    Arguments command{"PATH=" + file("").string(), "CUDA_HOME=none", built("reprise"), "profile",
+                      "convolution"};
     std::ranges::move(split(line, " "), std::back_inserter(command));
     return finish(start(command));
   };
@@ -169,9 +189,10 @@ TEST_F(Profiling, PrintsTheCommandOfAToolThatIsMissing) {
               IsSupersetOf({"--profile-from-start=off", "--nvtx-include=reprise@convolve/", "--set=basic"}));
   EXPECT_THAT(outcome.out, Not(HasSubstr("--set=full")));
   EXPECT_THAT(outcome.out,
-              ::testing::EndsWith("profile convolution --variant cuda-shared --stage convolve\n"));
+              ::testing::EndsWith("profile convolution --variant=cuda-shared --stage=convolve\n"));
   EXPECT_THAT(without_tools("--variant cuda-shared --tool nsys").out,
-              HasSubstr("--capture-range=cudaProfilerApi"));
+              ::testing::AllOf(HasSubstr("--capture-range=cudaProfilerApi"),
+                               HasSubstr("--sample=none --cpuctxsw=none")));
   expect_refusal(without_tools("--variant serial --tool ncu"), "is for kernels");
   expect_refusal(without_tools("--variant serial --tool nsys --tool-option=--output=x"), "with --out");
 

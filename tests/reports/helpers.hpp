@@ -21,6 +21,18 @@ inline Case timed_case(const std::string& workload, const std::string& variant, 
           .processes = std::vector<int>(samples.size())};
 }
 
+/// A GPU's case whose stages are these, one after the other, with samples as steady as those of timed_case().
+inline Case staged_case(const std::vector<std::pair<std::string, double>>& stages) {
+  double total_s = 0;
+  for (const auto& [name, seconds] : stages) total_s += seconds;
+  Case one = timed_case("w", "v", total_s);
+  one.needs = Needs::Gpu;
+  one.stages.clear();
+  for (const auto& [name, seconds] : stages)
+    one.stages.push_back({name, timed_case("w", "v", seconds).total});
+  return one;
+}
+
 inline Case failed_case(const std::string& workload, const std::string& variant) {
   Case one = timed_case(workload, variant, 1e-9);
   one.status = Status::Wrong;
@@ -40,8 +52,9 @@ class WithResults : public InFolder {
 
   [[nodiscard]] Json compared(const std::string& arguments) const {
     const Outcome outcome = reprise("compare --json " + arguments);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return Json::parse(outcome.out);
+    Json comparison = Json::parse(outcome.out);
+    EXPECT_EQ(outcome.status, comparison["gate"]["passed"] ? 0 : 1) << outcome.err;
+    return comparison;
   }
 };
 

@@ -1,6 +1,6 @@
 // Draws the report's charts with Vega, and its pictures.
 //
-// A chart is {kind, title, unit, axis, x_axis, limit, points}. A point has a `value`, and as its kind needs: a `group`,
+// A chart is {kind, title, unit, axis, x_axis, limit, markers, points}. A point has a `value`, and as its kind needs: a `group`,
 // which is a row; a `series`, which is a colour; `x`; the interval `low` to `high`; the quartiles `first` and `third`;
 // its own `tip`; and a `link` to an anchor.
 // Users' text reaches Vega only as data, never as an expression.
@@ -158,6 +158,62 @@ const kinds = {
       {type: 'group', from: {facet: {name: 'curve', data: 'points', groupby: 'series'}},
         marks: [mark('line', {x, y, stroke: colour, strokeDash: field('dash', 'series'), strokeWidth: {value: 1.5}}, 'curve')]},
       symbol(x, y, xs.length > 40 ? 12 : 45)];
+  },
+
+  // `x` is the number of a run, and each marker is a step between two runs.
+  history(chart, spec) {
+    const marks = kinds.lines(chart, spec);
+    const values = distinct(chart, 'value');
+    const isWide = Math.max(...values) > 5 * Math.min(...values);
+    Object.assign(spec.scales[0], {type: 'linear', padding: 10});
+    Object.assign(spec.scales[1], isWide ? {type: 'log', zero: false, nice: false, padding: 12} : {type: 'linear'});
+    Object.assign(spec.axes[0], {tickMinStep: 1, tickCount: 10, format: 'd'});
+    Object.assign(spec.axes[1], {labelOverlap: true, encode: {labels: {update: {text: {signal: 'inSeconds(datum.value)'}}}}});
+    spec.data.push({name: 'steps', values: (chart.markers || []).map(({at, label}) => ({at, tip: label}))});
+    return [mark('rule', {x: field('x', 'at'), y: {value: 0}, y2: {signal: 'height'}, stroke: {value: colours[5]},
+      strokeWidth: {value: 4}, strokeOpacity: {value: 0.4}}, 'steps'), ...marks];
+  },
+
+  // `x` is the operations for each byte, `limit` the bandwidth, and each marker a peak rate of arithmetic. A point with no
+  // `x` has its bandwidth as its value, and stands in a strip at the left. `group` is "tuned" or "other".
+  roofline(chart, spec) {
+    const placed = chart.points.filter((point) => point.x !== undefined);
+    const unplaced = chart.points.filter((point) => point.x === undefined);
+    const strip = unplaced.length > 0 ? 0.2 : 0;
+    const columns = [...new Set(unplaced.map((point) => point.series))];
+    for (const point of unplaced) point.across = (strip * (columns.indexOf(point.series) + 0.5)) / (columns.length + 0.5);
+    const peaks = chart.markers.map(({at}) => at);
+    const xs = [...placed.map((point) => point.x), ...peaks.map((peak) => peak / chart.limit)];
+    const [left, right] = [Math.min(1, ...xs) / 2, Math.max(...xs) * 3];
+    const values = [...distinct(chart, 'value'), ...peaks, left * chart.limit];
+    const [bottom, top] = [Math.min(...values) / 2, Math.max(...values) * 2];
+    const decades = (low, high) => Array.from({length: 25}, (_, k) => Number(`1e${k - 12}`)).filter((value) => value >= low && value <= high);
+    const along = (share) => ({signal: `width * ${share}`});
+    spec.height = 320;
+    spec.scales = [
+      {name: 'x', type: 'log', domain: [left, right], range: [along(strip), along(1)]},
+      {name: 'y', type: 'log', domain: [bottom, top], range: 'height'},
+      {name: 'colour', type: 'ordinal', domain: {data: 'points', field: 'series'}, range: colours},
+      {name: 'shape', type: 'ordinal', domain: {data: 'points', field: 'series'}, range: shapes}];
+    spec.axes = [
+      {scale: 'x', orient: 'bottom', title: chart.x_axis, values: decades(left, right), format: '~r', grid: true},
+      {scale: 'y', orient: 'left', title: chart.axis + (strip > 0 ? '; in the strip, GB/s' : ''), values: decades(bottom, top), format: ',~r', grid: true}];
+    spec.data.push({name: 'peaks', values: chart.markers.map(({at, label}) => ({at, label, ridge: at / chart.limit, tip: `${label}: ${figure(at)} GFLOP/s`}))});
+    const guide = (type, encoding) => ({type, interactive: false, encode: {update: encoding}});
+    const roof = {stroke: {value: '#59626b'}, strokeWidth: {value: 2}};
+    const words = {fontSize: {value: 11}, fill: {value: '#59626b'}};
+    const isTuned = (yes, no) => [{test: 'datum.group === "tuned"', value: yes}, {value: no}];
+    return [
+      guide('rect', {x: {value: 0}, x2: along(strip), y: {value: 0}, y2: {signal: 'height'}, fill: {value: '#1c2b3a'}, fillOpacity: {value: 0.05}}),
+      guide('rule', {...roof, x: {value: 0}, x2: along(strip), y: {scale: 'y', value: chart.limit}}),
+      guide('text', {...words, text: {value: strip > 0 ? 'no arithmetic' : ''}, x: along(strip * 0.4), y: {signal: 'height + 15'}, align: {value: 'center'}}),
+      guide('text', {...words, text: {value: 'The tuned variants have the large marks.'}, x: along(strip), dx: {value: 6}, y: {value: 12}}),
+      mark('rule', {...roof, x: {scale: 'x', value: left}, y: {scale: 'y', value: left * chart.limit}, x2: field('x', 'ridge'), y2: field('y', 'at')}, 'peaks'),
+      mark('rule', {...roof, x: field('x', 'ridge'), x2: along(1), y: field('y', 'at')}, 'peaks'),
+      mark('text', {...words, text: {field: 'label'}, x: along(1), y: field('y', 'at'), align: {value: 'right'},
+        dy: [{test: 'datum.label === "fp64"', value: 13}, {value: -4}]}, 'peaks'),
+      mark('symbol', {x: [{test: 'isValid(datum.x)', scale: 'x', field: 'x'}, {signal: 'width * datum.across'}], y: field('y', 'value'),
+        fill: colour, shape: field('shape', 'series'), size: isTuned(150, 50), fillOpacity: isTuned(1, 0.7)})];
   },
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include <optional>
 
 #include "variants/minkowski/diffusion/step.hpp"
@@ -56,10 +58,11 @@ class DiffusionOnGpu : public Variant<Diffusion> {
   /// Queues the step and its analysis. After the last step, `stream` must wait for every other stream.
   virtual void take_step(const Turn& turn, Step step) = 0;
 
-  [[nodiscard]] std::optional<Stages::Scope> inner_scope(const Turn& turn, const char* name,
-                                                         cuda::Stream& on) const {
-    if (!inner_stages_) return std::nullopt;
-    return std::optional<Stages::Scope>(std::in_place, turn.stages, name, on);
+  /// A part of a step. A profiler always sees its name, and it is timed too if the user asks for that.
+  using InnerScope = std::variant<timeline::Range, Stages::Scope>;
+  [[nodiscard]] InnerScope inner_scope(const Turn& turn, const char* name, cuda::Stream& on) const {
+    if (!inner_stages_) return InnerScope(std::in_place_index<0>, name, timeline::Level::Stage);
+    return InnerScope(std::in_place_index<1>, turn.stages, name, on);
   }
 
   void simulate(const Turn& turn, const Step& step) {

@@ -53,7 +53,7 @@ Reaction reaction_of(const Parameters& parameters) {
 }  // namespace
 
 ParameterSpec inner_stages_parameter() {
-  return choice("inner_stages", "whether the parts of each step are timed and named too, which slows them",
+  return choice("inner_stages", "whether the parts of each step are timed too, which slows them",
                 {"no", "yes"});
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "harness/device/file_work.hpp"
 #include "reprise/errors.hpp"
 #include "support/staged_file.hpp"
 #include "support/text.hpp"
@@ -47,7 +48,7 @@ class ImageGroup {
 
   // `outcome` must live until write() has returned.
   void read(FeatureOutcome& outcome) {
-    const ActivityScope activity(Activity::Reading);
+    const FileWork activity(Activity::Reading);
     const Photograph& read = photographs_.emplace_back(extractor_.read(outcome.job.image));
     outcome = {outcome.job, "", read.width, read.height, 0, read.notes};
     pixels_ += read.pixels.size();
@@ -67,7 +68,7 @@ class ImageGroup {
 
  private:
   void write(const PcaSift::Output& output, std::size_t first) {
-    const ActivityScope activity(Activity::Writing);
+    const FileWork activity(Activity::Writing);
     const auto images = output.by_image();
     for (std::size_t k = 0; k < images.size(); ++k) {
       FeatureOutcome& outcome = *outcomes_[first + k];
@@ -120,8 +121,8 @@ std::vector<FeatureOutcome> write_feature_files(std::span<const FeatureJob> jobs
     for (; next < jobs.size() && !group.is_full(); ++next) {
       FeatureOutcome& outcome = outcomes[next] = {jobs[next]};
       attempt(outcome, [&] {
-        timed_as(Activity::Writing,
-                 [&] { outputs.claim(outcome.job.out, "a file of PCA-SIFT features", holds_our_features); });
+        file_work(Activity::Writing,
+                  [&] { outputs.claim(outcome.job.out, "a file of PCA-SIFT features", holds_our_features); });
         group.read(outcome);
       });
     }

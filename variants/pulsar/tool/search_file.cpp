@@ -1,6 +1,7 @@
 #include "variants/pulsar/tool/search_file.hpp"
 
 #include "datasets/formats/observation_file.hpp"
+#include "harness/device/file_work.hpp"
 #include "variants/pulsar/engine/whole_search.hpp"
 #include "variants/pulsar/tool/early_choice.hpp"
 #include "variants/pulsar/tool/placement.hpp"
@@ -27,7 +28,7 @@ SearchReport search_file(const SearchRequest& request, Outputs& outputs,
     }
   };
   Observation observation =
-      timed_as(Activity::Reading, [&] { return read_observation(request.file, on_header); });
+      file_work(Activity::Reading, [&] { return read_observation(request.file, on_header); });
   auto plots =
       request.plots.empty() ? std::nullopt : std::optional(Plots(request.plots, request.file, outputs));
   try {

@@ -12,8 +12,8 @@ constexpr int partition_columns = cuda::warp_size;
 
 // W: a block for each substamp and vector. Every basis function is separable, so it is filtered down the
 // columns into shared memory, and then along the rows.
-__global__ void kernel_w(Geometry geometry, Planes planes, BasisView basis, const Substamp* substamps,
-                         double* vectors) {
+__global__ void filter_basis_w(Geometry geometry, Planes planes, BasisView basis, const Substamp* substamps,
+                               double* vectors) {
   auto* const filtered_down = cuda::shared_memory<double>();
   const Substamp substamp = substamps[blockIdx.x];
   const int m = blockIdx.y;
@@ -55,8 +55,8 @@ __global__ void kernel_w(Geometry geometry, Planes planes, BasisView basis, cons
 
 // Q: a thread for each product of two vectors, which pass through shared memory 32 pixels at a time. With the
 // target vector among the columns, it does B's work too.
-__global__ void kernel_q(Geometry geometry, const Substamp* substamps, const double* vectors, int columns,
-                         double* products) {
+__global__ void multiply_vectors_q(Geometry geometry, const Substamp* substamps, const double* vectors,
+                                   int columns, double* products) {
   __shared__ double of_rows[32][partition_columns + 1];
   __shared__ double of_columns[partition_columns][partition_columns + 1];
   const int slot = substamps[blockIdx.x].slot;
@@ -85,8 +85,8 @@ __global__ void kernel_q(Geometry geometry, const Substamp* substamps, const dou
 }
 
 // B: a warp for each product with the target vector.
-__global__ void kernel_b(Geometry geometry, const Substamp* substamps, const double* vectors,
-                         double* products) {
+__global__ void multiply_target_b(Geometry geometry, const Substamp* substamps, const double* vectors,
+                                  double* products) {
   const int slot = substamps[blockIdx.x].slot;
   const int row = blockIdx.y;
   const int target = geometry.target_vector();
@@ -121,7 +121,7 @@ struct SystemSums {
 };
 
 // M: a thread for each element. With one more column, it does B2's work too.
-__global__ void kernel_m(SystemSums sums, int columns, double* system) {
+__global__ void sum_matrix_m(SystemSums sums, int columns, double* system) {
   const int unknowns = sums.geometry.unknowns();
   const int column = blockIdx.x * blockDim.x + threadIdx.x;
   const int row = blockIdx.y * blockDim.y + threadIdx.y;
@@ -130,7 +130,7 @@ __global__ void kernel_m(SystemSums sums, int columns, double* system) {
     system[row * pitch + column] = column < columns ? sums.element(row, column) : 0;
 }
 
-__global__ void kernel_b2(SystemSums sums, double* system) {
+__global__ void sum_right_side_b2(SystemSums sums, double* system) {
   const int unknowns = sums.geometry.unknowns();
   const int row = cuda::thread_index();
   if (row < unknowns) system[row * system_pitch(unknowns) + unknowns] = sums.element(row, unknowns);
@@ -191,13 +191,14 @@ void PaperFit::fill(std::span<const Substamp> substamps) {
   const unsigned columns = choices_.merge_kernels ? rows + 1 : rows;
   const std::size_t filtered_bytes = sizeof(double) * g.substamp_width() * (g.substamp_width() + 2 * g.r);
   with_substamps(substamps, [&](const Substamp* listed) {
-    cuda::launch(kernel_w, {dim3(count, g.vectors()), threads, filtered_bytes}, stream_, g, images_.planes(),
-                 images_.basis(), listed, vectors_.data());
+    cuda::launch(filter_basis_w, {dim3(count, g.vectors()), threads, filtered_bytes}, stream_, g,
+                 images_.planes(), images_.basis(), listed, vectors_.data());
     const dim3 partition(partition_columns, choices_.partition_rows);
-    cuda::launch(kernel_q, {dim3(count, pieces(columns, partition.x), pieces(rows, partition.y)), partition},
-                 stream_, g, listed, vectors_.data(), columns, products_.data());
+    cuda::launch(multiply_vectors_q,
+                 {dim3(count, pieces(columns, partition.x), pieces(rows, partition.y)), partition}, stream_,
+                 g, listed, vectors_.data(), columns, products_.data());
     if (choices_.merge_kernels) return;
-    cuda::launch(kernel_b, {dim3(count, rows), cuda::warp_size}, stream_, g, listed, vectors_.data(),
+    cuda::launch(multiply_target_b, {dim3(count, rows), cuda::warp_size}, stream_, g, listed, vectors_.data(),
                  products_.data());
   });
 }
@@ -212,10 +213,10 @@ const double* PaperFit::build_system(std::span<const Substamp> substamps) {
       stream_.copy(terms, host_terms.data(), host_terms.size());
       const SystemSums sums{geometry_, listed, static_cast<int>(substamps.size()), terms, products_.data()};
       system_.use(host_system_.size(), [&](double* system) {
-        cuda::launch(kernel_m, {grid, partition}, stream_, sums,
+        cuda::launch(sum_matrix_m, {grid, partition}, stream_, sums,
                      choices_.merge_kernels ? unknowns + 1 : unknowns, system);
         if (!choices_.merge_kernels)
-          cuda::launch(kernel_b2, cuda::cover(unknowns, cuda::warp_size), stream_, sums, system);
+          cuda::launch(sum_right_side_b2, cuda::cover(unknowns, cuda::warp_size), stream_, sums, system);
         stream_.copy(host_system_.data(), system, host_system_.size());
         stream_.wait();
       });

@@ -1,5 +1,6 @@
 #include "variants/subtraction/tool/command_request.hpp"
 
+#include "harness/device/file_work.hpp"
 #include "variants/subtraction/engine/settings.hpp"
 
 namespace reprise::subtraction {
@@ -27,7 +28,7 @@ SubtractRequest command_request(const Parameters& parameters,
 }
 
 SubtractReport subtract_frame(SubtractRequest request, PreparedTemplates& templates, Outputs& outputs) {
-  request.prepared_template = timed_as(
+  request.prepared_template = file_work(
       Activity::Reading, [&] { return templates.get(request.exposures[Template], request.digest_of); });
   return subtract_files(request, outputs);
 }

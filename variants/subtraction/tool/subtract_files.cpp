@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "harness/device/file_work.hpp"
 #include "variants/subtraction/engine/centres.hpp"
 #include "variants/subtraction/engine/whole_subtraction.hpp"
 #include "variants/subtraction/tool/products.hpp"
@@ -151,7 +152,7 @@ SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) 
   timed_as(Activity::Writing, [&] { claim_products(request, outputs); });
   Options options = request.options;
   options.keep_convolved = request.products.append_convolved || !request.products.convolved.empty();
-  LoadedPair loaded = timed_as(Activity::Reading, [&] {
+  LoadedPair loaded = file_work(Activity::Reading, [&] {
     if (!request.prepared_template) return load_pair(request.exposures, options);
     return load_pair(request.exposures, options, [&] { return request.prepared_template->lend(); });
   });
@@ -159,7 +160,7 @@ SubtractReport subtract_files(const SubtractRequest& request, Outputs& outputs) 
   const Difference output = subtractor.subtract();
   if (request.prepared_template)
     request.prepared_template->exposure.take_back(loaded.pair.exposures[Template]);
-  const ActivityScope activity(Activity::Writing);
+  const FileWork activity(Activity::Writing);
   write_products(request, header_for_outputs(request, loaded, output.summary), output, subtractor.report);
   return subtractor.report;
 }
