@@ -40,7 +40,8 @@ bool is_selected(const CaseKey& key, const Selection& selection) {
   return matches_any(selection.workloads, key.workload) && matches_any(selection.variants, key.variant) &&
          std::ranges::all_of(selection.settings, [&](const auto& setting) {
            const auto own = key.parameters.values.find(setting.first);
-           return own != key.parameters.values.end() && matches_any(setting.second, to_string(own->second));
+           if (own != key.parameters.values.end()) return matches_any(setting.second, to_string(own->second));
+           return setting.first == multiprocessors_parameter && matches_any(setting.second, "all");
          });
 }
 
