@@ -113,6 +113,9 @@ void KernelCounters::add(const KernelCounters& more) {
 }
 
 std::string KernelCounters::bound() const {
+  for (const char* key : {"memory_busy", "l2_busy", "l1_busy", "shared_busy", "compute_busy"}) {
+    if (!find(key)) return "";
+  }
   const bool is_shared = find("shared_busy").value_or(0) > find("l1_busy").value_or(0) / 2;
   const auto [pipe_percent, pipe] = largest_of(
       *this,
@@ -122,7 +125,7 @@ std::string KernelCounters::bound() const {
                                                   {"l2_busy", "L2 cache"},
                                                   {"l1_busy", is_shared ? "shared memory" : "L1 cache"},
                                                   {"compute_busy", is_pipe ? pipe : "instructions"}});
-  if (percent < 0) return "";
+
   return percent < least_busy_percent ? kind_of_latency(*this)
                                       : fmt::format("{}, {:.0f}% busy", unit, percent);
 }

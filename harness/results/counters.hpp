@@ -35,8 +35,8 @@ struct KernelCounters {
   [[nodiscard]] std::optional<double> find(const std::string& key) const;
   /// Takes in further launches. A figure that either side lacks is dropped.
   void add(const KernelCounters& more);
-  /// Such as "shared memory, 99% busy" or "latency: waits for global memory". It is empty without the
-  /// figures.
+  /// Such as "shared memory, 99% busy" or "latency: waits for global memory". It is empty unless every unit
+  /// was watched.
   [[nodiscard]] std::string bound() const;
 };
 

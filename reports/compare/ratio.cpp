@@ -14,6 +14,8 @@ constexpr double least_margin_on_host = 0.05 / std::numbers::sqrt2;
 constexpr double least_margin_on_gpu = 0.02 / std::numbers::sqrt2;
 // Launching a kernel or waking a thread takes a few microseconds more in one process than in another.
 constexpr double jitter_s = 10e-6 / std::numbers::sqrt2;
+constexpr int many_processes = 5;
+constexpr double steady_on_gpu = 0.025;
 constexpr double steady_spread = 0.06;
 constexpr double drift_per_spread = 3;
 
@@ -44,7 +46,7 @@ double drift_of(const std::vector<Case>& cases, bool on_gpu) {
 double range_of_processes(std::vector<double> medians) {
   std::ranges::sort(medians);
   const std::size_t last = medians.size() - 1;
-  if (medians.size() < 5) return std::log(medians[last] / medians[0]);
+  if (medians.size() < many_processes) return std::log(medians[last] / medians[0]);
   return std::log(std::min(medians[last] / medians[1], medians[last - 1] / medians[0]));
 }
 
@@ -73,11 +75,13 @@ NoisyTime TimingNoise::of(const Case& passed, const Timing& timing) const {
   const double spread = spread_of(samples);
   const double own = own_noise(samples, passed.processes, spread);
   double margin = std::max({least_margin_on_host, own, spread, on_gpu ? on_gpu_ : on_cpu_});
-  // A time that waits for the host scatters, so one that is steadier than that is the GPU's alone.
-  if (on_gpu) margin = std::min(margin, std::max(least_margin_on_gpu, 2 * own));
+  // A time that waits for the host scatters, so one that is steadier than that is the GPU's alone. A few
+  // processes may agree by chance, so their own noise is doubled.
+  const bool is_well_known = passed.process_count() >= many_processes && own < steady_on_gpu;
+  if (on_gpu) margin = std::min(margin, std::max(least_margin_on_gpu, is_well_known ? own : 2 * own));
   const double jitter = std::log1p(jitter_s / time.seconds);
-  time.margin = std::hypot(margin, jitter);
-  time.least_margin = std::hypot(std::min(margin, least_margin_on_host), jitter);
+  time.margin = std::max(margin, jitter);
+  time.least_margin = std::max(std::min(margin, least_margin_on_host), jitter);
   return time;
 }
 

@@ -22,6 +22,10 @@ Entry count_entry(double count) {
   return entry;
 }
 
+Entry bound_entry(const KernelCounters& kernel) {
+  return kernel.bound().empty() ? "not collected" : kernel.bound();
+}
+
 Entry conflicts_entry(const KernelCounters& kernel) {
   const std::optional<double> conflicts = kernel.find("bank_conflicts");
   const double wavefronts = kernel.find("shared_wavefronts").value_or(0);
@@ -44,7 +48,7 @@ Grid kernel_table(const CaseCounters& counters) {
     const std::string name =
         kernel.name.size() > longest_name ? kernel.name.substr(0, longest_name - 3) + "..." : kernel.name;
     grid.push_back({name, kernel.ranges.empty() ? "" : kernel.ranges[0], Entry::of(kernel.launches, ""),
-                    Entry::of(kernel.seconds, "s"), kernel.bound(), occupancy,
+                    Entry::of(kernel.seconds, "s"), bound_entry(kernel), occupancy,
                     percent_entry(kernel.find("coalescing")), conflicts_entry(kernel)});
   }
   return grid;
@@ -67,7 +71,7 @@ Grid side_by_side(const NamedCounters& first, const NamedCounters& second) {
   Grid grid{{"All kernels together", first.name, second.name, "Ratio"},
             {"time", Entry::of(totals[0].seconds, "s"), Entry::of(totals[1].seconds, "s"),
              ratio_entry(totals[0].seconds, totals[1].seconds)},
-            {"bound by", totals[0].bound(), totals[1].bound()}};
+            {"bound by", bound_entry(totals[0]), bound_entry(totals[1])}};
   if (totals[0].launches != totals[1].launches)
     grid.push_back({"launches", Entry::of(totals[0].launches, ""), Entry::of(totals[1].launches, ""),
                     ratio_entry(totals[0].launches, totals[1].launches)});

@@ -91,11 +91,27 @@ TEST(Counters, AddUpLaunchesByTheirKind) {
   ASSERT_EQ(counters.kernels.size(), 2);
   EXPECT_EQ(counters.kernels[0].launches, 2);
   EXPECT_EQ(counters.kernels[0].find("instructions"), 2000);
-  EXPECT_EQ(counters.kernels[0].bound(), "memory, 80% busy");
+  EXPECT_EQ(counters.kernels[0].find("memory_busy"), 80);
+  EXPECT_EQ(counters.kernels[0].bound(), "") << "another unit may be busier";
   EXPECT_EQ(counters.kernels[0].find("coalescing"), std::nullopt);
-  EXPECT_EQ(counters.kernels[1].bound(), "latency");
+
   EXPECT_EQ(counters.total().find("instructions"), std::nullopt);
   EXPECT_THROW(parse_ncu_table("\"ID\",\"Kernel Name\"\n\"0\",\"copy\""), InputError);
+}
+
+TEST(Counters, NameTheBusiestUnitOrElseTheLongestWait) {
+  const auto bound_with = [](std::map<std::string, double> values) {
+    values.insert(
+        {{"memory_busy", 10}, {"l2_busy", 10}, {"l1_busy", 10}, {"shared_busy", 0}, {"compute_busy", 10}});
+    return KernelCounters{.values = values}.bound();
+  };
+  EXPECT_EQ(bound_with({{"memory_busy", 85}, {"l2_busy", 70}}), "memory, 85% busy");
+  EXPECT_EQ(bound_with({{"l1_busy", 90}, {"shared_busy", 20}}), "L1 cache, 90% busy");
+  EXPECT_EQ(bound_with({{"compute_busy", 90}, {"fp64_busy", 90}}), "fp64 arithmetic, 90% busy");
+  EXPECT_EQ(bound_with({{"compute_busy", 90}, {"fp32_busy", 40}}), "instructions, 90% busy");
+  EXPECT_EQ(bound_with({{"global_stalls", 9}, {"barrier_stalls", 2}}), "latency: waits for global memory");
+  EXPECT_EQ(bound_with({{"waves", 0.1}, {"occupancy", 10}, {"occupancy_limit", 100}}),
+            "latency: too few blocks");
 }
 
 TEST_F(Nsight, SystemsIsFoundInsideCompute) {

@@ -74,3 +74,12 @@ def test_a_folder_may_hold_manifests_with_comments(root, tmp_path):
     for file in root / "examples/programs/cupy.json", root / "results/peers/h200.json":
         (tmp_path / file.name).write_bytes(file.read_bytes())
     assert {row["variant"] for row in reprise.load(tmp_path)} >= {"cupy", "triton"}
+
+
+def test_the_csv_of_samples_has_the_same_rows(root, command):
+    for file in [root / "results/h200.json", root / "results/peers/epyc.json"]:
+        command(f"report {file} --format samples --out samples.csv")
+        loaded = pd.DataFrame(reprise.load(file)).assign(file=file.name)
+        loaded.to_csv("loaded.csv", index=False)
+        tables = [pd.read_csv(name).sort_index(axis="columns") for name in ("samples.csv", "loaded.csv")]
+        pd.testing.assert_frame_equal(*tables)

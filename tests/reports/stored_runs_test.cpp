@@ -31,6 +31,20 @@ TEST_F(StoredRuns, OfTwoHostsDifferOnlyWhereOneIsInconclusive) {
   EXPECT_EQ(differing, 2) << "docs/verdicts.md lists them";
 }
 
+TEST_F(StoredRuns, ExplainAClaimByCountersWhereTheyAreKept) {
+  const auto reason_in = [&](const Path& run) {
+    for (const Json& claim : claims_of(run)) {
+      if (claim["text"] == "Swapping the threads' coordinates costs 30 to 40%.")
+        return claim["reason"].get<std::string>();
+    }
+    return std::string();
+  };
+  EXPECT_THAT(reason_in(first), HasSubstr("by Nsight Compute: 1.54x"));
+  EXPECT_THAT(reason_in(second), ::testing::Not(HasSubstr("by Nsight Compute")));
+  EXPECT_THAT(reprise("report --format markdown", {first}).out,
+              ::testing::ContainsRegex(R"(bank conflicts +\| 186 million +\| 121 million)"));
+}
+
 TEST_F(StoredRuns, TestEveryClaimButTheOneAboutOpenAcc) {
   for (const Path& run : {first, second}) {
     std::vector<std::string> untested;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/device/timeline.hpp"
 #include "variants/subtraction/engine/hits.hpp"
 #include "variants/subtraction/engine/kernel_noise.hpp"
 #include "variants/subtraction/engine/noise_calibration.hpp"
@@ -23,6 +24,7 @@ JudgedDifference run_and_judge(const Pair& pair, const Survey& survey, const Run
   } catch (const UnlikeImages&) {
     throw UnlikeImages("the fit explains nothing: " + survey.why_unlike());
   }
+  const timeline::Range range("judge");
   result.diagnosis =
       (pair.options.solution.empty() ? diagnose : diagnose_given_solution)(pair, survey, result.output);
   return result;
@@ -86,15 +88,17 @@ class AdaptiveSubtraction {
                       const ExposureSurvey* of_template)
       : pair_(pair),
         given_(given),
-        survey_(pair, of_template),
+        survey_(timeline::step("survey", [&] { return Survey(pair, of_template); })),
         masks_cosmic_rays_(masks_cosmic_rays && !survey_.common.empty()),
         run_(run) {}
 
   JudgedDifference subtract() {
-    repair_inputs();
-    survey_.changed = find_changed_stars(pair_, survey_);
+    timeline::step("repair", [&] { repair_inputs(); });
     const bool chooses_stars = pair_.options.search;
-    plan_fit(pair_, survey_, given_);
+    timeline::step("plan", [&] {
+      survey_.changed = find_changed_stars(pair_, survey_);
+      plan_fit(pair_, survey_, given_);
+    });
     planned_ = pair_.options;
 
     Fit fit = make_fit(std::nullopt);
@@ -150,6 +154,7 @@ class AdaptiveSubtraction {
     };
     Fit fit{.result = try_orders(pair_, survey_, given_, run)};
     fit.options = pair_.options;
+    const timeline::Range range("finish");
     Difference& output = fit.result.output;
     for (const auto& pixels : repaired_) mask_repaired_pixels(pixels, pair_.options, output);
     if (!given_.noise && !fit.result.diagnosis.poor_fit) {
