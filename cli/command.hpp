@@ -18,6 +18,9 @@ constexpr int exit_ok = 0;
 constexpr int exit_failed_case = 1;
 constexpr int exit_bad_input = 2;
 
+/// `profile` sets this in the environment of a whole command, whose CUDA graphs then show their stages.
+constexpr const char* unroll_graphs_variable = "REPRISE_UNROLL_GRAPHS";
+
 using Arguments = std::vector<std::string>;
 
 /// A number that must lie in a range.

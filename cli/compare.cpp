@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/common.hpp"
 #include "cli/results.hpp"
 #include "reports/common/one_line.hpp"
@@ -36,7 +38,16 @@ class Compare : public Command {
     output_.prepare(outputs, "markdown");
     const ComparisonSettings settings = comparison_.settings();
     const std::optional<double> percent = allowed_slowdown();
-    const std::vector<Machine> machines = load_machines(results_);
+    const auto folder = std::ranges::find_if(results_, [](const std::string& name) {
+      std::error_code error;
+      return std::filesystem::is_directory(name, error);
+    });
+    if (percent && folder == results_.begin())
+      throw InputError(
+          *folder +
+          ": a folder does not say which result is the baseline; for --fail-slower, name that file first");
+    std::vector<Machine> machines = load_machines(results_);
+    if (folder == results_.begin() && is_history(machines)) sort_by_date(machines);
     if (machines.size() < 2) throw InputError("compare needs two results or more");
     if (machines.size() > most_machines)
       throw InputError(fmt::format(

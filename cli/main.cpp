@@ -7,6 +7,7 @@
 #include <list>
 
 #include "cli/command.hpp"
+#include "harness/device/timeline.hpp"
 #include "harness/machine/placement.hpp"
 #include "harness/registry_checks.hpp"
 #include "harness/run/build_info.hpp"
@@ -73,6 +74,8 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 
 int dispatch(const Arguments& line) {
   omp_set_num_threads(default_threads());
+  if (std::getenv(unroll_graphs_variable) != nullptr)
+    timeline::unroll_graphs();  // NOLINT(concurrency-mt-unsafe): one thread runs.
   if (line.size() == 3 && line[1] == worker_flag) {
     serve_as_worker(line[2]);
     return exit_ok;

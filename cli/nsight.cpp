@@ -19,7 +19,7 @@ namespace reprise::cli {
 namespace {
 
 std::string variable_or(const char* name, const char* otherwise) {
-  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets variables.
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): one thread runs.
   return value != nullptr ? value : otherwise;
 }
 

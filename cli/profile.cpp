@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "cli/common.hpp"
 #include "cli/nsight.hpp"
+#include "cli/profile_cases.hpp"
 #include "cli/result_counters.hpp"
 #include "harness/machine/placement.hpp"
 #include "reports/common/machines.hpp"
@@ -52,16 +55,16 @@ class ProfileCommand : public Command {
       throw InputError("a profile is of one workload, and '" + words_[1] + "' would be a second");
     if (!imports_.empty()) return print_reports();
     if (!result_.empty()) return profile_result();
-    const std::vector<CaseKey> keys = choose_cases();
+    const std::vector<ProfiledCase> cases = choose_cases();
     request_.traced = !trace_.empty();
-    for (const auto& [name, input] : keys[0].inputs) outputs.protect(input.file);
+    for (const auto& [name, input] : cases[0].key.inputs) outputs.protect(input.file);
     if (request_.traced)
       outputs.claim(trace_, "a trace of this program",
                     [](const Path& file) { return starts_like(file, R"re("program": "reprise")re"); });
-    if (!profiler_.tool.empty()) return profile_with_tool(keys);
+    if (!profiler_.tool.empty()) return profile_with_tool(cases);
     if (!out_.empty() || !profiler_.options.empty())
       throw InputError("--out and --tool-option go with --tool; --trace writes a file without one");
-    request_.key = keys[0];
+    request_.key = cases[0].key;
     return profile_here();
   }
 
@@ -112,35 +115,38 @@ class ProfileCommand : public Command {
   }
 
   int profile_command_line() {
-    allow_only("a command after --", {"--tool", "--tool-option", "--out", "--overwrite"});
+    allow_only("a command after --", {"--tool", "--tool-option", "--out", "--overwrite", "--keep-graphs"});
     if (profiler_.tool.empty() || words_.empty())
       throw InputError(
           "give a tool and then a command, as in: profile --tool nsys -- subtract new.fits old.fits");
     const Path report = profiler_.claim_report(out_.empty() ? "reprise-" + plain_name(words_[0]) : out_,
                                                out_.empty(), outputs);
+    if (!request_.keeps_graphs)
+      setenv(unroll_graphs_variable, "1", 1);  // NOLINT(concurrency-mt-unsafe): one thread runs.
     if (const int status = profiler_.run(nullptr, words_, report); status != exit_ok) return status;
     if (profiler_.tool == "ncu") print_counters({{words_[0], read_counters(report)}});
     announce(report);
     return exit_ok;
   }
 
-  int profile_with_tool(const std::vector<CaseKey>& keys) {
+  int profile_with_tool(const std::vector<ProfiledCase>& cases) {
     std::vector<Path> reports;
-    for (const CaseKey& key : keys) {
+    for (const auto& [key, label, settings] : cases) {
       if (profiler_.tool == "ncu" && !uses_gpu(registry().variant(key.workload, key.variant).info.needs))
         throw InputError("--tool ncu is for kernels, and " + key.variant + " has none; try nsys or --trace");
-      const std::string label = plain_name(label_of(key));
-      const std::string given = out_.ends_with(".ncu-rep") ? out_.substr(0, out_.size() - 8) : out_;
-      const std::string name =
-          out_.empty() ? key.workload + '-' + label : (keys.size() > 1 ? given + '-' + label : out_);
+      std::string name = out_.empty() ? key.workload : out_;
+      if (out_.empty() || cases.size() > 1) {
+        if (name.ends_with(".ncu-rep")) name = Path(name).replace_extension();
+        name += '-' + plain_name(label);
+      }
       reports.push_back(profiler_.claim_report(name, out_.empty(), outputs));
     }
     std::vector<NamedCounters> profiles;
-    for (std::size_t k = 0; k < keys.size(); ++k) {
-      request_.key = keys[k];
-      if (const int status = profiler_.run(&request_, arguments_for(keys[k]), reports[k]); status != exit_ok)
+    for (std::size_t k = 0; k < cases.size(); ++k) {
+      request_.key = cases[k].key;
+      if (const int status = profiler_.run(&request_, arguments_for(cases[k]), reports[k]); status != exit_ok)
         return status;
-      if (profiler_.tool == "ncu") profiles.push_back({label_of(keys[k]), read_counters(reports[k])});
+      if (profiler_.tool == "ncu") profiles.push_back({cases[k].label, read_counters(reports[k])});
     }
     if (!profiles.empty()) print_counters(profiles);
     for (const Path& report : reports) announce(report);
@@ -183,9 +189,7 @@ class ProfileCommand : public Command {
     variants_ = {program.info.name};
   }
 
-  // One case, or two that differ in their variant or in one setting. Of a size with several problems, it
-  // takes the last, which is the largest.
-  std::vector<CaseKey> choose_cases() {
+  std::vector<ProfiledCase> choose_cases() {
     take_program();
     if (words_.empty()) throw InputError("workload is required (see --help)");
     if (variants_.empty()) throw InputError("--variant is required, or else --program (see --help)");
@@ -194,35 +198,7 @@ class ProfileCommand : public Command {
       selection_.variants.push_back(registry().variant(selection_.workloads[0], name).info.name);
     problem_.apply(selection_);
     if (threads_ > 0) selection_.threads = {threads_};
-    std::size_t count = variants_.size();
-    for (const auto& [name, values] : selection_.settings) {
-      count = std::min<std::size_t>(count * values.size(), 3);
-      if (values.size() > 1) swept_ = name;
-    }
-    if (count > (profiler_.tool == "ncu" && trace_.empty() ? 2 : 1))
-      throw InputError(
-          "a profile is of one variant and one value of each setting, or with --tool ncu of two; `run` takes "
-          "a sweep");
-    std::vector<CaseKey> keys;
-    for (std::size_t k = 0; k < count; ++k) {
-      Selection one = selection_;
-      if (!swept_.empty()) one.settings[swept_] = {selection_.settings[swept_][k]};
-      const std::string& variant = selection_.variants[swept_.empty() ? k : 0];
-      for (const CaseKey& key : plan_cases(one)) {
-        if (key.variant != variant) continue;
-        keys.resize(k + 1);
-        keys[k] = key;
-      }
-    }
-    if (keys.size() == 2 && keys[0] == keys[1]) throw InputError("the two cases to be compared are the same");
-    return keys;
-  }
-
-  [[nodiscard]] std::string label_of(const CaseKey& key) const {
-    const auto value = key.parameters.values.find(swept_);
-    return value == key.parameters.values.end()
-               ? key.variant
-               : fmt::format("{} {}={}", key.variant, swept_, to_string(value->second));
+    return cases_to_profile(selection_, /*allows_two=*/profiler_.tool == "ncu" && trace_.empty());
   }
 
   static std::string plain_name(std::string text) {
@@ -240,8 +216,8 @@ class ProfileCommand : public Command {
   }
 
   // What the tool is to start: this command for one case, without the options that are about the tool.
-  [[nodiscard]] Arguments arguments_for(const CaseKey& key) const {
-    Arguments words{"profile", key.workload, "--variant=" + key.variant};
+  [[nodiscard]] Arguments arguments_for(const ProfiledCase& one) const {
+    Arguments words{"profile", one.key.workload, "--variant=" + one.key.variant};
     for (const auto& [name, values] : given_options) {
       if (!name.starts_with("--") ||
           std::ranges::count(std::array{"--tool", "--tool-option", "--out", "--variant", "--set"}, name) > 0)
@@ -249,11 +225,7 @@ class ProfileCommand : public Command {
       if (values.empty()) words.push_back(name);
       for (const std::string& value : values) words.push_back(fmt::format("{}={}", name, value));
     }
-    for (const auto& [name, values] : selection_.settings) {
-      const auto own = key.parameters.values.find(name);
-      if (own != key.parameters.values.end())
-        words.push_back(fmt::format("--set={}={}", name, to_string(own->second)));
-    }
+    words.insert(words.end(), one.settings.begin(), one.settings.end());
     // OMP_NUM_THREADS does not reach the tool's child.
     if (threads_ == 0 && !why_fewer_threads().empty())
       words.push_back(fmt::format("--threads={}", default_threads()));
@@ -262,7 +234,6 @@ class ProfileCommand : public Command {
 
   Arguments words_;
   Arguments variants_;
-  std::string swept_;  // The setting that has two values, if there is one.
   std::string out_;
   Arguments imports_;
   std::string result_;

@@ -65,8 +65,10 @@ class Report : public Command {
     const bool is_cluster = has_nodes || (!has_history && machines.size() > most_side_by_side);
     // Only the report on a cluster has a place for a node whose file cannot be read.
     const auto left_out = !is_cluster || json_ ? leave_out_unreadable(machines) : std::vector<std::string>();
+    if (as_history_ && machines.size() < 2) throw InputError("--history needs two results or more");
     const bool is_long_history = has_history && machines.size() > most_side_by_side;
     if (is_long_history) machines = with_their_stages(std::move(machines));
+    if (has_history) sort_by_date(machines);
     const auto history = has_history ? std::optional(trace_history(machines)) : std::nullopt;
     const Catalogue catalogue = make_catalogue();
     const auto reproduced = [&] {

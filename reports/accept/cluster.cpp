@@ -148,6 +148,14 @@ ClusterHealth examine_cluster(const std::vector<Machine>& nodes, const std::vect
                        .has_node_list = !expected.empty(),
                        .spreads = gather_spreads(nodes),
                        .caveats = caveats_of(nodes)};
+  std::set<std::string> commits;
+  for (const Machine& node : nodes) {
+    if (const auto& commit = node.sources[0].build.commit) commits.insert(*commit);
+  }
+  if (commits.size() > 1)
+    health.caveats.push_back(fmt::format(
+        "The results are from {} different commits. If they are runs of one machine, give --history.",
+        commits.size()));
   find_faults(nodes, health);
   for (const std::string& name : missing_nodes(expected, nodes))
     add_fault(health, NodeFault::Missing, name, "there is no result for it");

@@ -57,27 +57,27 @@ class Mismatches {
       by_variant_;
 };
 
-using CasesByThreads = std::map<int, const Case*>;
+// By their threads and their GPU.
+using PlacedCases = std::map<std::pair<int, int>, const Case*>;
 
-// Maps work_of() to its cases. If several had the same threads, as on two GPUs, the fastest stands for the
-// machine.
-std::map<std::string, CasesByThreads> timed_by_work(const Machine& machine) {
-  std::map<std::string, CasesByThreads> cases;
+// Maps work_of() to its cases.
+std::map<std::string, PlacedCases> timed_by_work(const Machine& machine) {
+  std::map<std::string, PlacedCases> cases;
   for (const Case& one : machine.cases) {
     if (!one.is_timed() || one.input_digest.empty()) continue;
-    const Case*& kept = cases[work_of(one)][one.key.threads];
+    const Case*& kept = cases[work_of(one)][{one.key.threads, one.key.device}];
     if (kept == nullptr || one.total.median < kept->total.median) kept = &one;
   }
   return cases;
 }
 
-// Pairs the cases that had the same number of threads, or else the fastest of each side.
-std::map<const Case*, const Case*> pair_up(const CasesByThreads& firsts, const CasesByThreads& seconds) {
+// Pairs the cases that had the same threads and GPU, or else the fastest of each side.
+std::map<const Case*, const Case*> pair_up(const PlacedCases& firsts, const PlacedCases& seconds) {
   std::map<const Case*, const Case*> pairs;
-  for (const auto& [threads, one] : firsts) {
-    if (seconds.contains(threads)) pairs[one] = seconds.at(threads);
+  for (const auto& [place, one] : firsts) {
+    if (seconds.contains(place)) pairs[one] = seconds.at(place);
   }
-  const auto fastest = [](const CasesByThreads& cases) {
+  const auto fastest = [](const PlacedCases& cases) {
     return std::ranges::min_element(cases, {}, [](const auto& one) { return one.second->total.median; })
         ->second;
   };
@@ -85,13 +85,19 @@ std::map<const Case*, const Case*> pair_up(const CasesByThreads& firsts, const C
   return pairs;
 }
 
-void add_notes_of_one_side(std::vector<std::string>& notes, const Case& one, const Machine& own,
-                           const Case& other) {
-  for (const std::string& note : one.notes) {
-    // A sustained run comes after the samples, and so says nothing of them.
-    if (note.find("sustain") == std::string::npos && std::ranges::count(other.notes, note) == 0)
-      notes.push_back(fmt::format("On {}, {}.", own.name, note));
-  }
+std::string placement_of(const CaseKey& key, const PlacedCases& siblings) {
+  const auto varies = [&](auto part) {
+    return std::ranges::any_of(siblings,
+                               [&](const auto& other) { return other.second->key.*part != key.*part; });
+  };
+  return (varies(&CaseKey::threads) ? fmt::format(" threads={}", key.threads) : "") +
+         (varies(&CaseKey::device) ? fmt::format(" device={}", key.device) : "");
+}
+
+void add_notes_of_one_side(std::vector<std::string>& notes, const Case& noted, const Machine& own,
+                           const Case& partner) {
+  for (const std::string& note : notes_only_on(noted, partner))
+    notes.push_back(fmt::format("On {}, {}.", own.name, note));
 }
 
 void compare_cases(const Machine& first, const Machine& second, Comparison& comparison) {
@@ -115,13 +121,22 @@ void compare_cases(const Machine& first, const Machine& second, Comparison& comp
       continue;
     }
     const auto pairs = pair_up(firsts.at(work_of(one)), partner->second);
-    if (!pairs.contains(&one)) continue;
+    const std::string placement = placement_of(one.key, firsts.at(work_of(one)));
+    if (!pairs.contains(&one)) {
+      if (!placement.empty())
+        comparison.left_out.push_back(
+            {identify(one, second), fmt::format("not run with{} on {}", placement, second.name)});
+      continue;
+    }
     const Case& other = *pairs.at(&one);
     ComparedCase compared{.id = identify(one, second),
                           .times = compare_times(one, first_noise, other, second_noise),
                           .threads = {one.key.threads, other.key.threads},
-                          .is_of_thread_sweep = pairs.size() > 1};
+                          .placement = placement};
     compared.explanation = explain(compared.times);
+    if (one.key.threads != other.key.threads)
+      compared.notes.push_back(fmt::format("Its threads were {} on {}, and {} on {}.", one.key.threads,
+                                           first.name, other.key.threads, second.name));
     add_notes_of_one_side(compared.notes, one, first, other);
     add_notes_of_one_side(compared.notes, other, second, one);
     comparison.cases.push_back(std::move(compared));

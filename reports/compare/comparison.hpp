@@ -34,7 +34,8 @@ struct ComparedCase {
   std::string explanation;
   std::vector<std::string> notes;  ///< A sentence for each note that only one of the two cases has.
   std::array<int, 2> threads{};
-  bool is_of_thread_sweep = false;  ///< The same work is also compared with other numbers of threads.
+  std::string
+      placement;  ///< Such as " threads=8" or " device=1", if the same work is compared in other places too.
 };
 
 /// A case that has no equal on the other machine.

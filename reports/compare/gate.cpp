@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/common/short_names.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -13,10 +14,12 @@ namespace {
 // A stage that is this small a part of its job is nearly always noisy, and is not worth a caveat.
 constexpr double least_share_of_interest = 0.02;
 
-void hold_to_limit(const ComparedCase& one, double limit, GateOutcome& outcome) {
-  const std::string name = fmt::format(
-      "{} on {}", describe_case(one.id.workload, one.id.variant + one.id.marks, one.id.parameters),
-      one.id.machine);
+std::string name_for_gate(const CaseOnMachine& id, const std::string& placement, const ShortNames& names) {
+  return fmt::format("{}{} on {}", names.of(id.workload, id.variant + id.marks, id.parameters), placement,
+                     id.machine);
+}
+
+void hold_to_limit(const ComparedCase& one, const std::string& name, double limit, GateOutcome& outcome) {
   std::string open;
   const auto hold = [&](const ComparedTime& time, const std::string& part) {
     if (!time.ratio) {
@@ -39,11 +42,34 @@ void hold_to_limit(const ComparedCase& one, double limit, GateOutcome& outcome) 
   for (const ComparedTime& stage : one.times.stages) hold(stage, fmt::format("the stage '{}'", stage.name));
   if (const auto& ratio = one.times.total.ratio; ratio && !ratio->bounded)
     open = name + ": a run has only one sample, so no slowdown can be shown.";
+  if (one.threads[0] != one.threads[1])
+    outcome.caveats.push_back(
+        fmt::format("{}: its threads went from {} to {}.", name, one.threads[0], one.threads[1]));
   if (!open.empty() && outcome.failures.size() == failures_before) outcome.caveats.push_back(open);
 }
 
-void require_coverage(const Machine& first, const Machine& machine, const Comparison& comparison,
+// A wide interval passes any gate, so a pass must say how much it leaves open.
+void note_blind_cases(const Comparison& comparison, const ShortNames& names, double limit,
                       GateOutcome& outcome) {
+  const auto most_of = [](const ComparedCase& one) {
+    const std::optional<Estimate>& ratio = one.times.total.ratio;
+    return ratio && one.times.total.verdict == SpeedVerdict::Undecided ? ratio->high : 0;
+  };
+  const double open = limit * same_within;
+  const auto count =
+      std::ranges::count_if(comparison.cases, [&](const ComparedCase& one) { return most_of(one) > open; });
+  if (count == 0) return;
+  const ComparedCase& worst = *std::ranges::max_element(comparison.cases, {}, most_of);
+  outcome.caveats.push_back(
+      fmt::format("In {} of {} cases, noise could hide a total that is over {:.0f}% slower. The widest is "
+                  "{}, which may take {} times as "
+                  "long. More launches, or a quieter machine, would narrow that.",
+                  count, comparison.cases.size(), 100 * (open - 1),
+                  name_for_gate(worst.id, worst.placement, names), format_figure(most_of(worst))));
+}
+
+void require_coverage(const Machine& first, const Machine& machine, const Comparison& comparison,
+                      const ShortNames& names, GateOutcome& outcome) {
   if (machine.is_unfinished())
     outcome.failures.push_back(fmt::format("The run on {} did not finish.", machine.name));
   std::set<std::string> timed;
@@ -62,13 +88,11 @@ void require_coverage(const Machine& first, const Machine& machine, const Compar
     outcome.failures.push_back(fmt::format(
         "No case did the same work on {} and on {} with more than one sample, so nothing was tested.",
         first.name, machine.name));
-  const auto left_out = std::ranges::count_if(comparison.left_out, [&](const LeftOutCase& one) {
-    return one.id.machine == machine.name &&
-           timed.contains(describe_case(one.id.workload, one.id.variant, one.id.parameters));
-  });
-  if (left_out > 0)
-    outcome.caveats.push_back(fmt::format("Of the cases that {} has timed, {} had no equal on {}.",
-                                          first.name, left_out, machine.name));
+  for (const LeftOutCase& one : comparison.left_out) {
+    if (one.id.machine == machine.name &&
+        timed.contains(describe_case(one.id.workload, one.id.variant, one.id.parameters)))
+      outcome.caveats.push_back(fmt::format("{}: {}.", name_for_gate(one.id, "", names), one.reason));
+  }
 }
 
 }  // namespace
@@ -79,14 +103,22 @@ GateOutcome apply_gate(const std::vector<Machine>& machines, const Comparison& c
   for (const Machine& machine : machines) {
     for (const Case& one : machine.cases) {
       if (one.failed())
-        outcome.failures.push_back(fmt::format("{} on {} has the status {}: {}.", describe_case(one.key),
-                                               machine.name, to_string(one.status), one.reason));
+        outcome.failures.push_back(
+            fmt::format("{} on {}{} has the status {}: {}.", describe_case(one.key), machine.name,
+                        percent && &machine == &machines.front() ? ", the baseline," : "",
+                        to_string(one.status), one.reason));
     }
   }
   if (!percent) return outcome;
-  for (const ComparedCase& one : comparison.cases) hold_to_limit(one, 1 + *percent / 100, outcome);
+  ShortNames names;
+  for (const ComparedCase& one : comparison.cases) names.add(one.id.workload, one.id.parameters);
+  for (const LeftOutCase& one : comparison.left_out) names.add(one.id.workload, one.id.parameters);
+  const double limit = 1 + *percent / 100;
+  for (const ComparedCase& one : comparison.cases)
+    hold_to_limit(one, name_for_gate(one.id, one.placement, names), limit, outcome);
   for (std::size_t k = 1; k < machines.size(); ++k)
-    require_coverage(machines[0], machines[k], comparison, outcome);
+    require_coverage(machines[0], machines[k], comparison, names, outcome);
+  note_blind_cases(comparison, names, limit, outcome);
   return outcome;
 }
 

@@ -21,6 +21,8 @@ struct HistoryStep {
     std::array<double, 2> seconds{};
     bool rests_on_one_run = false;  ///< No second run confirms the level before or after it.
 
+    bool may_be_drift = false;
+
     [[nodiscard]] double ratio() const { return seconds[1] / seconds[0]; }
   };
 
@@ -31,9 +33,12 @@ struct HistoryStep {
 };
 
 struct CaseHistory {
-  const Case* latest = nullptr;
-  std::vector<TimeHistory> times;  ///< The total comes first.
+  std::map<std::size_t, const Case*> timed;  ///< By their places in History::runs.
+  std::vector<TimeHistory> times;            ///< The total comes first.
   std::vector<HistoryStep> steps;
+  std::string ending;  ///< If the latest run has not timed it, this says what became of it.
+
+  [[nodiscard]] const Case& latest() const { return *timed.rbegin()->second; }
 };
 
 /// It points into the results that it was traced from.
@@ -45,7 +50,10 @@ struct History {
 /// Whether these are three or more runs of one machine that repeat a case, and not the nodes of a cluster.
 bool is_history(const std::vector<Machine>& results);
 
-/// Runs are ordered by their dates. If one has none, they keep the order in which they are given.
+/// If one has no date, all keep their order.
+void sort_by_date(std::vector<Machine>& results);
+
+/// It puts the runs in that order too.
 History trace_history(const std::vector<Machine>& results);
 
 /// The start of a run's commit, with a mark if its checkout was modified. It is empty if none is recorded.

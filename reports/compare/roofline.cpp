@@ -1,6 +1,7 @@
 #include "reports/compare/roofline.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace reprise {
 namespace {
@@ -16,10 +17,25 @@ bool has_rate(const Case& one) {
          part_of_work(one) > 0;
 }
 
-void add_points(Roofline& roofline, const Machine& machine, bool on_gpu) {
-  // A case that has the whole GPU comes before one that is confined to a part of it.
-  const auto rank = [](const Case& one) {
-    return std::tuple(!one.key.multiprocessors(), one.work.bytes, one.work.operations, -one.work_s());
+int settings_off_their_defaults(const CaseKey& key, const Catalogue& catalogue) {
+  const Parameters defaults =
+      catalogue.with_defaults({key.workload, key.variant, catalogue.problem_parameters(key)});
+  return static_cast<int>(std::ranges::count_if(key.parameters.values, [&](const auto& setting) {
+    return !defaults.values.contains(setting.first) || defaults.values.at(setting.first) != setting.second;
+  }));
+}
+
+void add_points(Roofline& roofline, const Machine& machine, const Catalogue& catalogue, bool on_gpu) {
+  const auto problem = [&](const Case& one) {
+    return problem_of(one) + to_string(catalogue.problem_parameters(one.key));
+  };
+  std::map<std::string, std::set<std::string>> variants;
+  for (const Case& one : machine.cases) {
+    if (has_rate(one)) variants[problem(one)].insert(one.key.variant);
+  }
+  const auto rank = [&](const Case& one) {
+    return std::tuple(!one.key.multiprocessors(), variants[problem(one)].size(), one.work.bytes, problem(one),
+                      -settings_off_their_defaults(one.key, catalogue), one.key.threads);
   };
   std::map<std::pair<std::string, std::string>, const Case*> chosen;
   for (const Case& one : machine.cases) {
@@ -41,13 +57,13 @@ void add_points(Roofline& roofline, const Machine& machine, bool on_gpu) {
 
 }  // namespace
 
-std::vector<Roofline> rooflines_of(const Machine& machine) {
+std::vector<Roofline> rooflines_of(const Machine& machine, const Catalogue& catalogue) {
   std::vector<Roofline> rooflines;
   const auto add = [&](const auto& ceilings, bool on_gpu) {
     Roofline roofline{on_gpu ? "GPU" : "CPU", std::max(ceilings.copy_bytes_per_s, ceilings.read_bytes_per_s),
                       ceilings.fp32_flops, ceilings.fp64_flops};
     if (std::min({roofline.bytes_per_s, roofline.fp32_flops, roofline.fp64_flops}) <= 0) return;
-    add_points(roofline, machine, on_gpu);
+    add_points(roofline, machine, catalogue, on_gpu);
     if (!roofline.points.empty()) rooflines.push_back(std::move(roofline));
   };
   add(machine.record.ceilings.host, false);

@@ -1,6 +1,7 @@
 // Sets each variant's rate of work beside the most that its processor's bandwidth and arithmetic allow.
 #pragma once
 
+#include "reports/common/catalogue.hpp"
 #include "reports/common/machines.hpp"
 
 namespace reprise {
@@ -24,7 +25,8 @@ struct Roofline {
 };
 
 /// Gives one for each kind of processor that has measured ceilings and a timed case. A variant stands there
-/// once, by its fastest case on its largest problem. The points refer to the machine's cases.
-std::vector<Roofline> rooflines_of(const Machine& machine);
+/// once, by the problem that the most variants share, and with the settings that are nearest its defaults.
+/// The points refer to the machine's cases.
+std::vector<Roofline> rooflines_of(const Machine& machine, const Catalogue& catalogue);
 
 }  // namespace reprise

@@ -58,32 +58,37 @@ std::string why_the_total_differs(const ComparedTimes& times, const std::string&
     causes.push_back(clause_on(*stage));
     explained += share;
   }
+  const StageList changed = changed_stages(times);
+  const auto contrary = std::ranges::find_if(
+      changed, [&](const ComparedTime* stage) { return added_s(*stage) * difference_s < 0; });
+  const std::string although = contrary != changed.end() ? ", although " + clause_on(**contrary) : "";
   if (explained > 0.5)
-    return fmt::format("The job {}, {}because {}.", change, explained > 0.9 ? "" : "mostly ", listed(causes));
+    return fmt::format("The job {}, {}because {}{}.", change, explained > 0.9 ? "" : "mostly ",
+                       listed(causes), although);
   if (!causes.empty())
-    return fmt::format("The job {}, and {} of that is because {}.", change, share_in_words(explained),
-                       listed(causes));
+    return fmt::format("The job {}, and {} of that is because {}{}.", change, share_in_words(explained),
+                       listed(causes), although);
   if (times.stages.empty()) return fmt::format("The job {}, and it has no stages to say why.", change);
   const ComparedTime& largest = *std::ranges::max_element(
       times.stages, {}, [&](const ComparedTime& stage) { return added_s(stage) / difference_s; });
   if (added_s(largest) / difference_s < 0.1)
-    return fmt::format("The job {}, but none of its stages accounts for that.", change);
-  return fmt::format("The job {}, probably because of '{}', whose own times scatter too much to be sure.",
-                     change, largest.name);
+    return fmt::format("The job {}, but none of its stages accounts for that{}.", change, although);
+  return fmt::format("The job {}, probably because of '{}', whose own times scatter too much to be sure{}.",
+                     change, largest.name, although);
 }
 
 std::string why_the_total_hides(const ComparedTimes& times, const StageList& changed) {
   const ComparedTime& stage = *changed.front();
   const std::string change = "The stage " + clause_on(stage);
-  const auto opposite = std::ranges::find_if(
-      changed, [&](const ComparedTime* other) { return added_s(*other) / added_s(stage) < -0.5; });
-  if (opposite != changed.end())
-    return fmt::format("{}, but {}, which offsets it.", change, clause_on(**opposite));
   const auto share_of = [&](const ComparedTime& part) { return part.seconds[0] / times.total.seconds[0]; };
   const ComparedTime& longest = *std::ranges::max_element(times.stages, {}, share_of);
   if (!is_change(longest.verdict) && longest.ratio && share_of(longest) > 0.5)
     return fmt::format("{}, but {} of the job is '{}'.", change, share_in_words(share_of(longest)),
                        longest.name);
+  const auto opposite = std::ranges::find_if(
+      changed, [&](const ComparedTime* other) { return added_s(*other) / added_s(stage) < -0.5; });
+  if (opposite != changed.end())
+    return fmt::format("{}, but {}, which offsets it.", change, clause_on(**opposite));
   const double expected = 1 + added_s(stage) / times.total.seconds[0];
   if (const auto& ratio = times.total.ratio; ratio && (expected > ratio->high || expected < ratio->low))
     return fmt::format("{}, but the total does not follow it, as happens when stages overlap.", change);
@@ -109,6 +114,15 @@ ComparedTimes compare_times(const Case& first, const TimingNoise& first_noise, c
     if (seconds.contains(stage.name)) add(stage, {});
   }
   return times;
+}
+
+// A sustained run comes after the samples, and so says nothing of them.
+std::vector<std::string> notes_only_on(const Case& noted, const Case& partner) {
+  std::vector<std::string> notes = noted.notes;
+  std::erase_if(notes, [&](const std::string& note) {
+    return note.find("sustain") != std::string::npos || std::ranges::count(partner.notes, note) > 0;
+  });
+  return notes;
 }
 
 std::string change_in_words(double ratio) {

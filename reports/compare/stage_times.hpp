@@ -30,6 +30,9 @@ ComparedTimes compare_times(const Case& first, const TimingNoise& first_noise, c
 /// One sentence on why the totals differ, or why they do not.
 std::string explain(const ComparedTimes& times);
 
+/// The notes of `noted` that bear on its samples, and that `partner` lacks.
+std::vector<std::string> notes_only_on(const Case& noted, const Case& partner);
+
 /// Such as "is 1.35 times as fast" or "takes 2.00 times as long".
 std::string change_in_words(double ratio);
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "reports/common/short_names.hpp"
 #include "reports/render/report.hpp"
-#include "reports/render/short_names.hpp"
 
 namespace reprise {
 namespace {
@@ -47,7 +47,10 @@ void add_stages(Document& document, const Comparison& comparison, const std::vec
 
 void add_differences(Document& document, const Comparison& comparison,
                      const std::vector<RecordDifference>& differences, const char* if_none) {
-  if (differences.empty()) return document.paragraph(if_none);
+  if (differences.empty()) {
+    document.paragraph(if_none);
+    return;
+  }
   Grid grid{{"Differs in"}};
   for (const ComparedMachine& machine : comparison.machines) grid[0].emplace_back(machine.name);
   for (const RecordDifference& difference : differences) {
@@ -68,8 +71,7 @@ void add_cases(Document& document, const Comparison& comparison) {
   std::vector<std::string> names;
   std::vector<std::string> reasons;
   for (const ComparedCase& one : comparison.cases) {
-    names.push_back(name_of(one.id) +
-                    (one.is_of_thread_sweep ? fmt::format(" threads={}", one.threads[0]) : ""));
+    names.push_back(name_of(one.id) + one.placement);
     append_times(grid.emplace_back(std::vector<Entry>{names.back(), one.id.machine}), one.times.total);
     if (one.threads[0] != one.threads[1])
       grid.back()[1].detail = fmt::format("threads: {}, against {}", one.threads[1], one.threads[0]);

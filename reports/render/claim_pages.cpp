@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "reports/common/short_names.hpp"
 #include "reports/render/claim_text.hpp"
 #include "reports/render/counter_pages.hpp"
-#include "reports/render/short_names.hpp"
 
 namespace reprise {
 namespace {
@@ -93,12 +93,14 @@ std::vector<std::string> evidence_for(const Claim& claim, const Judgement& judge
   return lines;
 }
 
-// The counters of the cases whose times a claim compares, in the stages that it compares.
+// The counters of the cases whose times a claim compares, in the stages that it compares. One side alone
+// would explain nothing, so there are none unless all of its GPU cases have them.
 std::vector<NamedCounters> counters_behind(const Reading& reading) {
   constexpr std::size_t most_cases = 4;
   std::vector<const Case*> cases;
   ShortNames names;
   for (const Case* one : reading.timed) {
+    if (uses_gpu(one->needs) && !one->counters) return {};
     if (!one->counters || std::ranges::count(cases, one) > 0 || cases.size() == most_cases) continue;
     cases.push_back(one);
     names.add(one->key.workload, one->key.parameters);
@@ -152,6 +154,7 @@ void add_evidence(Document& document, const Reproduction& reproduction, std::siz
   std::set<std::size_t> anchored;
   for (const PaperOutcome& outcome : reproduction.outcomes) {
     const std::string where = where_is(outcome, reproduction.outcomes);
+    std::set<std::vector<std::string>> shown_counters;
     const std::vector<Reproduction::Judged> all = reproduction.judged(outcome);
     for (std::size_t k = 0; k < all.size(); ++k) {
       const auto& [claim, judgement, its_experiment] = all[k];
@@ -164,8 +167,11 @@ void add_evidence(Document& document, const Reproduction& reproduction, std::siz
                           .anchor = anchored.insert(k).second ? claim_anchor(number, k) : ""}});
       if (Grid sweeps = sweeps_of(claim, judgement); sweeps.size() > 1)
         document.table(std::move(sweeps), "The figures of these sweeps" + where);
-      if (judgement.verdict != Verdict::Reproduced)
-        add_counters(document, counters_behind(judgement.reading));
+      if (judgement.verdict == Verdict::Reproduced) continue;
+      const std::vector<NamedCounters> profiles = counters_behind(judgement.reading);
+      std::vector<std::string> names(profiles.size());
+      std::ranges::transform(profiles, names.begin(), &NamedCounters::name);
+      if (shown_counters.insert(names).second) add_counters(document, profiles);
     }
   }
 }

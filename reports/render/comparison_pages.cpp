@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "reports/common/short_names.hpp"
 #include "reports/render/report.hpp"
-#include "reports/render/short_names.hpp"
 
 namespace reprise {
 namespace {

@@ -93,7 +93,7 @@ Json step_json(const HistoryStep& step) {
 }
 
 Json case_history_json(const CaseHistory& one) {
-  const CaseKey& key = one.latest->key;
+  const CaseKey& key = one.latest().key;
   const auto series_json = [](const TimeHistory& time) {
     return Json{{"name", time.name},
                 {"runs", time.runs},
@@ -104,7 +104,8 @@ Json case_history_json(const CaseHistory& one) {
           {"parameters", key.parameters},
           {"threads", key.threads},
           {"times", list_of(one.times, series_json)},
-          {"steps", list_of(one.steps, step_json)}};
+          {"steps", list_of(one.steps, step_json)},
+          {"ending", one.ending}};
 }
 
 Json best_json(const std::optional<BestTime>& best) {

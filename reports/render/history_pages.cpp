@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "harness/results/sweeps.hpp"
+#include "reports/common/short_names.hpp"
 #include "reports/render/report.hpp"
-#include "reports/render/short_names.hpp"
 
 namespace reprise {
 namespace {
@@ -19,6 +19,7 @@ std::string label_of(const History& history, std::size_t run) {
 
 std::string sentence_on(const History& history, const HistoryStep& step) {
   std::vector<std::string> parts;
+  parts.reserve(step.parts.size());
   for (const HistoryStep::Part& part : step.parts) {
     parts.push_back(fmt::format("{} {} ({} to {})",
                                 part.name == "total" ? "the total" : "the stage '" + part.name + "'",
@@ -61,8 +62,8 @@ std::vector<std::string> names_of_cases(const History& history) {
   ShortNames short_names;
   std::vector<const Case*> cases;
   for (const CaseHistory& one : history.cases) {
-    short_names.add(one.latest->key.workload, one.latest->key.parameters);
-    cases.push_back(one.latest);
+    short_names.add(one.latest().key.workload, one.latest().key.parameters);
+    cases.push_back(&one.latest());
   }
   const Sweeps sweeps(cases);
   std::vector<std::string> names;
@@ -71,8 +72,7 @@ std::vector<std::string> names_of_cases(const History& history) {
     std::string name =
         short_names.of(one->key.workload, one->key.variant + one->marks(), one->key.parameters);
     if (sweeps.sweeps_threads(one->key)) name += fmt::format(" threads={}", one->key.threads);
-    if (++uses[name] > 1)
-      name += fmt::format(" (version {}, input {})", one->workload_version, one->input_digest);
+    if (const int use = ++uses[name]; use > 1) name += fmt::format(" (series {})", use);
     names.push_back(name);
   }
   return names;
@@ -107,17 +107,29 @@ void add_history(Document& document, const History& history, int level) {
   Document::Findings steps;
   for (std::size_t k = 0; k < history.cases.size(); ++k) {
     for (const HistoryStep& step : history.cases[k].steps) {
-      const bool is_slower = step.parts[0].ratio() > 1;
-      steps.push_back({.verdict = is_slower ? Entry("slower", Tone::Bad) : Entry("faster", Tone::Good),
+      const auto slower =
+          std::ranges::count_if(step.parts, [](const HistoryStep::Part& part) { return part.ratio() > 1; });
+      const char* const direction =
+          slower == 0 ? "faster" : (slower == std::ssize(step.parts) ? "slower" : "partly slower");
+      steps.push_back({.verdict = Entry(direction, slower > 0 ? Tone::Bad : Tone::Good),
                        .text = names[k],
                        .evidence = {sentence_on(history, step), step.cause}});
     }
   }
-  document.paragraph(fmt::format("These are {} runs on {}. Their times have {} step{}.", history.runs.size(),
-                                 history.runs.back()->hardware,
-                                 steps.empty() ? "no" : std::to_string(steps.size()),
-                                 steps.size() == 1 ? "" : "s"));
+  Document::Findings endings;
+  for (std::size_t k = 0; k < history.cases.size(); ++k) {
+    if (const std::string& ending = history.cases[k].ending; !ending.empty())
+      endings.push_back({.verdict = Entry("ends", Tone::Open), .text = names[k], .evidence = {ending}});
+  }
+  document.paragraph(
+      fmt::format("These {} results are taken as runs of one machine, and the latest is from {}. If they are "
+                  "the nodes of a cluster, give --cluster.",
+                  history.runs.size(), history.runs.back()->hardware));
+  document.paragraph(fmt::format(
+      "Steps in their times: {}. Cases that end early, so that no later step can be seen in them: {}.",
+      steps.size(), endings.size()));
   document.findings(steps);
+  document.findings(endings);
   add_runs(document, history);
   document.heading(level, "Each case from run to run");
   Grid grid{{"Case", "Runs", "First total", "Last total", "Last over first", "Steps"}};

@@ -75,9 +75,9 @@ void add_record(Document& document, const Machine& machine) {
     std::string name = describe_case(one.key);
     if (sweeps.sweeps_threads(one.key)) name += fmt::format(" threads={}", one.key.threads);
     for (const auto& [input, file] : one.key.inputs) name += fmt::format(" {}={}", input, file.file);
-    if (one.counters && one.counters->commit != machine.sources[0].build.commit)
-      notes += fmt::format("{}its counters are from commit {:.10}", notes.empty() ? "" : "; ",
-                           one.counters->commit);
+    if (const auto& counters = one.counters; counters && counters->commit != machine.sources[0].build.commit)
+      notes +=
+          fmt::format("{}its counters are from commit {:.10}", notes.empty() ? "" : "; ", counters->commit);
     if (const auto& program = one.program) {
       name += one.marks();
       notes += fmt::format("{}the program of {}, version {}, digest {}", notes.empty() ? "" : "; ",
@@ -112,7 +112,7 @@ Document report_on(const std::vector<Machine>& machines, const std::vector<Repro
   }
   for (std::size_t k = 0; k < reproductions.size(); ++k) add_reproduction(document, reproductions[k], k, 2);
   add_ladders(document, machines, catalogue, has_papers);
-  add_rooflines(document, machines, has_papers);
+  add_rooflines(document, machines, catalogue, has_papers);
   add_sustained_runs(document, machines);
   document.heading(
       {.level = 2, .text = "Machines, builds and cases", .label = "Machines", .folded = has_papers});

@@ -40,7 +40,8 @@ std::string summary_of(const GateOutcome& gate);
 /// Adds the steps in the times of one machine's runs, and a chart for each case.
 void add_history(Document& document, const History& history, int level);
 
-void add_rooflines(Document& document, const std::vector<Machine>& machines, bool folded);
+void add_rooflines(Document& document, const std::vector<Machine>& machines, const Catalogue& catalogue,
+                   bool folded);
 
 /// Adds, for each workload, its pictures and its longest ladder on each machine.
 void add_ladders(Document& document, const std::vector<Machine>& machines, const Catalogue& catalogue,

@@ -27,7 +27,7 @@ Chart chart_of(const Roofline& roofline, const Machine& machine) {
          .series = one.key.workload,
          .x = counts_operations ? std::optional(point.operations_per_byte()) : std::nullopt,
          .value = (counts_operations ? point.operations_per_s : point.bytes_per_s) / 1e9,
-         .tooltip = fmt::format("{}\n{} of the roof", name_on_roofline(one),
+         .tooltip = fmt::format("{}\n{} of the roof", describe_case(one.key),
                                 format_value(point.share_of_roof, "%"))});
   }
   return chart;
@@ -44,25 +44,26 @@ Grid table_of(const Roofline& roofline) {
                     Entry::of(point.bytes_per_s / 1e9, ""),
                     point.is_bound_by_memory ? "memory" : (one.work.fp64 ? "fp64" : "fp32"),
                     Entry::of(point.share_of_roof, "%")});
-    if (!uses_gpu(one.needs)) grid.back()[0].detail = fmt::format("threads: {}", one.key.threads);
-    if (const auto count = one.key.multiprocessors())
-      grid.back()[0].detail = fmt::format("on {} multiprocessors", *count);
+    grid.back()[0].detail = to_string(one.key.parameters) +
+                            (uses_threads(one.needs) ? fmt::format(" threads={}", one.key.threads) : "");
   }
   return grid;
 }
 
 }  // namespace
 
-void add_rooflines(Document& document, const std::vector<Machine>& machines, bool folded) {
+void add_rooflines(Document& document, const std::vector<Machine>& machines, const Catalogue& catalogue,
+                   bool folded) {
   bool has_heading = false;
   for (const Machine& machine : machines) {
-    for (const Roofline& roofline : rooflines_of(machine)) {
+    for (const Roofline& roofline : rooflines_of(machine, catalogue)) {
       if (!std::exchange(has_heading, true)) {
         document.heading({.level = 2, .text = "Rooflines", .folded = folded});
         document.paragraph(
             "A roofline is the most work that a processor's measured bandwidth and arithmetic allow. Each "
             "variant "
-            "stands under it by its largest problem, and by the stages that do the work. The bytes and "
+            "stands under it by the problem that the most variants share, and by the stages that do the "
+            "work. The bytes and "
             "operations "
             "are the least that the job needs, and not those that the variant spends. A workload that counts "
             "no "

@@ -41,7 +41,9 @@ TEST_F(Histories, PutAStepDownToItsCommit) {
     EXPECT_NEAR(found[0]["times"][0]["ratio"], 1.5, 1e-9);
     EXPECT_EQ(found[0]["cause"], "It came with commit c5 (after c4).");
     EXPECT_THAT(page(), HasSubstr("the stage 'sum' takes 1.50 times as long"));
-    EXPECT_EQ(compared("runs")["history"]["cases"][0]["steps"], found);
+    const Json comparison = compared("runs");
+    EXPECT_EQ(comparison["history"]["cases"][0]["steps"], found);
+    EXPECT_EQ(comparison["machines"][0]["file"], "900.json");
   }
   EXPECT_THAT(reprise("report runs").out, HasSubstr("markers"));
 }
@@ -72,22 +74,60 @@ TEST_F(Histories, SpanAFailedRunAndNameIt) {
   EXPECT_THAT(page(), HasSubstr("cut.json"));
 }
 
+TEST_F(Histories, PutAStepDownToANote) {
+  save_runs(10, [](int run, Result& result) {
+    result.build = {.commit = "c"};
+    if (run >= 4) result.cases[0].notes = {"the GPU was throttled"};
+  });
+  EXPECT_EQ(steps()[0]["cause"], "It came with the note that the GPU was throttled.");
+}
+
+TEST_F(Histories, SayWhatBecameOfACaseThatEnds) {
+  save_runs(10, [](int run, Result& result) {
+    if (run >= 4) result.cases[0].key.parameters.values["tile"] = 32.0;
+  });
+  EXPECT_THAT(
+      page(),
+      HasSubstr(
+          "From run 5 on, it has tile=32, and so starts a new series. The stage 'sum' takes 1.50 times"));
+  save_runs(10, [](int run, Result& result) {
+    if (run < 4) return;
+    result.machine.gpus.clear();
+    result.cases[0].status = Status::Skipped;
+    result.cases[0].reason = "no GPU";
+  });
+  EXPECT_THAT(
+      page(),
+      HasSubstr("It has no time from run 5 on. In the latest run it has the status skipped: no GPU."));
+}
+
+TEST_F(Histories, DoNotBlameCommitsForADrift) {
+  save_runs(60, [](int run, Result& result) { result.cases = {staged_case({{"sum", 1 + 0.005 * run}})}; });
+  const Json found = steps();
+  ASSERT_GE(found.size(), 3);
+  for (const Json& step : found) EXPECT_THAT(step["cause"].get<std::string>(), HasSubstr("slow drift"));
+}
+
 TEST_F(Histories, AreToldFromClusters) {
   const auto is_cluster = [&](const std::string& options = "") {
     return page(options).find("The history of") == std::string::npos;
   };
   save_runs(10);
   EXPECT_TRUE(is_cluster(" --cluster"));
-  save_runs(10, [](int run, Result& result) { result.machine.name = fmt::format("commit {}", run); });
+  save_runs(10, [](int run, Result& result) {
+    result.machine.name = fmt::format("runner {}", run);
+    result.machine.gpus[0].uuid = result.machine.name;
+  });
   EXPECT_FALSE(is_cluster());
   for (const bool shares_label : {true, false}) {
     save_runs(10, [&](int node, Result& result) {
-      result.build = {.commit = "c"};
+      result.build = {.commit = node < 8 ? "c" : "d"};
       result.machine.gpus[0].uuid = fmt::format("GPU-{}", node);
       if (!shares_label) result.machine.name = fmt::format("node{}", node);
     });
     EXPECT_TRUE(is_cluster());
     EXPECT_FALSE(is_cluster(" --history"));
+    EXPECT_THAT(page(), HasSubstr("--history"));
   }
 }
 

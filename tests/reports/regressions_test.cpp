@@ -59,6 +59,9 @@ TEST_F(Regressions, ExplainEachOutcome) {
             "The job takes 2.00 times as long, because 'd' is new.");
   EXPECT_EQ(sentence({{"a", 1}, {"b", 1}}), "The job is 1.50 times as fast, because 'c' is gone.");
 
+  EXPECT_EQ(sentence({{"a", 1}, {"b", 1}, {"renamed", 4}}),
+            "The job takes 2.00 times as long, because 'renamed' is new, although 'c' is gone.");
+
   Case idle = usual;
   idle.total = timed_case("w", "v", 0.2).total;
   EXPECT_EQ(one_case(usual, idle)["explanation"],
@@ -71,7 +74,8 @@ TEST_F(Regressions, AreNeverRuledOutByNoisyTimes) {
   EXPECT_EQ(one_case(timed_case("w", "v", 1), noisy)["verdict"], "undecided");
   const Outcome outcome = gate("5");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("Not judged: w v n=8 on new: the total takes 1.20 times as long"));
+  EXPECT_THAT(outcome.err, HasSubstr("Not judged: w v on new: the total takes 1.20 times as long"));
+  EXPECT_THAT(outcome.err, HasSubstr("In 1 of 1 cases, noise could hide"));
 }
 
 TEST_F(Regressions, AFailedCaseAlwaysFails) {
@@ -107,19 +111,24 @@ TEST_F(Regressions, TheGateDoesNotPassWhatItCouldNotSee) {
   fails_for("did not finish");
   save("new.json", {usual});
   EXPECT_EQ(gate("5").status, 0);
-  EXPECT_THAT(gate("5").err, HasSubstr("1 had no equal on new"));
+  EXPECT_THAT(gate("5").err, HasSubstr("Not judged: w cpu on new: not run on new."));
+  expect_refusal(reprise("compare . --fail-slower 5"), "which result is the baseline");
 }
 
-TEST_F(Regressions, AreFoundAtEachNumberOfThreads) {
-  const auto sweep = [](double alone_s) {
-    std::vector cases{timed_case("w", "v", alone_s), timed_case("w", "v", 1)};
-    cases[1].key.threads = 8;
-    return cases;
-  };
-  save("old.json", sweep(6));
-  save("new.json", sweep(9));
-  EXPECT_EQ(compared("old.json new.json")["cases"].size(), 2);
-  EXPECT_EQ(gate("5").status, 1);
+TEST_F(Regressions, AreFoundAtEachNumberOfThreadsAndOnEachGpu) {
+  for (const auto place : {&CaseKey::threads, &CaseKey::device}) {
+    const auto sweep = [&](double first_s) {
+      std::vector cases{timed_case("w", "v", first_s), timed_case("w", "v", 1)};
+      cases[1].key.*place = 8;
+      return cases;
+    };
+    save("old.json", sweep(6));
+    save("new.json", sweep(9));
+    EXPECT_EQ(compared("old.json new.json")["cases"].size(), 2);
+    EXPECT_EQ(gate("5").status, 1);
+    save("new.json", {sweep(9)[1]});
+    EXPECT_THAT(gate("5").err, HasSubstr("not run with"));
+  }
 }
 
 TEST_F(Regressions, NameAllThatDiffersBetweenTheSides) {
