@@ -95,6 +95,23 @@ bool is_small_step(const std::vector<TimeLevel>& levels, std::size_t after, bool
   return (ratio > 1) == rises && std::abs(std::log(ratio)) < 0.15;
 }
 
+// Whether one of the next few levels is nearer to that before the step than to that after it, or the step
+// itself goes back in that way.
+bool is_undone(const std::vector<TimeLevel>& levels, std::size_t after) {
+  constexpr std::size_t reach = 3;
+  const auto is_nearer = [&](std::size_t level, std::size_t to, std::size_t than) {
+    const auto distance = [&](std::size_t other) {
+      return std::abs(std::log(levels[level].seconds / levels[other].seconds));
+    };
+    return level < levels.size() && distance(to) < distance(than);
+  };
+  for (std::size_t k = 1; k <= reach; ++k) {
+    if (is_nearer(after + k, after - 1, after) || (after > k && is_nearer(after - 1 - k, after, after - 1)))
+      return true;
+  }
+  return false;
+}
+
 void find_steps(CaseHistory& history, const Sides& runs) {
   std::map<std::array<std::size_t, 2>, std::vector<HistoryStep::Part>> parts;
   for (TimeHistory& time : history.times) {
@@ -108,13 +125,21 @@ void find_steps(CaseHistory& history, const Sides& runs) {
       const bool may_be_drift =
           time.levels.size() > 3 && is_like_it(k) && (is_like_it(k - 1) || is_like_it(k + 1));
       parts[{time.runs[after.first - 1], time.runs[after.first]}].push_back(
-          {time.name, {before.seconds, after.seconds}, before.count == 1 || after.count == 1, may_be_drift});
+          {time.name,
+           {before.seconds, after.seconds},
+           before.count == 1 || after.count == 1,
+           may_be_drift,
+           is_undone(time.levels, k)});
     }
   }
   for (auto& [between, moved] : parts) {
     const Sides two{runs[between[0]], runs[between[1]]};
     HistoryStep& step = history.steps.emplace_back(between, std::move(moved), changes_between(two));
     step.cause = cause_among(step.changes, *history.timed.at(between[0]), *history.timed.at(between[1]), two);
+    if (std::ranges::all_of(step.parts, &HistoryStep::Part::goes_back_and_forth))
+      step.cause +=
+          " But this time goes back and forth, as it does with a change that is reverted or with other load "
+          "on the machine.";
     if (std::ranges::all_of(step.parts, &HistoryStep::Part::may_be_drift))
       step.cause +=
           " But it is one of several small steps in one direction, which a slow drift would also give.";

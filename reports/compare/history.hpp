@@ -22,6 +22,7 @@ struct HistoryStep {
     bool rests_on_one_run = false;  ///< No second run confirms the level before or after it.
 
     bool may_be_drift = false;
+    bool goes_back_and_forth = false;
 
     [[nodiscard]] double ratio() const { return seconds[1] / seconds[0]; }
   };

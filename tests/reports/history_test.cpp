@@ -101,6 +101,14 @@ TEST_F(Histories, SayWhatBecameOfACaseThatEnds) {
       HasSubstr("It has no time from run 5 on. In the latest run it has the status skipped: no GPU."));
 }
 
+TEST_F(Histories, SayThatATimeGoesBackAndForth) {
+  save_runs(12,
+            [](int run, Result& result) { result.cases = {staged_case({{"sum", run / 4 == 1 ? 1.5 : 1}})}; });
+  const Json found = steps();
+  ASSERT_EQ(found.size(), 2);
+  for (const Json& step : found) EXPECT_THAT(step["cause"].get<std::string>(), HasSubstr("back and forth"));
+}
+
 TEST_F(Histories, DoNotBlameCommitsForADrift) {
   save_runs(60, [](int run, Result& result) { result.cases = {staged_case({{"sum", 1 + 0.005 * run}})}; });
   const Json found = steps();
