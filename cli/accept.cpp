@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "cli/results.hpp"
+#include "cli/spec_file.hpp"
 #include "reports/accept/node_list.hpp"
 #include "reports/common/one_line.hpp"
 #include "reports/render/data_formats.hpp"
@@ -10,20 +12,6 @@
 
 namespace reprise::cli {
 namespace {
-
-Vocabulary registered_names() {
-  Vocabulary vocabulary;
-  for (const WorkloadEntry* workload : registry().workloads()) {
-    WorkloadNames& names = vocabulary[workload->name];
-    names.stages = {workload->info.stages.begin(), workload->info.stages.end()};
-    for (const ParameterSpec& spec : workload->info.parameters) names.parameters.insert(spec.name);
-    for (const VariantEntry* variant : registry().variants(workload->name)) {
-      names.variants.insert(variant->info.name);
-      for (const ParameterSpec& spec : parameters_of(variant->info)) names.parameters.insert(spec.name);
-    }
-  }
-  return vocabulary;
-}
 
 class Accept : public Command {
  public:
@@ -35,10 +23,11 @@ class Accept : public Command {
              {"results", &results_, "Result files, or folders of them"},
              {"--dry-run", &dry_run_, "Only check the spec"},
              {"--nodes", &nodes_, "A file of the nodes that should have a result (a folder's nodes.txt)"},
+             {"--offer", &offer_, "The vendor's result, whose hardware and rates each node must have"},
              {"--junit", &junit_, "Also write JUnit XML here"},
              {"--write", &write_, "Write the spec, which must be a new file, from one reference result"},
              {"--tolerance", Bounded<double>{&tolerance_percent_, 0, 10000},
-              "With --write: percent by which a node may be worse (10)"}}};
+              "With --write or --offer: percent by which a node may be worse (10, or the runs' noise)"}}};
   }
 
   int execute(const Arguments& /*command_line*/) override {
@@ -48,14 +37,14 @@ class Accept : public Command {
     if (write_) return write_spec();
     outputs.protect(spec_);
     outputs.protect(nodes_);
-    if (tolerance_percent_ >= 0)
-      throw InputError("--tolerance goes with --write; a spec holds its own limits");
+    outputs.protect(offer_);
+    if (tolerance_percent_ >= 0 && offer_.empty())
+      throw InputError("--tolerance goes with --write or --offer; a spec holds its own limits");
     const std::vector<Machine> machines = load_nodes(results_, !nodes_.empty());
-    Vocabulary vocabulary = registered_names();
-    add_names(vocabulary, machines);
-    Spec spec = read_spec(spec_, vocabulary);
+    Spec spec = load_spec(spec_, machines);
     if (dry_run_) {
-      fmt::print(outputs.console(), "The spec is valid. Limits: {}.\n", spec.limits.size());
+      fmt::print(outputs.console(), "The spec is valid. Limits: {}. Jobs: {}.\n", spec.limits.size(),
+                 spec.jobs.size());
       return exit_ok;
     }
     if (!junit_.empty())
@@ -63,7 +52,13 @@ class Accept : public Command {
         return starts_like(file, R"(<testsuites name="reprise accept">)");
       });
     std::ranges::copy(expected_nodes(nodes_, results_), std::back_inserter(spec.nodes));
-    const std::vector<NodeTests> nodes = test_nodes(spec, machines);
+    const std::vector<Machine> offers = offer_.empty() ? std::vector<Machine>() : load_machines({offer_});
+    if (offers.size() > 1) throw InputError("--offer takes one result");
+    const Promise promise{offers.empty() ? nullptr : offers.data(),
+                          tolerance_percent_ >= 0 ? std::optional(tolerance_percent_ / 100) : std::nullopt};
+    std::vector<NodeTests> nodes = test_nodes(spec, machines, make_catalogue(), promise);
+    const std::size_t node_count = nodes.size();
+    if (!spec.jobs.empty()) add_capacity(spec, machines, nodes);
     for (const std::string& caveat : caveats_of(machines))
       fmt::print(outputs.console(), "{}\n", on_one_line(caveat));
     if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
@@ -76,39 +71,52 @@ class Accept : public Command {
         fmt::print(outputs.console(), "{}\n", on_one_line(fmt::format("{}: {}: {}", node, name, miss)));
         ++misses;
       }
-      failed_nodes += misses > before ? 1 : 0;
+      failed_nodes += misses > before && node != whole_delivery ? 1 : 0;
     }
     if (misses == 0) {
-      fmt::print(outputs.console(), "Accepted. Nodes: {}. Checks of each: {}.\n", nodes.size(),
+      fmt::print(outputs.console(), "Accepted. Nodes: {}. Checks of each: {}.\n", node_count,
                  nodes.at(0).tests.size());
       return exit_ok;
     }
     fmt::print(outputs.console(), "Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses,
-               failed_nodes, nodes.size());
+               failed_nodes, node_count);
     return exit_failed_case;
   }
 
  private:
+  static constexpr const char* whole_delivery = "all nodes together";
+
+  // Without a list of the nodes, these may be only a part of the delivery, so too few of them are no miss.
+  void add_capacity(const Spec& spec, const std::vector<Machine>& machines, std::vector<NodeTests>& nodes) {
+    const Estimate capacity = capacity_of(spec, machines, make_catalogue());
+    const std::string figure = fmt::format("they can do {:.0f}% of the spec's jobs ({:.0f}% to {:.0f}%)",
+                                           100 * capacity.value, 100 * capacity.low, 100 * capacity.high);
+    fmt::print(outputs.console(), "The nodes that were given have been added up, and {}.\n", figure);
+    if (offer_.empty())
+      fmt::print(outputs.console(), "No node is held to a rate of its own; --offer does that.\n");
+    if (!spec.nodes.empty())
+      nodes.push_back({whole_delivery, {{"the jobs", capacity.high < 1 ? figure : ""}}});
+  }
+
   [[nodiscard]] int write_spec() {
-    if (!junit_.empty() || !nodes_.empty()) throw InputError("--write goes with --tolerance alone");
+    if (!junit_.empty() || !nodes_.empty() || !offer_.empty())
+      throw InputError("--write goes with --tolerance alone");
     // A spec is edited by hand, so even one that this command wrote is not its own any more.
     outputs.claim(spec_, "a new file", [](const Path& /*file*/) { return false; });
     const std::vector<Machine> machines = load_machines(results_);
     if (machines.size() != 1) throw InputError("--write takes one reference result");
-    if (machines[0].is_unfinished())
-      throw InputError(results_[0] +
-                       ": its run did not finish, so the spec would lack cases; finish it with --resume");
     const double percent = tolerance_percent_ >= 0 ? tolerance_percent_ : 10;
     const Spec spec = spec_from(machines[0], percent / 100);
     write_text_file(spec_, render_json(spec));
-    say(fmt::format("Limits for {} cases, with a tolerance of {:g}%, written to {}", spec.limits.size(),
-                    percent, spec_));
+    say(fmt::format("The hardware, and {} limits with a tolerance of {:g}%, are written to {}",
+                    spec.limits.size(), percent, spec_));
     return exit_ok;
   }
 
   std::string spec_;
   Arguments results_;
   std::string nodes_;
+  std::string offer_;
   std::string junit_;
   bool write_ = false;
   bool dry_run_ = false;

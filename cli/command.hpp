@@ -79,6 +79,7 @@ std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> search_command();
 std::unique_ptr<Command> subtract_command();
+std::unique_ptr<Command> tender_command();
 std::unique_ptr<Command> train_command();
 
 /// HOTPANTS's flags follow rules of their own, so this one parses them itself.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cli/results.hpp"
 #include "harness/machine/placement.hpp"
 #include "harness/run/program/manifest.hpp"
 #include "reprise/errors.hpp"
@@ -117,7 +118,11 @@ void Measuring::apply(Selection& selection) const {
 
 Result Measuring::run(const std::vector<CaseKey>& cases, Outputs& outputs, const Path& out,
                       const Arguments& command_line, const Progress& progress) {
-  for (const auto& [name, input] : cases.front().inputs) outputs.protect(input.file);
+  std::set<std::string> files;
+  for (const CaseKey& key : cases) {
+    for (const auto& [name, input] : key.inputs) files.insert(input.file);
+  }
+  for (const std::string& file : files) outputs.protect(file);
   // run_cases() reads what is there once it has locked it, and can say why that is not a result.
   outputs.claim(out, "a result", [](const Path& /*file*/) { return true; });
   if (!benchmark_out_.empty())
@@ -131,6 +136,7 @@ Result Measuring::run(const std::vector<CaseKey>& cases, Outputs& outputs, const
   if (threads_.empty()) options.threads_note = why_fewer_threads();
   if (!options.threads_note.empty()) say(options.threads_note + ". Unset it, or give --threads.");
   Result result = run_cases(cases, options, progress);
+  if (options.resume) warn_of_contradictions({machine_of(out, result)});
   if (!benchmark_out_.empty()) write_google_benchmark(benchmark_out_, result);
   return result;
 }

@@ -4,10 +4,13 @@
 
 #include "cli/common.hpp"
 #include "cli/results.hpp"
+#include "cli/spec_file.hpp"
+#include "harness/results/json.hpp"
 #include "reports/common/one_line.hpp"
 #include "reports/render/data_formats.hpp"
 #include "reports/render/report.hpp"
 #include "reports/render/samples_csv.hpp"
+#include "reports/render/tender_pages.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -22,6 +25,8 @@ class Compare : public Command {
     options.push_back(
         {"--fail-slower", &fail_slower_,
          "PERCENT: exit with 1 if a total or a stage is surely slower than in the first by that much"});
+    options.push_back(
+        {"--spec", &spec_, "A tender: size each result as an offer for its jobs, and say which to buy"});
     comparison_.add_to(options);
     options.push_back({"--json", &json_, "Give JSON"});
     output_.add_to(options, "Write here (Markdown on standard output)");
@@ -35,6 +40,7 @@ class Compare : public Command {
       throw InputError("--json goes to standard output, without --format or --out");
     for (const std::string& result : results_) outputs.protect(result);
     comparison_.protect_inputs(outputs);
+    outputs.protect(spec_);
     output_.prepare(outputs, "markdown");
     const ComparisonSettings settings = comparison_.settings();
     const std::optional<double> percent = allowed_slowdown();
@@ -47,18 +53,34 @@ class Compare : public Command {
           *folder +
           ": a folder does not say which result is the baseline; for --fail-slower, name that file first");
     std::vector<Machine> machines = load_machines(results_);
-    if (folder == results_.begin() && is_history(machines)) sort_by_date(machines);
-    if (machines.size() < 2) throw InputError("compare needs two results or more");
+    warn_of_contradictions(machines);
+    const bool has_history = spec_.empty() && is_history(machines);
+    if (folder == results_.begin() && has_history) sort_by_date(machines);
+    if (machines.size() < 2 && spec_.empty()) throw InputError("compare needs two results or more");
     if (machines.size() > most_machines)
       throw InputError(fmt::format(
           "compare takes up to {} results; `reprise report` shows the spread of more", most_machines));
-    const Comparison comparison = compare_machines(machines, make_catalogue(), settings);
+    const Comparison comparison =
+        compare_machines(machines, make_catalogue(), spec_.empty() ? settings : ComparisonSettings{});
     const GateOutcome gate = apply_gate(machines, comparison, percent);
-    const auto history = is_history(machines) ? std::optional(trace_history(machines)) : std::nullopt;
+    const auto history = has_history ? std::optional(trace_history(machines)) : std::nullopt;
+    const Spec spec = read_tender(machines, settings);
+    const auto sizing =
+        spec_.empty() ? std::nullopt : std::optional(size_offers(spec, machines, make_catalogue()));
     if (json_) {
-      fmt::print("{}", render_json(comparison, gate, history));
+      fmt::print(
+          "{}", render_json(comparison, gate, history, sizing ? sizing_json(spec, *sizing) : Json::object()));
     } else if (output_.wants_samples()) {
       output_.deliver(samples_csv(machines));
+    } else if (sizing) {
+      Document document;
+      document.heading(1, "Which offer to buy");
+      add_recommendation(document, spec, *sizing);
+      if (machines.size() > 1) {
+        document.heading({.level = 2, .text = "The offers in detail", .folded = true});
+        add_changes(document, comparison, 3);
+      }
+      output_.deliver(document);
     } else {
       output_.deliver(document_of(comparison, gate, history));
     }
@@ -71,6 +93,18 @@ class Compare : public Command {
   }
 
  private:
+  // A price file takes the place of the spec's own prices, which may not be known when the spec goes out.
+  [[nodiscard]] Spec read_tender(const std::vector<Machine>& machines,
+                                 const ComparisonSettings& settings) const {
+    if (spec_.empty()) return {};
+    if (!settings.weights.empty() || fail_slower_)
+      throw InputError("--weight and --fail-slower do not go with --spec, whose jobs decide");
+    Spec spec = load_spec(spec_, machines);
+    if (spec.jobs.empty()) throw InputError(spec_ + ": it has no jobs, by which offers could be sized");
+    if (settings.prices) spec.prices = settings.prices;
+    return spec;
+  }
+
   [[nodiscard]] std::optional<double> allowed_slowdown() const {
     if (!fail_slower_) return std::nullopt;
     std::string_view text = *fail_slower_;
@@ -96,6 +130,7 @@ class Compare : public Command {
   }
 
   std::optional<std::string> fail_slower_;
+  std::string spec_;
   Arguments results_;
   ComparisonOptions comparison_;
   DocumentOutput output_;

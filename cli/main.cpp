@@ -94,8 +94,8 @@ int dispatch(const Arguments& line) {
   std::list<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
   for (const auto make :
        {list_command, run_command, profile_command, reproduce_command, report_command, compare_command,
-        accept_command, generate_command, machine_command, subtract_command, minkowski_command,
-        search_command, features_command, match_command, train_command}) {
+        tender_command, accept_command, generate_command, machine_command, subtract_command,
+        minkowski_command, search_command, features_command, match_command, train_command}) {
     auto command = make();
     const Command::Description description = command->describe();
     CLI::App* parser =

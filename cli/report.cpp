@@ -52,7 +52,9 @@ class Report : public Command {
       papers.back().file = file;
     }
     if (output_.wants_samples()) {
-      output_.deliver(samples_csv(load_machines(results_)));
+      const std::vector<Machine> all = load_machines(results_);
+      warn_of_contradictions(all);
+      output_.deliver(samples_csv(all));
       return exit_ok;
     }
     if (as_history_ && (as_cluster_ || !nodes_.empty()))
@@ -60,6 +62,7 @@ class Report : public Command {
     const std::vector<std::string> expected = expected_nodes(nodes_, results_);
     const bool has_nodes = !as_history_ && (as_cluster_ || !expected.empty());
     std::vector<Machine> machines = load_nodes(results_, has_nodes);
+    warn_of_contradictions(machines);
     const bool has_history = as_history_ || (!has_nodes && is_history(machines));
     if (!has_history) join_parts(machines);
     const bool is_cluster = has_nodes || (!has_history && machines.size() > most_side_by_side);

@@ -105,6 +105,7 @@ Arguments arguments_for(const CaseKey& key, int device) {
 
 int add_counters_to_result(const Path& file, const Selection& selection, Profiler profiler) {
   Result result = read_result(file);
+  warn_of_contradictions({machine_of(file, result)});
   if (result.finished == false)
     throw InputError(file.string() + ": its run has not finished; wait for it, or finish it with --resume");
   const std::vector<Case*> cases = choose_cases(file, result, selection);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "reports/common/one_line.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -51,6 +52,12 @@ Catalogue make_catalogue() {
                 }
                 return parameters;
               }};
+}
+
+void warn_of_contradictions(const std::vector<Machine>& machines) {
+  for (const Machine& machine : machines) {
+    if (!machine.contradictions.empty()) say(on_one_line(machine.warning()));
+  }
 }
 
 void ComparisonOptions::add_to(std::vector<Option>& options) {

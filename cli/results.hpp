@@ -10,6 +10,9 @@ namespace reprise::cli {
 /// Returns a catalogue of the workloads in this program's registry.
 Catalogue make_catalogue();
 
+/// Says on standard error which of the results contradict themselves.
+void warn_of_contradictions(const std::vector<Machine>& machines);
+
 /// The options --weight and --prices.
 class ComparisonOptions {
  public:

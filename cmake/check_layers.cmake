@@ -32,9 +32,10 @@ allow(harness/run/program ${variant_api} "harness/(device|results|machine|soundn
 allow(harness/profile ${variant_api} harness/device/ harness/results/ harness/run/)
 
 allow(reports/common harness/results/)
-foreach(job claims compare accept)
+foreach(job claims compare)
   allow(reports/${job} harness/results/ reports/common/)
 endforeach()
+allow(reports/accept harness/results/ reports/common/ reports/compare/)
 allow(reports/render harness/results/ "reports/(common|claims|compare|accept)/")
 
 file(GLOB fields LIST_DIRECTORIES true RELATIVE ${ROOT} ${ROOT}/variants/*)

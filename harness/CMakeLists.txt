@@ -1,6 +1,6 @@
 # Result files and statistics: all that reports/ may use.
 add_library(reprise_results STATIC
-  results/case.cpp results/checked_json.cpp results/counters.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
+  results/case.cpp results/checked_json.cpp results/consistency.cpp results/counters.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
   results/result_file.cpp results/statistics.cpp results/stored_names.cpp results/sweeps.cpp)
 target_link_libraries(reprise_results PUBLIC reprise_support nlohmann_json::nlohmann_json PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_options(reprise_results PRIVATE ${REPRISE_UNTIMED_FLAGS})
@@ -42,7 +42,7 @@ target_link_libraries(reprise_runner PUBLIC reprise_harness PRIVATE benchmark::b
   $<BUILD_INTERFACE:Boost::headers>)
 
 reprise_unity(reprise_results results results/case.cpp results/checked_json.cpp results/floor.cpp results/json.cpp results/machine_record.cpp
-  results/counters.cpp results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
+  results/consistency.cpp results/counters.cpp results/result_file.cpp results/stored_names.cpp results/sweeps.cpp)
 reprise_unity(reprise_harness variant_api checks.cpp digest.cpp registry.cpp registry_checks.cpp split.cpp)
 reprise_unity(reprise_runner batch batch/journal.cpp batch/workers.cpp)
 reprise_unity(reprise_runner sustain ${sustain_sources})

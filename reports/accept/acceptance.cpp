@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/results/sweeps.hpp"
 #include "reports/accept/node_list.hpp"
+#include "reports/compare/ratio.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
 
@@ -129,15 +131,86 @@ void add_bounds(Limit& limit, const Case& reference, double tolerance) {
   }
 }
 
+// A total that is mostly transfers and files would hide a slow kernel. Each bound also allows for the stage's
+// own noise.
+void add_stage_limits(Spec& spec, const Limit& whole, const Case& reference, const TimingNoise& noise,
+                      double tolerance) {
+  for (const StageTiming& stage : reference.stages) {
+    const NoisyTime time = noise.of(reference, stage.timing);
+    const bool matters = std::ranges::count(reference.work.stages, stage.name) > 0 ||
+                         time.seconds > 0.1 * reference.median_s();
+    if (!matters || stage.sweep_point || !time.margin) continue;
+    Limit limit = whole;
+    limit.stage = stage.name;
+    limit.sustain_method.reset();
+    limit.bounds = {
+        {&spec_quantities.front(), time.seconds * std::max(1 + tolerance, time_ratio(time, time).high)}};
+    spec.limits.push_back(std::move(limit));
+  }
+}
+
+std::string joined(const std::vector<std::string>& clauses) {
+  return fmt::to_string(fmt::join(clauses, "; "));
+}
+
+AcceptanceTest test_job(const TenderJob& job, const JobRate& rate) {
+  AcceptanceTest test{.name = fmt::format("the job '{}'", job.name),
+                      .miss = rate.measured == nullptr ? rate.why_not : ""};
+  if (rate.measured != nullptr && !rate.meets_deadline)
+    test.miss = rate.latency_s
+                    ? fmt::format("its latency is {}, against a deadline of {}",
+                                  format_seconds(*rate.latency_s), format_seconds(job.deadline_s.value_or(0)))
+                    : "its latency was not measured";
+  return test;
+}
+
+// The allowance has an upper bound, or an unsteady node would earn a lower bar.
+AcceptanceTest test_offered_rate(const TenderJob& job, const JobRate& own, const JobRate& offered,
+                                 std::optional<double> tolerance) {
+  constexpr double most_for_noise = 0.2;
+  const auto margin = [](const Estimate& rate) { return std::log(rate.high / rate.value); };
+  AcceptanceTest test{.name = fmt::format("the offered rate of the job '{}'", job.name)};
+  if (own.measured == nullptr) return test;  // The job's own test says why.
+  const double allowance = tolerance.value_or(
+      std::min(most_for_noise, std::expm1(std::hypot(margin(own.per_hour), margin(offered.per_hour)))));
+  if (own.measured->input_digest != offered.measured->input_digest) {
+    test.miss = "its input differs from the offer's";
+  } else if (own.per_hour.value * (1 + allowance) < offered.per_hour.value) {
+    test.miss = fmt::format("{} jobs an hour, against {} offered, with {:.0f}% allowed",
+                            format_figure(own.per_hour.value), format_figure(offered.per_hour.value),
+                            100 * allowance);
+  }
+  return test;
+}
+
+std::vector<JobRate> offered_rates(const Spec& spec, const Machine& offer, const Catalogue& catalogue) {
+  const auto refuse = [&](const std::string& reason) {
+    throw InputError(
+        fmt::format("{}: cannot stand for the offer: {}", offer.sources[0].file.string(), reason));
+  };
+  if (const auto reasons = reasons_to_distrust(spec, offer); !reasons.empty()) refuse(joined(reasons));
+  std::vector<JobRate> rates;
+  for (const TenderJob& job : spec.jobs) {
+    rates.push_back(rate_of(job, offer, catalogue, spec.sustain_s.value_or(0)));
+    if (rates.back().measured == nullptr)
+      refuse(fmt::format("the job '{}': {}", job.name, rates.back().why_not));
+  }
+  return rates;
+}
+
 }  // namespace
 
 Spec spec_from(const Machine& reference, double tolerance) {
   if (const AcceptanceTest right = test_correctness(reference); !right.miss.empty())
     throw InputError(
         fmt::format("{}: cannot be a reference: {}", reference.sources[0].file.string(), right.miss));
+  if (const auto reasons = reference.reasons_to_distrust(); !reasons.empty())
+    throw InputError(
+        fmt::format("{}: cannot be a reference: {}", reference.sources[0].file.string(), joined(reasons)));
   std::map<std::string, std::size_t> places;
+  std::map<std::size_t, const Case*> slowest;
   const Sweeps sweeps(reference.cases);
-  Spec spec;
+  Spec spec{.hardware = hardware_like(reference.record, tolerance)};
   for (const Case& one : reference.cases) {
     if (one.status != Status::Passed || sweeps.has_more_threads(one.key)) continue;
     // Cases that did the same work, such as on two GPUs, share one limit.
@@ -149,23 +222,73 @@ Spec spec_from(const Machine& reference, double tolerance) {
                              .input_digest = one.input_digest,
                              .workload_version = one.workload_version});
     add_bounds(spec.limits[place->second], one, tolerance);
+    if (const Case*& kept = slowest[place->second]; kept == nullptr || one.median_s() > kept->median_s())
+      kept = &one;
   }
+  const TimingNoise noise(reference.cases);
+  for (const auto& [place, one] : slowest)
+    add_stage_limits(spec, Limit(spec.limits[place]), *one, noise, tolerance);
   return spec;
 }
 
-std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& machines) {
+std::vector<std::string> reasons_to_distrust(const Spec& spec, const Machine& machine) {
+  std::vector<std::string> reasons = machine.reasons_to_distrust();
+  if (const std::string commit = machine.sources[0].build.commit.value_or("");
+      !commit.starts_with(spec.commit))
+    reasons.push_back(
+        fmt::format("it is from commit '{:.10}', and the spec asks for {}", commit, spec.commit));
+  return reasons;
+}
+
+std::vector<AcceptanceTest> test_node(const Spec& spec, const Machine& machine, const Catalogue& catalogue) {
+  if (!machine.unreadable.empty())
+    return {{.name = "a result", .miss = "its file cannot be read: " + machine.unreadable}};
+  std::vector<AcceptanceTest> tests;
+  if (const auto reasons = reasons_to_distrust(spec, machine); !reasons.empty())
+    tests.push_back({"a sound result", joined(reasons)});
+  if (spec.every_case_right) tests.push_back(test_correctness(machine));
+  if (spec.hardware.asks_for_something())
+    tests.push_back({"the hardware", joined(spec.hardware.misses(machine.record))});
+  for (const TenderJob& job : spec.jobs)
+    tests.push_back(test_job(job, rate_of(job, machine, catalogue, spec.sustain_s.value_or(0))));
+  CasesOfLimits cases(machine);
+  for (const Limit& limit : spec.limits) tests.push_back(test_limit(limit, cases.of(limit)));
+  return tests;
+}
+
+Estimate capacity_of(const Spec& spec, const std::vector<Machine>& machines, const Catalogue& catalogue) {
+  Estimate capacity;
+  for (const Machine& machine : machines) {
+    if (!machine.unreadable.empty() || !reasons_to_distrust(spec, machine).empty()) continue;
+    std::vector<JobRate> rates;
+    rates.reserve(spec.jobs.size());
+    for (const TenderJob& job : spec.jobs)
+      rates.push_back(rate_of(job, machine, catalogue, spec.sustain_s.value_or(0)));
+    if (const std::optional<Estimate> load = load_of(spec.jobs, rates)) {
+      capacity.value += 1 / load->value;
+      capacity.low += 1 / load->high;
+      capacity.high += 1 / load->low;
+    }
+  }
+  return capacity;
+}
+
+std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& machines,
+                                  const Catalogue& catalogue, const Promise& promise) {
+  const std::vector<JobRate> offered =
+      promise.offer != nullptr ? offered_rates(spec, *promise.offer, catalogue) : std::vector<JobRate>();
   std::vector<NodeTests> nodes;
   for (const Machine& machine : machines) {
-    NodeTests& node = nodes.emplace_back(NodeTests{.node = machine.name});
-    if (!machine.unreadable.empty()) {
-      node.tests.push_back({.name = "a result", .miss = "its file cannot be read: " + machine.unreadable});
-      continue;
+    NodeTests& node = nodes.emplace_back(machine.name, test_node(spec, machine, catalogue));
+    if (promise.offer == nullptr || !machine.unreadable.empty()) continue;
+    node.tests.push_back(
+        {"the offered hardware",
+         joined(
+             hardware_like(promise.offer->record, promise.tolerance.value_or(0.1)).misses(machine.record))});
+    for (std::size_t k = 0; k < offered.size(); ++k) {
+      const JobRate own = rate_of(spec.jobs[k], machine, catalogue, spec.sustain_s.value_or(0));
+      node.tests.push_back(test_offered_rate(spec.jobs[k], own, offered[k], promise.tolerance));
     }
-    if (machine.is_unfinished())
-      node.tests.push_back({.name = "a finished run", .miss = "the run was stopped; --resume finishes it"});
-    if (spec.every_case_right) node.tests.push_back(test_correctness(machine));
-    CasesOfLimits cases(machine);
-    for (const Limit& limit : spec.limits) node.tests.push_back(test_limit(limit, cases.of(limit)));
   }
   for (const std::string& name : missing_nodes(spec.nodes, machines))
     nodes.push_back({.node = name, .tests = {{.name = "a result", .miss = "there is none"}}});

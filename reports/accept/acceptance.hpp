@@ -15,8 +15,27 @@ struct NodeTests {
   std::vector<AcceptanceTest> tests;
 };
 
-/// Returns an entry for each machine, and one for each of the spec's nodes that has no result.
-std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& machines);
+/// Why nothing that the result says may be relied on: the machine's own reasons, and a commit other than the
+/// spec's.
+std::vector<std::string> reasons_to_distrust(const Spec& spec, const Machine& machine);
+
+std::vector<AcceptanceTest> test_node(const Spec& spec, const Machine& machine, const Catalogue& catalogue);
+
+/// The vendor's result, whose hardware and rates each delivered node must have.
+struct Promise {
+  const Machine* offer = nullptr;
+  std::optional<double>
+      tolerance;  ///< The fraction by which a rate may fall short, in place of the runs' noise.
+};
+
+/// Returns an entry for each machine, and one for each of the spec's nodes that has no result. Throws
+/// InputError if the offer has no sound rate for one of the jobs.
+std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& machines,
+                                  const Catalogue& catalogue, const Promise& promise);
+
+/// How many times over the nodes together can do the spec's jobs. A node that lacks a rate, or cannot be
+/// trusted, adds nothing.
+Estimate capacity_of(const Spec& spec, const std::vector<Machine>& machines, const Catalogue& catalogue);
 
 /// Returns a spec that lets a node be worse than `reference` by the fraction `tolerance`. Throws InputError
 /// if one of the reference's cases failed.

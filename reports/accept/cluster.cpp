@@ -1,12 +1,14 @@
 #include "reports/accept/cluster.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include "harness/results/sweeps.hpp"
+#include "reports/accept/hardware.hpp"
 #include "reports/accept/node_list.hpp"
 
 namespace reprise {
@@ -73,6 +75,61 @@ void find_faults_under_load(const CaseSpread& spread, std::size_t node_count, Cl
   }
 }
 
+// The settings that all nodes of one kind should share, by their names.
+std::map<std::string, std::string> settings_of(const MachineRecord& machine) {
+  std::map<std::string, std::set<std::string>> values;
+  const auto figure = [](std::optional<double> value, const char* unit) {
+    return value ? fmt::format("{:g} {}", *value, unit) : "unknown";
+  };
+  for (const GpuRecord& gpu : machine.gpus) {
+    values["GPU"].insert(gpu.name);
+    values["driver"].insert(gpu.driver.value_or("unknown"));
+    values["ECC"].insert(gpu.ecc ? "on" : "off");
+    values["core clock"].insert(figure(gpu.core_clock_mhz, "MHz"));
+    values["memory clock"].insert(figure(gpu.memory_clock_mhz, "MHz"));
+    values["power limit"].insert(figure(gpu.power_limit_w, "W"));
+  }
+  std::map<std::string, std::string> settings{{"CPU", machine.cpu.name}};
+  for (const auto& [name, own] : values) settings[name] = fmt::to_string(fmt::join(own, " and "));
+  return settings;
+}
+
+void find_odd_hardware(const std::vector<Machine>& nodes, ClusterHealth& health) {
+  std::vector<const Machine*> readable;
+  std::map<std::string, std::map<std::string, int>> counts;
+  for (const Machine& node : nodes) {
+    if (!node.unreadable.empty()) continue;
+    readable.push_back(&node);
+    for (const auto& [name, value] : settings_of(node.record)) ++counts[name][value];
+  }
+  if (readable.empty()) return;
+  std::map<const Machine*, std::vector<std::string>> findings;
+  for (const Machine* node : readable) {
+    for (const auto& [name, value] : settings_of(node->record)) {
+      const auto& [usual, count] =
+          *std::ranges::max_element(counts[name], {}, [](const auto& entry) { return entry.second; });
+      if (value != usual)
+        findings[node].push_back(
+            fmt::format("its {} is {}, against {} on {} of the nodes", name, value, usual, count));
+    }
+  }
+  for (const HardwareFigure& figure : hardware_figures) {
+    std::vector<double> values(readable.size());
+    std::ranges::transform(readable, values.begin(),
+                           [&](const Machine* node) { return figure.of(node->record); });
+    std::ranges::sort(values);
+    const double usual = values[values.size() / 2];
+    const double slack = figure.is_measured ? std::max(health.tolerance, figure.noise) : 0.02;
+    for (const Machine* node : readable) {
+      if (const double own = figure.of(node->record); own * (1 + slack) < usual)
+        findings[node].push_back(
+            fmt::format("its {} is {:.0f}% of the median node's", figure.name, 100 * own / usual));
+    }
+  }
+  for (const auto& [node, own] : findings)
+    add_fault(health, NodeFault::Different, node->name, fmt::to_string(fmt::join(own, "; ")));
+}
+
 void find_faults(const std::vector<Machine>& nodes, ClusterHealth& health) {
   std::map<const Machine*, std::set<std::string>> failed;
   for (const Machine& node : nodes) {
@@ -80,6 +137,8 @@ void find_faults(const std::vector<Machine>& nodes, ClusterHealth& health) {
       add_fault(health, NodeFault::Incomplete, node.name, "its file cannot be read: " + node.unreadable);
       continue;
     }
+    if (!node.contradictions.empty())
+      add_fault(health, NodeFault::Inconsistent, node.name, node.contradictions[0]);
     if (node.is_unfinished()) add_fault(health, NodeFault::Incomplete, node.name, "its run did not finish");
     if (std::ranges::none_of(node.cases, [](const Case& one) { return one.status != Status::Skipped; }))
       add_fault(health, NodeFault::Incomplete, node.name, "it ran no case");
@@ -134,7 +193,8 @@ std::vector<double> CaseSpread::sustained_values(std::optional<double> Sustained
 }
 
 std::string to_string(NodeFault fault) {
-  constexpr std::array names{"wrong", "missing", "incomplete", "slow", "slowing"};
+  constexpr std::array names{"wrong",   "missing",   "incomplete",  "slow",
+                             "slowing", "different", "inconsistent"};
   return names.at(static_cast<std::size_t>(fault));
 }
 
@@ -157,6 +217,7 @@ ClusterHealth examine_cluster(const std::vector<Machine>& nodes, const std::vect
         "The results are from {} different commits. If they are runs of one machine, give --history.",
         commits.size()));
   find_faults(nodes, health);
+  find_odd_hardware(nodes, health);
   for (const std::string& name : missing_nodes(expected, nodes))
     add_fault(health, NodeFault::Missing, name, "there is no result for it");
   return health;

@@ -24,7 +24,7 @@ struct CaseSpread {
   [[nodiscard]] std::vector<double> sustained_values(std::optional<double> SustainedRun::* figure) const;
 };
 
-enum class NodeFault : char { Wrong, Missing, Incomplete, Slow, Slowing };
+enum class NodeFault : char { Wrong, Missing, Incomplete, Slow, Slowing, Different, Inconsistent };
 
 std::string to_string(NodeFault fault);
 

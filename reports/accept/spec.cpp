@@ -38,6 +38,46 @@ Enum read_choice(const CheckedJson& place, const char* kind, std::initializer_li
       fmt::format("there is no {} '{}'{}", kind, on_one_line(place.text()), choices(place.text(), names)));
 }
 
+std::string read_workload(const CheckedJson& entry, const Vocabulary& vocabulary) {
+  std::set<std::string> workloads;
+  for (const auto& [workload, names] : vocabulary) workloads.insert(workload);
+  return known_name(entry.at("workload"), entry.at("workload").text(), workloads);
+}
+
+Parameters read_parameters(const CheckedJson& entry, const WorkloadNames& names) {
+  Parameters parameters;
+  if (!entry.has("parameters")) return parameters;
+  const CheckedJson given = entry.at("parameters");
+  for (const std::string& name : given.keys())
+    parameters.values[known_name(given, name, names.parameters)] = given.at(name).parameter();
+  return parameters;
+}
+
+Scrutiny read_check(const CheckedJson& entry) {
+  if (!entry.has("check")) return Scrutiny::Full;
+  return read_choice(entry.at("check"), "check", {Scrutiny::Full, Scrutiny::Partial, Scrutiny::Truth});
+}
+
+// A job's files are found from the spec's own folder.
+TenderJob read_job(const CheckedJson& entry, const Vocabulary& vocabulary, const Path& folder) {
+  entry.allow_keys(
+      {"name", "workload", "parameters", "inputs", "input_digest", "check", "per_hour", "deadline_s"});
+  TenderJob job{.workload = read_workload(entry, vocabulary),
+                .check = read_check(entry),
+                .per_hour = entry.at("per_hour").positive()};
+  job.name = entry.has("name") ? entry.at("name").text() : job.workload;
+  const WorkloadNames& names = vocabulary.at(job.workload);
+  job.parameters = job.problem = read_parameters(entry, names);
+  if (entry.has("inputs")) {
+    const CheckedJson given = entry.at("inputs");
+    for (const std::string& name : given.keys())
+      job.inputs[known_name(given, name, names.inputs)] = {.file = folder / given.at(name).text()};
+  }
+  if (entry.has("input_digest")) job.input_digest = lower_case(entry.at("input_digest").text());
+  if (entry.has("deadline_s")) job.deadline_s = entry.at("deadline_s").positive();
+  return job;
+}
+
 Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
   std::vector<std::string> keys{
       "workload", "variant",        "parameters", "input_digest", "workload_version",
@@ -47,18 +87,13 @@ Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
   const auto name_at = [&](const char* key, const std::set<std::string>& names) {
     return known_name(entry.at(key), entry.at(key).text(), names);
   };
-  std::set<std::string> workloads;
-  for (const auto& [workload, names] : vocabulary) workloads.insert(workload);
-  Limit limit{.workload = name_at("workload", workloads)};
+  Limit limit{.workload = read_workload(entry, vocabulary), .check = read_check(entry)};
   const WorkloadNames& names = vocabulary.at(limit.workload);
   limit.variant = name_at("variant", names.variants);
   if (entry.has("stage")) limit.stage = name_at("stage", names.stages);
   if (entry.has("input_digest")) limit.input_digest = lower_case(entry.at("input_digest").text());
   if (entry.has("workload_version")) limit.workload_version = entry.at("workload_version").positive();
   if (entry.has("clock")) limit.clock = read_choice(entry.at("clock"), "clock", {Clock::Warm, Clock::Cold});
-  if (entry.has("check"))
-    limit.check =
-        read_choice(entry.at("check"), "check", {Scrutiny::Full, Scrutiny::Partial, Scrutiny::Truth});
   if (entry.has("sustain_method")) {
     limit.sustain_method =
         read_choice(entry.at("sustain_method"), "method",
@@ -67,11 +102,7 @@ Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
     // The rate may be from a release that had only this method, and a slow node would pass it by another.
     limit.sustain_method = SustainMethod::OneAtATime;
   }
-  if (entry.has("parameters")) {
-    const CheckedJson given = entry.at("parameters");
-    for (const std::string& name : given.keys())
-      limit.parameters.values[known_name(given, name, names.parameters)] = given.at(name).parameter();
-  }
+  limit.parameters = read_parameters(entry, names);
   for (const Quantity& quantity : spec_quantities) {
     if (entry.has(quantity.key))
       limit.bounds.push_back({.quantity = &quantity, .value = entry.at(quantity.key).positive()});
@@ -126,6 +157,7 @@ void add_names(Vocabulary& vocabulary, const std::vector<Machine>& machines) {
     for (const Case& one : machine.cases) {
       WorkloadNames& names = vocabulary[one.key.workload];
       names.variants.insert(one.key.variant);
+      for (const auto& [name, input] : one.key.inputs) names.inputs.insert(name);
       for (const auto& [name, value] : one.key.parameters.values) names.parameters.insert(name);
       for (const StageTiming& stage : one.stages) names.stages.insert(stage.name);
     }
@@ -135,7 +167,8 @@ void add_names(Vocabulary& vocabulary, const std::vector<Machine>& machines) {
 Spec read_spec(const Path& file, const Vocabulary& vocabulary) {
   const CheckedJson top = CheckedJson::read(file);
   if (top.has("cases") && top.has("machine")) top.reject("is a result, and the spec comes first");
-  top.allow_keys({"spec", "every_case_right", "nodes", "limits"});
+  top.allow_keys({"spec", "every_case_right", "nodes", "limits", "jobs", "hardware", "sustain_s", "commit",
+                  "currency", "price_per_kwh", "machines"});
   if (top.has("spec") && top.at("spec").number() != 1)
     top.at("spec").reject("this release reads version 1; use a newer reprise");
   Spec spec{.every_case_right = !top.has("every_case_right") || top.at("every_case_right").boolean()};
@@ -148,7 +181,22 @@ Spec read_spec(const Path& file, const Vocabulary& vocabulary) {
       node.reject("must be one name; `scontrol show hostnames` expands a range");
   }
   for (const CheckedJson& entry : elements("limits")) spec.limits.push_back(read_limit(entry, vocabulary));
-  if (!spec.every_case_right && spec.limits.empty()) top.reject("asks for nothing, so nothing could miss it");
+  for (const CheckedJson& entry : elements("jobs")) {
+    const TenderJob& job = spec.jobs.emplace_back(read_job(entry, vocabulary, file.parent_path()));
+    if (std::ranges::count(spec.jobs, job.name, &TenderJob::name) > 1)
+      entry.reject("needs a name that no other job has");
+  }
+  if (top.has("hardware")) spec.hardware = read_hardware(top.at("hardware"));
+  if (top.has("sustain_s")) {
+    spec.sustain_s = top.at("sustain_s").positive();
+    if (spec.sustain_s < 0.1 || spec.sustain_s > 1e6)
+      top.at("sustain_s").reject("must be from 0.1 to a million");
+  }
+  if (top.has("commit")) spec.commit = lower_case(top.at("commit").text());
+  if (top.has("machines") || top.has("currency")) spec.prices.emplace(top, file);
+  if (!spec.every_case_right && spec.limits.empty() && spec.jobs.empty() &&
+      !spec.hardware.asks_for_something())
+    top.reject("asks for nothing, so nothing could miss it");
   return spec;
 }
 

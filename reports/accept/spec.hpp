@@ -1,10 +1,13 @@
-// The spec that a delivery of nodes must meet. docs/accepting.md gives the format of its file.
+// The spec that offers are judged by, and that a delivery of nodes must meet. docs/tenders.md and
+// docs/accepting.md give the format of its file.
 #pragma once
 
 #include <array>
 #include <set>
 
-#include "reports/common/machines.hpp"
+#include "reports/accept/hardware.hpp"
+#include "reports/accept/jobs.hpp"
+#include "reports/compare/prices.hpp"
 
 namespace reprise {
 
@@ -49,13 +52,22 @@ struct Spec {
   bool every_case_right = true;
   std::vector<std::string> nodes;  ///< The nodes that must have a result, in lower case.
   std::vector<Limit> limits;
+  std::vector<TenderJob> jobs;
+  Hardware hardware;
+  std::optional<double> sustain_s;  ///< For how long each job must have filled the node.
+  std::string commit;  ///< The start of the commit that results must be from, if it is not empty.
+  std::optional<Prices> prices;
 };
+
+/// For how long `run --spec` fills the node with a job, if the spec does not say.
+constexpr double usual_sustain_s = 10;
 
 /// What a spec may name in one workload.
 struct WorkloadNames {
   std::set<std::string> variants;
   std::set<std::string> parameters;
   std::set<std::string> stages;
+  std::set<std::string> inputs;
 };
 using Vocabulary = std::map<std::string, WorkloadNames>;
 

@@ -9,6 +9,7 @@
 #include <functional>
 #include <set>
 
+#include "harness/results/consistency.hpp"
 #include "harness/results/json.hpp"
 #include "reprise/errors.hpp"
 #include "support/privacy.hpp"
@@ -138,6 +139,11 @@ Parameters without_auto(Parameters parameters) {
 
 Machine machine_of(const Path& file, Result result) {
   remove_folders(result);
+  std::vector<std::string> contradictions;
+  for (const Case& one : result.cases) {
+    if (const std::string finding = contradiction_in(one, result.machine); !finding.empty())
+      contradictions.push_back(fmt::format("in {} {}, {}", one.key.workload, one.key.variant, finding));
+  }
   summarise_pooled(result.cases);
   return {.name = result.machine.name.empty() ? file.stem().string() : result.machine.name,
           .host = result.machine.name,
@@ -149,7 +155,8 @@ Machine machine_of(const Path& file, Result result) {
                        .started = result.started,
                        .is_unfinished = result.finished == false,
                        .file_systems = result.file_systems.value_or(std::map<std::string, std::string>())}},
-          .cases = std::move(result.cases)};
+          .cases = std::move(result.cases),
+          .contradictions = std::move(contradictions)};
 }
 
 std::vector<Machine> load_machines(const std::vector<std::string>& names) {
@@ -176,12 +183,32 @@ void join_parts(std::vector<Machine>& machines) {
     if (whole->host.empty()) whole->host = part.host;
     whole->sources.push_back(part.sources[0]);
     std::ranges::move(part.cases, std::back_inserter(whole->cases));
+    std::ranges::move(part.contradictions, std::back_inserter(whole->contradictions));
   }
   machines = std::move(joined);
   give_names(machines);
 }
 
 bool Machine::is_unfinished() const { return std::ranges::any_of(sources, &Source::is_unfinished); }
+
+std::vector<std::string> Machine::reasons_to_distrust() const {
+  std::vector<std::string> reasons;
+  if (!contradictions.empty())
+    reasons.push_back(fmt::format("it is inconsistent: {}{}", contradictions[0],
+                                  contradictions.size() > 1
+                                      ? fmt::format("; and so are {} more cases", contradictions.size() - 1)
+                                      : ""));
+  if (is_unfinished()) reasons.emplace_back("its run did not finish; --resume finishes it");
+  if (std::ranges::any_of(sources, [](const Source& source) { return source.build.dirty; }))
+    reasons.emplace_back("it was built from a modified checkout");
+  return reasons;
+}
+
+std::string Machine::warning() const {
+  if (contradictions.empty()) return "";
+  return fmt::format("The result of {} has been edited or damaged, so do not rely on its figures, for {}.",
+                     name, reasons_to_distrust()[0]);
+}
 
 std::string Machine::program() const {
   const auto& command = sources[0].command;

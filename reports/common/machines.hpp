@@ -25,10 +25,18 @@ struct Machine {
   std::string
       unreadable;  ///< Why its file could not be read, if load_nodes() could not. It then has no cases.
 
+  /// A clause on each case whose figures contradict each other.
+  std::vector<std::string> contradictions;
+
   /// The name of the program that ran the cases, which may be a user's own.
   [[nodiscard]] std::string program() const;
   /// Whether one of its runs was stopped, so that cases or launches may be missing.
   [[nodiscard]] bool is_unfinished() const;
+  /// Why it can get no score and no acceptance: it contradicts itself, its run did not finish, or its build
+  /// was modified.
+  [[nodiscard]] std::vector<std::string> reasons_to_distrust() const;
+  /// A sentence on its contradictions, or an empty string.
+  [[nodiscard]] std::string warning() const;
 };
 
 Machine machine_of(const Path& file, Result result);

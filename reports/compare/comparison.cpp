@@ -156,8 +156,7 @@ Comparison compare_machines(const std::vector<Machine>& machines, const Catalogu
     comparison.machines.push_back({.name = machine.name,
                                    .file = machine.sources[0].file.filename(),
                                    .hardware = machine.hardware,
-                                   .noisy_processors = TimingNoise(machine.cases).noisy_processors(),
-                                   .is_unfinished = machine.is_unfinished()});
+                                   .noisy_processors = TimingNoise(machine.cases).noisy_processors()});
     sides.push_back(&machine);
     if (&machine != &machines.front()) compare_cases(machines.front(), machine, comparison);
   }

@@ -14,7 +14,6 @@ struct ComparedMachine {
   Path file;
   std::string hardware;
   std::vector<std::string> noisy_processors;
-  bool is_unfinished = false;
 };
 
 /// Names a case, and the machine that is being compared with the first.

@@ -110,6 +110,9 @@ GateOutcome apply_gate(const std::vector<Machine>& machines, const Comparison& c
     }
   }
   if (!percent) return outcome;
+  for (const Machine& machine : machines) {
+    if (!machine.contradictions.empty()) outcome.caveats.push_back(machine.warning());
+  }
   ShortNames names;
   for (const ComparedCase& one : comparison.cases) names.add(one.id.workload, one.id.parameters);
   for (const LeftOutCase& one : comparison.left_out) names.add(one.id.workload, one.id.parameters);

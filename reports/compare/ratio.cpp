@@ -92,6 +92,15 @@ std::vector<std::string> TimingNoise::noisy_processors() const {
   return kinds;
 }
 
+NoisyTime time_for_each_job(const SustainedRun& run) {
+  constexpr double least_margin = 0.05;  // One run cannot show how much the next would differ.
+  NoisyTime time{.seconds = 1 / run.jobs_per_s, .least_margin = least_margin};
+  if (!run.speed || run.speed->values.size() < 2) return time;
+  const Estimate mean = mean_of(run.speed->values, {});
+  if (mean.value > 0) time.margin = std::max(least_margin, std::log(mean.high / mean.value));
+  return time;
+}
+
 Estimate time_ratio(const NoisyTime& first, const NoisyTime& second) {
   const double ratio = second.seconds / first.seconds;
   if (!first.margin || !second.margin) return {.value = ratio, .low = ratio, .high = ratio, .bounded = false};

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "reports/compare/ratio.hpp"
 #include "reprise/errors.hpp"
 #include "support/suggestion.hpp"
 
@@ -101,25 +102,93 @@ Economy economy_of(const std::vector<const Case*>& passed, std::optional<Sustain
   return economy;
 }
 
-// A weighted geometric mean. It has no value if any of its terms is missing.
+// Whether the problem is part of the task that the machines were set, and not an extra of a few. Of two
+// machines, the first sets the task.
+bool is_in_task(const Problem& problem, const std::vector<std::set<std::string>>& asked) {
+  const std::string name = describe_case(problem.workload, "", problem.parameters);
+  const auto count =
+      std::ranges::count_if(asked, [&](const std::set<std::string>& names) { return names.contains(name); });
+  return 2 * count > std::ssize(asked) || (2 * count == std::ssize(asked) && asked[0].contains(name));
+}
+
+// The older method kept one job in flight, and so is no rate of a whole node.
+bool has_rates_everywhere(const Problem& problem) {
+  const std::optional<SustainMethod> method = best_method(problem);
+  return method > SustainMethod::OneAtATime &&
+         std::ranges::all_of(problem.passed, [&](const std::vector<const Case*>& passed) {
+           return passed.empty() || std::ranges::count(passed, method, method_of) > 0;
+         });
+}
+
+// The time for a job that enters a score, with its margin, and the parts of a node that account for it.
+struct ScoreTerm {
+  double seconds = 0;
+  double margin = 0;
+  std::array<double, 4> shares{};  // By NodeLimit.
+
+  double& share_of(NodeLimit part) { return shares.at(static_cast<std::size_t>(part)); }
+};
+
+ScoreTerm term_of_rate(const SustainedRun& run) {
+  const NoisyTime time = time_for_each_job(run);
+  ScoreTerm term{time.seconds, time.margin.value_or(margin_of_one_sample)};
+  if (run.limit) term.share_of(*run.limit) = 1;
+  return term;
+}
+
+ScoreTerm term_of_time(const Case& one, const TimingNoise& noise) {
+  const NoisyTime time = noise.of(one, one.total);
+  ScoreTerm term{time.seconds, time.margin.value_or(margin_of_one_sample)};
+  double rest = 1;
+  for (const auto& [stage, part] : {std::pair{"read", NodeLimit::Files},
+                                    {"write", NodeLimit::Files},
+                                    {"upload", NodeLimit::Link},
+                                    {"download", NodeLimit::Link}}) {
+    const double share = std::min(rest, one.time_of({stage}).value_or(Timing{}).median / time.seconds);
+    term.share_of(part) += share;
+    rest -= share;
+  }
+  term.share_of(uses_gpu(one.needs) ? NodeLimit::Gpu : NodeLimit::Host) = rest;
+  return term;
+}
+
+// A weighted geometric mean. It has no value if any of its terms is missing. The margins are averaged and do
+// not shrink, since the times of one run move together.
 class Mean {
  public:
-  void add(std::optional<double> value, double weight) {
+  void add(const std::optional<ScoreTerm>& term, double weight) {
     if (weight == 0) return;
-    complete_ = complete_ && value;
-    sum_ += weight * std::log(value.value_or(1));
+    complete_ = complete_ && term;
     weights_ += weight;
+    if (!term) return;
+    sums_.seconds += weight * std::log(term->seconds);
+    sums_.margin += weight * term->margin;
+    for (std::size_t k = 0; k < sums_.shares.size(); ++k) sums_.shares[k] += weight * term->shares[k];
   }
   [[nodiscard]] bool counts() const { return weights_ > 0; }
-  [[nodiscard]] std::optional<double> value() const {
-    return complete_ && counts() ? std::optional(std::exp(sum_ / weights_)) : std::nullopt;
+  [[nodiscard]] std::optional<ScoreTerm> value() const {
+    if (!complete_ || !counts()) return std::nullopt;
+    ScoreTerm mean{std::exp(sums_.seconds / weights_), sums_.margin / weights_, sums_.shares};
+    for (double& share : mean.shares) share /= weights_;
+    return mean;
   }
 
  private:
-  double sum_ = 0;
+  ScoreTerm sums_;
   double weights_ = 0;
   bool complete_ = true;
 };
+
+MachineScore score_of(const Machine& machine, const std::optional<ScoreTerm>& mean) {
+  MachineScore score{.machine = machine.name,
+                     .distrust = machine.reasons_to_distrust(),
+                     .failed_cases = static_cast<int>(std::ranges::count_if(machine.cases, &Case::failed))};
+  if (!mean || !score.distrust.empty()) return score;
+  score.score = 1 / mean->seconds;
+  score.margin = mean->margin;
+  score.shares = mean->shares;
+  return score;
+}
 
 // Checks the user's weights. The weight of a workload that is alone in its field also applies to the field.
 std::map<std::string, double> resolve_weights(const std::map<std::string, double>& given,
@@ -154,11 +223,21 @@ Scores score_machines(const std::vector<Machine>& machines, const Catalogue& cat
   for (std::size_t k = 0; settings.prices && k < machines.size(); ++k)
     prices[k] = settings.prices->of(machines[k]);
 
+  std::vector<TimingNoise> noises;
+  std::vector<std::set<std::string>> asked(machines.size());
+  for (std::size_t k = 0; k < machines.size(); ++k) {
+    noises.emplace_back(machines[k].cases);
+    for (const Case& one : machines[k].cases)
+      asked[k].insert(describe_case(one.key.workload, "", catalogue.problem_parameters(one.key)));
+  }
+
   Scores scores;
   std::map<std::string, std::vector<Mean>> field_times;
   std::vector<std::vector<std::string>> lacking(machines.size());
   for (const Problem& problem : problems) {
-    const double weight = problem.workload == problem.field ? 1 : weight_of(problem.workload);
+    const bool counts = is_in_task(problem, asked);
+    const bool is_by_rate = has_rates_everywhere(problem);
+    const double weight = !counts ? 0 : (problem.workload == problem.field ? 1 : weight_of(problem.workload));
     std::vector<Mean>& times = field_times.try_emplace(problem.field, machines.size()).first->second;
     std::vector<std::optional<BestTime>> bests(machines.size());
     for (std::size_t k = 0; k < machines.size(); ++k) {
@@ -170,14 +249,16 @@ Scores score_machines(const std::vector<Machine>& machines, const Catalogue& cat
         continue;
       }
       const Case* const best = std::ranges::min(problem.passed[k], {}, seconds_of);
-      times[k].add(seconds_of(best), weight);
-      bests[k] = BestTime{.variant = best->key.variant,
-                          .seconds = seconds_of(best),
-                          .economy = economy_of(problem.passed[k], best_method(problem), prices[k])};
+      const Economy economy = economy_of(problem.passed[k], best_method(problem), prices[k]);
+      times[k].add(is_by_rate && economy.node ? term_of_rate(*economy.node) : term_of_time(*best, noises[k]),
+                   weight);
+      bests[k] = BestTime{.variant = best->key.variant, .seconds = seconds_of(best), .economy = economy};
     }
     scores.problems.push_back({.field = problem.field,
                                .workload = problem.workload,
                                .parameters = problem.parameters,
+                               .counts = counts,
+                               .is_by_rate = is_by_rate,
                                .best = std::move(bests)});
   }
   std::vector<Mean> overall(machines.size());
@@ -185,22 +266,18 @@ Scores score_machines(const std::vector<Machine>& machines, const Catalogue& cat
     if (!times[0].counts()) continue;
     std::vector<std::optional<double>> seconds;
     for (std::size_t k = 0; k < machines.size(); ++k) {
-      seconds.push_back(times[k].value());
-      overall[k].add(times[k].value(), weight_of(field));
+      const std::optional<ScoreTerm> mean = times[k].value();
+      seconds.push_back(mean ? std::optional(mean->seconds) : std::nullopt);
+      overall[k].add(mean, weight_of(field));
     }
     scores.fields.push_back({.field = field, .weight = weight_of(field), .seconds = seconds});
   }
-  const auto first = overall[0].value();
   for (std::size_t k = 0; k < machines.size(); ++k) {
-    const auto time = overall[k].value();
-    scores.machines.push_back(
-        {.machine = machines[k].name,
-         .score = time ? std::optional(1 / *time) : std::nullopt,
-         .relative = time && first ? std::optional(*first / *time) : std::nullopt,
-         .failed_cases = static_cast<int>(std::ranges::count_if(machines[k].cases, &Case::failed)),
-         .lacks = lacking[k]});
+    MachineScore& own = scores.machines.emplace_back(score_of(machines[k], overall[k].value()));
+    own.lacks = lacking[k];
+    if (const auto first = scores.machines[0].score; first && own.score) own.relative = *own.score / *first;
   }
-  if (settings.prices) scores.currency = settings.prices->currency;
+  if (settings.prices) scores.currency = settings.prices->currency_or("Cost");
   return scores;
 }
 

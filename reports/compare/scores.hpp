@@ -1,6 +1,9 @@
-// Scores machines. A score rests only on the machine's own best verified times, over every problem that any
-// of the machines was given. So a case that fails or is missing can only lower a score, or leave none.
+// Scores machines. A score rests only on the machine's own best verified rates or times, over the problems
+// that most of the machines were given. So a case that fails or is missing can only lower a score, or leave
+// none.
 #pragma once
+
+#include <array>
 
 #include "reports/common/catalogue.hpp"
 #include "reports/compare/prices.hpp"
@@ -37,6 +40,8 @@ struct ProblemTimes {
   std::string field;
   std::string workload;
   Parameters parameters;
+  bool counts = true;       ///< It is false for a problem that only a few of the machines ran.
+  bool is_by_rate = false;  ///< The score takes its sustained rates, and not its times.
   std::vector<std::optional<BestTime>> best;  ///< For each machine; empty where no case passed.
 };
 
@@ -50,6 +55,11 @@ struct MachineScore {
   std::string machine;
   std::optional<double> score;     ///< In jobs a second.
   std::optional<double> relative;  ///< The score divided by the first machine's.
+  double margin = 0;               ///< Of the score, as the logarithm of a factor.
+  /// The share of the score's weight that the files, the host, the link and the GPU account for.
+  std::array<double, 4> shares{};
+  std::vector<std::string>
+      distrust;  ///< As Machine::reasons_to_distrust() gives them. With any, there is no score.
   int failed_cases = 0;
   std::vector<std::string> lacks;  ///< The problems that count, but for which it has no verified time.
 };

@@ -12,8 +12,6 @@ namespace {
 constexpr double deviations_for_a_step = 4.5;
 // With fewer runs, their scatter cannot be told from a step.
 constexpr std::size_t runs_for_scatter = 5;
-// A single sample is trusted as far as a verdict on a claim trusts it.
-constexpr double margin_of_one_sample = 0.22;
 
 // The logarithms of a series, with sums from which any stretch's mean follows at once.
 class LogSeries {

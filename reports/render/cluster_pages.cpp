@@ -25,12 +25,14 @@ void add_faults(Document& document, const ClusterHealth& health) {
         Tone::Good);
     return;
   }
-  document.paragraph(fmt::format("Wrong: {}. Missing: {}. Incomplete: {}. Over {:g}% slower than the median: "
-                                 "{}. Slowing under load: {}.",
-                                 health.nodes_with(NodeFault::Wrong), health.nodes_with(NodeFault::Missing),
-                                 health.nodes_with(NodeFault::Incomplete), 100 * health.tolerance,
-                                 health.nodes_with(NodeFault::Slow), health.nodes_with(NodeFault::Slowing)),
-                     Tone::Bad);
+  document.paragraph(
+      fmt::format("Wrong: {}. Missing: {}. Incomplete: {}. Over {:g}% slower than the median: "
+                  "{}. Slowing under load: {}. With other hardware or settings: {}. Inconsistent: {}.",
+                  health.nodes_with(NodeFault::Wrong), health.nodes_with(NodeFault::Missing),
+                  health.nodes_with(NodeFault::Incomplete), 100 * health.tolerance,
+                  health.nodes_with(NodeFault::Slow), health.nodes_with(NodeFault::Slowing),
+                  health.nodes_with(NodeFault::Different), health.nodes_with(NodeFault::Inconsistent)),
+      Tone::Bad);
   Grid grid{{"Node", "Is", "Because"}};
   for (const auto& [key, findings] : health.faults) {
     const auto& [fault, node] = key;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/common/short_names.hpp"
 #include "reports/render/report.hpp"
@@ -14,16 +15,51 @@ Grid with_a_column_each(std::vector<Entry> head, const Comparison& comparison) {
   return {head};
 }
 
+Entry with_margin(std::optional<double> value, double margin, const char* unit, const char* otherwise) {
+  if (!value) return otherwise;
+  return Entry::of({.value = *value, .low = *value / std::exp(margin), .high = *value * std::exp(margin)},
+                   unit);
+}
+
+std::string parts_of(const MachineScore& score) {
+  std::multimap<double, std::string, std::greater<>> parts;
+  for (std::size_t k = 0; k < score.shares.size(); ++k) {
+    if (score.shares[k] >= 0.05) parts.emplace(score.shares[k], describe(static_cast<NodeLimit>(k)));
+  }
+  std::string text;
+  for (const auto& [share, part] : parts)
+    text += fmt::format("{}{} {:.0f}%", text.empty() ? "" : ", ", part, 100 * share);
+  return text;
+}
+
+std::string basis_of(const Scores& scores) {
+  const auto counted = std::ranges::count(scores.problems, true, &ProblemTimes::counts);
+  const auto by_rate = std::ranges::count_if(
+      scores.problems, [](const ProblemTimes& one) { return one.counts && one.is_by_rate; });
+  std::string text = fmt::format(
+      "A score is in jobs a second, and higher is better. It is the weighted geometric mean over the fields. "
+      "Of its {} problems, {} count by the "
+      "sustained rate of a whole node, and {} by the best verified time of one job, because not every "
+      "machine has such a rate.",
+      counted, by_rate, counted - by_rate);
+  if (counted < std::ssize(scores.problems))
+    text += fmt::format(" Problems that only a few of the machines ran do not count: there are {}.",
+                        std::ssize(scores.problems) - counted);
+  return text;
+}
+
 void add_scores(Document& document, const Comparison& comparison) {
-  Grid grid{{"Machine", "Hardware", "Score", "Against the first", "Failed cases"}};
+  Grid grid{{"Machine", "Hardware", "Score", "Against the first", "What dominates it", "Failed cases"}};
   Chart chart{.kind = "bars", .title = "Score", .axis = "jobs a second"};
   std::vector<std::string> notes;
   for (std::size_t k = 0; k < comparison.machines.size(); ++k) {
     const ComparedMachine& machine = comparison.machines[k];
     const MachineScore& score = comparison.scores.machines[k];
     grid.push_back(
-        {machine.name, machine.hardware, Entry::of(score.score, "", "none"),
-         Entry::of(score.relative, "x", ""),
+        {machine.name, machine.hardware, with_margin(score.score, score.margin, "", "none"),
+         with_margin(score.relative,
+                     k > 0 ? std::hypot(score.margin, comparison.scores.machines[0].margin) : 0, "x", ""),
+         parts_of(score),
          Entry(std::to_string(score.failed_cases), score.failed_cases == 0 ? Tone::None : Tone::Bad)});
     if (score.score)
       chart.points.push_back({.group = machine.name, .series = "Score", .value = *score.score});
@@ -33,17 +69,15 @@ void add_scores(Document& document, const Comparison& comparison) {
                       "the same command everywhere, or give that workload a weight of 0.",
                       machine.name, score.lacks.size(), score.lacks[0]));
     }
-    if (machine.is_unfinished)
-      notes.push_back(fmt::format("The run on {} did not finish, so cases may be missing.", machine.name));
+    for (const std::string& reason : score.distrust)
+      notes.push_back(fmt::format("{} has no score, as {}.", machine.name, reason));
     for (const std::string& processor : machine.noisy_processors)
       notes.push_back(fmt::format(
           "The {} times of {} scatter widely, as on shared hardware, so their intervals are widened.",
           processor, machine.name));
   }
   document.table(grid);
-  document.paragraph(
-      "A score is in jobs a second, one at a time, and higher is better: the weighted geometric mean over "
-      "the fields, from each problem's best verified time. A second GPU adds only to the throughput below.");
+  document.paragraph(basis_of(comparison.scores));
   document.list("", notes);
   document.chart(chart);
 }
@@ -54,7 +88,9 @@ void add_best_times(Document& document, const Comparison& comparison, const Shor
     fields.push_back({field.field, Entry::of(field.weight, "")});
     for (const auto& seconds : field.seconds) fields.back().push_back(Entry::of(seconds, "s", "incomplete"));
   }
-  document.paragraph("A field's time is the geometric mean of its problems', which follow.");
+  document.paragraph(
+      "A field's time for a job is the geometric mean over its problems. The best times of single jobs "
+      "follow it.");
   document.table(fields);
   Grid problems = with_a_column_each({"Problem"}, comparison);
   for (const ProblemTimes& problem : comparison.scores.problems) {

@@ -1,5 +1,7 @@
 #include "reports/render/data_formats.hpp"
 
+#include <cmath>
+
 #include "harness/results/json.hpp"
 #include "reports/render/templates.hpp"
 
@@ -133,10 +135,9 @@ Json best_json(const std::optional<BestTime>& best) {
 }
 
 Json problem_json(const ProblemTimes& problem) {
-  return {{"field", problem.field},
-          {"workload", problem.workload},
-          {"parameters", problem.parameters},
-          {"best", list_of(problem.best, best_json)}};
+  return {{"field", problem.field},           {"workload", problem.workload},
+          {"parameters", problem.parameters}, {"counts", problem.counts},
+          {"by_rate", problem.is_by_rate},    {"best", list_of(problem.best, best_json)}};
 }
 
 Json field_json(const FieldTimes& field) {
@@ -145,9 +146,17 @@ Json field_json(const FieldTimes& field) {
 }
 
 Json score_json(const MachineScore& score) {
+  const auto times = [&](double factor) { return score.score ? Json(*score.score * factor) : Json(); };
+  Json shares = Json::object();
+  for (std::size_t k = 0; score.score && k < score.shares.size(); ++k)
+    shares[to_string(static_cast<NodeLimit>(k))] = score.shares[k];
   return {{"machine", score.machine},
           {"score", or_null(score.score)},
+          {"low", times(std::exp(-score.margin))},
+          {"high", times(std::exp(score.margin))},
           {"relative", or_null(score.relative)},
+          {"shares", shares},
+          {"distrust", score.distrust},
           {"failed_cases", score.failed_cases},
           {"lacks", score.lacks}};
 }
@@ -157,11 +166,52 @@ Json limit_json(const Limit& limit) {
              {"variant", limit.variant},
              {"parameters", limit.parameters},
              {"input_digest", limit.input_digest}};
+  if (!limit.stage.empty()) entry["stage"] = limit.stage;
   if (limit.workload_version) entry["workload_version"] = to_json(Value(*limit.workload_version));
   if (limit.sustain_method) entry["sustain_method"] = to_string(*limit.sustain_method);
   if (limit.clock != Clock::Warm) entry["clock"] = to_string(limit.clock);
   if (limit.check != Scrutiny::Full) entry["check"] = to_string(limit.check);
   for (const Bound& bound : limit.bounds) entry[bound.quantity->key] = bound.value;
+  return entry;
+}
+
+Json hardware_json(const Hardware& hardware) {
+  Json entry = Json::object();
+  if (!hardware.gpu_name.empty()) entry["gpu_name"] = hardware.gpu_name;
+  if (hardware.ecc) entry["ecc"] = *hardware.ecc;
+  for (const auto& [figure, value] : hardware.least) entry[figure->key] = to_json(Value(value));
+  return entry;
+}
+
+// Sets KEY, KEY_low and KEY_high.
+void put_estimate(Json& entry, const std::string& key, const std::optional<Estimate>& estimate) {
+  entry[key] = estimate ? to_json(Value(estimate->value)) : Json();
+  entry[key + "_low"] = estimate ? to_json(Value(estimate->low)) : Json();
+  entry[key + "_high"] = estimate ? to_json(Value(estimate->high)) : Json();
+}
+
+Json offer_json(const Spec& spec, const Offer& offer) {
+  Json entry{{"machine", offer.machine}, {"ranked", offer.defects.empty()}, {"defects", offer.defects}};
+  put_estimate(entry, "nodes", offer.nodes());
+  put_estimate(entry, "load", offer.load);
+  put_estimate(entry, "cost", offer.cost());
+  entry.update({{"cost_is_complete", offer.load && offer.is_cost_complete()},
+                {"watts_for_each_node", offer.known_watts > 0 ? Json(offer.known_watts) : Json()},
+                {"power_is_complete", offer.is_power_complete},
+                {"deadlines_met", offer.meets_deadlines()},
+                {"limited_by", offer.limit ? Json(to_string(*offer.limit)) : Json()},
+                {"largest_job", offer.load ? Json(spec.jobs[offer.largest_job].name) : Json()}});
+  for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
+    const JobRate& rate = offer.rates[k];
+    const bool has_rate = rate.measured != nullptr;
+    Json job{{"name", spec.jobs[k].name},
+             {"variant", has_rate ? Json(rate.measured->key.variant) : Json()},
+             {"port", rate.is_port()},
+             {"latency_s", or_null(rate.latency_s)},
+             {"deadline_met", has_rate && rate.meets_deadline}};
+    put_estimate(job, "per_hour", has_rate ? std::optional(rate.per_hour) : std::nullopt);
+    entry["jobs"].push_back(job);
+  }
   return entry;
 }
 
@@ -183,7 +233,7 @@ Json history_json(const History& history) {
 }
 
 std::string render_json(const Comparison& comparison, const GateOutcome& gate,
-                        const std::optional<History>& history) {
+                        const std::optional<History>& history, const Json& more) {
   const Scores& scores = comparison.scores;
   Json document{{"machines", list_of(comparison.machines, machine_json)},
                 {"cases", list_of(comparison.cases, case_json)},
@@ -198,13 +248,25 @@ std::string render_json(const Comparison& comparison, const GateOutcome& gate,
                       {"failures", gate.failures},
                       {"caveats", gate.caveats}};
   if (history) document["history"] = history_json(*history);
+  document.update(more);
   if (scores.currency) document["currency"] = *scores.currency;
   return to_text(document);
+}
+
+Json sizing_json(const Spec& spec, const Sizing& sizing) {
+  const Recommendation& outcome = sizing.recommendation;
+  return {{"sizing", list_of(sizing.offers, [&](const Offer& offer) { return offer_json(spec, offer); })},
+          {"recommendation",
+           {{"buy", or_null(outcome.buy)},
+            {"flip_price", or_null(outcome.flip_price)},
+            {"sentences", outcome.sentences},
+            {"caveats", sizing.caveats}}}};
 }
 
 std::string render_json(const Spec& spec) {
   return to_text({{"spec", 1},
                   {"every_case_right", spec.every_case_right},
+                  {"hardware", hardware_json(spec.hardware)},
                   {"limits", list_of(spec.limits, limit_json)}});
 }
 

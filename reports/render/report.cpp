@@ -29,6 +29,7 @@ void add_correctness(Document& document, const Machine& machine, bool beside_ver
           : fmt::format("{} of {} cases failed.", failures.size(), failures.size() + count(Status::Passed));
   if (failures.empty() && count(Status::Passed) == 0) answer = "No case ran.";
   if (count(Status::Skipped) > 0) answer += fmt::format(" {} could not run.", count(Status::Skipped));
+  if (!machine.contradictions.empty()) document.paragraph(machine.warning(), Tone::Bad);
   Tone tone = beside_verdicts ? Tone::None : Tone::Good;
   if (!failures.empty() || count(Status::Passed) == 0) tone = failures.empty() ? Tone::Open : Tone::Bad;
   document.paragraph(fmt::format("{} ({}): {}", machine.name, machine.hardware, answer), tone);

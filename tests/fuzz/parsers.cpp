@@ -78,8 +78,9 @@ const std::map<std::string, void (*)(const Path&)> parsers{
     {"pgm", use_picture},
     {"positions", [](const Path& file) { read_positions(file); }},
     {"result", use_result},
-    {"spec",
-     [](const Path& file) { test_nodes(read_spec(file, {{"w", {{"v"}, {"n"}, {"s"}}}}), {Machine{}}); }}};
+    {"spec", [](const Path& file) {
+       test_nodes(read_spec(file, {{"w", {{"v"}, {"n"}, {"s"}}}}), {Machine{}}, Catalogue{}, Promise{});
+     }}};
 
 }  // namespace
 }  // namespace reprise

@@ -1,0 +1,133 @@
+#include "cli/spec_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/digest.hpp"
+#include "reprise/errors.hpp"
+#include "support/text.hpp"
+
+namespace reprise::cli {
+namespace {
+
+Vocabulary registered_names() {
+  Vocabulary vocabulary;
+  for (const WorkloadEntry* workload : registry().workloads()) {
+    WorkloadNames& names = vocabulary[workload->name];
+    names.stages = {workload->info.stages.begin(), workload->info.stages.end()};
+    for (const InputSpec& spec : workload->info.inputs) names.inputs.insert(spec.name);
+    for (const ParameterSpec& spec : workload->info.parameters) names.parameters.insert(spec.name);
+    for (const VariantEntry* variant : registry().variants(workload->name)) {
+      names.variants.insert(variant->info.name);
+      for (const ParameterSpec& spec : parameters_of(variant->info)) names.parameters.insert(spec.name);
+    }
+  }
+  return vocabulary;
+}
+
+void complete_problem(TenderJob& job, const WorkloadInfo& info) {
+  for (const auto& [name, value] : job.parameters.values) {
+    if (std::ranges::count(info.parameters, name, &ParameterSpec::name) == 0)
+      throw InputError(name + " is a variant's own setting, and no part of the job");
+  }
+  job.problem = {};
+  for (const ParameterSpec& spec : info.parameters) {
+    const auto given = job.parameters.values.find(spec.name);
+    const bool is_given = given != job.parameters.values.end();
+    if (spec.generator_only && !job.inputs.empty()) {
+      if (is_given) throw InputError(spec.name + " shapes a generated input, but the job has files");
+      continue;
+    }
+    job.problem.values[spec.name] = is_given ? spec.parse(to_string(given->second)) : spec.default_value;
+  }
+}
+
+void add_file_digests(TenderJob& job) {
+  for (auto& [name, input] : job.inputs) {
+    const Path file = split_file_part(input.file).file;
+    if (std::error_code missing; job.input_digest.empty() && !std::filesystem::is_directory(file, missing))
+      require_readable(file);
+    if (std::error_code missing; std::filesystem::exists(file, missing))
+      input.digest = Digest().add_file(file).hex();
+  }
+}
+
+// What goes wrong with one job must name it.
+template <class Work>
+void for_job(const TenderJob& job, const std::string& place, Work work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}the job '{}': {}", place, job.name, error.what()));
+  }
+}
+
+Selection selection_for(const std::string& workload, const Parameters& parameters, const Selection& common) {
+  Selection selection{.workloads = {workload},
+                      .size = "",
+                      .seed = seed_of_jobs,
+                      .threads = common.threads,
+                      .device = common.device};
+  for (const auto& [name, value] : parameters.values) selection.settings[name] = {to_string(value)};
+  return selection;
+}
+
+std::vector<CaseKey> cases_of_job(const TenderJob& job, const Selection& common) {
+  Selection selection = selection_for(job.workload, job.parameters, common);
+  for (const auto& [name, input] : job.inputs) selection.inputs[name] = input.file;
+  std::ranges::copy_if(common.programs, std::back_inserter(selection.programs),
+                       [&](const VariantEntry* program) { return program->workload == job.workload; });
+  // A workload with no tuned variant gets an empty list, which stands for all.
+  for (const VariantEntry* variant : registry().variants(job.workload)) {
+    const auto is_named = [&](const std::string& pattern) {
+      return matches_glob(pattern, variant->info.name);
+    };
+    if (common.variants.empty() ? variant->info.tuned : std::ranges::any_of(common.variants, is_named))
+      selection.variants.push_back(variant->info.name);
+  }
+  if (!common.variants.empty() && selection.variants.empty())
+    throw InputError("--variant matches none of its variants");
+  return plan_cases(selection);
+}
+
+}  // namespace
+
+Spec load_spec(const Path& file, const std::vector<Machine>& results) {
+  const Vocabulary registered = registered_names();
+  Vocabulary vocabulary = registered;
+  add_names(vocabulary, results);
+  Spec spec = read_spec(file, vocabulary);
+  for (TenderJob& job : spec.jobs) {
+    for_job(job, file.string() + ": ", [&] {
+      if (registered.contains(job.workload)) complete_problem(job, registry().workload(job.workload).info);
+      add_file_digests(job);
+    });
+  }
+  return spec;
+}
+
+std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common) {
+  std::vector<CaseKey> cases;
+  std::set<CaseKey> planned;
+  const auto add = [&](const std::vector<CaseKey>& keys) {
+    std::ranges::copy_if(keys, std::back_inserter(cases),
+                         [&](const CaseKey& key) { return planned.insert(key).second; });
+  };
+  for (const TenderJob& job : spec.jobs) for_job(job, "", [&] { add(cases_of_job(job, common)); });
+  for (const Limit& limit : spec.limits) {
+    Selection selection = selection_for(limit.workload, limit.parameters, common);
+    selection.variants = {limit.variant};
+    add(plan_cases(selection));
+  }
+  if (cases.empty()) throw InputError("--spec: it has no jobs and no limits, so there is nothing to run");
+  for (const VariantEntry* program : common.programs) {
+    if (std::ranges::count(cases, program->workload, &CaseKey::workload) == 0)
+      throw InputError(fmt::format("--program: {} is a variant of {}, which the spec does not have",
+                                   program->info.name, program->workload));
+  }
+  put_programs_last(cases);
+  return cases;
+}
+
+}  // namespace reprise::cli

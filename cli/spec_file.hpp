@@ -1,0 +1,17 @@
+// Reads a spec against this program's registry, and plans the run that it asks for.
+#pragma once
+
+#include "harness/run/plan.hpp"
+#include "reports/accept/spec.hpp"
+
+namespace reprise::cli {
+
+/// Also completes each job's problem, and takes the digests of those of its files that are at hand. The spec
+/// may use any name that the registry or the `results` know. Throws InputError.
+Spec load_spec(const Path& file, const std::vector<Machine>& results);
+
+/// The cases of the spec's jobs and limits. A job gets the tuned variants, or those that `common` names, and
+/// any of its programs. Throws InputError.
+std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common);
+
+}  // namespace reprise::cli

@@ -1,0 +1,126 @@
+#include "reports/accept/recommendation.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace reprise {
+namespace {
+
+// A ranked offer that has a price.
+struct Bid {
+  const Offer* offer;
+  MachinePrice price;
+  double nodes;
+  Estimate yearly;
+};
+
+std::string count_of_nodes(double count) { return fmt::format("{} node{}", count, count == 1 ? "" : "s"); }
+
+std::string in_brief(const Bid& bid, const std::string& currency) {
+  return fmt::format("{} for {}{} over {:g} years", count_of_nodes(bid.nodes),
+                     bid.offer->is_cost_complete() ? "" : "at least ",
+                     format_money(bid.yearly.value * bid.price.lifetime_years, currency),
+                     bid.price.lifetime_years);
+}
+
+// How much one node of `bid` would have to cost more for its yearly cost to equal that of `other`.
+double room_for_each_node(const Bid& bid, const Bid& other) {
+  return (other.yearly.value - bid.yearly.value) * bid.price.lifetime_years / bid.nodes;
+}
+
+void add_flip(const Bid& best, const Bid& next, const std::string& currency, Recommendation& outcome) {
+  const double flip_price = best.price.price + room_for_each_node(best, next);
+  const double rival_price = next.price.price + room_for_each_node(next, best);
+  const bool is_complete = best.offer->is_cost_complete() && next.offer->is_cost_complete();
+  outcome.flip_price = flip_price;
+  outcome.sentences.push_back(fmt::format(
+      "{}he two cost the same if a node of {} costs {} in place of {}{}.",
+      is_complete ? "T" : "By the figures that are known, t", best.offer->machine,
+      format_money(flip_price, currency), format_money(best.price.price, currency),
+      rival_price > 0
+          ? fmt::format(", or one of {} costs {} in place of {}", next.offer->machine,
+                        format_money(rival_price, currency), format_money(next.price.price, currency))
+          : ""));
+}
+
+void choose_among(std::vector<Bid> bids, const std::string& currency, Recommendation& outcome) {
+  std::ranges::stable_sort(bids, {}, [](const Bid& bid) { return bid.yearly.value; });
+  const Bid& best = bids[0];
+  const std::string& name = best.offer->machine;
+  const Bid& next = bids[1];
+  const auto overlapping = std::find_if(
+      bids.begin() + 1, bids.end(), [&](const Bid& other) { return other.yearly.low <= best.yearly.high; });
+  const std::string figures = fmt::format("{} needs {}, and {} needs {}.", name, in_brief(best, currency),
+                                          next.offer->machine, in_brief(next, currency));
+  if (overlapping != bids.end()) {
+    outcome.sentences = {
+        fmt::format("{} and {} cannot be told apart, as the intervals of their costs overlap.", name,
+                    overlapping->offer->machine),
+        figures};
+  } else if (!best.offer->is_cost_complete()) {
+    outcome.sentences = {
+        fmt::format("{} and {} cannot be told apart, as the power that {} draws is not known.", name,
+                    next.offer->machine, name),
+        figures,
+        fmt::format(
+            "{} is the cheaper unless each of its nodes draws over {:.0f} W. Give its watts in the spec to "
+            "settle that.",
+            name,
+            best.offer->known_watts + room_for_each_node(best, next) / best.price.lifetime_cost_of_a_watt())};
+  } else {
+    outcome.buy = name;
+    outcome.sentences = {fmt::format("Buy {}.", name), figures};
+  }
+  if (best.price.lifetime_years != next.price.lifetime_years)
+    outcome.sentences.emplace_back("Their lifetimes differ, so they are ranked by their cost for a year.");
+  add_flip(best, next, currency, outcome);
+}
+
+}  // namespace
+
+std::string format_money(double amount, const std::string& currency) {
+  std::string digits = fmt::format("{:.0f}", amount);
+  for (std::ptrdiff_t place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, ",");
+  return currency.empty() ? digits : digits + ' ' + currency;
+}
+
+Recommendation recommend(const std::vector<Offer>& offers, const std::string& currency) {
+  std::vector<Bid> bids;
+  std::vector<std::string> unpriced;
+  for (const Offer& offer : offers) {
+    const std::optional<Estimate> nodes = offer.nodes();
+    const std::optional<Estimate> cost = offer.cost();
+    if (!offer.defects.empty() || !nodes) continue;
+    if (!offer.price || !cost) {
+      unpriced.push_back(fmt::format("{}, which needs {}", offer.machine, count_of_nodes(nodes->value)));
+      continue;
+    }
+    const double years = offer.price->lifetime_years;
+    bids.push_back(
+        {&offer, *offer.price, nodes->value, {cost->value / years, cost->low / years, cost->high / years}});
+  }
+  Recommendation outcome;
+  if (bids.size() > 1) {
+    choose_among(bids, currency, outcome);
+  } else if (bids.size() == 1) {
+    outcome.buy = bids[0].offer->machine;
+    outcome.sentences = {
+        fmt::format("Buy {}, the only offer that meets the spec and has a price.", bids[0].offer->machine),
+        fmt::format("It needs {}.", in_brief(bids[0], currency))};
+  } else if (unpriced.empty()) {
+    outcome.sentences = {"No offer meets the spec."};
+  }
+  if (unpriced.empty()) return outcome;
+  // An offer with no price may be the cheapest of all.
+  if (outcome.buy)
+    outcome.sentences[0] = fmt::format("Of the offers that have a price, {} is the best.", *outcome.buy);
+  outcome.buy.reset();
+  outcome.sentences.insert(outcome.sentences.begin(),
+                           fmt::format("No choice can be made until the spec has a price for {}.",
+                                       fmt::join(unpriced, "; and for ")));
+  return outcome;
+}
+
+}  // namespace reprise

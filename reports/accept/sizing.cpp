@@ -1,0 +1,122 @@
+#include "reports/accept/sizing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "reports/accept/acceptance.hpp"
+#include "reports/accept/recommendation.hpp"
+
+namespace reprise {
+namespace {
+
+void add_limit(const Spec& spec, Offer& offer) {
+  std::vector<double> parts;
+  std::map<NodeLimit, double> by_limit;
+  for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
+    const JobRate& rate = offer.rates[k];
+    parts.push_back(spec.jobs[k].per_hour / rate.per_hour.value);
+    if (const auto limit = rate.measured->sustained.value_or(SustainedRun{}).limit)
+      by_limit[*limit] += parts.back();
+  }
+
+  offer.largest_job = std::ranges::max_element(parts) - parts.begin();
+  if (!by_limit.empty())
+    offer.limit =
+        std::ranges::max_element(by_limit, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+// The counters see the GPUs and perhaps the CPUs, and never the rest of a node, so only the spec can complete
+// them.
+void add_power(const Spec& spec, const Machine& machine, Offer& offer) {
+  const MachinePrice price = offer.price.value_or(MachinePrice{});
+  offer.known_watts = price.watts.value_or(price.other_watts.value_or(0));
+  offer.is_power_complete = price.watts || price.other_watts;
+  if (price.watts) return;
+  for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
+    const SustainedRun run = offer.rates[k].measured->sustained.value_or(SustainedRun{});
+    const double jobs_per_s = spec.jobs[k].per_hour / 3600 / offer.load.value_or(Estimate::exact(1)).value;
+    offer.known_watts += jobs_per_s * (run.gpu_j.value_or(0) + run.cpu_j.value_or(0));
+    const bool has_gpu = !machine.record.gpus.empty() || uses_gpu(offer.rates[k].measured->needs);
+    if (has_gpu && run.gpu_j.value_or(0) <= 0) offer.is_power_complete = false;
+  }
+}
+
+Offer size_offer(const Spec& spec, const Machine& machine, const Catalogue& catalogue) {
+  Offer offer{.machine = machine.name, .hardware = machine.hardware};
+  if (spec.prices) offer.price = spec.prices->find(machine);
+  for (const AcceptanceTest& test : test_node(spec, machine, catalogue)) {
+    if (!test.miss.empty()) offer.defects.push_back(test.name + ": " + test.miss);
+  }
+  for (const TenderJob& job : spec.jobs)
+    offer.rates.push_back(rate_of(job, machine, catalogue, spec.sustain_s.value_or(0)));
+  if (reasons_to_distrust(spec, machine).empty()) offer.load = load_of(spec.jobs, offer.rates);
+  if (!offer.load) return offer;
+  add_limit(spec, offer);
+  add_power(spec, machine, offer);
+  return offer;
+}
+
+std::vector<std::string> caveats_on(const Spec& spec, const std::vector<Offer>& offers) {
+  std::vector<std::string> caveats;
+  for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
+    std::set<std::string> digests;
+    std::set<SustainMethod> methods;
+    for (const Offer& offer : offers) {
+      const Case* const one = offer.rates[k].measured;
+      if (one == nullptr) continue;
+      digests.insert(one->input_digest);
+      if (const auto& run = one->sustained) methods.insert(run->method);
+      if (one->program)
+        caveats.push_back(
+            fmt::format("{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and "
+                        "it has done the workload's "
+                        "own task, without the further steps of a batch command.",
+                        offer.machine, spec.jobs[k].name, one->key.variant, one->marks()));
+    }
+    if (digests.size() > 1)
+      caveats.push_back(fmt::format(
+          "The offers had different inputs for the job '{}'. Give it an input_digest in the spec, "
+          "to see which is right.",
+          spec.jobs[k].name));
+    if (methods.size() > 1)
+      caveats.push_back(
+          fmt::format("Only some offers did the job '{}' from files to files, so its rates are not alike.",
+                      spec.jobs[k].name));
+  }
+  return caveats;
+}
+
+}  // namespace
+
+std::optional<Estimate> Offer::nodes() const {
+  if (!load) return std::nullopt;
+  const auto whole = [](double count) { return std::max(1.0, std::ceil(count - 1e-9)); };
+  return Estimate{.value = whole(load->value), .low = whole(load->low), .high = whole(load->high)};
+}
+
+std::optional<Estimate> Offer::cost() const {
+  const std::optional<Estimate> count = nodes();
+  if (!count || !price) return std::nullopt;
+  const double each = price->price + known_watts * price->lifetime_cost_of_a_watt();
+  return Estimate{.value = each * count->value, .low = each * count->low, .high = each * count->high};
+}
+
+bool Offer::meets_deadlines() const {
+  return std::ranges::all_of(
+      rates, [](const JobRate& rate) { return rate.measured != nullptr && rate.meets_deadline; });
+}
+
+bool Offer::has_port() const { return std::ranges::any_of(rates, &JobRate::is_port); }
+
+Sizing size_offers(const Spec& spec, const std::vector<Machine>& machines, const Catalogue& catalogue) {
+  Sizing sizing;
+  for (const Machine& machine : machines) sizing.offers.push_back(size_offer(spec, machine, catalogue));
+  sizing.recommendation = recommend(sizing.offers, spec.prices ? spec.prices->currency_or("") : "");
+  sizing.caveats = caveats_on(spec, sizing.offers);
+  return sizing;
+}
+
+}  // namespace reprise

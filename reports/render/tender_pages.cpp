@@ -1,0 +1,174 @@
+#include "reports/render/tender_pages.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "reports/accept/recommendation.hpp"
+#include "support/privacy.hpp"
+
+namespace reprise {
+namespace {
+
+Entry cost_entry(const Offer& offer, const std::string& currency) {
+  const std::optional<Estimate> cost = offer.cost();
+  if (!cost || !offer.price) return offer.price ? "" : "no price";
+  Entry entry = Entry::of(*cost, "");
+  entry.text = (offer.is_cost_complete() ? "" : "at least ") + format_money(cost->value, currency);
+  entry.detail = fmt::format("over {:g} years", offer.price->lifetime_years);
+  if (cost->low < cost->high)
+    entry.detail += fmt::format("; {} to {}", format_money(cost->low, ""), format_money(cost->high, ""));
+  return entry;
+}
+
+Entry power_entry(const Offer& offer) {
+  const std::optional<Estimate> nodes = offer.nodes();
+  if (!nodes) return {};
+  if (offer.known_watts <= 0) return "not measured";
+  Entry entry = Entry::of(offer.known_watts * nodes->value / 1e3, "");
+  entry.text = fmt::format("{}{} kW", offer.is_power_complete ? "" : "at least ", entry.text);
+  return entry;
+}
+
+Grid offers_table(const Spec& spec, const Sizing& sizing) {
+  Grid grid{{"Offer", "Ranked", "Nodes", "Deadlines", "Power", "Cost over the lifetime", "Limited by"}};
+  for (const Offer& offer : sizing.offers) {
+    const std::optional<Estimate> nodes = offer.nodes();
+    grid.push_back({offer.machine + (offer.has_port() ? " (port)" : ""),
+                    offer.defects.empty() ? Entry("yes", Tone::Good) : Entry("no", Tone::Bad)});
+    grid.back()[0].detail = offer.hardware;
+    if (!nodes) continue;
+    Entry limit = offer.limit ? describe(*offer.limit) : "not measured";
+    limit.detail = "the largest job is " + spec.jobs[offer.largest_job].name;
+    grid.back().insert(
+        grid.back().end(),
+        {Entry::of(*nodes, ""),
+         offer.meets_deadlines() ? Entry("met", Tone::Good) : Entry("missed", Tone::Bad), power_entry(offer),
+         cost_entry(offer, spec.prices ? spec.prices->currency_or("") : ""), limit});
+  }
+  return grid;
+}
+
+Grid rates_table(const Spec& spec, const Sizing& sizing) {
+  Grid grid{
+      {"Job", "Offer", "Variant", "Jobs an hour on a node", "Nodes kept busy", "Latency", "Limited by"}};
+  for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
+    for (const Offer& offer : sizing.offers) {
+      const JobRate& rate = offer.rates[k];
+      grid.push_back({spec.jobs[k].name, offer.machine, "none"});
+      if (rate.measured == nullptr || !offer.load) continue;
+      const std::optional<NodeLimit> limit = rate.measured->sustained.value_or(SustainedRun{}).limit;
+      Entry latency = Entry::of(rate.latency_s, "s", "not measured");
+      if (!rate.meets_deadline) latency.tone = Tone::Bad;
+      grid.back().back() = rate.measured->key.variant + (rate.is_port() ? " (port)" : "");
+      grid.back().insert(grid.back().end(), {Entry::of(rate.per_hour, ""),
+                                             Entry::of(spec.jobs[k].per_hour / rate.per_hour.value, ""),
+                                             latency, limit ? describe(*limit) : "not measured"});
+    }
+  }
+  return grid;
+}
+
+Grid jobs_table(const Spec& spec) {
+  Grid grid{{"Job", "Workload", "Parameters", "Input", "Jobs an hour", "Deadline"}};
+  for (const TenderJob& job : spec.jobs) {
+    std::vector<std::string> files;
+    for (const auto& [name, input] : job.inputs) files.push_back(base_name(input.file));
+    Entry input = files.empty() ? "generated" : fmt::to_string(fmt::join(files, ", "));
+    if (!job.input_digest.empty()) input.detail = "digest " + job.input_digest;
+    grid.push_back({job.name, job.workload,
+                    job.parameters.values.empty() ? "the defaults" : to_string(job.parameters), input,
+                    Entry::of(job.per_hour, ""), Entry::of(job.deadline_s, "s", "none")});
+  }
+  return grid;
+}
+
+Grid limits_table(const Spec& spec) {
+  Grid grid{{"Case", "Stage", "Bounds"}};
+  for (const Limit& limit : spec.limits) {
+    std::vector<std::string> bounds;
+    bounds.reserve(limit.bounds.size());
+    for (const auto& [quantity, value] : limit.bounds)
+      bounds.push_back(fmt::format("{} {:.4g}", quantity->key, value));
+    grid.push_back({describe_case(limit.workload, limit.variant, limit.parameters), limit.stage,
+                    bounds.empty() ? "it must pass" : fmt::to_string(fmt::join(bounds, ", "))});
+  }
+  return grid;
+}
+
+std::vector<std::string> rules_of(const Spec& spec) {
+  std::vector<std::string> rules{
+      spec.commit.empty()
+          ? "Build reprise from an unmodified checkout."
+          : fmt::format("Build reprise from an unmodified checkout of commit {}.", spec.commit),
+      "Run it on one whole node of the kind that you offer, with nothing else running. Point TMPDIR at the "
+      "storage that you offer.",
+      fmt::format("Each job fills the node for {:g} seconds. Let the run finish; --resume finishes one that "
+                  "was stopped.",
+                  spec.sustain_s.value_or(usual_sustain_s)),
+      "Do not change the spec, the jobs' files or the result. A result whose figures contradict each other "
+      "is not ranked.",
+      "You may add your own code for a job with --program. It is verified like ours, is timed one job at a "
+      "time, and is marked as a port."};
+  if (spec.every_case_right) rules.emplace_back("Every case that runs must compute the right answer.");
+  for (const TenderJob& job : spec.jobs) {
+    if (job.check != Scrutiny::Full)
+      rules.push_back(fmt::format("A port of the job '{}' may have the looser check '{}'.", job.name,
+                                  to_string(job.check)));
+  }
+  return rules;
+}
+
+}  // namespace
+
+Document tender_annex(const Spec& spec, const std::string& file_name) {
+  Document document;
+  document.heading(1, "Annex: the benchmark");
+  document.paragraph(
+      "Offers are judged by the buyer's own jobs, as the program reprise measures them. It verifies every "
+      "answer, and finds how "
+      "many jobs an hour one node does when it is full.");
+  document.heading(2, "The jobs");
+  document.paragraph(
+      "The system must do all of these together. A deadline is for 99% of the jobs on a full node, from "
+      "start to end.");
+  document.table(jobs_table(spec));
+  document.list("Each node must also have this hardware:", spec.hardware.demands());
+  if (!spec.limits.empty()) document.table(limits_table(spec), "Each node must also meet these limits");
+  document.heading(2, "What to run");
+  document.command({"reprise", "run", "--spec", file_name, "--label", "YOUR-OFFER", "--out", "offer.json"});
+  document.paragraph("Send offer.json, with the price of one node and the watts that it draws at full load.");
+  document.list("The rules:", rules_of(spec));
+  document.heading(2, "How offers are judged");
+  document.list("",
+                {"An offer is ranked only if it has a rate for every job, meets every deadline, and keeps to "
+                 "all of the above.",
+                 "Each job's rate is divided by the rate of one node. The sum over the jobs, rounded up, is "
+                 "the number of nodes.",
+                 "The cost is that of buying those nodes and powering them, for each year of their lifetime.",
+                 "The cheapest offer is recommended if its interval lies below those of all others. "
+                 "Otherwise they count as equal."});
+  document.heading(2, "On delivery");
+  document.paragraph(
+      "Only a rerun proves a result. The buyer runs the same command on every delivered node. Each must have "
+      "the offered hardware, "
+      "and reach the offered rate for each job, less the noise of the two runs, which is from 7% to 20%.");
+  document.command({"reprise", "accept", file_name, "delivery", "--offer", "offer.json"});
+  return document;
+}
+
+void add_recommendation(Document& document, const Spec& spec, const Sizing& sizing) {
+  const Recommendation& outcome = sizing.recommendation;
+  document.paragraph(fmt::to_string(fmt::join(outcome.sentences, " ")),
+                     outcome.buy ? Tone::Good : Tone::Open);
+  document.table(offers_table(spec, sizing));
+  for (const Offer& offer : sizing.offers) document.list(offer.machine + " is not ranked:", offer.defects);
+  document.list("", sizing.caveats);
+  document.paragraph(
+      "These figures are the vendors' own. Each result was checked for contradictions, but only a rerun on "
+      "delivery proves it.");
+  document.heading(2, "The jobs");
+  document.table(jobs_table(spec));
+  document.table(rates_table(spec, sizing));
+}
+
+}  // namespace reprise

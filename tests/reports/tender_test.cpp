@@ -1,0 +1,320 @@
+// One spec from the call for offers to the delivery.
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <functional>
+
+#include "reports/common/machines.hpp"
+#include "tests/reports/helpers.hpp"
+
+namespace reprise::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::Not;
+
+Case sustained_case(const std::string& workload, double jobs_per_s, NodeLimit limit = NodeLimit::Host) {
+  Case one = timed_case(workload, "v", 1);
+  one.key.seed = 1;
+  one.sustained = {.jobs_per_s = jobs_per_s,
+                   .method = SustainMethod::Command,
+                   .limit = limit,
+                   .latency_p99_s = 2,
+                   .seconds = 60,
+                   .speed = TimeSeries{{30, 60}, {jobs_per_s, jobs_per_s}}};
+  return one;
+}
+
+MachineRecord gpu_node(const std::string& name) {
+  return {.name = name,
+          .memory_bytes = std::uint64_t{503} << 30U,
+          .gpus = {{.name = "NVIDIA H200", .driver = "580", .core_clock_mhz = 1980, .ecc = true}},
+          .ceilings = {.host = {.threads = 1, .read_bytes_per_s = 100e9},
+                       .gpu = GpuCeilings{.read_bytes_per_s = 4400e9}}};
+}
+
+// The jobs need 10 and 5 a second.
+class Tenders : public WithResults {
+ protected:
+  void SetUp() override {
+    write_spec(R"("a": {"price": 30000, "lifetime_years": 4, "watts": 1000},
+                                        "b": {"price": 10000, "lifetime_years": 4, "watts": 500})");
+  }
+
+  void write_spec(const std::string& prices) {
+    write_text_file(
+        file("t.json"),
+        R"({"sustain_s": 60, "hardware": {"gpu_name": "*h200*", "ecc": true, "min_memory_gib": 512},
+      "jobs": [{"name": "camera", "workload": "x", "parameters": {"n": 8}, "per_hour": 36000, "deadline_s": 5},
+               {"name": "beams", "workload": "y", "per_hour": 18000}],
+      "currency": "EUR", "price_per_kwh": 0.25, "machines": {)" +
+            prices + "}}");
+  }
+
+  static Result offer(const std::string& name, double camera_per_s, double beams_per_s) {
+    return {.build = {.commit = "abc"},
+            .machine = gpu_node(name),
+            .cases = {sustained_case("x", camera_per_s, NodeLimit::Files),
+                      sustained_case("y", beams_per_s, NodeLimit::Gpu)}};
+  }
+  void keep(const Result& result) const { write_result(file(result.machine.name + ".json"), result); }
+  [[nodiscard]] Json judged() const { return compared("--spec t.json a.json b.json"); }
+  [[nodiscard]] std::string advice() const { return judged()["recommendation"]["sentences"].dump(); }
+};
+
+TEST_F(Tenders, SizeEachOfferAndNameTheCheapest) {
+  keep(offer("a", 5, 10));   // 2 + 0.5 nodes.
+  keep(offer("b", 2, 0.5));  // 5 + 10.
+  const Json outcome = judged();
+  const Json& a = outcome["sizing"][0];
+  EXPECT_EQ(a["nodes"], 3);
+  EXPECT_EQ(a["limited_by"], "files");
+  EXPECT_EQ(outcome["sizing"][1]["limited_by"], "gpu");
+  EXPECT_EQ(outcome["sizing"][1]["nodes"], 15);
+  EXPECT_EQ(outcome["sizing"][1]["nodes_high"], 16);
+  const double cost_of_a_kw = 4 * 365.25 * 24 * 0.25;
+  EXPECT_NEAR(a["cost"], 3 * (30000 + cost_of_a_kw), 1e-6);
+  EXPECT_EQ(outcome["recommendation"]["buy"], "a");
+  EXPECT_NEAR(outcome["recommendation"]["flip_price"], 5 * (10000 + cost_of_a_kw / 2) - cost_of_a_kw, 1e-6);
+  EXPECT_THAT(
+      reprise("compare --spec t.json a.json b.json").out,
+      ::testing::StartsWith("# Which offer to buy\n\nBuy a. a needs 3 nodes for 116,298 EUR over 4 years"));
+
+  keep(offer("b", 2.5, 1.25));  // 8 nodes, or perhaps 9.
+  EXPECT_TRUE(judged()["recommendation"]["buy"].is_null());
+  EXPECT_THAT(advice(), HasSubstr("cannot be told apart, as the intervals"));
+}
+
+TEST_F(Tenders, NeverTakeWhatWasNotMeasuredAsZero) {
+  Result measured = offer("a", 5, 10);
+  keep(measured);
+  keep(offer("b", 2, 0.5));
+  const std::string b = R"("b": {"price": 10000, "lifetime_years": 4, "watts": 500})";
+  write_spec(R"("a": {"price": 30000, "lifetime_years": 4, "other_watts": 300}, )" + b);
+  EXPECT_THAT(advice(), HasSubstr("the power that a draws is not known"));
+  EXPECT_THAT(reprise("compare --spec t.json a.json b.json").out, HasSubstr("at least 0.900 kW"));
+  for (Case& one : measured.cases) {
+    if (auto& run = one.sustained) run->gpu_j = 400 / run->jobs_per_s;
+  }
+  keep(measured);
+  EXPECT_NEAR(judged()["sizing"][0]["watts_for_each_node"], 700, 1e-9);
+  EXPECT_EQ(judged()["recommendation"]["buy"], "a");
+  write_spec(b);
+  EXPECT_THAT(advice(),
+              HasSubstr("No choice can be made until the spec has a price for a, which needs 3 nodes"));
+}
+
+TEST_F(Tenders, NameAnOfferThatFallsShortAndLeaveTheOthersAlone) {
+  keep(offer("b", 2, 0.5));
+  keep(offer("a", 5, 10));
+  const Json rival = judged()["sizing"][1];
+  const auto run_of = [](Result& result) -> SustainedRun& {
+    return result.cases[0].sustained.emplace(result.cases[0].sustained.value_or(SustainedRun{}));
+  };
+  const std::vector<std::pair<const char*, std::function<void(Result&)>>> faults{
+      {"'beams': the result has no case", [](Result& own) { own.cases.pop_back(); }},
+      {"n=4, where the job has 8", [](Result& own) { own.cases[0].key.parameters.values["n"] = 4.0; }},
+      {"the seed 7", [](Result& own) { own.cases[0].key.seed = 7; }},
+      {"no sustained run", [](Result& own) { own.cases[0].sustained.reset(); }},
+      {"sustained for 2 s", [&](Result& own) { run_of(own).seconds = 2; }},
+      {"against a deadline of 5", [&](Result& own) { run_of(own).latency_p99_s = 6; }},
+      {"latency was not measured", [&](Result& own) { run_of(own).latency_p99_s.reset(); }},
+      {"its own curve gives 5", [&](Result& own) { run_of(own).jobs_per_s = 50; }},
+      {"modified checkout", [](Result& own) { own.build.dirty = true; }},
+      {"did not finish", [](Result& own) { own.finished = false; }},
+      {"ECC off", [](Result& own) { own.machine.gpus[0].ecc = false; }},
+      {"does not match the gpu_name", [](Result& own) { own.machine.gpus[0].name = "NVIDIA H100"; }},
+      {"against min_memory_gib", [](Result& own) { own.machine.memory_bytes /= 4; }}};
+  for (const auto& [reason, spoil] : faults) {
+    Result spoilt = offer("a", 5, 10);
+    spoilt.cases.insert(spoilt.cases.begin() + 1, sustained_case("extra", 1));
+    spoil(spoilt);
+    keep(spoilt);
+    const Json outcome = judged();
+    EXPECT_THAT(outcome["sizing"][0]["defects"].dump(), HasSubstr(reason));
+    EXPECT_EQ(outcome["sizing"][1], rival);
+    EXPECT_EQ(outcome["recommendation"]["buy"], "b") << reason;
+    const Outcome accepted = reprise("accept t.json a.json b.json");
+    EXPECT_EQ(accepted.status, 1);
+    EXPECT_THAT(accepted.out, HasSubstr(reason));
+  }
+}
+
+TEST_F(Tenders, MarkAPortAndHoldItToTheJobsCheck) {
+  keep(offer("b", 2, 0.5));
+  Result ported = offer("a", 1, 10);
+  Case& port = ported.cases.emplace_back(timed_case("x", "theirs", 0.1));
+  port.key.seed = 1;
+  port.program = ProgramRecord{.clock = Clock::Warm};
+  keep(ported);
+  EXPECT_EQ(judged()["sizing"][0]["nodes"], 2);
+  EXPECT_THAT(reprise("compare --spec t.json a.json b.json").out, HasSubstr("theirs (port)"));
+  port.program = ProgramRecord{.check = Scrutiny::Truth};
+  keep(ported);
+  EXPECT_EQ(judged()["sizing"][0]["jobs"][0]["variant"], "v");
+}
+
+TEST_F(Tenders, HoldADeliveryToTheOffer) {
+  keep(offer("a", 5, 10));
+  keep(offer("n1", 4.8, 10));
+  EXPECT_EQ(reprise("accept t.json n1.json --offer a.json").status, 0);
+  EXPECT_EQ(reprise("accept t.json n1.json --offer a.json --tolerance 2").status, 1);
+  Result weak = offer("n2", 4, 10);
+  weak.machine.ceilings.gpu = GpuCeilings{.read_bytes_per_s = 2200e9};
+  keep(weak);
+  EXPECT_THAT(
+      reprise("accept t.json n2.json --offer a.json").out,
+      ContainsRegex("GPU's memory is 2200 GB/s.*'camera': 14400 jobs an hour, against 18000 offered"));
+  write_text_file(file("nodes.txt"), "n1\nn2\n");
+  const Outcome too_few = reprise("accept t.json n1.json n2.json --nodes nodes.txt");
+  EXPECT_EQ(too_few.status, 1);
+  EXPECT_THAT(too_few.out, HasSubstr("all nodes together: the jobs: they can do 72%"));
+  EXPECT_EQ(reprise("accept t.json n1.json n2.json").status, 0);
+  save("empty.json", {timed_case("x", "v", 1)});
+  expect_refusal(reprise("accept t.json n1.json --offer empty.json"), "cannot stand for the offer");
+}
+
+TEST_F(Tenders, WriteTheHardwareAndTheStagesOfAReference) {
+  const auto node = [](const std::string& name, double sum_s) {
+    Case one = staged_case({{"upload", 0.1}, {"sum", sum_s}});
+    one.work.stages = {"sum"};
+    return Result{.machine = gpu_node(name), .cases = {one}};
+  };
+  keep(node("a", 0.001));
+  ASSERT_EQ(reprise("accept s.json a.json --write").status, 0);
+  EXPECT_EQ(reprise("accept s.json a.json").status, 0);
+  Result other = node("b", 0.0013);
+  other.machine.gpus[0] = {.name = "NVIDIA H100", .driver = "570", .core_clock_mhz = 1410};
+  other.machine.memory_bytes /= 4;
+  other.machine.ceilings.host.read_bytes_per_s /= 2;
+  keep(other);
+  EXPECT_THAT(reprise("accept s.json b.json").out,
+              ContainsRegex("gpu_name.*ECC off.*min_memory_gib.*min_host_gb_per_s.*stage sum: 0.0013 s"));
+  keep(node("c", 0.001));
+  const std::string page = reprise("report a.json b.json c.json --cluster --format markdown").out;
+  EXPECT_THAT(page,
+              ContainsRegex(
+                  "b +\\| different \\| its ECC is off, against on on 2 .*core clock is 1410.*driver is 570.*"
+                  "memory is 25%.*host's memory is 50%"));
+  EXPECT_THAT(page, HasSubstr("With other hardware or settings: 1."));
+}
+
+TEST_F(Tenders, NameTheKeyOfAMistake) {
+  for (
+      const auto& [text, cause] : std::map<std::string, std::string>{
+          {R"({"jobs": [{"workload": "convolution"}]})", "per_hour"},
+          {R"({"jobs": [{"workload": "convolution", "per_hour": 0}]})", "jobs[0].per_hour"},
+          {R"({"jobs": [{"workload": "convolution", "per_hour": 1, "parameters": {"width": -3}}]})",
+           "the job 'convolution'"},
+          {R"({"jobs": [{"workload": "convolution", "per_hour": 1, "parameters": {"pitch": 53}}]})",
+           "a variant's own setting"},
+          {R"({"jobs": [{"workload": "subtraction", "per_hour": 1, "inputs": {"science": "gone.fits"}}]})",
+           "gone.fits"},
+          {R"({"jobs": [{"workload": "minkowski", "per_hour": 1}, {"workload": "minkowski", "per_hour": 2}]})",
+           "no other job has"},
+          {R"({"hardware": {"gpu": 1}})", "hardware: unknown key"},
+          {R"({"limits": []})", "no jobs"}}) {
+    write_text_file(file("bad.json"), text);
+    for (const char* command : {"tender bad.json", "run --spec bad.json"})
+      expect_refusal(reprise(command), cause);
+  }
+}
+
+TEST_F(Tenders, RunTheirJobsWithTheirOwnFiles) {
+  make_folder(file("tender"));
+  ASSERT_EQ(reprise("generate minkowski --out tender").status, 0);
+  const std::string volume = "volume.npy";
+  write_text_file(file("tender/t.json"), R"({"sustain_s": 0.2, "jobs": [
+    {"name": "small", "workload": "convolution", "parameters": {"width": 200, "height": 100}, "per_hour": 1, "deadline_s": 60},
+    {"name": "scan", "workload": "minkowski", "parameters": {"threshold": 0.5}, "inputs": {"volume": ")" +
+                                             volume + R"("}, "per_hour": 1}]})");
+  expect_refusal(reprise("run --spec tender/t.json --size large"), "--size does not go with --spec");
+  ASSERT_EQ(
+      reprise("run --spec tender/t.json --variant cpu-tuned --launches 1 --samples 2 --out o.json").status,
+      0);
+  Result result = read_result(file("o.json"));
+  result.build.dirty = false;  // The tests also run while the checkout is being changed.
+  write_result(file("o.json"), result);
+  const Json sized = compared("--spec tender/t.json o.json")["sizing"][0];
+  EXPECT_EQ(sized["defects"], Json::array());
+  EXPECT_EQ(sized["nodes"], 1);
+  EXPECT_EQ(reprise("accept tender/t.json o.json --offer o.json").status, 0);
+  write_text_file(file("tender/" + volume), read_text_file(file("tender/" + volume)) + " ");
+  EXPECT_THAT(reprise("accept tender/t.json o.json").out, HasSubstr("is not the job's file"));
+}
+
+TEST_F(Tenders, PrintTheAnnexOfTheExample) {
+  const Outcome annex = reprise("tender", {source_folder() / "examples/observatory.json"});
+  EXPECT_EQ(annex.status, 0) << annex.err;
+  EXPECT_THAT(annex.out, ContainsRegex("camera .*48000.*reprise run --spec observatory.json .*60 seconds"));
+  EXPECT_THAT(annex.out, Not(HasSubstr("42000"))) << "one vendor must not see another's price";
+}
+
+using Trust = WithResults;
+
+TEST_F(Trust, IsWithheldFromTotalsThatWereHalvedByHand) {
+  const Path stored = source_folder() / "results/h200.json";
+  Result result = read_result(stored);
+  for (Case& one : result.cases) {
+    for (double& sample : one.total.samples) sample /= 2;
+    one.total = summarise(one.total.samples, one.processes);
+  }
+  write_result(file("halved.json"), result);
+  const Outcome outcome = reprise("compare --json", {stored, "halved.json"});
+  const Json scores = Json::parse(outcome.out)["scores"];
+  EXPECT_TRUE(scores[0]["score"].is_number());
+  EXPECT_TRUE(scores[1]["score"].is_null());
+  EXPECT_THAT(outcome.err, HasSubstr("is shorter than its own stage"));
+  EXPECT_THAT(reprise("report halved.json --format markdown").out, HasSubstr("edited or damaged"));
+  write_text_file(file("spec.json"), "{}");
+  EXPECT_EQ(reprise("accept spec.json halved.json").status, 1);
+  expect_refusal(reprise("accept new.json halved.json --write"), "it is inconsistent");
+}
+
+TEST_F(Trust, IsWithheldFromEachKindOfContradiction) {
+  const auto finding = [](const std::function<void(Case&)>& edit) {
+    Case one = timed_case("w", "v", 1);
+    one.work = {.bytes = 1e9, .stages = {"part"}};
+    edit(one);
+    return fmt::format(
+        "{}", fmt::join(machine_of("a.json", {.machine = gpu_node("a"), .cases = {one}}).contradictions, ""));
+  };
+  EXPECT_EQ(finding([](Case& /*one*/) {}), "");
+  EXPECT_THAT(finding([](Case& one) { one.total.median = 0.6; }), HasSubstr("but its samples run from"));
+  EXPECT_THAT(finding([](Case& one) { one.checks = {{"pixels", 2, 1}}; }),
+              HasSubstr("fails its check 'pixels'"));
+  EXPECT_THAT(finding([](Case& one) { one.work.bytes = 1e12; }), HasSubstr("far under the floor"));
+  EXPECT_THAT(finding([](Case& one) { one.sustained = {.jobs_per_s = 1e4}; }),
+              HasSubstr("far beyond the floor"));
+}
+
+TEST_F(Trust, IsGivenToEveryStoredResult) {
+  int files = 0;
+  for (const char* folder : {"results", "tests/reports"}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / folder)) {
+      if (entry.path().extension() != ".json" || entry.path().filename() == "schema.json") continue;
+      EXPECT_THAT(machine_of(entry, read_result(entry)).contradictions, ::testing::IsEmpty()) << entry;
+      ++files;
+    }
+  }
+  EXPECT_GT(files, 10);
+}
+
+using Scoring = WithResults;
+
+TEST_F(Scoring, RestsOnSustainedRatesWhereAllHaveThem) {
+  save("a.json", {sustained_case("x", 10, NodeLimit::Files)});
+  save("b.json", {sustained_case("x", 40), timed_case("extra", "v", 100)});
+  save("c.json", {timed_case("x", "v", 0.5)});
+  const Json scores = compared("a.json b.json")["scores"];
+  EXPECT_NEAR(scores[0]["score"], 10, 1e-9);
+  EXPECT_NEAR(scores[1]["relative"], 4, 1e-9);
+  EXPECT_NEAR(scores[0]["high"], 10 * std::exp(0.05), 1e-9);
+  EXPECT_EQ(scores[0]["shares"]["files"], 1);
+  EXPECT_NEAR(compared("b.json a.json c.json")["scores"][2]["relative"], 2, 1e-9);
+  save("gpu.json", {staged_case({{"upload", 0.9}, {"sum", 0.1}})});
+  EXPECT_THAT(reprise("compare gpu.json gpu.json").out, HasSubstr("link 90%, GPU 10%"));
+}
+
+}  // namespace
+}  // namespace reprise::test
