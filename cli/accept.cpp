@@ -76,6 +76,8 @@ class Accept : public Command {
     if (misses == 0) {
       fmt::print(outputs.console(), "Accepted. Nodes: {}. Checks of each: {}.\n", node_count,
                  nodes.at(0).tests.size());
+      if (!spec.jobs.empty() && spec.nodes.empty())
+        fmt::print(outputs.console(), "Whether there are enough nodes was not checked; --nodes does that.\n");
       return exit_ok;
     }
     fmt::print(outputs.console(), "Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses,

@@ -52,7 +52,8 @@ class Compare : public Command {
       throw InputError(
           *folder +
           ": a folder does not say which result is the baseline; for --fail-slower, name that file first");
-    std::vector<Machine> machines = load_machines(results_);
+    std::vector<Machine> machines =
+        spec_.empty() ? load_machines(results_) : load_nodes(results_, /*is_cluster=*/true);
     warn_of_contradictions(machines);
     const bool has_history = spec_.empty() && is_history(machines);
     if (folder == results_.begin() && has_history) sort_by_date(machines);

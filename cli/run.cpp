@@ -4,10 +4,13 @@
 
 #include "cli/common.hpp"
 #include "cli/progress.hpp"
+#include "cli/results.hpp"
 #include "cli/spec_file.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/measure.hpp"
+#include "reports/accept/acceptance.hpp"
 #include "reports/common/machines.hpp"
+#include "reports/common/one_line.hpp"
 #include "reports/render/case_tables.hpp"
 #include "reprise/errors.hpp"
 
@@ -47,7 +50,9 @@ class Run : public Command {
     const Result result =
         measuring_.run(cases, outputs, out_, command_line, line_for_each_launch(cases, measuring_.options));
     fmt::print(outputs.console(), "{}", render_cases(result.cases));
-    return conclude(result, out_);
+    const int status = conclude(result, out_);
+    if (tender_) warn_of_misses(*tender_, result);
+    return status;
   }
 
  private:
@@ -59,7 +64,7 @@ class Run : public Command {
     if (!selection_.workloads.empty())
       throw InputError("a workload does not go with --spec, which sets the problems");
     outputs.protect(spec_);
-    const Spec spec = load_spec(spec_, {});
+    const Spec& spec = tender_.emplace(load_spec(spec_, {}));
     std::vector<CaseKey> cases = cases_of_spec(spec, selection_);
     double needed_s = spec.sustain_s.value_or(0);
     bool needs_rates = !spec.jobs.empty();
@@ -76,13 +81,23 @@ class Run : public Command {
       say(fmt::format(
           "The spec asks for {:g} s under load, so a run with --sustain {:g} will not count as an offer.",
           needed_s, sustain_s));
+    if (!std::string_view(revision().commit).starts_with(spec.commit))
+      say("The spec asks for commit " + on_one_line(spec.commit) +
+          ", so this build's result will not count as an offer.");
     if (revision().dirty)
       say("This build is from a modified checkout, so its result will not count as an offer.");
     measuring_.options.processes = 3;
     return cases;
   }
 
+  void warn_of_misses(const Spec& spec, const Result& result) const {
+    for (const auto& [name, miss] : test_node(spec, machine_of(out_, result), make_catalogue())) {
+      if (!miss.empty()) say(on_one_line(fmt::format("This result misses the spec, in {}: {}", name, miss)));
+    }
+  }
+
   std::string spec_;
+  std::optional<Spec> tender_;
   Selection selection_;
   ProgramOption programs_;
   ProblemOptions problem_;

@@ -32,6 +32,7 @@ void complete_problem(TenderJob& job, const WorkloadInfo& info) {
       throw InputError(name + " is a variant's own setting, and no part of the job");
   }
   job.problem = {};
+  job.workload_version = info.version;
   for (const ParameterSpec& spec : info.parameters) {
     const auto given = job.parameters.values.find(spec.name);
     const bool is_given = given != job.parameters.values.end();

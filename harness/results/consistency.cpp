@@ -47,8 +47,13 @@ std::string stages_against_total(const Case& one) {
   return "";
 }
 
-std::string rate_against_curve(const SustainedRun& run) {
+std::string sustained_against_itself(const SustainedRun& run) {
+  if (run.latency_p99_s && run.latency_median_s && *run.latency_p99_s < *run.latency_median_s)
+    return "the 99th percentile of its latency is below the median";
   if (!run.speed || run.speed->values.empty() || run.method == SustainMethod::OneAtATime) return "";
+  if (const double end_s = run.speed->seconds.back(); run.seconds > 1.02 * end_s)
+    return fmt::format("its sustained run is said to be longer than its own curve, which ends at {}",
+                       format_seconds(end_s));
   const std::vector<double>& values = run.speed->values;
   const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   if (std::abs(run.jobs_per_s - mean) <= 0.02 * mean) return "";
@@ -94,7 +99,7 @@ std::string contradiction_in(const Case& one, const MachineRecord& machine) {
   for (const StageTiming& stage : one.stages)
     findings.push_back(summary_against_samples("its stage '" + stage.name + "'", stage.timing));
   findings.insert(findings.end(),
-                  {stages_against_total(one), one.sustained ? rate_against_curve(*one.sustained) : "",
+                  {stages_against_total(one), one.sustained ? sustained_against_itself(*one.sustained) : "",
                    times_against_floor(one, machine)});
   const auto first =
       std::ranges::find_if(findings, [](const std::string& finding) { return !finding.empty(); });

@@ -175,12 +175,25 @@ AcceptanceTest test_offered_rate(const TenderJob& job, const JobRate& own, const
       std::min(most_for_noise, std::expm1(std::hypot(margin(own.per_hour), margin(offered.per_hour)))));
   if (own.measured->input_digest != offered.measured->input_digest) {
     test.miss = "its input differs from the offer's";
+  } else if (const auto& run = own.measured->sustained, &promised = offered.measured->sustained;
+             run && promised && run->method != promised->method) {
+    test.miss =
+        fmt::format("its jobs ran {}, and the offer's {}", describe(run->method), describe(promised->method));
   } else if (own.per_hour.value * (1 + allowance) < offered.per_hour.value) {
     test.miss = fmt::format("{} jobs an hour, against {} offered, with {:.0f}% allowed",
                             format_figure(own.per_hour.value), format_figure(offered.per_hour.value),
                             100 * allowance);
   }
   return test;
+}
+
+// One probe of the host's bandwidth is noisier than the jobs' own rates, which show any lack of it that
+// matters.
+Hardware offered_hardware(const Machine& offer) {
+  Hardware hardware = hardware_like(offer.record, 0.1);
+  std::erase_if(hardware.least,
+                [](const auto& bound) { return std::string_view(bound.first->key) == "min_host_gb_per_s"; });
+  return hardware;
 }
 
 std::vector<JobRate> offered_rates(const Spec& spec, const Machine& offer, const Catalogue& catalogue) {
@@ -282,9 +295,7 @@ std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& 
     NodeTests& node = nodes.emplace_back(machine.name, test_node(spec, machine, catalogue));
     if (promise.offer == nullptr || !machine.unreadable.empty()) continue;
     node.tests.push_back(
-        {"the offered hardware",
-         joined(
-             hardware_like(promise.offer->record, promise.tolerance.value_or(0.1)).misses(machine.record))});
+        {"the offered hardware", joined(offered_hardware(*promise.offer).misses(machine.record))});
     for (std::size_t k = 0; k < offered.size(); ++k) {
       const JobRate own = rate_of(spec.jobs[k], machine, catalogue, spec.sustain_s.value_or(0));
       node.tests.push_back(test_offered_rate(spec.jobs[k], own, offered[k], promise.tolerance));

@@ -84,12 +84,14 @@ std::map<std::string, std::string> settings_of(const MachineRecord& machine) {
   for (const GpuRecord& gpu : machine.gpus) {
     values["GPU"].insert(gpu.name);
     values["driver"].insert(gpu.driver.value_or("unknown"));
-    values["ECC"].insert(gpu.ecc ? "on" : "off");
+    values["ECC"].insert(gpu.ecc ? "enabled" : "disabled");
     values["core clock"].insert(figure(gpu.core_clock_mhz, "MHz"));
     values["memory clock"].insert(figure(gpu.memory_clock_mhz, "MHz"));
     values["power limit"].insert(figure(gpu.power_limit_w, "W"));
   }
-  std::map<std::string, std::string> settings{{"CPU", machine.cpu.name}};
+  std::map<std::string, std::string> settings{
+      {"CPU", machine.cpu.name},
+      {"CPU governor", machine.cpu.governor.empty() ? "unknown" : machine.cpu.governor}};
   for (const auto& [name, own] : values) settings[name] = fmt::to_string(fmt::join(own, " and "));
   return settings;
 }
@@ -110,7 +112,7 @@ void find_odd_hardware(const std::vector<Machine>& nodes, ClusterHealth& health)
           *std::ranges::max_element(counts[name], {}, [](const auto& entry) { return entry.second; });
       if (value != usual)
         findings[node].push_back(
-            fmt::format("its {} is {}, against {} on {} of the nodes", name, value, usual, count));
+            fmt::format("its {} is {}, where {} of the nodes have {}", name, value, count, usual));
     }
   }
   for (const HardwareFigure& figure : hardware_figures) {

@@ -38,15 +38,26 @@ std::string amount(double value, const HardwareFigure& figure) {
 // 503.
 double shown_share(const HardwareFigure& figure) { return std::string_view(figure.unit) == "GiB" ? 0.95 : 1; }
 
+std::string pattern_for(const std::string& name) {
+  std::string pattern;
+  for (const char c : name) {
+    if (std::string_view("*?[\\").find(c) != std::string_view::npos) pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
 }  // namespace
 
-constexpr std::array<HardwareFigure, 6> hardware_figures{{
+constexpr std::array<HardwareFigure, 7> hardware_figures{{
     {"gpus", "number of GPUs", "", 0, false,
      [](const MachineRecord& machine) { return static_cast<double>(machine.gpus.size()); }},
+    {"min_cpu_threads", "number of hardware threads", "", 0, false,
+     [](const MachineRecord& machine) { return static_cast<double>(machine.cpu.hardware_threads); }},
     {"min_memory_gib", "memory", "GiB", 0, false,
      [](const MachineRecord& machine) { return static_cast<double>(machine.memory_bytes) / 0x1p30; }},
-    {"min_gpu_memory_gib", "memory of each GPU", "GiB", 0, false, gpu_memory_gib},
-    {"min_host_gb_per_s", "measured bandwidth of the host's memory", "GB/s", 0.25, true, host_gb_per_s},
+    {"min_gpu_memory_gib", "GPU memory", "GiB", 0, false, gpu_memory_gib},
+    {"min_host_gb_per_s", "measured bandwidth of the host's memory", "GB/s", 0.5, true, host_gb_per_s},
     {"min_gpu_gb_per_s", "measured bandwidth of the GPU's memory", "GB/s", 0.05, true, gpu_gb_per_s},
     {"min_link_gb_per_s", "measured bandwidth of the link to the GPU", "GB/s", 0.1, true, link_gb_per_s},
 }};
@@ -54,6 +65,7 @@ constexpr std::array<HardwareFigure, 6> hardware_figures{{
 std::vector<std::string> Hardware::demands() const {
   std::vector<std::string> lines;
   if (!gpu_name.empty()) lines.push_back(fmt::format("The name of every GPU matches '{}'.", gpu_name));
+  if (!cpu_name.empty()) lines.push_back(fmt::format("The name of the CPU matches '{}'.", cpu_name));
   if (ecc) lines.push_back(fmt::format("ECC is {} on every GPU.", *ecc ? "on" : "off"));
   for (const auto& [figure, value] : least)
     lines.push_back(fmt::format("The {} is at least {}.", figure->name, amount(value, *figure)));
@@ -63,6 +75,9 @@ std::vector<std::string> Hardware::demands() const {
 std::vector<std::string> Hardware::misses(const MachineRecord& machine) const {
   std::vector<std::string> found;
   if (machine.gpus.empty() && (!gpu_name.empty() || ecc)) found.emplace_back("it has no GPU");
+  if (!cpu_name.empty() && !matches_glob(cpu_name, machine.cpu.name))
+    found.push_back(
+        fmt::format("its CPU is '{}', which does not match the cpu_name '{}'", machine.cpu.name, cpu_name));
   for (std::size_t k = 0; k < machine.gpus.size(); ++k) {
     const GpuRecord& gpu = machine.gpus[k];
     if (!gpu_name.empty() && !matches_glob(gpu_name, gpu.name))
@@ -82,11 +97,12 @@ std::vector<std::string> Hardware::misses(const MachineRecord& machine) const {
 }
 
 Hardware read_hardware(const CheckedJson& entry) {
-  std::vector<std::string> keys{"gpu_name", "ecc"};
+  std::vector<std::string> keys{"gpu_name", "cpu_name", "ecc"};
   for (const HardwareFigure& figure : hardware_figures) keys.emplace_back(figure.key);
   entry.allow_keys(keys);
   Hardware hardware;
   if (entry.has("gpu_name")) hardware.gpu_name = entry.at("gpu_name").text();
+  if (entry.has("cpu_name")) hardware.cpu_name = entry.at("cpu_name").text();
   if (entry.has("ecc")) hardware.ecc = entry.at("ecc").boolean();
   for (const HardwareFigure& figure : hardware_figures) {
     if (entry.has(figure.key)) hardware.least.emplace_back(&figure, entry.at(figure.key).not_negative());
@@ -100,11 +116,8 @@ Hardware hardware_like(const MachineRecord& reference, double tolerance) {
   const auto all_share = [&](auto field) {
     return !gpus.empty() && std::ranges::count(gpus, gpus[0].*field, field) == std::ssize(gpus);
   };
-  if (all_share(&GpuRecord::name)) {
-    for (const char c : gpus[0].name)
-      hardware.gpu_name +=
-          std::string_view("*?[\\").find(c) != std::string_view::npos ? std::string{'\\', c} : std::string{c};
-  }
+  if (all_share(&GpuRecord::name)) hardware.gpu_name = pattern_for(gpus[0].name);
+  if (reference.cpu.name != CpuRecord{}.name) hardware.cpu_name = pattern_for(reference.cpu.name);
   if (all_share(&GpuRecord::ecc) && gpus[0].ecc) hardware.ecc = true;
   for (const HardwareFigure& figure : hardware_figures) {
     const double slack = figure.is_measured ? 1 + std::max(tolerance, figure.noise) : 1;

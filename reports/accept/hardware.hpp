@@ -20,14 +20,17 @@ struct HardwareFigure {
   double (*of)(const MachineRecord& machine);
 };
 
-extern const std::array<HardwareFigure, 6> hardware_figures;
+extern const std::array<HardwareFigure, 7> hardware_figures;
 
 struct Hardware {
   std::string gpu_name;  ///< A pattern that every GPU must match, if it is not empty.
+  std::string cpu_name;  ///< Likewise for the CPU.
   std::optional<bool> ecc;
   std::vector<std::pair<const HardwareFigure*, double>> least;
 
-  [[nodiscard]] bool asks_for_something() const { return !gpu_name.empty() || ecc || !least.empty(); }
+  [[nodiscard]] bool asks_for_something() const {
+    return !gpu_name.empty() || !cpu_name.empty() || ecc || !least.empty();
+  }
   /// Each demand in words.
   [[nodiscard]] std::vector<std::string> demands() const;
   /// A clause for each demand that the machine does not meet.

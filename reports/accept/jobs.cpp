@@ -44,6 +44,10 @@ std::string why_no_rate(const TenderJob& job, const Case& one, double least_sust
   if (one.status != Status::Passed)
     return fmt::format("it has the status {}: {}", to_string(one.status), one.reason);
   if (std::string difference = how_input_differs(job, one); !difference.empty()) return difference;
+  if (job.workload_version && one.workload_version != *job.workload_version)
+    return fmt::format("its workload is version {}, and this release's is {}", one.workload_version,
+                       *job.workload_version);
+  if (one.checks.empty()) return "its answer has no checks";
   if (!one.is_timed()) return "it has no time";
   if (one.scrutiny() > job.check)
     return fmt::format("its check is '{}', which is looser than the job's '{}'", to_string(one.scrutiny()),
@@ -51,6 +55,7 @@ std::string why_no_rate(const TenderJob& job, const Case& one, double least_sust
   if (one.program) return "";
   if (!one.sustained || one.sustained->jobs_per_s <= 0) return "it has no sustained run";
   if (one.sustained->method == SustainMethod::OneAtATime) return "its sustained run is by the older method";
+  if (!one.sustained->speed) return "its sustained run has no curve to confirm its rate";
   if (const double seconds = one.sustained->seconds.value_or(0); seconds < 0.999 * least_sustain_s)
     return fmt::format("it was sustained for {:g} s, and the spec asks for {:g}", seconds, least_sustain_s);
   return "";

@@ -14,6 +14,7 @@ struct TenderJob {
   Parameters problem;
   std::map<std::string, InputFile> inputs;  ///< A digest is empty if the file was not at hand.
   std::string input_digest;                 ///< That of a case, if the spec gives it.
+  std::optional<int> workload_version;      ///< This release's, if it has the workload.
   Scrutiny check = Scrutiny::Full;          ///< The loosest that a port may have had.
   double per_hour = 0;
   std::optional<double> deadline_s;

@@ -35,6 +35,8 @@ void add_flip(const Bid& best, const Bid& next, const std::string& currency, Rec
   const double rival_price = next.price.price + room_for_each_node(next, best);
   const bool is_complete = best.offer->is_cost_complete() && next.offer->is_cost_complete();
   outcome.flip_price = flip_price;
+  if (format_money(flip_price, "") == format_money(best.price.price, ""))
+    return;  // They cost the same already.
   outcome.sentences.push_back(fmt::format(
       "{}he two cost the same if a node of {} costs {} in place of {}{}.",
       is_complete ? "T" : "By the figures that are known, t", best.offer->machine,
@@ -61,9 +63,7 @@ void choose_among(std::vector<Bid> bids, const std::string& currency, Recommenda
         figures};
   } else if (!best.offer->is_cost_complete()) {
     outcome.sentences = {
-        fmt::format("{} and {} cannot be told apart, as the power that {} draws is not known.", name,
-                    next.offer->machine, name),
-        figures,
+        fmt::format("No choice can be made yet, as the power that {} draws is not known.", name), figures,
         fmt::format(
             "{} is the cheaper unless each of its nodes draws over {:.0f} W. Give its watts in the spec to "
             "settle that.",
@@ -106,9 +106,8 @@ Recommendation recommend(const std::vector<Offer>& offers, const std::string& cu
     choose_among(bids, currency, outcome);
   } else if (bids.size() == 1) {
     outcome.buy = bids[0].offer->machine;
-    outcome.sentences = {
-        fmt::format("Buy {}, the only offer that meets the spec and has a price.", bids[0].offer->machine),
-        fmt::format("It needs {}.", in_brief(bids[0], currency))};
+    outcome.sentences = {fmt::format("Buy {}, the only offer that meets the spec.", bids[0].offer->machine),
+                         fmt::format("It needs {}.", in_brief(bids[0], currency))};
   } else if (unpriced.empty()) {
     outcome.sentences = {"No offer meets the spec."};
   }

@@ -40,7 +40,8 @@ void add_power(const Spec& spec, const Machine& machine, Offer& offer) {
     const double jobs_per_s = spec.jobs[k].per_hour / 3600 / offer.load.value_or(Estimate::exact(1)).value;
     offer.known_watts += jobs_per_s * (run.gpu_j.value_or(0) + run.cpu_j.value_or(0));
     const bool has_gpu = !machine.record.gpus.empty() || uses_gpu(offer.rates[k].measured->needs);
-    if (has_gpu && run.gpu_j.value_or(0) <= 0) offer.is_power_complete = false;
+    if (run.cpu_j.value_or(0) <= 0 || (has_gpu && run.gpu_j.value_or(0) <= 0))
+      offer.is_power_complete = false;
   }
 }
 
@@ -59,34 +60,43 @@ Offer size_offer(const Spec& spec, const Machine& machine, const Catalogue& cata
   return offer;
 }
 
-std::vector<std::string> caveats_on(const Spec& spec, const std::vector<Offer>& offers) {
-  std::vector<std::string> caveats;
+std::vector<std::string> notes_on_ports(const Spec& spec, const std::vector<Offer>& offers) {
+  std::vector<std::string> notes;
+  for (const Offer& offer : offers) {
+    for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
+      if (!offer.rates[k].is_port()) continue;
+      const Case& port = *offer.rates[k].measured;
+      notes.push_back(
+          fmt::format("{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and it "
+                      "has done the workload's "
+                      "own task, without the further steps of a batch command.",
+                      offer.machine, spec.jobs[k].name, port.key.variant, port.marks()));
+    }
+  }
+  return notes;
+}
+
+// Nothing says which of two offers that did different work is the right one.
+std::string why_offers_are_unlike(const Spec& spec, const std::vector<Offer>& offers) {
   for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
     std::set<std::string> digests;
     std::set<SustainMethod> methods;
     for (const Offer& offer : offers) {
       const Case* const one = offer.rates[k].measured;
-      if (one == nullptr) continue;
+      if (one == nullptr || !offer.defects.empty()) continue;
       digests.insert(one->input_digest);
       if (const auto& run = one->sustained) methods.insert(run->method);
-      if (one->program)
-        caveats.push_back(
-            fmt::format("{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and "
-                        "it has done the workload's "
-                        "own task, without the further steps of a batch command.",
-                        offer.machine, spec.jobs[k].name, one->key.variant, one->marks()));
     }
     if (digests.size() > 1)
-      caveats.push_back(fmt::format(
-          "The offers had different inputs for the job '{}'. Give it an input_digest in the spec, "
-          "to see which is right.",
-          spec.jobs[k].name));
+      return fmt::format(
+          "the offers had different inputs for the job '{}'. Give it an input_digest in the spec",
+          spec.jobs[k].name);
     if (methods.size() > 1)
-      caveats.push_back(
-          fmt::format("Only some offers did the job '{}' from files to files, so its rates are not alike.",
-                      spec.jobs[k].name));
+      return fmt::format(
+          "only some offers did the job '{}' from files to files. Have the others run it again",
+          spec.jobs[k].name);
   }
-  return caveats;
+  return "";
 }
 
 }  // namespace
@@ -114,8 +124,11 @@ bool Offer::has_port() const { return std::ranges::any_of(rates, &JobRate::is_po
 Sizing size_offers(const Spec& spec, const std::vector<Machine>& machines, const Catalogue& catalogue) {
   Sizing sizing;
   for (const Machine& machine : machines) sizing.offers.push_back(size_offer(spec, machine, catalogue));
+  if (spec.prices) spec.prices->require_own_prices(machines);
   sizing.recommendation = recommend(sizing.offers, spec.prices ? spec.prices->currency_or("") : "");
-  sizing.caveats = caveats_on(spec, sizing.offers);
+  if (const std::string reason = why_offers_are_unlike(spec, sizing.offers); !reason.empty())
+    sizing.recommendation = {.sentences = {"No choice can be made yet, because " + reason + '.'}};
+  sizing.caveats = notes_on_ports(spec, sizing.offers);
   return sizing;
 }
 

@@ -196,7 +196,7 @@ std::vector<std::string> Machine::reasons_to_distrust() const {
   if (!contradictions.empty())
     reasons.push_back(fmt::format("it is inconsistent: {}{}", contradictions[0],
                                   contradictions.size() > 1
-                                      ? fmt::format("; and so are {} more cases", contradictions.size() - 1)
+                                      ? fmt::format(" (cases with such faults: {})", contradictions.size())
                                       : ""));
   if (is_unfinished()) reasons.emplace_back("its run did not finish; --resume finishes it");
   if (std::ranges::any_of(sources, [](const Source& source) { return source.build.dirty; }))
@@ -206,8 +206,9 @@ std::vector<std::string> Machine::reasons_to_distrust() const {
 
 std::string Machine::warning() const {
   if (contradictions.empty()) return "";
-  return fmt::format("The result of {} has been edited or damaged, so do not rely on its figures, for {}.",
-                     name, reasons_to_distrust()[0]);
+  return fmt::format(
+      "Do not rely on the result of {}, which has been edited or damaged. It contradicts itself: {}.", name,
+      contradictions[0]);
 }
 
 std::string Machine::program() const {

@@ -58,13 +58,30 @@ Prices::Prices(const CheckedJson& top, Path file) : file_(std::move(file)) {
   }
 }
 
-std::optional<MachinePrice> Prices::find(const Machine& machine) const {
+std::optional<std::string> Prices::key_of(const Machine& machine) const {
   const Path& file = machine.sources[0].file;
   for (const std::string& name :
        {machine.name, file.stem().string(), file.filename().string(), machine.host}) {
-    if (machines_.contains(lower_case(name))) return machines_.at(lower_case(name));
+    if (machines_.contains(lower_case(name))) return lower_case(name);
   }
   return std::nullopt;
+}
+
+std::optional<MachinePrice> Prices::find(const Machine& machine) const {
+  const std::optional<std::string> key = key_of(machine);
+  return key ? std::optional(machines_.at(*key)) : std::nullopt;
+}
+
+void Prices::require_own_prices(const std::vector<Machine>& machines) const {
+  std::map<std::string, const Machine*> takers;
+  for (const Machine& machine : machines) {
+    const std::optional<std::string> key = key_of(machine);
+    if (key && !takers.emplace(*key, &machine).second)
+      throw InputError(fmt::format(
+          "{}: machines: the key \"{}\" fits both {} and {}; give each result a file name of its own, and "
+          "use those as the keys",
+          file_.string(), *key, takers.at(*key)->sources[0].file.string(), machine.sources[0].file.string()));
+  }
 }
 
 MachinePrice Prices::of(const Machine& machine) const {

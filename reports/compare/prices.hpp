@@ -36,11 +36,16 @@ class Prices {
   /// The same, but throws InputError if it has no price.
   [[nodiscard]] MachinePrice of(const Machine& machine) const;
 
+  /// Throws InputError if two of the machines would take the same entry, as when two vendors chose one label.
+  void require_own_prices(const std::vector<Machine>& machines) const;
+
   [[nodiscard]] std::string currency_or(const std::string& otherwise) const {
     return currency_.empty() ? otherwise : currency_;
   }
 
  private:
+  [[nodiscard]] std::optional<std::string> key_of(const Machine& machine) const;
+
   Path file_;
   std::string currency_;
   std::map<std::string, MachinePrice> machines_;

@@ -178,6 +178,7 @@ Json limit_json(const Limit& limit) {
 Json hardware_json(const Hardware& hardware) {
   Json entry = Json::object();
   if (!hardware.gpu_name.empty()) entry["gpu_name"] = hardware.gpu_name;
+  if (!hardware.cpu_name.empty()) entry["cpu_name"] = hardware.cpu_name;
   if (hardware.ecc) entry["ecc"] = *hardware.ecc;
   for (const auto& [figure, value] : hardware.least) entry[figure->key] = to_json(Value(value));
   return entry;

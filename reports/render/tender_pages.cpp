@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "reports/accept/recommendation.hpp"
 #include "support/privacy.hpp"
 
@@ -14,7 +16,8 @@ Entry cost_entry(const Offer& offer, const std::string& currency) {
   if (!cost || !offer.price) return offer.price ? "" : "no price";
   Entry entry = Entry::of(*cost, "");
   entry.text = (offer.is_cost_complete() ? "" : "at least ") + format_money(cost->value, currency);
-  entry.detail = fmt::format("over {:g} years", offer.price->lifetime_years);
+  entry.detail = fmt::format("over {:g} years, at {} a node", offer.price->lifetime_years,
+                             format_money(offer.price->price, ""));
   if (cost->low < cost->high)
     entry.detail += fmt::format("; {} to {}", format_money(cost->low, ""), format_money(cost->high, ""));
   return entry;
@@ -49,8 +52,8 @@ Grid offers_table(const Spec& spec, const Sizing& sizing) {
 }
 
 Grid rates_table(const Spec& spec, const Sizing& sizing) {
-  Grid grid{
-      {"Job", "Offer", "Variant", "Jobs an hour on a node", "Nodes kept busy", "Latency", "Limited by"}};
+  Grid grid{{"Job", "Offer", "Variant", "Jobs an hour on a node", "Nodes kept busy", "In flight", "Latency",
+             "Limited by"}};
   for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
     for (const Offer& offer : sizing.offers) {
       const JobRate& rate = offer.rates[k];
@@ -60,9 +63,11 @@ Grid rates_table(const Spec& spec, const Sizing& sizing) {
       Entry latency = Entry::of(rate.latency_s, "s", "not measured");
       if (!rate.meets_deadline) latency.tone = Tone::Bad;
       grid.back().back() = rate.measured->key.variant + (rate.is_port() ? " (port)" : "");
-      grid.back().insert(grid.back().end(), {Entry::of(rate.per_hour, ""),
-                                             Entry::of(spec.jobs[k].per_hour / rate.per_hour.value, ""),
-                                             latency, limit ? describe(*limit) : "not measured"});
+      grid.back().insert(
+          grid.back().end(),
+          {Entry::of(rate.per_hour, ""), Entry::of(spec.jobs[k].per_hour / rate.per_hour.value, ""),
+           std::to_string(rate.measured->sustained.value_or(SustainedRun{}).jobs_in_flight.value_or(1)),
+           latency, limit ? describe(*limit) : "not measured"});
     }
   }
   return grid;
@@ -72,7 +77,8 @@ Grid jobs_table(const Spec& spec) {
   Grid grid{{"Job", "Workload", "Parameters", "Input", "Jobs an hour", "Deadline"}};
   for (const TenderJob& job : spec.jobs) {
     std::vector<std::string> files;
-    for (const auto& [name, input] : job.inputs) files.push_back(base_name(input.file));
+    files.reserve(job.inputs.size());
+    for (const auto& [name, input] : job.inputs) files.push_back(name + ": " + base_name(input.file));
     Entry input = files.empty() ? "generated" : fmt::to_string(fmt::join(files, ", "));
     if (!job.input_digest.empty()) input.detail = "digest " + job.input_digest;
     grid.push_back({job.name, job.workload,
@@ -99,16 +105,23 @@ std::vector<std::string> rules_of(const Spec& spec) {
   std::vector<std::string> rules{
       spec.commit.empty()
           ? "Build reprise from an unmodified checkout."
-          : fmt::format("Build reprise from an unmodified checkout of commit {}.", spec.commit),
+          : fmt::format("Build reprise from an unmodified checkout of commit {}.", spec.commit)};
+  rules.emplace_back(
       "Run it on one whole node of the kind that you offer, with nothing else running. Point TMPDIR at the "
-      "storage that you offer.",
-      fmt::format("Each job fills the node for {:g} seconds. Let the run finish; --resume finishes one that "
-                  "was stopped.",
-                  spec.sustain_s.value_or(usual_sustain_s)),
+      "storage that you offer.");
+  if (std::ranges::any_of(spec.jobs, [](const TenderJob& job) { return !job.inputs.empty(); }))
+    rules.emplace_back(
+        "Keep the jobs' files where the spec names them, which is relative to its own folder.");
+  rules.push_back(fmt::format(
+      "Each job fills the node for {:g} s. Let the run finish; --resume finishes one that was stopped.",
+      spec.sustain_s.value_or(usual_sustain_s)));
+  rules.emplace_back(
       "Do not change the spec, the jobs' files or the result. A result whose figures contradict each other "
-      "is not ranked.",
-      "You may add your own code for a job with --program. It is verified like ours, is timed one job at a "
-      "time, and is marked as a port."};
+      "is not ranked.");
+  rules.emplace_back(
+      "You may add your own code for a job with --program. It is verified like ours, and is marked as a "
+      "port. It is timed one job at a time and not under sustained load, and its slowest run must meet the "
+      "deadline. You must deliver it with the nodes, for the rerun.");
   if (spec.every_case_right) rules.emplace_back("Every case that runs must compute the right answer.");
   for (const TenderJob& job : spec.jobs) {
     if (job.check != Scrutiny::Full)
@@ -139,14 +152,15 @@ Document tender_annex(const Spec& spec, const std::string& file_name) {
   document.paragraph("Send offer.json, with the price of one node and the watts that it draws at full load.");
   document.list("The rules:", rules_of(spec));
   document.heading(2, "How offers are judged");
-  document.list("",
-                {"An offer is ranked only if it has a rate for every job, meets every deadline, and keeps to "
-                 "all of the above.",
-                 "Each job's rate is divided by the rate of one node. The sum over the jobs, rounded up, is "
-                 "the number of nodes.",
-                 "The cost is that of buying those nodes and powering them, for each year of their lifetime.",
-                 "The cheapest offer is recommended if its interval lies below those of all others. "
-                 "Otherwise they count as equal."});
+  document.list(
+      "",
+      {"An offer is ranked only if it has a rate for every job, meets every deadline, and keeps to "
+       "all of the above.",
+       "Each job's required rate is divided by the rate of one node. The sum over the jobs, rounded up, is "
+       "the number of nodes.",
+       "The cost is that of buying those nodes and powering them, for each year of their lifetime.",
+       "The cheapest offer is recommended if its interval lies below those of all others. "
+       "Otherwise they count as equal."});
   document.heading(2, "On delivery");
   document.paragraph(
       "Only a rerun proves a result. The buyer runs the same command on every delivered node. Each must have "

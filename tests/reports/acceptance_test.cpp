@@ -36,7 +36,7 @@ TEST_F(Accepting, WritesASpecFromAReferenceAndNamesEachMiss) {
     EXPECT_THAT(outcome.out, ContainsRegex(miss));
   EXPECT_THAT(outcome.out, Not(HasSubstr("good")));
   EXPECT_THAT(read_text_file(file("out.xml")),
-              HasSubstr(R"(<testsuite name="slow" tests="3" failures="2">)"));
+              HasSubstr(R"(<testsuite name="slow" tests="4" failures="2">)"));
   expect_refusal(reprise("accept other.json nodes/wrong.json --write"), "cannot be a reference");
 }
 

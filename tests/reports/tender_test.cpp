@@ -16,6 +16,7 @@ using ::testing::Not;
 Case sustained_case(const std::string& workload, double jobs_per_s, NodeLimit limit = NodeLimit::Host) {
   Case one = timed_case(workload, "v", 1);
   one.key.seed = 1;
+  one.checks = {{"right", 0, 1}};
   one.sustained = {.jobs_per_s = jobs_per_s,
                    .method = SustainMethod::Command,
                    .limit = limit,
@@ -94,7 +95,12 @@ TEST_F(Tenders, NeverTakeWhatWasNotMeasuredAsZero) {
   EXPECT_THAT(advice(), HasSubstr("the power that a draws is not known"));
   EXPECT_THAT(reprise("compare --spec t.json a.json b.json").out, HasSubstr("at least 0.900 kW"));
   for (Case& one : measured.cases) {
-    if (auto& run = one.sustained) run->gpu_j = 400 / run->jobs_per_s;
+    if (auto& run = one.sustained) run->gpu_j = 300 / run->jobs_per_s;
+  }
+  keep(measured);
+  EXPECT_THAT(advice(), HasSubstr("is not known")) << "the CPUs had no counter";
+  for (Case& one : measured.cases) {
+    if (auto& run = one.sustained) run->cpu_j = 100 / run->jobs_per_s;
   }
   keep(measured);
   EXPECT_NEAR(judged()["sizing"][0]["watts_for_each_node"], 700, 1e-9);
@@ -116,6 +122,10 @@ TEST_F(Tenders, NameAnOfferThatFallsShortAndLeaveTheOthersAlone) {
       {"n=4, where the job has 8", [](Result& own) { own.cases[0].key.parameters.values["n"] = 4.0; }},
       {"the seed 7", [](Result& own) { own.cases[0].key.seed = 7; }},
       {"no sustained run", [](Result& own) { own.cases[0].sustained.reset(); }},
+      {"longer than its own curve", [&](Result& own) { run_of(own).seconds = 600; }},
+      {"below the median", [&](Result& own) { run_of(own).latency_median_s = 3; }},
+      {"no curve", [&](Result& own) { run_of(own).speed.reset(); }},
+      {"no checks", [](Result& own) { own.cases[0].checks.clear(); }},
       {"sustained for 2 s", [&](Result& own) { run_of(own).seconds = 2; }},
       {"against a deadline of 5", [&](Result& own) { run_of(own).latency_p99_s = 6; }},
       {"latency was not measured", [&](Result& own) { run_of(own).latency_p99_s.reset(); }},
@@ -140,11 +150,25 @@ TEST_F(Tenders, NameAnOfferThatFallsShortAndLeaveTheOthersAlone) {
   }
 }
 
+TEST_F(Tenders, DoNotChooseBetweenOffersThatCannotBeMatchedUp) {
+  keep(offer("b", 2, 0.5));
+  Result other = offer("a", 5, 10);
+  other.cases[0].input_digest = "d2";
+  keep(other);
+  EXPECT_THAT(advice(), HasSubstr("different inputs for the job 'camera'"));
+  write_result(file("a.json"), offer("b", 5, 10));
+  write_spec(R"("b": {"price": 1, "lifetime_years": 1})");
+  expect_refusal(reprise("compare --spec t.json a.json b.json"), "fits both");
+  write_text_file(file("a.json"), R"({"schema": 1, "bu)");
+  EXPECT_THAT(judged()["sizing"][0]["defects"].dump(), HasSubstr("cannot be read"));
+}
+
 TEST_F(Tenders, MarkAPortAndHoldItToTheJobsCheck) {
   keep(offer("b", 2, 0.5));
   Result ported = offer("a", 1, 10);
   Case& port = ported.cases.emplace_back(timed_case("x", "theirs", 0.1));
   port.key.seed = 1;
+  port.checks = {{"right", 0, 1}};
   port.program = ProgramRecord{.clock = Clock::Warm};
   keep(ported);
   EXPECT_EQ(judged()["sizing"][0]["nodes"], 2);
@@ -192,10 +216,10 @@ TEST_F(Tenders, WriteTheHardwareAndTheStagesOfAReference) {
               ContainsRegex("gpu_name.*ECC off.*min_memory_gib.*min_host_gb_per_s.*stage sum: 0.0013 s"));
   keep(node("c", 0.001));
   const std::string page = reprise("report a.json b.json c.json --cluster --format markdown").out;
-  EXPECT_THAT(page,
-              ContainsRegex(
-                  "b +\\| different \\| its ECC is off, against on on 2 .*core clock is 1410.*driver is 570.*"
-                  "memory is 25%.*host's memory is 50%"));
+  EXPECT_THAT(
+      page,
+      ContainsRegex("b +\\| different \\| its ECC is disabled, where 2 .*core clock is 1410.*driver is 570.*"
+                    "memory is 25%.*host's memory is 50%"));
   EXPECT_THAT(page, HasSubstr("With other hardware or settings: 1."));
 }
 
@@ -246,7 +270,7 @@ TEST_F(Tenders, RunTheirJobsWithTheirOwnFiles) {
 TEST_F(Tenders, PrintTheAnnexOfTheExample) {
   const Outcome annex = reprise("tender", {source_folder() / "examples/observatory.json"});
   EXPECT_EQ(annex.status, 0) << annex.err;
-  EXPECT_THAT(annex.out, ContainsRegex("camera .*48000.*reprise run --spec observatory.json .*60 seconds"));
+  EXPECT_THAT(annex.out, ContainsRegex("camera .*48000.*reprise run --spec observatory.json .*60 s"));
   EXPECT_THAT(annex.out, Not(HasSubstr("42000"))) << "one vendor must not see another's price";
 }
 
