@@ -129,7 +129,7 @@ TEST_F(CommandLine, GivesAnExampleForEachCommand) {
     EXPECT_THAT(reprise(command + " --help").out, HasSubstr("Example: reprise " + command));
     ++commands;
   }
-  EXPECT_EQ(commands, 16);
+  EXPECT_EQ(commands, 17);
 }
 
 TEST_F(CommandLine, ExportsWhatGoogleBenchmarksOwnToolCompares) {

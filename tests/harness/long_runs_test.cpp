@@ -117,8 +117,8 @@ TEST_F(LongRuns, AnUnfinishedOrCutNodeFailsAlone) {
   write_text_file(file("nodes/limits.json"), R"({"limits": [{"workload": "w", "variant": "v"}]})");
   const Outcome accepted = reprise("accept nodes/limits.json nodes");
   EXPECT_EQ(accepted.status, 1);
-  for (const char* line :
-       {"stopped: a finished run", "cut: a result: its file cannot be read", "Nodes with one: 2 of 3"})
+  for (const char* line : {"stopped: a sound result: its run did not finish",
+                           "cut: a result: its file cannot be read", "Nodes with one: 2 of 3"})
     EXPECT_THAT(accepted.out, HasSubstr(line));
   const std::string report = reprise("report nodes --cluster --format markdown").out;
   EXPECT_THAT(report, ::testing::ContainsRegex("cut +. incomplete +. its file cannot be read"));
@@ -161,7 +161,8 @@ TEST_F(LongRuns, EachCaseOfTheLargestSweepMeetsItsOwnPartnerAndLimit) {
   EXPECT_EQ(compared("a.json b.json")["cases"].size(), 9999);
   ASSERT_EQ(reprise("accept spec.json a.json --write").status, 0);
   const std::string misses = reprise("accept spec.json b.json").out;
-  for (const char* line : {"n=7001: 2 s against", "n=9999: the result has no such case", "Misses: 2."})
+  for (const char* line : {"n=7001: 2 s against", "n=9999: the result has no such case",
+                           "n=9999, stage part: the result", "Misses: 3."})
     EXPECT_THAT(misses, HasSubstr(line));
 }
 
