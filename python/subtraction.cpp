@@ -47,9 +47,11 @@ Fields subtraction_fields(const TemplateSubtractor::Result& result, const std::v
                        result.storage);
   };
   Fields fields = fields_of(result);
-  fields["difference"] = image(result.difference);
-  fields["noise"] = image(result.noise);
-  fields["mask"] = image(result.mask);
+  if (result.storage) {
+    fields["difference"] = image(result.difference);
+    fields["noise"] = image(result.noise);
+    fields["mask"] = image(result.mask);
+  }
   fields["kernel_sum"] = result.kernel_sum;
   fields["convolved"] = convolved_image(result.template_was_convolved);
   fields["kernel_order"] = result.kernel_order;

@@ -47,7 +47,7 @@ add_executable(reprise-tests
   reports/tender_test.cpp reports/verdicts_test.cpp
   subtraction/commands_test.cpp subtraction/delivered_test.cpp subtraction/judgement_test.cpp
   subtraction/cosmic_rays_test.cpp subtraction/hard_fields_test.cpp subtraction/model_test.cpp
-  subtraction/reference_test.cpp subtraction/scans_test.cpp subtraction/variants_test.cpp)
+  subtraction/placement_test.cpp subtraction/reference_test.cpp subtraction/scans_test.cpp subtraction/variants_test.cpp)
 if(REPRISE_HAVE_CUDA)
   target_sources(reprise-tests PRIVATE libraries/current_gpu_test.cpp libraries/gpu_arrays_test.cpp minkowski/device_test.cpp
     subtraction/gpu_memory_test.cpp)

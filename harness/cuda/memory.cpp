@@ -45,18 +45,25 @@ Ledger& ledger() {
                   static_cast<double>(total) / mebibyte));
 }
 
-// In a batch, buffers come from CUDA's pool for the current GPU, which is told to keep what is freed. The
-// answer is empty on a GPU that has no pools.
-std::optional<cudaError_t> allocate_from_pool(void*& data, std::size_t bytes) {
-  int device = 0;
+bool has_pool_that_keeps_memory(int device) {
   int has_pools = 0;
-  REPRISE_CUDA(cudaGetDevice(&device));
   REPRISE_CUDA(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device));
-  if (has_pools == 0) return std::nullopt;
+  if (has_pools == 0) return false;
   cudaMemPool_t pool = nullptr;
   std::uint64_t everything = UINT64_MAX;
   REPRISE_CUDA(cudaDeviceGetMemPool(&pool, device));
   REPRISE_CUDA(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &everything));
+  return true;
+}
+
+// In a batch, buffers come from CUDA's pool for the current GPU, which is told to keep what is freed. The
+// answer is empty on a GPU that has no pools.
+std::optional<cudaError_t> allocate_from_pool(void*& data, std::size_t bytes) {
+  thread_local std::map<int, bool> has_pool;  // Asking each time would make the workers queue in the driver.
+  int device = 0;
+  REPRISE_CUDA(cudaGetDevice(&device));
+  if (!has_pool.contains(device)) has_pool[device] = has_pool_that_keeps_memory(device);
+  if (!has_pool[device]) return std::nullopt;
   const cudaError_t status = cudaMallocAsync(&data, bytes, cudaStreamPerThread);
   return status == cudaSuccess ? cudaStreamSynchronize(cudaStreamPerThread) : status;
 }
@@ -102,8 +109,10 @@ void cuda::release(void* data) noexcept {
   REPRISE_CUDA_RELEASE(entry.is_pooled ? cudaFreeAsync(data, cudaStreamPerThread) : cudaFree(data));
 }
 
+bool cuda::pin_if_cached(const void* data) { return PageCache::keep_pinned(data, pin_for_every_gpu); }
+
 cuda::Pin::Pin(std::span<const std::byte> bytes) {
-  if (bytes.empty() || PageCache::keep_pinned(bytes.data(), pin_for_every_gpu)) return;
+  if (bytes.empty() || pin_if_cached(bytes.data())) return;
   void* const data = const_cast<std::byte*>(bytes.data());  // Pinning does not write.
   REPRISE_CUDA(cudaHostRegister(data, bytes.size(), cudaHostRegisterDefault));
   data_ = data;

@@ -59,6 +59,9 @@ void reallocate(Buffer<T>&... buffers) {
   (renew(buffers), ...);
 }
 
+/// If a batch keeps the pages of the host array that starts here, this pins them for as long, and is true.
+bool pin_if_cached(const void* data);
+
 /// Keeps a host array page-locked, so that copies are fast and asynchronous. The array must not be resized.
 class Pin {
  public:

@@ -8,8 +8,8 @@ if(NVTX_INCLUDE_DIR)
 endif()
 if(REPRISE_HAVE_CUDA)
   target_sources(reprise_device PRIVATE ../cuda/ceilings.cu ../cuda/context.cpp ../cuda/copier.cu ../cuda/error.cpp ../cuda/gpu.cpp
-    ../cuda/graph.cpp ../cuda/library.cpp ../cuda/memory.cpp ../cuda/multiprocessors.cpp ../cuda/probe.cu ../cuda/staging.cpp
-    ../cuda/stream.cpp)
+    ../cuda/graph.cpp ../cuda/library.cpp ../cuda/memory.cpp ../cuda/multiprocessors.cpp ../cuda/probe.cu ../cuda/queue.cu
+    ../cuda/staging.cpp ../cuda/stream.cpp)
   set_source_files_properties(../cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS REPRISE_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
   target_compile_options(reprise_device PRIVATE ${REPRISE_EARLY_KERNELS_FLAG})
   target_link_libraries(reprise_device PUBLIC CUDA::cudart_static)

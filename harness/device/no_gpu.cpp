@@ -1,6 +1,7 @@
 // harness/device/gpu.hpp for a build without CUDA. No GPU can be made current, so nothing acts on one.
 #include "harness/device/gpu.hpp"
 #include "harness/device/gpu_copier.hpp"
+#include "harness/device/gpu_queue.hpp"
 #include "reprise/errors.hpp"
 
 namespace reprise::gpu {
@@ -17,6 +18,7 @@ void select(int /*device*/) { throw Unavailable(why_unavailable()); }
 void limit_multiprocessors(int /*count*/) { throw Unavailable(why_unavailable()); }
 Ceilings measure_ceilings() { throw Unavailable(why_unavailable()); }
 std::unique_ptr<Copier> make_copier() { throw Unavailable(why_unavailable()); }
+std::shared_ptr<Queue> make_queue(int /*number*/) { throw Unavailable(why_unavailable()); }
 void finish() {}
 void poison_buffers() {}
 void flush_cache() {}

@@ -78,8 +78,9 @@ class TemplateSubtractor {
   };
 
   struct Result : RunInfo {
-    std::shared_ptr<void> storage;  ///< It owns the three images, which are on the host.
-    std::span<float> difference;    ///< Science minus template; 1e-30 where it is unusable.
+    /// It owns the three images, which are on the host. They are empty if run() wrote `copies` on a GPU.
+    std::shared_ptr<void> storage;
+    std::span<float> difference;  ///< Science minus template; 1e-30 where it is unusable.
     std::span<float> noise;
     std::span<std::uint16_t> mask;  ///< HOTPANTS's bits.
     double kernel_sum = 0;
@@ -95,8 +96,8 @@ class TemplateSubtractor {
     std::vector<std::string> warnings;  ///< Why the result may mislead.
   };
 
-  /// The settings are the command's, such as kernel_order and science_gain. With no processor, it fits on the
-  /// GPU that holds either image, or else where the command would.
+  /// The settings are the command's, such as kernel_order and science_gain. With no processor, it works on
+  /// the GPU that holds the template, or else on that of the science image, or else where the command would.
   TemplateSubtractor(const Frame& template_image, std::optional<Processor> processor,
                      const Settings& settings = {});
   TemplateSubtractor(TemplateSubtractor&&) noexcept;

@@ -145,8 +145,8 @@ def subtract(
 ) -> Subtraction:
     """Subtracts a template from a science image, as `reprise subtract` does.
 
-    It measures each image's limits and noise, masks cosmic rays, suits the model to the stars, and judges the fit. All
-    of that is done on the host, so arrays on a GPU are copied there and back. `ImageSubtractor` keeps them on the GPU.
+    It measures each image's limits and noise, masks cosmic rays, suits the model to the stars, and judges the fit. Arrays
+    on a GPU stay there.
 
     Args:
         science: An array of the shape (row, column), or an astropy HDU, whose header is then read too. A pixel that is

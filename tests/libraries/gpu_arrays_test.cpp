@@ -179,10 +179,15 @@ TEST_F(GpuArrays, Subtraction) {
 
   const auto adapted = TemplateSubtractor({late_copy(reference)}, std::nullopt)
                            .run({late_copy(science)}, {.difference = difference});
-  EXPECT_TRUE(std::ranges::equal(download(difference, pixels), adapted.difference));
   EXPECT_EQ(adapted.variant, "cuda-tuned");
-  EXPECT_NEAR(adapted.kernel_sum, TemplateSubtractor({reference}, Processor::gpu()).run({science}).kernel_sum,
-              1e-6);
+  EXPECT_TRUE(adapted.difference.empty());
+  const auto from_host = TemplateSubtractor({reference}, Processor::gpu()).run({science});
+  EXPECT_TRUE(std::ranges::equal(download(difference, pixels), from_host.difference));
+  // The template is surveyed on the host, and the images come there as none is asked for on the GPU.
+  const auto mixed = TemplateSubtractor({reference}, std::nullopt).run({late_copy(science)});
+  EXPECT_THAT(mixed.difference, ::testing::Pointwise(::testing::FloatNear(0.02F), from_host.difference));
+  EXPECT_NEAR(adapted.kernel_sum, TemplateSubtractor({reference}, Processor::cpu()).run({science}).kernel_sum,
+              1e-4);
 }
 
 }  // namespace

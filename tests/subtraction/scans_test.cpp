@@ -3,6 +3,7 @@
 
 #include "tests/subtraction/helpers.hpp"
 #include "variants/subtraction/cpu/fast_statistics.hpp"
+#include "variants/subtraction/passes/hits.hpp"
 #include "variants/subtraction/survey/limits.hpp"
 #include "variants/subtraction/survey/scans.hpp"
 #include "variants/subtraction/survey/sharpness.hpp"
@@ -23,12 +24,18 @@ TEST(Quantiles, AreThoseOfTheSortedValuesWhateverTheTiesAndTheOrder) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 600; ++trial) {
     std::vector<double> values(1 + random() % 300);
-    for (double& value : values) value = static_cast<double>(random() % (1U << (trial % 12)));
+    for (double& value : values) value = static_cast<double>(random() % (1U << (trial % 12))) / 8 - trial % 7;
     if (trial % 5 == 0) std::ranges::sort(values, std::greater{});
     std::vector<double> sorted = values;
     std::ranges::sort(sorted);
-    for (const double share : {0.0, 0.25, 0.5, 0.98, 1.0})
-      ASSERT_EQ(quantile(values, share), sorted[std::lround(share * (std::ssize(values) - 1.0))]) << trial;
+    for (const double share : {0.0, 0.25, 0.5, 0.98, 1.0}) {
+      const double expected = sorted[std::lround(share * (std::ssize(values) - 1.0))];
+      ASSERT_EQ(quantile(values, share), expected) << trial;
+      const auto for_each = [&](auto take) {
+        for (const double value : values) take(static_cast<float>(value));
+      };
+      ASSERT_EQ(quantile_by_digits(for_each, share), expected) << trial;
+    }
   }
 }
 
@@ -48,10 +55,10 @@ TEST(FlawMaps, ShowEveryKindOfBadPixelAndLeaveOtherRowsClear) {
       exposure.mask[i] = bits::input_mask;
     }
     exposure.map_flaws();
-    EXPECT_TRUE(exposure.flaws.may_have_bad(at, 0)) << trial;
-    EXPECT_TRUE(exposure.flaws.may_have_bad({0, 261}, {0, 70})) << trial;
-    EXPECT_FALSE(exposure.flaws.may_have_bad({0, 261}, {0, at.y})) << trial;
-    EXPECT_FALSE(exposure.flaws.may_have_bad({0, 261}, {at.y + 1, 70})) << trial;
+    EXPECT_TRUE(exposure.flaws.view().may_have_bad(at, 0)) << trial;
+    EXPECT_TRUE(exposure.flaws.view().may_have_bad({0, 261}, {0, 70})) << trial;
+    EXPECT_FALSE(exposure.flaws.view().may_have_bad({0, 261}, {0, at.y})) << trial;
+    EXPECT_FALSE(exposure.flaws.view().may_have_bad({0, 261}, {at.y + 1, 70})) << trial;
   }
 }
 
@@ -117,19 +124,16 @@ TEST(HitScreens, PassEveryPixelThatIsTooSharpWithEachSetOfInstructions) {
     }
   }
   const SkyMap sky(exposure);
-  const SharpnessTest test(exposure.image, 1, [](std::size_t /*i*/) { return true; }, 5);
+  const SharpnessFilters filters({}, exposure.view(), 1, 5);
+  const SharpnessTest& test = filters.test();
   const simd::HitScreen screen{.margin = 1e9,
-                               .glances = test.glances(),
-                               .tilt = SharpnessTest::tilts[1],
+                               .glances = test.glances,
+                               .tilt = SharpnessTest::tilts()[1],
                                .sky_variance = sky.noise() * sky.noise()};
+  const IsHit is_hit{.test = test, .sky = sky.view(), .beside = 0, .per_light = 0};
   const auto sharp_among = [&](auto list) {
-    return among_bright_pixels<Point>(
-        exposure.image, sky, 6, 1, SharpnessTest::longest_step + 1, list,
-        [&](int x, int y, float level, std::vector<Point>& found) {
-          if (test.is_on_ridge({x, y}) &&
-              test.is_too_sharp({x, y}, {level, sky.noise(), sky.noise(), [] { return 0.0F; }}))
-            found.push_back({x, y});
-        });
+    return find_bright_pixels({}, {exposure.view(), sky.view(), 6 * sky.noise(), 1},
+                              SharpnessTest::longest_step + 1, list, is_hit);
   };
   const std::vector<Point> all = sharp_among(simd::list_bright);
   EXPECT_GT(all.size(), 30);

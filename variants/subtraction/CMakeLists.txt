@@ -1,18 +1,19 @@
 reprise_add_field(subtraction
   LIBRARY
-    model/basis.cpp model/decoding.cpp model/flaw_map.cpp model/geometry.cpp
+    model/basis.cpp model/flaw_map.cpp model/geometry.cpp
     cpu/cholesky.cpp cpu/fast_sky.cpp cpu/fast_statistics.cpp cpu/linear.cpp cpu/search.cpp cpu/simd_correlate.cpp
     cpu/simd_fit.cpp cpu/simd_rows.cpp cpu/steps.cpp
     survey/changes.cpp survey/cosmic_rays.cpp survey/counting.cpp survey/least_seeing.cpp survey/limits.cpp
-    survey/photon_noise.cpp survey/quantile.cpp survey/repair.cpp survey/sharpness.cpp survey/sky.cpp
+    survey/photon_noise.cpp survey/cutouts.cpp survey/repair.cpp survey/sharpness.cpp survey/sky.cpp
     survey/simd_screens.cpp survey/stars.cpp survey/survey.cpp
     engine/adaptive.cpp engine/centres.cpp engine/cpu_steps.cpp engine/diagnosis.cpp engine/hits.cpp
-    engine/kernel_noise.cpp engine/noise_calibration.cpp engine/pipeline.cpp engine/planning.cpp
+    engine/kernel_noise.cpp engine/noise_calibration.cpp engine/pipeline.cpp engine/placement.cpp engine/planning.cpp
     engine/residual_scores.cpp engine/residuals.cpp engine/settings.cpp engine/sky_scatter.cpp engine/steadying.cpp
     engine/exposure.cpp engine/header_keys.cpp engine/prepared_exposure.cpp engine/whole_subtraction.cpp
     library/image_subtractor.cpp library/template_subtractor.cpp
   LIBRARY_CUDA
-    gpu/device_pair.cpp gpu/fast_fill.cu gpu/fit.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu engine/gpu_steps.cu
+    gpu/device_pair.cpp gpu/fast_fill.cu gpu/fit.cu gpu/passes.cu gpu/search.cu gpu/statistics.cu gpu/strips.cu
+    engine/gpu_steps.cu
   TOOL
     io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp
     tool/command_request.cpp
@@ -33,13 +34,13 @@ target_compile_definitions(reprise_subtraction PRIVATE EIGEN_DONT_PARALLELIZE)
 
 reprise_unity(reprise_subtraction engine model/basis.cpp model/flaw_map.cpp model/geometry.cpp engine/centres.cpp
   engine/pipeline.cpp engine/residual_scores.cpp engine/settings.cpp gpu/device_pair.cpp)
-reprise_unity(reprise_subtraction library model/decoding.cpp engine/exposure.cpp engine/header_keys.cpp
+reprise_unity(reprise_subtraction library engine/placement.cpp engine/exposure.cpp engine/header_keys.cpp
   engine/prepared_exposure.cpp engine/whole_subtraction.cpp library/image_subtractor.cpp library/template_subtractor.cpp)
 reprise_unity(reprise_subtraction adaptive engine/adaptive.cpp engine/diagnosis.cpp engine/hits.cpp
   engine/kernel_noise.cpp engine/noise_calibration.cpp engine/planning.cpp engine/residuals.cpp engine/sky_scatter.cpp
   engine/steadying.cpp)
 reprise_unity(reprise_subtraction survey survey/changes.cpp survey/cosmic_rays.cpp survey/counting.cpp
-  survey/least_seeing.cpp survey/limits.cpp survey/photon_noise.cpp survey/quantile.cpp survey/repair.cpp survey/sharpness.cpp
+  survey/least_seeing.cpp survey/limits.cpp survey/photon_noise.cpp survey/cutouts.cpp survey/repair.cpp survey/sharpness.cpp
   survey/sky.cpp survey/stars.cpp survey/survey.cpp)
 reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp)
 reprise_unity(reprise_subtraction_tool tool tool/command_request.cpp

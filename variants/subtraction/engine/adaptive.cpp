@@ -11,6 +11,7 @@
 #include "variants/subtraction/engine/steadying.hpp"
 #include "variants/subtraction/survey/changes.hpp"
 #include "variants/subtraction/survey/cosmic_rays.hpp"
+#include "variants/subtraction/survey/cutouts.hpp"
 #include "variants/subtraction/survey/photon_noise.hpp"
 #include "variants/subtraction/survey/repair.hpp"
 
@@ -133,12 +134,9 @@ class AdaptiveSubtraction {
       notes_.push_back(
           fmt::format("{} pixels of the {} image are sharper than any star, and are masked as cosmic rays",
                       count, name_of(side)));
-      const Exposure& exposure = pair_.exposures[side];
-      has_listed_hits =
-          has_listed_hits || std::ranges::any_of(survey_.stars[side], [&](const Star& star) {
-            const auto [x, y] = star.pixel();
-            return exposure.mask[static_cast<std::size_t>(y) * exposure.image.width + x] == bits::cosmic_ray;
-          });
+      const std::vector<PixelValues> tops =
+          read_pixels(pair_.exposures[side], pixels_of(survey_.stars[side]));
+      has_listed_hits = has_listed_hits || std::ranges::count(tops, bits::cosmic_ray, &PixelValues::mask) > 0;
     }
     for (const Side side : {Science, Template}) repaired_[side] = repair_bad_pixels(pair_, survey_, side);
     // Blurred hits pass for stars, and take their places in the lists.
@@ -178,11 +176,10 @@ class AdaptiveSubtraction {
   void retry_with_measured_noise(Fit& fit) {
     std::array noises{noise_from_stars(pair_.exposures[Template], survey_, Template),
                       noise_from_stars(pair_.exposures[Science], survey_, Science)};
-    const std::array is_measured{!noises[Template].empty(), !noises[Science].empty()};
-    if (!is_measured[Template] && !is_measured[Science]) return;
+    if (!noises[Template] && !noises[Science]) return;
     const auto exchange = [&] {
       for (const Side side : {Template, Science}) {
-        if (is_measured[side]) std::swap(noises[side], pair_.exposures[side].noise);
+        if (auto& noise = noises[side]) pair_.exposures[side].swap_noise(*noise);
       }
     };
     exchange();

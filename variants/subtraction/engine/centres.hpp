@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "variants/subtraction/model/pair.hpp"
+#include "variants/subtraction/passes/flaws.hpp"
 
 namespace reprise::subtraction {
 
 /// Why a centre cannot serve; empty if it can.
 std::string why_unusable(const Pair& pair, Point centre);
 
-/// The pixels of the substamp's box that are bad in either image. The box must be inside the image.
-int count_bad_pixels(const Pair& pair, const Geometry& geometry, Point centre);
+std::vector<BoxFlaws> inspect_boxes(const Pair& pair, const std::vector<Point>& centres);
 
 /// Makes stamps of the usable centres in the options. Each stamp lists its centres, best first.
 ///

@@ -7,6 +7,7 @@
 #include "variants/subtraction/engine/pipeline.hpp"
 #include "variants/subtraction/engine/planning.hpp"
 #include "variants/subtraction/engine/residuals.hpp"
+#include "variants/subtraction/survey/cutouts.hpp"
 #include "variants/subtraction/survey/limits.hpp"
 
 namespace reprise::subtraction {
@@ -21,9 +22,10 @@ void require_some_explained(const Pair& pair, const Survey& survey, const Differ
   const Side convolved = output.summary.convolved();
   std::size_t judged = 0;
   std::size_t explained = 0;
-  for (const Star& star : survey.stars[opposite(convolved)]) {
-    if (judged == most_judged) break;
-    const std::optional<Residual> residual = residual_of(pair, survey, output, star, core_radius(survey));
+  const std::vector<Star>& stars = survey.stars[opposite(convolved)];
+  const auto residuals = residuals_of(pair, survey, output, stars, core_radius(survey));
+  for (std::size_t k = 0; k < stars.size() && judged < most_judged; ++k) {
+    const std::optional<Residual> residual = residuals[k];
     if (!residual || !residual->would_show(1)) continue;
     ++judged;
     explained += residual->power_left < 0.5 * residual->power ? 1 : 0;
@@ -78,14 +80,16 @@ class StarJudge {
                       std::hypot(other.x - star.x, other.y - star.y) < reach + 1.5 * other.width;
              });
     };
-    for (const StarPair& both : survey.common) {
-      if (stars_.size() == most_judged) break;
-      const Star& star = both[opposite(output.summary.convolved())];
-      const auto core = residual_of(pair, survey, output, star, core_radius(survey));
+    const std::vector<Star> stars = survey.common_in(opposite(output.summary.convolved()));
+    const auto cores = residuals_of(pair, survey, output, stars, core_radius(survey));
+    const auto wholes = residuals_of(pair, survey, output, stars, whole_radius);
+    for (std::size_t k = 0; k < stars.size() && stars_.size() < most_judged; ++k) {
+      const Star& star = stars[k];
+      const std::optional<Residual> core = cores[k];
       if (!core || core->flux <= 0 || is_disturbed(star, core_radius(survey))) continue;
       stars_.push_back(*core);
       if (whole_stars_.size() == most_judged / 5 || is_disturbed(star, 1.5 * whole_radius)) continue;
-      const auto whole = residual_of(pair, survey, output, star, whole_radius);
+      const std::optional<Residual> whole = wholes[k];
       if (whole && whole->flux > core->flux / 2) whole_stars_.push_back(*whole);
     }
     std::ranges::stable_sort(stars_, std::greater{}, &Residual::power);
@@ -286,10 +290,13 @@ class FittedKernels {
   [[nodiscard]] std::string why_wild() const {
     constexpr int steps = 8;
     const int inset = geometry_.r + geometry_.s;
-    for (int k = 0; k < (steps + 1) * (steps + 1); ++k) {
-      const Point place{inset + k % (steps + 1) * (geometry_.width - 1 - 2 * inset) / steps,
-                        inset + k / (steps + 1) * (geometry_.height - 1 - 2 * inset) / steps};
-      if ((output_.mask.at(place.x, place.y) & bits::unusable) != 0) continue;
+    std::vector<Point> places((steps + 1) * (steps + 1));
+    for (int k = 0; k < std::ssize(places); ++k)
+      places[k] = {inset + k % (steps + 1) * (geometry_.width - 1 - 2 * inset) / steps,
+                   inset + k / (steps + 1) * (geometry_.height - 1 - 2 * inset) / steps};
+    const std::vector<PixelValues> pixels = read_pixels(output_, places);
+    for (auto pixel = pixels.begin(); const Point place : places) {
+      if ((pixel++->mask & bits::unusable) != 0) continue;
       const std::vector<double> here = at(place);
       const std::vector<double> known = at(std::ranges::min(
           output_.used, {}, [&](Point star) { return std::hypot(star.x - place.x, star.y - place.y); }));

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "reprise/errors.hpp"
+#include "variants/subtraction/passes/photon_noise.hpp"
+#include "variants/subtraction/survey/cutouts.hpp"
 #include "variants/subtraction/survey/limits.hpp"
 #include "variants/subtraction/survey/photon_noise.hpp"
 
@@ -13,14 +15,6 @@ namespace {
 
 // An image with its sky in it has no true pixel at or below 0. One without has none far below the sky.
 bool holds_its_sky(const SkyStatistics& sky) { return sky.level > 5 * sky.spread; }
-
-float brightest_pixel(const Image<float>& image) {
-  float brightest = -FLT_MAX;
-#pragma omp parallel for reduction(max : brightest)
-  for (const float pixel : image.pixels)
-    brightest = pixel < beyond_any_light ? std::max(brightest, pixel) : brightest;
-  return brightest;
-}
 
 class ExposureDescriber {
  public:
@@ -32,7 +26,7 @@ class ExposureDescriber {
         decoding_(decoding_in(source.header)) {}
 
   Decoding describe() {
-    decoding_.apply(exposure_.image.pixels);
+    decode(decoding_, exposure_.layers().pixels);
     describe_detector();
     return decoding_;
   }
@@ -40,12 +34,17 @@ class ExposureDescriber {
  private:
   void note(const std::string& text) { notes_.push_back(source_.name + ": " + text); }
 
+  void decode(const Decoding& decoding, float* values) const {
+    if (values != nullptr && decoding.changes_values())
+      exposure_.workspace.each(exposure_.view().size(), Decode{decoding, values});
+  }
+
   // From here on, the exposure's values are the file's times `decoding_.factor`.
   void bring_into_range(SkyStatistics& sky) {
     if (sky.noise == 0 || (sky.noise > 1e-3 && sky.noise < 1e8)) return;
     const Decoding scaling{.factor = std::exp2(-std::round(std::log2(sky.noise)))};
-    scaling.apply(exposure_.image.pixels);
-    scaling.apply(exposure_.noise);
+    decode(scaling, exposure_.layers().pixels);
+    decode(scaling, exposure_.layers().noise);
     decoding_.factor = scaling.factor;
     sky = {sky.level * scaling.factor, sky.spread * scaling.factor, sky.noise * scaling.factor,
            sky.grain * scaling.factor};
@@ -88,7 +87,7 @@ class ExposureDescriber {
     };
     // The search works down from its upper level, so that must be near the stars that there are.
     exposure_.detector = {bounded(lower), bounded(upper),
-                          upper < 1e9 ? bounded(upper) : brightest_pixel(exposure_.image)};
+                          upper < 1e9 ? bounded(upper) : brightest_pixel(exposure_)};
     describe_noise(sky);
   }
 
@@ -102,13 +101,14 @@ class ExposureDescriber {
     double constant =
         stated ? std::pow(given_.read_noise.value_or(read_noise_in(source_.header).value_or(0)) / gain, 2)
                : 0;
-    const bool has_own_noise = !exposure_.noise.empty() && !source_.noise_is_relative;
-    if (sky.grain > 0 && exposure_.noise.empty() && !given_.gain) {
+    const bool has_own_noise = exposure_.has_noise() && !source_.noise_is_relative;
+    if (sky.grain > 0 && !exposure_.has_noise() && !given_.gain) {
       // Read noise makes a photon's measured value come out low.
       const bool is_plausible = stated && gain * sky.grain > 0.2 && gain * sky.grain < 1.5;
       if (!is_plausible) gain = 1 / sky.grain;
       note("the sky holds only a few photons, so its noise is measured");
-      exposure_.noise = noise_from_light(exposure_.image, sky.level, sky.noise, 1 / gain);
+      PlacedArray<float> noise = noise_from_light(exposure_, sky, 1 / gain);
+      exposure_.swap_noise(noise);
     } else if (variance > 0 && !has_own_noise) {
       if (!stated) {
         gain = holds_its_sky(sky) ? light / variance : std::sqrt(electrons_in_a_removed_sky / variance);
@@ -132,17 +132,13 @@ class ExposureDescriber {
 
   // A weight says how the sky's noise varies, but not how large it is, and leaves out the light of the stars.
   void scale_weights(const SkyStatistics& sky, double gain) {
-    HostArray<float>& noise = exposure_.noise;
+    const ImageView image = exposure_.view();
     std::vector<double> sample;
-    for (std::size_t i = 0; i < noise.size(); i += (noise.size() / 20000) | 1U) {
-      if (is_finite(noise[i])) sample.push_back(noise[i]);
+    for (const PixelValues& pixel : read_pixels(exposure_, EvenSample(image, 0, 20000).points())) {
+      if (is_finite(pixel.noise)) sample.push_back(pixel.noise);
     }
     const double scale = sample.empty() ? 1 : sky.noise / quantile(sample, 0.5);
-#pragma omp parallel for
-    for (std::size_t i = 0; i < noise.size(); ++i) {
-      const double starlight = std::max(exposure_.image.pixels[i] - sky.level, 0.0);
-      noise[i] = static_cast<float>(std::sqrt(std::pow(scale * noise[i], 2) + starlight / gain));
-    }
+    exposure_.workspace.each(image.size(), NoiseFromWeights{exposure_.layers(), scale, sky.level, gain});
   }
 
   Exposure& exposure_;

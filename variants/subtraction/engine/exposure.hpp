@@ -36,14 +36,4 @@ Decoding describe_exposure(Exposure& exposure, const ExposureSource& source, std
 /// Throws InputError, which starts with `name`, unless `lower` is below `upper`.
 void require_ordered_limits(double lower, double upper, const std::string& name);
 
-/// The lowest bits of a value in a plane of flags.
-inline std::uint64_t bits_of_flag(double value) {
-  return std::abs(value) < 0x1p62 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value)) : 0;
-}
-
-/// In a mask that the user gave, any pixel that is not 0 is bad, and keeps its own low bits.
-inline std::uint16_t user_mask_flags(double value) {
-  return static_cast<std::uint16_t>(value == 0 ? 0 : bits_of_flag(value) | bits::input_mask);
-}
-
 }  // namespace reprise::subtraction

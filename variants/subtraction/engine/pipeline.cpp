@@ -68,9 +68,10 @@ std::string describe_bad_pixels(const Pair& pair, Side side) {
   const std::size_t pixels = pair.geometry().pixels();
   double bad = 0;
   double low = 0;
-  for (std::size_t i = 0; i < pixels; ++i) {
-    bad += plane.flags(i) != 0 ? 1 : 0;
-    low += (plane.flags(i) & bits::too_low) != 0 ? 1 : 0;
+  for (const BadPixelCounts row :
+       pair.workspace().map(pair.geometry().height, CountBadInRow{plane, pair.geometry().width})) {
+    bad += row.all;
+    low += row.too_low;
   }
   const auto share = [&](double count) { return 100 * count / static_cast<double>(pixels); };
   std::string text = fmt::format("{:.1f}% of the {} image is masked, or not between {:g} and {:g}",
@@ -330,6 +331,14 @@ std::string why_no_stars(const Pair& pair, std::array<bool, 2> is_starless, doub
 
 Difference Subtraction::allocate(const Pair& input) {
   const Image<float>& image = input.exposures[Science].image;
+  if (const Workspace& gpu = input.workspace(); gpu.is_gpu()) {
+    const std::size_t count = input.exposures[Science].view().size();
+    return {.difference = shape_only<float>(image.width, image.height),
+            .workspace = gpu,
+            .on_gpu = {gpu.allocate<float>(count).on_gpu, gpu.allocate<float>(count).on_gpu,
+                       gpu.allocate<std::uint16_t>(count).on_gpu},
+            .convolved_on_gpu = gpu.allocate<float>(input.options.keep_convolved ? count : 0).on_gpu};
+  }
   return {
       .difference = {image.width, image.height},
       .noise = {image.width, image.height},

@@ -52,8 +52,17 @@ void size_kernel(Pair& pair, const Survey& survey, const GivenSettings& given) {
 
 // A bad pixel spoils the fit if it is in the star's box in either image. Beyond the box, only the kernel's
 // tail reaches it.
-bool has_clear_box(const Pair& pair, const Geometry& geometry, Point centre) {
-  return !geometry.in_border(centre.x, centre.y) && count_bad_pixels(pair, geometry, centre) == 0;
+std::vector<StarPair> with_clear_boxes(const Pair& pair, const std::vector<StarPair>& stars) {
+  const Geometry geometry = pair.geometry();
+  std::vector<Point> centres(stars.size());
+  std::ranges::transform(stars, centres.begin(), [](const StarPair& star) { return star[Science].pixel(); });
+  const std::vector<BoxFlaws> flaws = inspect_boxes(pair, centres);
+  std::vector<StarPair> clear;
+  for (std::size_t k = 0; k < stars.size(); ++k) {
+    if (!geometry.in_border(centres[k].x, centres[k].y) && flaws[k].bad_pixels == 0)
+      clear.push_back(stars[k]);
+  }
+  return clear;
 }
 
 // A changed star would act through the box of a fainter neighbour too.
@@ -75,9 +84,7 @@ std::vector<StarPair> steady_stars(const Survey& survey, int box_half_width) {
 std::vector<Point> choose_stars(const Pair& pair, const Survey& survey, const GivenSettings& given) {
   constexpr std::size_t enough = 12;
   const Geometry geometry = pair.geometry();
-  std::vector<StarPair> stars = steady_stars(survey, geometry.s);
-  std::erase_if(stars,
-                [&](const StarPair& star) { return !has_clear_box(pair, geometry, star[Science].pixel()); });
+  std::vector<StarPair> stars = with_clear_boxes(pair, steady_stars(survey, geometry.s));
   // Supernovae are in galaxies, so those serve only where stars are scarce.
   const auto is_extended = [&](const StarPair& star) {
     return star[survey.sharper()].width > 1.5 * std::ranges::min(survey.seeing);

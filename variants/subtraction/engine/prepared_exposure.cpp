@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "variants/subtraction/engine/placement.hpp"
+
 namespace reprise::subtraction {
 
 PreparedExposure::PreparedExposure(Exposure exposure, std::shared_ptr<SpareCopies> spares)
     : survey(exposure), rest_(std::move(exposure)), spares_(std::move(spares)) {
+  if (rest_.workspace.is_gpu()) return;
   rest_.map_flaws();
   rest_.origin.is_row_changed.resize(rest_.image.height);
-  rest_.origin.original = std::make_shared<SharedImage>(std::exchange(rest_.image, {}));
+  rest_.origin.original = std::make_shared<SharedImage>(
+      std::exchange(rest_.image, shape_only<float>(rest_.image.width, rest_.image.height)));
 }
+
+Exposure PreparedExposure::copy_on(const Workspace& gpu) const { return copy_to(gpu, rest_); }
 
 Exposure PreparedExposure::lend() const {
   Exposure copy = rest_;
@@ -31,9 +37,9 @@ Exposure PreparedExposure::lend() const {
 
 void PreparedExposure::take_back(Exposure& copy) const {
   const std::shared_ptr<SharedImage>& original = rest_.origin.original;
-  for (const Range rows : copy.origin.changed_rows(1)) {
-    std::copy_n(&original->image.at(0, rows.first), static_cast<std::size_t>(rows.size()) * copy.image.width,
-                &copy.image.at(0, rows.first));
+  for (int y = 0; y < copy.image.height; ++y) {
+    if (copy.origin.is_row_changed[y] != 0)
+      std::copy_n(&original->image.at(0, y), copy.image.width, &copy.image.at(0, y));
   }
   const std::scoped_lock lock(spares_->mutex);
   spares_->images.emplace_back(original, std::move(copy.image));

@@ -19,7 +19,10 @@ class PreparedExposure {
  public:
   PreparedExposure(Exposure exposure, std::shared_ptr<SpareCopies> spares);
 
-  /// A copy that one job may change.
+  /// A copy that one job may change. An exposure that was prepared on a GPU can be copied only in that
+  /// workspace.
+  [[nodiscard]] Exposure copy_on(const Workspace& gpu) const;
+  /// The same on the host.
   [[nodiscard]] Exposure lend() const;
   /// Takes the image out of a copy, to save the next job from making one.
   void take_back(Exposure& copy) const;
@@ -27,7 +30,7 @@ class PreparedExposure {
   const ExposureSurvey survey;
 
  private:
-  Exposure rest_;  // All but the image's pixels, which its `origin` has.
+  Exposure rest_;  // On the host, its `origin` has the image's pixels.
   std::shared_ptr<SpareCopies> spares_;
 };
 

@@ -8,17 +8,10 @@
 #include "variants/subtraction/cpu/linear.hpp"
 #include "variants/subtraction/engine/centres.hpp"
 #include "variants/subtraction/engine/residuals.hpp"
+#include "variants/subtraction/survey/cutouts.hpp"
 
 namespace reprise::subtraction {
 namespace {
-
-// Calls `visit(x, y)` for a square that lies inside the image.
-template <class Visit>
-void for_square(Point centre, int half_width, Visit visit) {
-  for (int y = centre.y - half_width; y <= centre.y + half_width; ++y) {
-    for (int x = centre.x - half_width; x <= centre.x + half_width; ++x) visit(x, y);
-  }
-}
 
 // While it lives, the pair has the variable at a steady flux, and among its centres.
 class Steadied {
@@ -26,38 +19,49 @@ class Steadied {
   Steadied(Pair& pair, const Survey& survey, const ChangedStar& variable)
       : options_(pair.options),
         matched_(opposite(pair.options.convolved.value_or(Template))),
-        image_(pair.exposures[matched_].image),
-        centre_(survey.common[variable.index][Science].pixel()),
-        half_width_(pair.geometry().s),
+        exposure_(pair.exposures[matched_]),
         // So bright a star always has the worst score, and must not be clipped for it.
         clipping_(std::exchange(options_.substamp_sigmas, 1e9)) {
     const double factor = matched_ == Science ? 1 / variable.factor : variable.factor;
-    for_square(centre_, half_width_, [&](int x, int y) {
-      const float level = survey.sky[matched_].level(x, y);
-      saved_.push_back(image_.at(x, y));
-      pair.exposures[matched_].origin.note_change(y);
-      pair.exposures[matched_].flaws.add({x, y});  // It may now be past a limit.
-      image_.at(x, y) = static_cast<float>(level + factor * (image_.at(x, y) - level));
-    });
-    options_.centres.push_back(centre_);
+    const Point centre = survey.common[variable.index][Science].pixel();
+    const ImageView image = exposure_.view();
+    std::vector<Point> box;
+    for_each_point(image.around(centre, pair.geometry().s), [&](Point at) { box.push_back(at); });
+    const std::vector<PixelValues> pixels = read_pixels(exposure_, box);
+    std::vector<WritePixel<float>::Item> steady;
+    for (auto pixel = pixels.begin(); const Point at : box) {
+      const float level = survey.sky[matched_].level(at);
+      const float value = pixel++->value;
+      saved_.push_back({image.index(at), value});
+      steady.push_back({image.index(at), static_cast<float>(level + factor * (value - level))});
+      exposure_.origin.note_change(at.y);
+      exposure_.flaws.add(at);  // It may now be past a limit.
+    }
+    write(steady);
+    options_.centres.push_back(centre);
   }
   Steadied(const Steadied&) = delete;
   Steadied& operator=(const Steadied&) = delete;
   ~Steadied() {
     options_.centres.pop_back();
     options_.substamp_sigmas = clipping_;
-    auto pixel = saved_.begin();
-    for_square(centre_, half_width_, [&](int x, int y) { image_.at(x, y) = *pixel++; });
+    try {
+      write(saved_);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a GPU that has failed fails the next
+                                       // step too.
+    }
   }
 
  private:
+  void write(const std::vector<WritePixel<float>::Item>& pixels) {
+    exposure_.workspace.each(pixels, WritePixel<float>{exposure_.layers().pixels});
+  }
+
   Options& options_;
   Side matched_;
-  Image<float>& image_;
-  Point centre_;
-  int half_width_;
+  Exposure& exposure_;
   double clipping_;
-  std::vector<float> saved_;
+  std::vector<WritePixel<float>::Item> saved_;
 };
 
 // The variable's own noise, and what the kernel cannot match in its wings, go into the fitted background.
@@ -69,15 +73,17 @@ void level_background(const Pair& pair, Difference& output) {
   const int pitch = system_pitch(terms);
   const int width = (geometry.width - 2 * geometry.r) / blocks;
   const int height = (geometry.height - 2 * geometry.r) / blocks;
+  const int reach = std::min({width, height, 40}) / 2;
+  std::vector<Point> centres(blocks * blocks);
+  for (int k = 0; k < blocks * blocks; ++k)
+    centres[k] = {geometry.r + k % blocks * width + width / 2, geometry.r + k / blocks * height + height / 2};
+  const Cutouts cutouts(output.workspace, output.view(), centres, reach);
   std::vector<std::pair<Point, double>> medians;
-  for (int k = 0; k < blocks * blocks; ++k) {
-    const Point centre{geometry.r + k % blocks * width + width / 2,
-                       geometry.r + k / blocks * height + height / 2};
+  for (std::size_t k = 0; k < centres.size(); ++k) {
+    const ImageView difference = cutouts[k];
     std::vector<double> values;
-    for_square(centre, std::min({width, height, 40}) / 2, [&](int x, int y) {
-      if ((output.mask.at(x, y) & bits::unusable) == 0) values.push_back(output.difference.at(x, y));
-    });
-    if (!values.empty()) medians.emplace_back(centre, quantile(std::move(values), 0.5));
+    difference.for_good_around(centres[k], reach, [&](Point at) { values.push_back(difference.at(at)); });
+    if (!values.empty()) medians.emplace_back(centres[k], quantile(std::move(values), 0.5));
   }
   std::vector<double> system(static_cast<std::size_t>(terms) * pitch);
   for (const auto& [at, median] : medians) {
@@ -100,9 +106,9 @@ std::vector<double> fitted_heights(const Pair& pair, const Survey& survey, const
   const Side convolved = output.summary.convolved();
   const SkyMap& sky = survey.sky[convolved];
   std::vector<double> heights(output.used.size());
-  std::ranges::transform(output.used, heights.begin(), [&](Point at) {
-    return (pair.exposures[convolved].image.at(at.x, at.y) - sky.level(at.x, at.y)) / sky.noise();
-  });
+  std::ranges::transform(
+      output.used, read_pixels(pair.exposures[convolved], output.used), heights.begin(),
+      [&](Point at, const PixelValues& top) { return (top.value - sky.level(at)) / sky.noise(); });
   return heights;
 }
 
@@ -128,10 +134,9 @@ std::optional<ChangedStar> dominant_variable(const Pair& pair, const Survey& sur
   const Star& star = survey.common[variable.index][convolved];
   const Point centre = survey.common[variable.index][Science].pixel();
   const double height = joint_height(fitted_heights(pair, survey, output));
-  const Geometry geometry = pair.geometry();
   const bool serves = height < ample_height && star.peak > height &&
                       star.width < 1.2 * survey.seeing[convolved] && why_unusable(pair, centre).empty() &&
-                      count_bad_pixels(pair, geometry, centre) == 0 && std::isfinite(variable.error);
+                      inspect_boxes(pair, {centre})[0].bad_pixels == 0 && std::isfinite(variable.error);
   return serves ? std::optional(variable) : std::nullopt;
 }
 
@@ -142,16 +147,18 @@ Difference run_with_steadied(Pair& pair, const Survey& survey, const ChangedStar
     return run(pair);
   }();
   level_background(pair, output);
+  // Its images go before the next are made.
   output.difference = output.noise = output.convolved = {};
+  output.on_gpu = {};
   pair.options.solution = output.solution;
   Difference applied = run(pair);
   pair.options.solution.clear();
-  output.difference = std::move(applied.difference);
-  output.noise = std::move(applied.noise);
-  output.mask = std::move(applied.mask);
-  output.convolved = std::move(applied.convolved);
+  applied.used = std::move(output.used);
+  applied.rejected = std::move(output.rejected);
+  applied.spare = std::move(output.spare);
   output.summary.image = applied.summary.image;
-  return output;
+  applied.summary = output.summary;
+  return applied;
 }
 
 bool suits_other_stars(const Pair& pair, const Survey& survey, const Difference& plain,
@@ -163,12 +170,15 @@ bool suits_other_stars(const Pair& pair, const Survey& survey, const Difference&
       steadied.summary.image.clipped.difference.deviation / plain.summary.image.clipped.difference.deviation;
   Moments before;
   Moments after;
-  for (const Point star : plain.used) {
-    for_square(star, core, [&](int x, int y) {
-      const float noise = plain.noise.at(x, y);
-      if (noise <= 0 || ((plain.mask.at(x, y) | steadied.mask.at(x, y)) & bits::unusable) != 0) return;
-      before.add(plain.difference.at(x, y) / noise);
-      after.add(steadied.difference.at(x, y) / (noisier * noise));
+  const Cutouts in_plain(plain.workspace, plain.view(), plain.used, core);
+  const Cutouts in_steadied(steadied.workspace, steadied.view(), plain.used, core);
+  for (std::size_t k = 0; k < plain.used.size(); ++k) {
+    const ImageView first = in_plain[k];
+    const ImageView second = in_steadied[k];
+    first.for_good_around(plain.used[k], core, [&](Point at) {
+      if (first.noise(at) <= 0 || !second.is_usable(at)) return;
+      before.add(first.at(at) / first.noise(at));
+      after.add(second.at(at) / (noisier * first.noise(at)));
     });
   }
   // Each unknown of the plain fit has taken up one pixel's noise.

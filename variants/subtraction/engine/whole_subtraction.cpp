@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "support/activity.hpp"
 #include "variants/subtraction/engine/settings.hpp"
+#include "variants/subtraction/passes/pixels.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -13,9 +15,9 @@ void restore_scale(Difference& output, const Options& options, const std::array<
   summary.kernel_sum *= decodings[summary.convolved()].factor / decodings[matched].factor;
   const double factor = 1 / decodings[options.units.value_or(matched)].factor;
   if (factor == 1) return;
-  for (Image<float>* image : {&output.difference, &output.noise, &output.convolved}) {
-    for (float& pixel : image->pixels)
-      pixel = pixel == options.fill ? pixel : static_cast<float>(pixel * factor);
+  const OutputPlanes planes = output.planes();
+  for (float* pixels : {planes.difference, planes.noise, planes.convolved}) {
+    if (pixels != nullptr) output.workspace.each(output.view().size(), Rescale{pixels, factor, options.fill});
   }
   PerStatistic<Clipped>& all = summary.image.clipped;
   for (Clipped* clipped : {&all.difference, &all.noise, &all.flagged_difference, &all.flagged_noise}) {
@@ -54,10 +56,17 @@ GivenSettings given_settings(const Parameters& parameters,
                    given_detector(parameters, Template).gain};
 }
 
-double one_core_seconds(const Pair& pair) {
+RunPipeline pipeline_of(const Backend<Subtraction>& backend) {
+  return [backend](const Pair& pair) {
+    const ActivityScope activity(backend.gpu ? Activity::Gpu : Activity::Cpu);
+    return std::move(Engine<Subtraction>(pair, backend).run());
+  };
+}
+
+double one_core_seconds(const Geometry& geometry) {
   constexpr double seconds_per_pixel = 5e-8;
   constexpr double seconds_per_tap = 8e-11;
-  const Geometry geometry = pair.geometry();
+
   return static_cast<double>(geometry.pixels()) * (seconds_per_pixel + seconds_per_tap * geometry.taps());
 }
 

@@ -9,7 +9,7 @@
 
 namespace reprise::subtraction {
 
-/// A subtraction's images on the GPU. It keeps the host's copies pinned.
+/// A subtraction's images on the GPU. Those that lie on the host get twins there, and are kept pinned.
 class DevicePair {
  public:
   DevicePair(const Pair& pair, Difference& output);
@@ -24,9 +24,7 @@ class DevicePair {
   void download(Range rows, const cuda::Stream& stream) const;
 
   [[nodiscard]] Planes planes() const;
-  [[nodiscard]] OutputPlanes outputs() const {
-    return {difference_.data(), noise_.data(), mask_.data(), convolved_.data()};
-  }
+  [[nodiscard]] OutputPlanes outputs() const;
   [[nodiscard]] BasisView basis() const { return {geometry_, basis_.data()}; }
 
  private:
@@ -34,11 +32,10 @@ class DevicePair {
     cuda::Buffer<float> pixels;
     cuda::Buffer<float> noise;
     cuda::Buffer<std::uint16_t> mask;
-    const float* original = nullptr;  // The image that it is a copy of, if this GPU holds that.
   };
 
   const Pair& pair_;
-  OutputPlanes host_outputs_;
+  OutputPlanes given_outputs_;
   Geometry geometry_;
   std::array<DeviceExposure, 2> exposures_;
   cuda::Buffer<double> basis_;

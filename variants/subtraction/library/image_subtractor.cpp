@@ -5,6 +5,7 @@
 
 #include "harness/device/array_reader.hpp"
 #include "harness/device/processor_choice.hpp"
+#include "variants/subtraction/engine/placement.hpp"
 #include "variants/subtraction/engine/settings.hpp"
 #include "variants/subtraction/library/output_images.hpp"
 #include "variants/subtraction/model/job.hpp"
@@ -45,28 +46,34 @@ struct ImageSubtractor::State {
     return engine.run();
   }
 
-  const Difference& run_on_gpu(const std::array<ArrayView, 2>& arrays, const Images& outputs, RunInfo& info) {
-    ImagesOnGpu images{.outputs = {outputs.difference, outputs.noise, outputs.mask, nullptr}};
-    for (const Side side : {Template, Science})
-      images.inputs[side] =
-          static_cast<const float*>(readers[side].place(arrays[side], ElementType::Float32, processor).data);
-    pair.on_gpu = images;
-    const std::unique_ptr<Pair, void (*)(Pair*)> until_the_end(&pair, [](Pair* own) { own->on_gpu.reset(); });
-    try {
-      const EngineTimer timer(info);
-      return engine.run();
-    } catch (const InputError&) {
-      // The message describes the host's pixels, so the fit must fail once more with the true ones there.
-      pair.on_gpu.reset();
-      run_from_host(arrays, info);
-      throw;
+  const Difference& run_on_gpu(const std::array<ArrayView, 2>& arrays, RunInfo& info) {
+    if (!on_gpu) on_gpu.emplace(pair, Workspace(processor));
+    for (const Side side : {Template, Science}) {
+      Exposure& exposure = on_gpu->pair.exposures[side];
+      exposure.workspace.queue().copy(exposure.layers().pixels,
+                                      readers[side].place(arrays[side], ElementType::Float32, processor).data,
+                                      exposure.view().size() * sizeof(float));
     }
+    const EngineTimer timer(info);
+    return on_gpu->engine.run();
   }
+
+  // For images that lie on the GPU already.
+  struct OnGpu {
+    OnGpu(const Pair& model, const Workspace& gpu)
+        : pair{{copy_to(gpu, model.exposures[Template]), copy_to(gpu, model.exposures[Science])},
+               model.options},
+          engine(pair, gpu.processor()) {}
+
+    Pair pair;
+    Engine<Subtraction> engine;
+  };
 
   Pair pair;
   Processor processor;
   std::array<ArrayReader, 2> readers;
   Engine<Subtraction> engine;
+  std::optional<OnGpu> on_gpu;
 };
 
 ImageSubtractor::ImageSubtractor(int width, int height, Detector science, Detector template_image,
@@ -110,8 +117,8 @@ ImageSubtractor::Fit ImageSubtractor::run(const ArrayView& science, const ArrayV
   Fit fit;
   fit.variant = tuned_backend<Subtraction>(state_->processor).name;
   const Difference& output =
-      science.gpu ? state_->run_on_gpu(arrays, outputs, fit) : state_->run_from_host(arrays, fit);
-  if (!science.gpu) copy_wanted_images(output, outputs, std::nullopt, state_->readers[Science]);
+      science.gpu ? state_->run_on_gpu(arrays, fit) : state_->run_from_host(arrays, fit);
+  copy_wanted_images(output, outputs, science.gpu, state_->readers[Science]);
   fit.kernel_sum = output.summary.kernel_sum;
   fit.template_was_convolved = output.summary.convolved() == Template;
   return fit;

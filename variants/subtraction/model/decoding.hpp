@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cmath>
+#include <numbers>
 #include <optional>
-#include <span>
+
+#include "support/host_device.hpp"
 
 namespace reprise::subtraction {
 
@@ -13,7 +16,13 @@ struct Decoding {
   /// A power of two that brings very small or large values into the range in which variances are computed.
   double factor = 1;
 
-  void apply(std::span<float> pixels) const;
+  [[nodiscard]] bool changes_values() const { return softening || factor != 1; }
+  [[nodiscard]] REPRISE_HOST_DEVICE float light_of(float stored) const {
+    constexpr double magnitudes_to_logarithm = std::numbers::ln10 / 2.5;
+    const double light =
+        softening ? offset + 2 * *softening * std::sinh(stored * magnitudes_to_logarithm) : stored;
+    return static_cast<float>(light * factor);
+  }
 };
 
 }  // namespace reprise::subtraction

@@ -1,14 +1,31 @@
-// A subtraction's input and output, in memory.
+// A subtraction's input and output. Their images lie on the host, unless their `workspace` is a GPU. The
+// host's arrays are then empty, although the images keep their width and height.
 #pragma once
 
 #include <array>
 #include <vector>
 
+#include "harness/device/workspace.hpp"
 #include "variants/subtraction/model/clipping.hpp"
 #include "variants/subtraction/model/flaw_map.hpp"
+#include "variants/subtraction/model/image_view.hpp"
 #include "variants/subtraction/model/shared_image.hpp"
 
 namespace reprise::subtraction {
+
+struct LayersOnGpu {
+  std::shared_ptr<float> pixels;
+  std::shared_ptr<float> noise;
+  std::shared_ptr<std::uint16_t> mask;
+};
+
+template <class T>
+Image<T> shape_only(int width, int height) {
+  Image<T> image;
+  image.width = width;
+  image.height = height;
+  return image;
+}
 
 struct Exposure {
   Image<float> image;
@@ -17,28 +34,39 @@ struct Exposure {
   Detector detector;
   FlawMap flaws;  ///< Whatever makes a pixel bad must add it here.
   Origin origin;  ///< Whatever changes a pixel of `image` must note it here.
+  Workspace workspace;
+  LayersOnGpu on_gpu;
 
   /// Pixels that equal `fill` count as bad.
   [[nodiscard]] Plane plane(float fill = standard_fill) const {
-    return {image.pixels.data(), noise.empty() ? nullptr : noise.data(), mask.empty() ? nullptr : mask.data(),
+    return {data_in(image.pixels, on_gpu.pixels), data_in(noise, on_gpu.noise), data_in(mask, on_gpu.mask),
             detector, fill};
   }
-  void map_flaws() { flaws = FlawMap(plane(), image.width, image.height); }
+  [[nodiscard]] ImageView view(float fill = standard_fill) const {
+    return {image.width, image.height, plane(fill)};
+  }
+  [[nodiscard]] Layers layers() {
+    return {data_in(image.pixels, on_gpu.pixels), data_in(noise, on_gpu.noise), data_in(mask, on_gpu.mask)};
+  }
+  [[nodiscard]] bool has_noise() const { return plane().noise != nullptr; }
+
+  /// Gives it a clear mask, unless it has one.
+  void add_mask() {
+    if (plane().mask == nullptr) workspace.zeros<std::uint16_t>(view().size()).swap_with(mask, on_gpu.mask);
+  }
+  void swap_noise(PlacedArray<float>& other) { other.swap_with(noise, on_gpu.noise); }
+  void map_flaws() {
+    if (!workspace.is_gpu()) flaws = FlawMap(plane(), image.width, image.height);
+  }
 };
 
-/// A caller's images in the memory of a GPU.
-struct ImagesOnGpu {
-  std::array<const float*, 2> inputs{};  ///< By Side.
-  OutputPlanes outputs;                  ///< One that is null is not wanted.
-};
-
-/// Two aligned images of one shape, indexed by Side.
+/// Two aligned images of one shape and in one workspace, indexed by Side. Only the tuned steps for a GPU take
+/// a pair that lies there, and they leave the difference there too.
 struct Pair {
   std::array<Exposure, 2> exposures;
   Options options;
-  /// While this is set, steps on that GPU use these in place of the host's images, which they do not touch.
-  std::optional<ImagesOnGpu> on_gpu;
 
+  [[nodiscard]] const Workspace& workspace() const { return exposures[Science].workspace; }
   [[nodiscard]] Geometry geometry() const {
     return make_geometry(exposures[Science].image.width, exposures[Science].image.height, options);
   }
@@ -72,10 +100,20 @@ struct Difference {
   std::vector<Point> rejected;  ///< Tried, and clipped.
   std::vector<Point> spare;     ///< Found, and never needed.
   Summary summary;
+  Workspace workspace;
+  LayersOnGpu on_gpu;
+  std::shared_ptr<float> convolved_on_gpu;
 
   [[nodiscard]] OutputPlanes planes() {
-    return {difference.pixels.data(), noise.pixels.data(), mask.pixels.data(),
-            convolved.pixels.empty() ? nullptr : convolved.pixels.data()};
+    return {data_in(difference.pixels, on_gpu.pixels), data_in(noise.pixels, on_gpu.noise),
+            data_in(mask.pixels, on_gpu.mask), data_in(convolved.pixels, convolved_on_gpu)};
+  }
+  [[nodiscard]] ImageView view() const {
+    return {difference.width,
+            difference.height,
+            {data_in(difference.pixels, on_gpu.pixels), data_in(noise.pixels, on_gpu.noise),
+             data_in(mask.pixels, on_gpu.mask)},
+            /*is_difference=*/true};
   }
 
   template <class Visit>

@@ -24,6 +24,16 @@ constexpr unsigned padding = 0x200;
 constexpr unsigned unusable = 0x8000;
 }  // namespace bits
 
+/// The lowest bits of a value in a plane of flags.
+REPRISE_HOST_DEVICE inline std::uint64_t bits_of_flag(double value) {
+  return std::abs(value) < 0x1p62 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value)) : 0;
+}
+
+/// In a mask that the user gave, any pixel that is not 0 is bad, and keeps its own low bits.
+REPRISE_HOST_DEVICE inline std::uint16_t user_mask_flags(double value) {
+  return static_cast<std::uint16_t>(value == 0 ? 0 : bits_of_flag(value) | bits::input_mask);
+}
+
 struct Detector {
   float lower = 0;
   float upper = 25000;
@@ -81,7 +91,7 @@ struct Plane {
   }
 
   /// Whether any of `count` pixels has flags, in a form that vectorises.
-  [[nodiscard]] bool any_bad(std::size_t first, int count) const {
+  [[nodiscard]] REPRISE_HOST_DEVICE bool any_bad(std::size_t first, int count) const {
     int bad = 0;
     for (std::size_t i = first; i < first + count; ++i) {
       const float pixel = pixels[i];
@@ -109,6 +119,13 @@ struct Planes {
   [[nodiscard]] REPRISE_HOST_DEVICE unsigned flags(std::size_t i) const {
     return template_image.flags(i) | science.flags(i);
   }
+};
+
+/// An image, its noise and its mask, for writing. The last two may be null.
+struct Layers {
+  float* pixels = nullptr;
+  float* noise = nullptr;
+  std::uint16_t* mask = nullptr;
 };
 
 struct OutputPlanes {

@@ -1,5 +1,5 @@
 // An image that many jobs start from, as a template is. Each job mends a few pixels of a copy, so only those
-// rows have to be restored for the next job, or be sent to a GPU that holds the original.
+// rows have to be restored for the next job. A GPU keeps the original, and makes its own copies.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ struct SharedImage {
   const Image<float> image;
   std::mutex mutex;
   /// Its pixels on each GPU that has had it, or null where there was no room. The mutex guards this.
-  std::map<int, std::shared_ptr<const float>> on_gpus;
+  std::map<int, std::shared_ptr<const void>> on_gpus;
 };
 
 /// How a copy differs from the image that it was made from.
@@ -28,17 +28,6 @@ struct Origin {
   /// Threads may call this at once for different rows.
   void note_change(int row) {
     if (original) is_row_changed[row] = 1;
-  }
-
-  /// The changed rows. Those with under `gap` unchanged ones between them are joined into one range.
-  [[nodiscard]] std::vector<Range> changed_rows(int gap) const {
-    std::vector<Range> ranges;
-    for (int y = 0; y < static_cast<int>(is_row_changed.size()); ++y) {
-      if (is_row_changed[y] == 0) continue;
-      if (ranges.empty() || y - ranges.back().last >= gap) ranges.push_back({y, y});
-      ranges.back().last = y + 1;
-    }
-    return ranges;
   }
 };
 

@@ -11,9 +11,9 @@ namespace reprise::subtraction {
 
 /// A step's working memory: kept from one step to the next, or allocated for each.
 template <class T>
-class Workspace {
+class FitBuffer {
  public:
-  Workspace(std::size_t capacity, const PaperChoices& choices)
+  FitBuffer(std::size_t capacity, const PaperChoices& choices)
       : kept_(choices.reuse_buffers ? capacity : 0) {}
 
   /// Calls `step` with memory for `size` values. Freeing memory waits for the work that uses it.
@@ -57,10 +57,10 @@ class PaperFit {
   cuda::Buffer<double> vectors_;
   cuda::Buffer<double> products_;
   cuda::Buffer<double> solution_;
-  Workspace<Substamp> substamps_;
-  Workspace<double> terms_;
-  Workspace<double> system_;
-  Workspace<double> scores_;
+  FitBuffer<Substamp> substamps_;
+  FitBuffer<double> terms_;
+  FitBuffer<double> system_;
+  FitBuffer<double> scores_;
   HostArray<double> host_system_;
   cuda::Pin system_pin_;
 };

@@ -36,7 +36,7 @@ class PaperSteps : public PlainSteps {
   cuda::Stream stream_;
   DevicePair images_;
   PaperFit fit_;
-  Workspace<double> kernels_;
+  FitBuffer<double> kernels_;
   bool uploaded_ = false;
 };
 

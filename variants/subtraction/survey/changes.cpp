@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "variants/subtraction/survey/scans.hpp"
+#include "variants/subtraction/passes/photometry.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -31,118 +31,37 @@ Photometer weighted_photometer(const Survey& survey) {
   const double sigma = 1.5 * std::ranges::max(survey.seeing) / sigmas_in_width;
   Photometer photometer{.sigmas = {sigma, sigma}, .least_change = 0.05};
   photometer.sigmas[survey.sharper()] = std::hypot(sigma, survey.matching_sigma());
-  photometer.radius = std::clamp(3 * photometer.sigmas[survey.sharper()], 5.0, 40.0);
+  photometer.radius =
+      std::clamp(3 * photometer.sigmas[survey.sharper()], 5.0, double{MeasureFlux::largest_weighted_radius});
   return photometer;
 }
 
-// One star's light in one image, added up a row at a time.
-class Aperture {
- public:
-  Aperture(const Exposure& exposure, const Plane& plane, const Star& star, double radius, double sigma)
-      : plane_(plane),
-        centre_(star.pixel()),
-        reach_(reach_of(radius)),
-        across_(weights_along(star.x - centre_.x, sigma)) {
-    const Image<float>& image = exposure.image;
-    const std::vector<double> down = weights_along(star.y - centre_.y, sigma);
-    // The pixels of a row that lie within a circle, and inside the image.
-    const auto chord = [&](double squared_radius, int offset) {
-      const double room = squared_radius - offset * offset;
-      const int half = room < 0 ? 0 : static_cast<int>(std::sqrt(room));
-      return Range{std::max(centre_.x - half, 0),
-                   room < 0 ? centre_.x : std::min(centre_.x + half + 1, image.width)};
-    };
-    for (int y = std::max(centre_.y - reach_, 0); y <= std::min(centre_.y + reach_, image.height - 1); ++y) {
-      const std::size_t row = static_cast<std::size_t>(y) * image.width;
-      const Range inner = chord(radius * radius, y - centre_.y);
-      const Range outer = chord(reach_ * reach_, y - centre_.y);
-      const bool may_have_bad = exposure.flaws.may_have_bad(outer, {y, y + 1});
-      is_spoiled_ = is_spoiled_ || (may_have_bad && plane.any_bad(row + inner.first, inner.size()));
-      add_to_aperture(row, inner, down[y - centre_.y + reach_]);
-      add_to_ring(row, {outer.first, inner.first}, may_have_bad);
-      add_to_ring(row, {inner.last, outer.last}, may_have_bad);
-    }
-  }
-
-  static int reach_of(double radius) { return static_cast<int>(1.4 * radius); }
-
-  /// It is NaN if the aperture has a bad pixel.
-  [[nodiscard]] double flux() const { return is_spoiled_ ? NAN : sum_ - area_ * ring_sum_ / ring_count_; }
-  [[nodiscard]] double error() const {
-    return std::sqrt(variance_ + ring_variance_ * std::pow(area_ / ring_count_, 2));
-  }
-
- private:
-  [[nodiscard]] std::vector<double> weights_along(double offset, double sigma) const {
-    std::vector<double> weights(2 * reach_ + 1, 1);
-    for (int k = -reach_; std::isfinite(sigma) && k <= reach_; ++k)
-      weights[k + reach_] = std::exp(-0.5 * std::pow((k - offset) / sigma, 2));
-    return weights;
-  }
-
-  void add_to_aperture(std::size_t row, Range columns, double row_weight) {
-    const Plane plane = plane_;
-    double sum = 0;
-    double area = 0;
-    double variance = 0;
-    for (int x = columns.first; x < columns.last; ++x) {
-      const double weight = across_[x - centre_.x + reach_];
-      sum += weight * plane.pixels[row + x];
-      area += weight;
-      variance += weight * weight * plane.variance(row + x);
-    }
-    sum_ += row_weight * sum;
-    area_ += row_weight * area;
-    variance_ += row_weight * row_weight * variance;
-  }
-
-  void add_to_ring(std::size_t row, Range columns, bool may_have_bad) {
-    const Plane plane = plane_;
-    for (std::size_t i = row + columns.first; i < row + columns.last; ++i) {
-      if (may_have_bad && plane.flags(i) != 0) continue;
-      ring_sum_ += plane.pixels[i];
-      ring_variance_ += plane.variance(i);
-      ++ring_count_;
-    }
-  }
-
-  Plane plane_;
-  Point centre_;
-  int reach_;
-  std::vector<double> across_;
-  bool is_spoiled_ = false;
-  double sum_ = 0;
-  double area_ = 0;
-  double variance_ = 0;
-  double ring_sum_ = 0;
-  double ring_variance_ = 0;
-  int ring_count_ = 0;
-};
-
-FluxRatio flux_ratio_of(const Pair& pair, const StarPair& both, const Photometer& photometer) {
-  for (const Side side : {Template, Science})
-    prefetch_square(pair.exposures[side].image, both[side].pixel(), Aperture::reach_of(photometer.radius));
-  FluxRatio ratio{.error = 0};
-  for (const Side side : {Template, Science}) {
-    const Aperture aperture(pair.exposures[side], pair.planes()[side], both[side], photometer.radius,
-                            photometer.sigmas[side]);
-    const double flux = aperture.flux();
-    if (!(flux > 0)) return {};
-    ratio.logarithm += side == Science ? std::log(flux) : -std::log(flux);
-    ratio.error = std::hypot(ratio.error, aperture.error() / flux);
-  }
-  return ratio;
+// Only the brightest `count` stars are measured.
+std::vector<FluxRatio> flux_ratios(const Pair& pair, const Survey& survey, const Photometer& photometer,
+                                   std::size_t count) {
+  const auto measure = [&](Side side) {
+    const Exposure& exposure = pair.exposures[side];
+    std::vector<Star> stars = survey.common_in(side);
+    stars.resize(std::min(stars.size(), count));
+    return pair.workspace().map(stars, MeasureFlux{exposure.view(pair.options.fill), exposure.flaws.view(),
+                                                   photometer.radius, photometer.sigmas[side]});
+  };
+  const std::vector<Flux> before = measure(Template);
+  const std::vector<Flux> after = measure(Science);
+  std::vector<FluxRatio> ratios(survey.common.size());
+  std::ranges::transform(before, after, ratios.begin(), [](Flux old, Flux now) {
+    if (!(old.value > 0 && now.value > 0)) return FluxRatio{};
+    return FluxRatio{std::log(now.value) - std::log(old.value),
+                     std::hypot(old.error / old.value, now.error / now.value)};
+  });
+  return ratios;
 }
 
 // What one photometer says of all the stars.
 class Comparison {
  public:
-  // Only the brightest `count` stars are measured.
   Comparison(const Pair& pair, const Survey& survey, const Photometer& photometer, std::size_t count)
-      : ratios_(survey.common.size()), least_change_(photometer.least_change) {
-#pragma omp parallel for schedule(dynamic, 8)
-    for (std::size_t k = 0; k < std::min(count, ratios_.size()); ++k)
-      ratios_[k] = flux_ratio_of(pair, survey.common[k], photometer);
+      : ratios_(flux_ratios(pair, survey, photometer, count)), least_change_(photometer.least_change) {
     for (std::size_t k = 0; k < ratios_.size() && steady_.size() < 25; ++k) {
       if (ratios_[k].error < 0.2) steady_.push_back(k);
     }
@@ -222,8 +141,7 @@ std::vector<ChangedStar> find_changed_stars(const Pair& pair, const Survey& surv
     FluxRatio own = plain.ratio_of(k);
     if (k == 0) {
       const Photometer wide{.radius = 2 * plain_photometer(survey).radius};
-      if (const FluxRatio whole = flux_ratio_of(pair, survey.common[k], wide); whole.error < 0.02)
-        own = whole;
+      if (const FluxRatio whole = flux_ratios(pair, survey, wide, 1)[0]; whole.error < 0.02) own = whole;
     }
     changed.push_back({.index = k,
                        .factor = std::exp(change.logarithm),

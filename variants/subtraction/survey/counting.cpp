@@ -2,52 +2,24 @@
 
 #include <algorithm>
 
-#include "variants/subtraction/survey/scans.hpp"
+#include "variants/subtraction/survey/cutouts.hpp"
 
 namespace reprise::subtraction {
 namespace {
 
-constexpr std::array<Point, 8> compass{
-    {{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}};
-
-// Calls `visit(x, y)` for an even sample of the pixels that are two or more from the edge. It reads the
-// pixels within `reach` of each.
-template <class Visit>
-void for_sample_of(const Image<float>& image, int reach, Visit visit) {
-  const std::size_t width = std::max(image.width - 4, 0);
-  const std::size_t count = width * std::max(image.height - 4, 0);
-  const std::size_t stride = (count / 20000) | 1U;
-  const auto place = [&](std::size_t k) {
-    return Point{2 + static_cast<int>(k % width), 2 + static_cast<int>(k / width)};
-  };
-  for (std::size_t k = 0; k < count; k += stride) {
-    if (k + 8 * stride < count) prefetch_square(image, place(k + 8 * stride), reach);
-    visit(place(k).x, place(k).y);
-  }
-}
-
-struct DarkPixel {
-  float value = 0;
-  float around = 0;  // The mean of 16 pixels around it.
-};
+EvenSample sample_of(const ImageView& image) { return {image, 2, 20000}; }
 
 // Choosing pixels by their surroundings avoids the stars, and does not bias their own noise.
-std::vector<DarkPixel> pixels_in_dark_places(const Exposure& exposure) {
-  const Image<float>& image = exposure.image;
-  std::vector<DarkPixel> pixels;
-  for_sample_of(image, 2, [&](int x, int y) {
-    float sum = 0;
-    for (const Point step : compass)
-      sum += image.at(x + step.x, y + step.y) + image.at(x + 2 * step.x, y + 2 * step.y);
-    const bool is_masked =
-        !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;
-    if (!is_masked && std::abs(sum) + std::abs(image.at(x, y)) < beyond_any_light)
-      pixels.push_back({image.at(x, y), sum / 16});
-  });
+std::vector<SurroundedPixel> pixels_in_dark_places(const Exposure& exposure) {
+  const EvenSample sample = sample_of(exposure.view());
+  std::vector<SurroundedPixel> pixels =
+      exposure.workspace.map(sample.size(), ReadSurroundedPixel{exposure.view(), sample});
+  std::erase_if(pixels, [](const SurroundedPixel& pixel) { return std::isnan(pixel.value); });
   if (pixels.empty()) return pixels;
   const auto place = pixels.begin() + std::ssize(pixels) / 3;
-  std::ranges::nth_element(pixels, place, {}, &DarkPixel::around);
-  std::erase_if(pixels, [limit = place->around](const DarkPixel& pixel) { return pixel.around > limit; });
+  std::ranges::nth_element(pixels, place, {}, &SurroundedPixel::around);
+  std::erase_if(pixels,
+                [limit = place->around](const SurroundedPixel& pixel) { return pixel.around > limit; });
   return pixels;
 }
 
@@ -60,48 +32,51 @@ bool are_hot_pixels(std::vector<double> values, double level, double noise) {
 }
 
 // Whether faint starlight has the shot noise of photons of this value. Beside hot pixels it has far less.
-bool has_shot_noise(const Image<float>& image, double level, double noise, double photon) {
+bool has_shot_noise(const Exposure& exposure, double level, double noise, double photon) {
   constexpr double median_of_chi_squared = 0.4549;
   std::vector<double> ratios;  // Of the variance that is seen to that of photons.
-  for_sample_of(image, 1, [&](int x, int y) {
+  const std::vector<Point> points = sample_of(exposure.view()).points();
+  const Cutouts cutouts(exposure.workspace, exposure.view().bare(), points, 1);
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const ImageView image = cutouts[k];
     int lit = 0;
     double light = 0;
-    double twist = 4 * (image.at(x, y) - level);  // A second difference along both axes.
-    for (const Point step : compass) {
-      const double value = image.at(x + step.x, y + step.y) - level;
+    double twist = 4 * (image.at(points[k]) - level);  // A second difference along both axes.
+    for (const Point step : compass()) {
+      const double value = image.at(moved(points[k], step)) - level;
       lit += value > photon / 2 ? 1 : 0;
       light += value / 8;
       twist += step.x * step.y == 0 ? -2 * value : value;
     }
     if (lit >= 4 && light > 0 && light < 3 * photon && std::isfinite(twist))
       ratios.push_back((twist * twist / 36 / median_of_chi_squared - noise * noise) / (photon * light));
-  });
+  }
   // Choosing pixels by their counts hides up to two thirds of the variance.
   return ratios.size() >= 10 && quantile(ratios, 0.5) > 0.15;
 }
 
 // The value of photons that are rare and stand clear of the read noise, or 0. They hardly skew the sky.
-double rare_photon(const Image<float>& image, std::vector<double> values, double level, double noise) {
+double rare_photon(const Exposure& exposure, std::vector<double> values, double level, double noise) {
   const std::size_t all = values.size();
   std::erase_if(values, [&](double value) { return value <= level + 3.5 * noise; });
   if (noise == 0 || values.size() < std::max<std::size_t>(all / 800, 5) || values.size() > all / 20) return 0;
   const double photon = quantile(values, 0.5) - level;
   const bool have_one_size = quantile(values, 0.75) - level < 1.6 * (quantile(values, 0.25) - level);
-  return have_one_size && has_shot_noise(image, level, noise, photon) ? photon : 0;
+  return have_one_size && has_shot_noise(exposure, level, noise, photon) ? photon : 0;
 }
 
 }  // namespace
 
 std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const SkyStatistics& usual) {
-  const std::vector<DarkPixel> pixels = pixels_in_dark_places(exposure);
+  const std::vector<SurroundedPixel> pixels = pixels_in_dark_places(exposure);
   if (pixels.size() < 200) return std::nullopt;
   std::vector<double> values(pixels.size());
-  std::ranges::transform(pixels, values.begin(), &DarkPixel::value);
+  std::ranges::transform(pixels, values.begin(), &SurroundedPixel::value);
   const double low = quantile(values, 0.02);
   const double median = quantile(values, 0.5);
   const double high = quantile(values, 0.98);
   const double read_noise = (median - low) / 2;
-  const double rare = rare_photon(exposure.image, values, median, read_noise);
+  const double rare = rare_photon(exposure, values, median, read_noise);
   if (rare == 0 && (high - median < 1.4 * (median - low) || are_hot_pixels(values, median, read_noise)))
     return std::nullopt;
 
@@ -112,7 +87,7 @@ std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const
   Moments own;
   Moments around;
   double cubes = 0;
-  for (const DarkPixel& pixel : pixels) {
+  for (const SurroundedPixel& pixel : pixels) {
     if (std::abs(pixel.value - median) > limit) continue;
     own.add(pixel.value - median);
     around.add(pixel.around - median);
@@ -133,17 +108,16 @@ std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const
   return SkyStatistics{median + mean, std::max(usual.spread, noise), noise, grain};
 }
 
-double chance_of_no_photon(const Image<float>& image) {
+double chance_of_no_photon(const Exposure& exposure) {
   std::vector<double> steps;
   std::vector<double> heights;  // Of pixels, above surroundings that all have one value.
-  for_sample_of(image, 1, [&](int x, int y) {
-    const float beside = image.at(x + 1, y);
-    const float height = image.at(x, y) - beside;
-    if (!is_finite(height)) return;
+  const EvenSample sample = sample_of(exposure.view());
+  for (const auto [height, stands_on_flat] :
+       exposure.workspace.map(sample.size(), ReadPixelStep{exposure.view(), sample})) {
+    if (!is_finite(height)) continue;
     if (height != 0) steps.push_back(std::abs(height));
-    if (std::ranges::all_of(compass, [&](Point step) { return image.at(x + step.x, y + step.y) == beside; }))
-      heights.push_back(height);
-  });
+    if (stands_on_flat) heights.push_back(height);
+  }
   if (steps.empty()) return 0;
   const double most = 1.5 * quantile(steps, 0.5);
   const auto photons = std::ranges::count_if(heights, [&](double step) { return step > 0 && step < most; });

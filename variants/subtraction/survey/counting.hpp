@@ -14,6 +14,6 @@ std::optional<SkyStatistics> measure_counted_sky(const Exposure& exposure, const
 
 /// Where the sky is darkest, the chance that a pixel holds no photon. It is 0 if no part of the image is
 /// empty but for single photons, which is what tells such a sky from padding.
-double chance_of_no_photon(const Image<float>& image);
+double chance_of_no_photon(const Exposure& exposure);
 
 }  // namespace reprise::subtraction

@@ -5,40 +5,10 @@
 namespace reprise::subtraction {
 namespace {
 
-// For each of four axes, the square of the width of the Gaussian that falls as steeply from its top as this
-// star does. It is infinite where the pixels do not show that.
-std::array<double, 4> squared_core_widths(const Exposure& exposure, const SkyMap& sky, const Star& star,
-                                          double seeing) {
-  const Image<float>& image = exposure.image;
-  const Plane plane = exposure.plane();
-  const auto [x, y] = star.pixel();
-  const float level = sky.level(x, y);
-  const auto light = [&](int i, int j) {
-    const bool is_good = i >= 0 && j >= 0 && i < image.width && j < image.height &&
-                         plane.flags(static_cast<std::size_t>(j) * image.width + i) == 0;
-    return is_good ? image.at(i, j) - level : NAN;
-  };
-  std::array<double, 4> squares{};
-  double* square = squares.data();
-  for (const Point axis : {Point{1, 0}, Point{0, 1}, Point{1, 1}, Point{1, -1}}) {
-    const double length = std::hypot(axis.x, axis.y);
-    const int count = std::max(static_cast<int>(std::lround(0.45 * seeing / length)), 1);
-    // A line across the axis has less noise than one pixel, and the same fall.
-    double middle = 0;
-    double sides = 0;
-    const int half = static_cast<int>(0.25 * seeing / length);
-    for (int k = -half; k <= half; ++k) {
-      const Point at{x - k * axis.y, y + k * axis.x};
-      middle += light(at.x, at.y);
-      sides += (light(at.x + count * axis.x, at.y + count * axis.y) +
-                light(at.x - count * axis.x, at.y - count * axis.y)) /
-               2;
-    }
-    const bool falls = sides > 0 && sides < middle;
-    *square++ =
-        falls ? std::pow(sigmas_in_width * count * length, 2) / (2 * std::log(middle / sides)) : INFINITY;
-  }
-  return squares;
+AnswersOnDemand<SquaredCoreWidths> core_widths_in(const Pair& pair, const Survey& survey, Side side) {
+  return {pair.workspace(),
+          survey.common_in(side),
+          {pair.exposures[side].view(), survey.sky[side].view(), survey.seeing[side]}};
 }
 
 struct Core {
@@ -48,13 +18,11 @@ struct Core {
 
 std::vector<Core> measure_cores(const Pair& pair, const Survey& survey, Side side) {
   std::vector<Core> cores;
-  for (const StarPair& star : survey.common) {
+  const std::array widths{core_widths_in(pair, survey, Template), core_widths_in(pair, survey, Science)};
+  for (std::size_t k = 0; k < survey.common.size(); ++k) {
+    const StarPair& star = survey.common[k];
     if (cores.size() == 60 || (cores.size() >= 10 && star[side].peak < (cores.size() < 20 ? 40 : 100))) break;
-    const auto in = [&](Side one) {
-      return std::ranges::min(
-          squared_core_widths(pair.exposures[one], survey.sky[one], star[one], survey.seeing[one]));
-    };
-    const std::array squares{in(Template), in(Science)};
+    const std::array squares{std::ranges::min(widths[Template][k]), std::ranges::min(widths[Science][k])};
     if (std::isfinite(squares[Template] + squares[Science])) cores.push_back({star[side].pixel(), squares});
   }
   return cores;
@@ -109,10 +77,9 @@ double width_under_any_star(const Pair& pair, const Survey& survey, Side side) {
 
 double squared_trail(const Pair& pair, const Survey& survey, Side side) {
   std::array<std::vector<double>, 3> parts;  // The mean curvature of each core, and its two asymmetries.
-  for (const StarPair& star : survey.common) {
-    if (parts[0].size() == 15) break;
-    const auto [across, down, falling, rising] =
-        squared_core_widths(pair.exposures[side], survey.sky[side], star[side], survey.seeing[side]);
+  const auto widths = core_widths_in(pair, survey, side);
+  for (std::size_t k = 0; k < std::min<std::size_t>(survey.common.size(), 15); ++k) {
+    const auto [across, down, falling, rising] = widths[k];
     parts[0].push_back((1 / across + 1 / down + 1 / falling + 1 / rising) / 4);
     parts[1].push_back((1 / across - 1 / down) / 2);
     parts[2].push_back((1 / falling - 1 / rising) / 2);

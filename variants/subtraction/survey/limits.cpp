@@ -1,28 +1,24 @@
 #include "variants/subtraction/survey/limits.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
+#include "variants/subtraction/passes/limits.hpp"
 #include "variants/subtraction/survey/counting.hpp"
+#include "variants/subtraction/survey/cutouts.hpp"
 #include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
 
-// What counts as a constant run in one image.
-struct RunRule {
-  float tolerance = 0;
-  int shortest = 0;
-};
-
 // The run must be too long for this image's noise to make by chance. Without noise, as in a simulation, the
 // sky itself is constant, and there is no rule.
-std::optional<RunRule> run_rule(const Image<float>& image, bool is_dithered) {
+std::optional<RunRule> run_rule(const Exposure& exposure, float upper, bool is_dithered) {
   std::vector<std::array<double, 2>> steps;
   std::vector<double> sizes;
-  for (std::size_t i = 0; i + 2 < image.pixels.size(); i += (image.pixels.size() / 20000) | 1U) {
-    const std::array step{double{image.pixels[i + 1]} - image.pixels[i],
-                          double{image.pixels[i + 2]} - image.pixels[i + 1]};
+  for (const auto& [first, second, third] : sample_triples(exposure.workspace, exposure.view().bare(), 1)) {
+    const std::array step{double{second} - first, double{third} - second};
     if (!std::isfinite(step[0] + step[1])) continue;
     steps.push_back(step);
     sizes.push_back(std::abs(step[0]));
@@ -41,38 +37,15 @@ std::optional<RunRule> run_rule(const Image<float>& image, bool is_dithered) {
   }
   if (then_reversed <= 0.25 * changes) return std::nullopt;
   // Where whole numbers have little noise, the commonest value repeats more often than the average one.
-  const double repeats = std::max(2 * then_steady / changes, chance_of_no_photon(image));
+  const double repeats = std::max(2 * then_steady / changes, chance_of_no_photon(exposure));
   if (repeats > 0.6) return std::nullopt;
   const int by_chance = repeats > 0 ? static_cast<int>(-25 / std::log(repeats)) : 0;
-  return RunRule{static_cast<float>(tolerance), std::max(by_chance, is_dithered ? 32 : 10)};
+  return RunRule{static_cast<float>(tolerance), std::max(by_chance, is_dithered ? 32 : 10), upper};
 }
 
-// A constant run, along a row or a column.
-struct Run {
-  Range columns;
-  Range rows;
-};
-
-// Any run that is long enough holds two neighbouring pixels whose places are multiples of half that length,
-// so only those are probed. `pixel(k)` is pixel k of the line, and `found` takes each run.
-template <class Pixel, class Found>
-void follow_runs(int length, const RunRule& rule, float upper, Pixel pixel, Found found) {
-  const int stride = rule.shortest / 2;
-  for (int probe = 0; probe + stride < length; probe += stride) {
-    const float value = pixel(probe);
-    const auto is_same = [&](int k) { return std::abs(pixel(k) - value) <= rule.tolerance; };
-    if (!is_same(probe + stride) || value >= upper) continue;
-    Range run{probe, probe + 1};
-    while (run.first > 0 && is_same(run.first - 1)) --run.first;
-    while (run.last < length && is_same(run.last)) ++run.last;
-    if (run.size() >= rule.shortest) found(run);
-    probe = (run.last - 1) / stride * stride;
-  }
-}
-
-// To walk down a column would fetch a line of the cache for each pixel. So the rows are probed first, and
-// only the columns that may hold a run are followed.
-std::vector<Run> find_runs(const Image<float>& image, const RunRule& rule, float upper) {
+// On the host, to walk down a column would fetch a line of the cache for each pixel. So this probes the rows,
+// and returns only the lines that may hold a run.
+std::vector<Line> screen_lines(const ImageView& image, const RunRule& rule) {
   const int stride = rule.shortest / 2;
   const std::ptrdiff_t row = image.width;
   // Any run has five pixels in a line that start at a multiple of the stride. The one that follow_runs()
@@ -82,64 +55,94 @@ std::vector<Run> find_runs(const Image<float>& image, const RunRule& rule, float
     const auto is_same = [&](int k) { return static_cast<int>(std::abs(pixel[k * step] - *pixel) <= most); };
     return is_same(1) & is_same(2) & is_same(3) & is_same(4);
   };
-  std::vector<std::vector<Run>> by_line(image.height + image.width);
+  std::vector<Line> lines;
   std::vector<int> may_have_run(image.width);
 #pragma omp parallel
   {
-    std::vector<int> own(image.width);
+    std::vector<Line> rows;
+    std::vector<int> columns(image.width);
 #pragma omp for nowait
     for (int y = 0; y < image.height; ++y) {
       const float* const pixels = &image.at(0, y);
       bool is_suspect = false;
-      const float* const coming = row_below(image, y);
-      for (int x = 0; x + 4 < image.width; x += stride) {
+      const float* const coming = image.row_below(y);
+      for (int x = 0; x + 4 < row; x += stride) {
         prefetch_lines(coming + x, 1);
         if (std::abs(pixels[x + 4] - pixels[x]) <= most && is_flat(pixels + x, 1) != 0) is_suspect = true;
       }
-      if (is_suspect)
-        follow_runs(
-            image.width, rule, upper, [=](int x) { return pixels[x]; },
-            [&](Range run) { by_line[y].push_back({run, {y, y + 1}}); });
+      if (is_suspect) rows.push_back({y, /*is_row=*/true});
       if (y < 4 || (y - 4) % stride != 0) continue;
-      for (std::ptrdiff_t x = 0; x < row; ++x) own[x] |= is_flat(pixels - 4 * row + x, row);
+      for (std::ptrdiff_t x = 0; x < row; ++x) columns[x] |= is_flat(pixels - 4 * row + x, row);
     }
-#pragma omp critical(columns_with_runs)
-    std::ranges::transform(own, may_have_run, may_have_run.begin(), std::bit_or{});
-#pragma omp barrier
-#pragma omp for schedule(dynamic, 16)
-    for (int x = 0; x < image.width; ++x) {
-      if (may_have_run[x] == 0) continue;
-      follow_runs(
-          image.height, rule, upper, [&](int y) { return image.at(x, y); },
-          [&](Range run) { by_line[image.height + x].push_back({{x, x + 1}, run}); });
+#pragma omp critical(lines_with_runs)
+    {
+      lines.insert(lines.end(), rows.begin(), rows.end());
+      std::ranges::transform(columns, may_have_run, may_have_run.begin(), std::bit_or{});
     }
   }
-  std::vector<Run> runs;
-  for (const std::vector<Run>& line : by_line) runs.insert(runs.end(), line.begin(), line.end());
-  return runs;
+  for (int x = 0; x < image.width; ++x) {
+    if (may_have_run[x] != 0) lines.push_back({x, /*is_row=*/false});
+  }
+  return lines;
 }
 
-// The values of the unmasked pixels that stand far above the sky and have light on all sides, as in a star.
-// Hot pixels and cosmic rays may share one value too, but say nothing of a ceiling.
-std::vector<float> bright_values(const Exposure& exposure, const SkyStatistics& sky) {
-  const Image<float>& image = exposure.image;
-  const auto floor = static_cast<float>(sky.level + 30 * std::max(sky.noise, sky.grain));
-  std::vector<std::vector<float>> by_row(image.height);
-#pragma omp parallel for
-  for (int y = 1; y < image.height - 1; ++y) {
-    const float* const row = &image.at(0, y);
-    scan_row(
-        {1, image.width - 1}, row_below(image, y, 2), [=](int x) { return row[x] > floor; },
-        [&](int x) {
-          const bool is_masked =
-              !exposure.mask.empty() && exposure.mask[static_cast<std::size_t>(y) * image.width + x] != 0;
-          const float faintest = std::min({row[x - 1], row[x + 1], image.at(x, y - 1), image.at(x, y + 1)});
-          if (!is_masked && row[x] < beyond_any_light && faintest - sky.level > (row[x] - sky.level) / 20)
-            by_row[y].push_back(row[x]);
-        });
+std::vector<Line> all_lines(const ImageView& image) {
+  std::vector<Line> lines(image.height + image.width);
+  for (int k = 0; Line & line : lines) {
+    line = {k < image.height ? k : k - image.height, k < image.height};
+    ++k;
   }
-  std::vector<float> values;
-  for (const std::vector<float>& row : by_row) values.insert(values.end(), row.begin(), row.end());
+  return lines;
+}
+
+// The runs with their rims, in no order.
+std::vector<Rectangle> find_runs(const Workspace& workspace, const ImageView& image, const RunRule& rule) {
+  const std::vector<Line> lines = workspace.is_gpu() ? all_lines(image) : screen_lines(image, rule);
+  const std::vector<int> counts = workspace.map(lines, CountRuns{image, rule});
+  std::vector<ListRuns::Item> with_runs;
+  std::size_t total = 0;
+  for (std::size_t k = 0; k < lines.size(); total += counts[k++]) {
+    if (counts[k] > 0) with_runs.push_back({lines[k], total});
+  }
+  PlacedArray<Rectangle> runs = workspace.allocate<Rectangle>(total);
+  workspace.each(with_runs, ListRuns{image, rule, runs.data()});
+  return workspace.fetch(runs.data(), total);
+}
+
+// The union of some rectangles, as parts of rows that do not overlap.
+std::vector<MaskAsPadding::Item> parts_covered(const ImageView& image, const std::vector<Rectangle>& areas) {
+  std::vector<std::vector<std::pair<Range, int>>> changes(image.height + 1);
+  for (const auto& [columns, rows] : areas) {
+    changes[rows.first].emplace_back(columns, 1);
+    changes[rows.last].emplace_back(columns, -1);
+  }
+  std::vector<MaskAsPadding::Item> parts;
+  std::map<int, int>
+      steps;  // How the number of rectangles changes along the row, at each column where it does.
+  const auto add_step = [&](int x, int step) {
+    if ((steps[x] += step) == 0) steps.erase(x);
+  };
+  for (int y = 0; y < image.height; ++y) {
+    for (const auto& [columns, change] : changes[y]) {
+      add_step(columns.first, change);
+      add_step(columns.last, -change);
+    }
+    for (int depth = 0, first = 0; const auto& [x, step] : steps) {
+      if (depth == 0) first = x;
+      depth += step;
+      if (depth == 0) parts.push_back({image.index({first, y}), x - first});
+    }
+  }
+  return parts;
+}
+
+std::vector<float> values_in_bright_stars(const Exposure& exposure, const SkyStatistics& sky) {
+  const IsInBrightStar is_wanted{exposure.view(), sky.level,
+                                 static_cast<float>(sky.level + 30 * std::max(sky.noise, sky.grain))};
+  const std::vector<PixelValues> pixels = exposure.workspace.map(
+      find_outstanding_pixels(exposure.workspace, is_wanted), ReadPixel{exposure.view().bare()});
+  std::vector<float> values(pixels.size());
+  std::ranges::transform(pixels, values.begin(), &PixelValues::value);
   return values;
 }
 
@@ -175,27 +178,23 @@ std::optional<double> find_pile(const std::vector<float>& values, double sky, do
 }  // namespace
 
 std::size_t mask_padding(Exposure& exposure, float upper, bool is_dithered) {
-  constexpr int rim = 2;
-  const Image<float>& image = exposure.image;
-  const std::optional<RunRule> rule = run_rule(image, is_dithered);
+  const std::optional<RunRule> rule = run_rule(exposure, upper, is_dithered);
   if (!rule) return 0;
-  std::size_t masked = 0;
-  for (const auto& [columns, rows] : find_runs(image, *rule, upper)) {
-    exposure.mask.resize(image.pixels.size(), 0);
-    for (int y = std::max(rows.first - rim, 0); y < std::min(rows.last + rim, image.height); ++y) {
-      for (int x = std::max(columns.first - rim, 0); x < std::min(columns.last + rim, image.width); ++x) {
-        std::uint16_t& mask = exposure.mask[static_cast<std::size_t>(y) * image.width + x];
-        masked += mask == 0 ? 1 : 0;
-        mask |= bits::padding;
-      }
-    }
-  }
-  return masked;
+  const std::vector<Rectangle> runs = find_runs(exposure.workspace, exposure.view(), *rule);
+  if (runs.empty()) return 0;
+  exposure.add_mask();
+  const std::vector<int> masked =
+      exposure.workspace.map(parts_covered(exposure.view(), runs), MaskAsPadding{exposure.layers().mask});
+  return std::accumulate(masked.begin(), masked.end(), std::size_t{0});
+}
+
+float brightest_pixel(const Exposure& exposure) {
+  return std::ranges::max(exposure.workspace.map(exposure.image.height, BrightestOfRow{exposure.view()}));
 }
 
 std::optional<double> find_ceiling(const Exposure& exposure, const SkyStatistics& sky) {
   if (sky.noise == 0) return std::nullopt;
-  const std::vector<float> values = bright_values(exposure, sky);
+  const std::vector<float> values = values_in_bright_stars(exposure, sky);
   if (values.empty()) return std::nullopt;
   const float brightest = std::ranges::max(values);
   const auto ties = std::ranges::count(values, brightest);

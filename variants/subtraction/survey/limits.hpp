@@ -12,6 +12,9 @@ namespace reprise::subtraction {
 /// compression dithers a constant, which `is_dithered` allows for. Returns how many pixels it masked.
 std::size_t mask_padding(Exposure& exposure, float upper, bool is_dithered);
 
+/// The highest value that can be light.
+float brightest_pixel(const Exposure& exposure);
+
 /// The level at which bright stars are cut off, if the pixels show one. A flat field spreads that level by a
 /// few percent, and the result is then its lower end.
 std::optional<double> find_ceiling(const Exposure& exposure, const SkyStatistics& sky);

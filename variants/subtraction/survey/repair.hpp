@@ -4,14 +4,10 @@
 
 #include <vector>
 
+#include "variants/subtraction/passes/repair.hpp"
 #include "variants/subtraction/survey/survey.hpp"
 
 namespace reprise::subtraction {
-
-struct RepairedPixel {
-  std::size_t index = 0;
-  unsigned causes = 0;  ///< Its bits for the output's mask.
-};
 
 /// Interpolates the bad pixels whose surroundings are smooth enough to give their values to within the noise.
 /// Those then count as good. The others stay bad, but get a likely value, as a little of the kernel's weight

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "variants/subtraction/model/geometry.hpp"
+#include "variants/subtraction/passes/sharpness.hpp"
 
 namespace reprise::subtraction::simd {
 
@@ -15,12 +15,6 @@ struct ScannedRow {
   const float* levels = nullptr;  ///< Of the sky, for each column.
   float height = 0;               ///< A pixel is bright if it is this far above its level.
   Range columns;                  ///< All of their neighbours must lie inside the image.
-};
-
-/// A pixel's comparison with the neighbours that lie this far before and after it in memory.
-struct Glance {
-  std::ptrdiff_t offset = 0;
-  float least = 0;  ///< The share of the pixel's light that a star leaves there.
 };
 
 struct HitScreen {

@@ -1,9 +1,8 @@
 #include "variants/subtraction/survey/stars.hpp"
 
 #include <algorithm>
-#include <numbers>
-#include <optional>
 
+#include "variants/subtraction/survey/cutouts.hpp"
 #include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
@@ -11,157 +10,24 @@ namespace {
 
 constexpr float least_peak = 5;
 constexpr int squares_across = 16;
-constexpr std::size_t stars_in_square = 4;
 constexpr std::size_t most_tried_in_square = 200;
-constexpr int longest_ray = 50;
-constexpr std::array<Point, 4> star_axes{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}};
 
-class StarFinder {
- public:
-  // `image` is the exposure's own, or a smoothed one that keeps `noise_share` of its noise.
-  StarFinder(const Exposure& exposure, const Image<float>& image, const SkyMap& sky, float noise_share)
-      : image_(image), plane_(exposure.plane()), sky_(sky), noise_share_(noise_share) {}
+ImageView view_with_pixels(const ImageView& image, const float* pixels) {
+  ImageView view = image.bare();
+  view.plane.pixels = pixels;
+  return view;
+}
 
-  [[nodiscard]] std::vector<Point> find_peaks() const {
-    return among_bright_pixels<Point>(image_, sky_, least_peak * noise_share_, 1, 1, simd::list_summits,
-                                      [&](int x, int y, float level, std::vector<Point>& peaks) {
-                                        if (flags({x, y}) == 0 && is_round({x, y}, level))
-                                          peaks.push_back({x, y});
-                                      });
-  }
-
-  [[nodiscard]] std::vector<Star> brightest_among(std::vector<Point> peaks) const {
-    std::ranges::stable_sort(peaks, std::greater{}, [&](Point at) { return image_.at(at.x, at.y); });
-    peaks.resize(std::min(peaks.size(), most_tried_in_square));
-    std::vector<Star> stars;
-    for (const Point peak : peaks) {
-      if (const std::optional<Star> star = measure(peak)) stars.push_back(*star);
-      if (stars.size() == stars_in_square) break;
-    }
-    return stars;
-  }
-
- private:
-  [[nodiscard]] unsigned flags(Point at) const {
-    return plane_.flags(static_cast<std::size_t>(at.y) * image_.width + at.x);
-  }
-  [[nodiscard]] bool is_inside(Point at) const {
-    return at.x >= 0 && at.y >= 0 && at.x < image_.width && at.y < image_.height;
-  }
-
-  // A star lights the neighbours of its peak on every side, and its corners about as the product of its
-  // sides.
-  [[nodiscard]] bool is_round(Point at, float level) const {
-    const float peak = image_.at(at.x, at.y) - level;
-    std::array<float, 4> shares{};
-    for (std::size_t k = 0; k < shares.size(); ++k) {
-      const Point step = star_axes[k];
-      const float sum = image_.at(at.x + step.x, at.y + step.y) + image_.at(at.x - step.x, at.y - step.y);
-      shares[k] = (sum / 2 - level) / peak;
-    }
-    const float noise = noise_share_ * sky_.noise() / peak;
-    const float least_corner = 0.3F * shares[0] * shares[1] - 2 * noise;
-    const float least_side = std::max(0.08F, 1.5F * noise);
-    return shares[0] > least_side && shares[1] > least_side && shares[2] > least_corner &&
-           shares[3] > least_corner;
-  }
-
-  // The steps from the peak to where the light falls to `half`. Empty if the ray meets saturation or the
-  // edge.
-  [[nodiscard]] std::optional<double> ray(Point peak, Point step, float half) const {
-    float inner = image_.at(peak.x, peak.y);
-    for (int k = 1, last_good = 0; k <= longest_ray; ++k) {
-      const Point at{peak.x + k * step.x, peak.y + k * step.y};
-      if (!is_inside(at) || (flags(at) & (bits::too_high | bits::padding)) != 0) break;
-      if (flags(at) != 0) continue;
-      const float outer = image_.at(at.x, at.y);
-      if (outer <= half)
-        return last_good + static_cast<float>(k - last_good) * (inner - half) / (inner - outer);
-      inner = outer;
-      last_good = k;
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<Star> measure(Point peak) const {
-    const float level = sky_.level(peak.x, peak.y);
-    const float top = image_.at(peak.x, peak.y);
-    if (top <= level) return std::nullopt;
-    std::array<double, 4> widths{};
-    std::array<double, 4> middles{};
-    for (std::size_t k = 0; k < widths.size(); ++k) {
-      const Point step = star_axes[k];
-      const auto ahead = ray(peak, step, (top + level) / 2);
-      const auto behind = ray(peak, {-step.x, -step.y}, (top + level) / 2);
-      if (!ahead || !behind) return std::nullopt;
-      widths[k] = (*ahead + *behind) * std::hypot(step.x, step.y);
-      middles[k] = (*ahead - *behind) / 2;
-    }
-    // A neighbour widens the star along some axes, so a narrow one stands for it.
-    std::ranges::sort(widths);
-    const double width = widths[1];
-    if (!is_highest_within(peak, static_cast<int>(std::ceil(width / 2)))) return std::nullopt;
-    const auto offset = [&](double middle) { return std::clamp(middle, -width / 4, width / 4); };
-    return Star{peak.x + offset(middles[0]),
-                peak.y + offset(middles[1]),
-                (top - level) / sky_.noise(),
-                width,
-                light_around(peak, 1.5 * width, level) / (top - level),
-                widths.back() / widths.front()};
-  }
-
-  [[nodiscard]] double light_around(Point peak, double radius, float level) const {
-    std::vector<double> values;
-    for (int k = 0; k < 16; ++k) {
-      const double angle = k * std::numbers::pi / 8;
-      const Point at{peak.x + static_cast<int>(std::lround(radius * std::cos(angle))),
-                     peak.y + static_cast<int>(std::lround(radius * std::sin(angle)))};
-      if (is_inside(at) && flags(at) == 0) values.push_back(image_.at(at.x, at.y) - level);
-    }
-    return values.empty() ? 0 : quantile(values, 0.5);
-  }
-
-  // Noise puts several summits on a wide star. Of equal ones, the first counts.
-  [[nodiscard]] bool is_highest_within(Point peak, int reach) const {
-    const float* top = &image_.at(peak.x, peak.y);
-    for (int y = std::max(peak.y - reach, 0); y <= std::min(peak.y + reach, image_.height - 1); ++y) {
-      for (int x = std::max(peak.x - reach, 0); x <= std::min(peak.x + reach, image_.width - 1); ++x) {
-        const float* other = &image_.at(x, y);
-        if ((*other > *top || (*other == *top && other < top)) && flags({x, y}) == 0) return false;
-      }
-    }
-    return true;
-  }
-
-  const Image<float>& image_;
-  Plane plane_;
-  const SkyMap& sky_;
-  float noise_share_;
-};
-
-// Blurs by a binomial filter with a sigma of one pixel. Bad pixels count as sky.
-Image<float> blurred(const Exposure& exposure, const SkyMap& sky) {
-  constexpr std::array<float, 5> taps{0.0625F, 0.25F, 0.375F, 0.25F, 0.0625F};
-  const Plane plane = exposure.plane();
-  const int width = exposure.image.width;
-  const int height = exposure.image.height;
-  Image<float> result(width, height);
-#pragma omp parallel for
-  for (int y = 0; y < height; ++y) {
-    std::vector<float> columns(width);
-    for (int k = 0; k < 5; ++k) {
-      const std::size_t first = static_cast<std::size_t>(std::clamp(y + k - 2, 0, height - 1)) * width;
-      const bool any_bad = plane.any_bad(first, width);
-      for (int x = 0; x < width; ++x)
-        columns[x] +=
-            taps[k] * (any_bad && plane.flags(first + x) != 0 ? sky.level(x, y) : plane.pixels[first + x]);
-    }
-    for (int x = 0; x < width; ++x) {
-      float sum = 0;
-      for (int k = 0; k < 5; ++k) sum += taps[k] * columns[std::clamp(x + k - 2, 0, width - 1)];
-      result.at(x, y) = sum;
-    }
-  }
+// Blurs with a sigma of one pixel. Bad pixels count as sky.
+PlacedArray<float> blurred(const Exposure& exposure, const SkyMap& sky) {
+  const Workspace& workspace = exposure.workspace;
+  const ImageView image = exposure.view();
+  const GridSize grid{image.width, image.height};
+  PlacedArray<float> result = workspace.allocate<float>(image.size());
+  PlacedArray<float> halfway = workspace.allocate<float>(image.size());
+  workspace.each(grid, SkyForBadPixels{image, sky.view(), result.data()});
+  workspace.each(grid, Blur{view_with_pixels(image, result.data()), {0, 1}, halfway.data()});
+  workspace.each(grid, Blur{view_with_pixels(image, halfway.data()), {1, 0}, result.data()});
   return result;
 }
 
@@ -177,28 +43,57 @@ void undo_blur(std::vector<Star>& stars) {
   }
 }
 
+// Leaves the peaks that are worth trying, square by square and with the brightest of each first. Returns
+// where each square's lie.
+std::vector<Range> sort_into_squares(const Workspace& workspace, const ImageView& image,
+                                     std::vector<Point>& peaks) {
+  const auto square_along = [](int pixel, int length) {  // Inside a frame of one pixel.
+    return (pixel * squares_across - 1) / (length - 2);
+  };
+  const std::vector<PixelValues> tops = workspace.map(peaks, ReadPixel{image});
+  std::vector<std::vector<std::pair<float, Point>>> squares(squares_across * squares_across);
+  for (auto top = tops.begin(); const Point peak : peaks)
+    squares[square_along(peak.y, image.height) * squares_across + square_along(peak.x, image.width)]
+        .emplace_back(top++->value, peak);
+  peaks.clear();
+  std::vector<Range> ranges;
+  for (auto& square : squares) {
+    std::ranges::stable_sort(square, std::greater{}, &std::pair<float, Point>::first);
+    square.resize(std::min(square.size(), most_tried_in_square));
+    const auto first = static_cast<int>(peaks.size());
+    for (const auto& [top, peak] : square) peaks.push_back(peak);
+    ranges.push_back({first, static_cast<int>(peaks.size())});
+  }
+  return ranges;
+}
+
 }  // namespace
 
 std::vector<Star> list_stars(const Exposure& exposure, const SkyMap& sky) {
+  const Workspace& workspace = exposure.workspace;
+  const ImageView image = exposure.view();
   // In a star of few photons, the highest pixel is high by chance, and the star would seem narrow.
-  const Image<float> smooth = sky.is_counted() ? blurred(exposure, sky) : Image<float>();
-  const StarFinder finder(exposure, sky.is_counted() ? smooth : exposure.image, sky,
-                          sky.is_counted() ? 0.4F : 1);
-  const auto part_of = [](int pixel, int length) {  // Inside a frame of one pixel.
-    return (pixel * squares_across - 1) / (length - 2);
-  };
-  std::vector<std::vector<Point>> peaks(squares_across * squares_across);
-  for (const Point peak : finder.find_peaks())
-    peaks[part_of(peak.y, exposure.image.height) * squares_across + part_of(peak.x, exposure.image.width)]
-        .push_back(peak);
-  std::vector<std::vector<Star>> by_square(peaks.size());
-#pragma omp parallel for schedule(dynamic)
-  for (std::size_t k = 0; k < peaks.size(); ++k) by_square[k] = finder.brightest_among(std::move(peaks[k]));
+  PlacedArray<float> smooth = sky.is_counted() ? blurred(exposure, sky) : PlacedArray<float>();
+  const ImageView shown = view_with_pixels(image, sky.is_counted() ? smooth.data() : image.plane.pixels);
+  const float noise_share = sky.is_counted() ? 0.4F : 1;
+  std::vector<Point> peaks =
+      find_bright_pixels(workspace, {shown, sky.view(), least_peak * noise_share * sky.noise(), 1}, 1,
+                         simd::list_summits, IsPeak{image, shown, noise_share * sky.noise()});
+  const std::vector<Range> squares = sort_into_squares(workspace, shown, peaks);
   std::vector<Star> stars;
-  for (const std::vector<Star>& square : by_square) stars.insert(stars.end(), square.begin(), square.end());
+  const auto sent = workspace.send(peaks);
+  for (const FirstStars::Found& found :
+       workspace.map(squares, FirstStars{image, shown, sky.view(), sent.get()}))
+    stars.insert(stars.end(), found.stars.begin(), found.stars.begin() + found.count);
   if (sky.is_counted()) undo_blur(stars);
   std::ranges::stable_sort(stars, std::greater{}, &Star::peak);
   return stars;
+}
+
+std::vector<Point> pixels_of(const std::vector<Star>& stars) {
+  std::vector<Point> pixels(stars.size());
+  std::ranges::transform(stars, pixels.begin(), &Star::pixel);
+  return pixels;
 }
 
 }  // namespace reprise::subtraction

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "variants/subtraction/survey/cutouts.hpp"
+
 namespace reprise::subtraction {
 namespace {
 
@@ -81,6 +83,7 @@ Survey::Survey(const Pair& pair, const ExposureSurvey* of_template) {
     ExposureSurvey own =
         side == Template && of_template != nullptr ? *of_template : ExposureSurvey(pair.exposures[side]);
     sky[side] = std::move(own.sky);
+    sky[side].send_to(pair.workspace());
     stars[side] = std::move(own.stars);
     seeing[side] = typical_width(first_few(stars[side], 30));
   }
@@ -118,15 +121,20 @@ void Survey::find_new_sources(const Pair& pair) {
     std::vector<double> ratios;
     for (const StarPair& star : first_few(common, 30)) ratios.push_back(star[other].peak / star[side].peak);
     const double ratio = quantile(ratios, 0.5);
-    for (const Star& star : stars[side]) {
-      const auto [x, y] = star.pixel();
-      const double seen =
-          (pair.exposures[other].image.at(x, y) - sky[other].level(x, y)) / sky[other].noise();
+    const std::vector<PixelValues> in_other = read_pixels(pair.exposures[other], pixels_of(stars[side]));
+    for (auto pixel = in_other.begin(); const Star& star : stars[side]) {
+      const double seen = (pixel++->value - sky[other].level(star.pixel())) / sky[other].noise();
       if (star.width > seeing[side] / 2 && ratio * star.peak > 10 && seen < ratio * star.peak / 4)
         new_sources_.push_back(star);
     }
   }
   if (new_sources_.size() > common.size() / 4 + 1) new_sources_.clear();  // The images do not line up.
+}
+
+std::vector<Star> Survey::common_in(Side side) const {
+  std::vector<Star> shown(common.size());
+  std::ranges::transform(common, shown.begin(), [&](const StarPair& star) { return star[side]; });
+  return shown;
 }
 
 bool Survey::has_new_source_near(Point place, double reach) const {

@@ -37,6 +37,9 @@ struct Survey {
   /// Why no kernel can turn one image into the other.
   [[nodiscard]] std::string why_unlike() const;
 
+  /// The common stars, as one image shows them.
+  [[nodiscard]] std::vector<Star> common_in(Side side) const;
+
   [[nodiscard]] Side sharper() const { return seeing[Science] < seeing[Template] ? Science : Template; }
   [[nodiscard]] bool has_counted_sky() const {
     return sky[Template].is_counted() || sky[Science].is_counted();

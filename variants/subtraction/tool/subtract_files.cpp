@@ -4,6 +4,7 @@
 
 #include "harness/device/file_work.hpp"
 #include "variants/subtraction/engine/centres.hpp"
+#include "variants/subtraction/engine/placement.hpp"
 #include "variants/subtraction/engine/whole_subtraction.hpp"
 #include "variants/subtraction/tool/products.hpp"
 #include "variants/subtraction/tool/regions.hpp"
@@ -91,6 +92,26 @@ class RegionSubtractor {
     }
   }
 
+  // Our own code for a GPU works on copies there, so the CPU can start afresh if that fails.
+  JudgedDifference subtract_with(const Backend<Subtraction>& backend, Pair& pair) const {
+    if (!request_.adapts) return subtract_as_given(pair, pipeline_of(backend));
+    const bool is_surveyed = request_.prepared_template && &pair == &whole_;
+    const auto adapt = [&](Pair& images) {
+      return subtract_adaptively(images, *request_.adapts, request_.masks_cosmic_rays, pipeline_of(backend),
+                                 is_surveyed ? &request_.prepared_template->exposure.survey : nullptr);
+    };
+    if (!backend.gpu || backend.name != tuned_backend<Subtraction>(Processor::gpu()).name) return adapt(pair);
+    const Workspace gpu(Processor::gpu(*backend.gpu));
+    Pair copy = timeline::step("upload", [&] {
+      return Pair{{copy_to(gpu, pair.exposures[Template]), copy_to(gpu, pair.exposures[Science])},
+                  pair.options};
+    });
+    JudgedDifference result = adapt(copy);
+    timeline::step("download", [&] { bring_to_host(result.output); });
+    pair.options = copy.options;
+    return result;
+  }
+
   Difference subtract_one(Pair& pair, const Box& box, const std::string& label) {
     const StoredRegion* const stored =
         request_.stored.empty() ? nullptr : &request_.stored[report.regions.size()];
@@ -98,19 +119,11 @@ class RegionSubtractor {
       pair.options.convolved = stored->convolved;
       pair.options.solution = stored->solution;
     }
-    const RunPipeline run = [&](const Pair& planned) {
-      backend_.choose(one_core_seconds(whole_), gpu_start_s);
-      return backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
-        return std::move(Engine<Subtraction>(planned, backend).run());
-      });
-    };
-    const bool is_surveyed = request_.prepared_template && &pair == &whole_;
-    const ExposureSurvey* const of_template =
-        is_surveyed ? &request_.prepared_template->exposure.survey : nullptr;
-    JudgedDifference result =
-        request_.adapts
-            ? subtract_adaptively(pair, *request_.adapts, request_.masks_cosmic_rays, run, of_template)
-            : subtract_as_given(pair, run);
+    backend_.choose(one_core_seconds(whole_.geometry()), gpu_start_s);
+    JudgedDifference result = backend_.run(report.notes, [&](const Backend<Subtraction>& backend) {
+      const ActivityScope decisions(Activity::Cpu);
+      return subtract_with(backend, pair);
+    });
     finish_for_user(result, pair.options, loaded_.decodings);
     auto& [output, diagnosis, seeing, notes] = result;
     if (stored != nullptr) {
