@@ -9,15 +9,28 @@
 namespace reprise::pulsar {
 namespace {
 
-// A trial for each thread, if a quarter of the memory holds them. The series that are made ahead from a file
+// A trial for each thread. Trials that are dedispersed together read the samples from memory only once, so a
+// few threads get several each, as long as those take less room than the samples do.
+int trials_wanted(const PulsarSearch::Input& input, bool parallel) {
+  constexpr std::size_t enough_to_share = 8;
+  if (!parallel) return 1;
+  const Observation& observation = input.observation;
+  const std::size_t sample_bytes = static_cast<std::size_t>(observation.samples) * observation.channels() *
+                                   (observation.has_bytes() ? 1 : sizeof(float));
+  const auto sharing =
+      static_cast<int>(std::clamp<std::size_t>(sample_bytes / input.plan.trial_bytes(), 1, enough_to_share));
+  return round_up(sharing, omp_get_max_threads());
+}
+
+// As many as are wanted, if a quarter of the memory holds them. The series that are made ahead from a file
 // get at least half of what can be spared.
-int batch_for(const PulsarSearch::Input& input, int threads) {
+int batch_for(const PulsarSearch::Input& input, int wanted) {
   const SearchPlan& plan = input.plan;
   if (plan.trials() == 1) return 1;
   const auto bytes = static_cast<double>(plan.trial_bytes());
   const double spare = input.spare_bytes / (input.observation.file ? 2 : 1);
   const int batch = plan.batch_within(
-      static_cast<std::size_t>(std::min({1.0 * threads, memory_limit() / 4 / bytes, 1 + spare / bytes})));
+      static_cast<std::size_t>(std::min({1.0 * wanted, memory_limit() / 4 / bytes, 1 + spare / bytes})));
   require_memory(batch * bytes, "lower the batch");
   return batch;
 }
@@ -41,7 +54,7 @@ CpuSearchSteps::CpuSearchSteps(const PulsarSearch::Input& input, bool parallel, 
     : plan(input.plan),
       parallel_(parallel),
       cleaning_(input.observation, input.editable, parallel),
-      batch_(batch_for(input, parallel ? omp_get_max_threads() : 1)),
+      batch_(batch_for(input, trials_wanted(input, parallel))),
       spectra_(batch_ * plan.spectrum_pitch()),
       planes_(batch_ * plan.plane_room()),
       ahead_(room_ahead(input, batch_)),
