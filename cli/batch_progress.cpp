@@ -23,6 +23,12 @@ std::string describe_limit(const ActivityTimes& times) {
     if (times[k] > 0.02 * all_s) shares.emplace_back(100 * times[k] / all_s, names[k]);
   }
   std::ranges::sort(shares, std::greater{});
+  // Both are the files, and together they may outweigh the largest single share.
+  const double reading_s = times[static_cast<std::size_t>(Activity::Reading)];
+  const double writing_s = times[static_cast<std::size_t>(Activity::Writing)];
+  if (const double most_s = std::ranges::max(times);
+      std::max(reading_s, writing_s) < most_s && reading_s + writing_s > most_s)
+    shares.emplace(shares.begin(), 100 * (reading_s + writing_s) / all_s, "reading and writing together");
   std::string text =
       fmt::format("The limit was {}, with {:.0f}% of the time", shares[0].second, shares[0].first);
   for (std::size_t k = 1; k < shares.size(); ++k)
