@@ -36,24 +36,8 @@ Summary summarise(std::span<const float> values) {
   return {first + sum / count, distance / count, largest};
 }
 
-// Beside a sample of a greater magnitude, single precision would lose the channel's noise. Such a sample is a
-// flipped bit, or a flag such as the largest float. The noise is taken from samples at even steps.
-float largest_believable(std::span<const float> values) {
-  constexpr float least_flag = 1e37F;
-  std::vector<float> some;
-  for (std::size_t k = 0; k < values.size(); k += (values.size() / 1024) | 1U) {
-    if (std::abs(values[k]) < least_flag) some.push_back(values[k]);
-  }
-  const auto quantile = [&](std::ptrdiff_t tenths) {
-    const auto place = some.begin() + std::ssize(some) * tenths / 10;
-    std::ranges::nth_element(some, place);
-    return *place;
-  };
-  if (some.empty()) return least_flag;
-  const float level = quantile(5);
-  for (float& value : some) value = std::abs(value - level);
-  std::erase(some, 0.0F);  // Most counts of photons may be 0.
-  return some.empty() ? least_flag : std::min(least_flag, std::abs(level) + 0x1p24F * quantile(9));
+[[noreturn]] void refuse_constant(const std::string& source) {
+  throw InputError(source + ": is constant in time, so there is nothing to search");
 }
 
 // Gives the mean of the others to samples that are NaN or of a magnitude over `limit`, and returns how many
@@ -103,7 +87,7 @@ Window whole_window(Data& observation) {
 
 }  // namespace
 
-bool Observation::has_bytes() const { return file ? file->has_bytes() : !bytes.empty(); }
+bool Observation::has_bytes() const { return file ? file->has_bytes() : !bytes.empty() || bytes_on_gpu; }
 
 void Observation::read_windows(const std::function<void(const ChannelWindow&)>& read) const {
   if (!file) read(whole_window<ChannelWindow>(*this));
@@ -156,10 +140,39 @@ void load_samples(Observation& observation, bool has_bytes, const std::string& s
   }
 }
 
+float largest_believable(std::span<const float> values) {
+  constexpr float least_flag = 1e37F;
+  std::vector<float> some;
+  for (std::size_t k = 0; k < values.size(); k += believable_step(values.size())) {
+    if (std::abs(values[k]) < least_flag) some.push_back(values[k]);
+  }
+  const auto quantile = [&](std::ptrdiff_t tenths) {
+    const auto place = some.begin() + std::ssize(some) * tenths / 10;
+    std::ranges::nth_element(some, place);
+    return *place;
+  };
+  if (some.empty()) return least_flag;
+  const float level = quantile(5);
+  for (float& value : some) value = std::abs(value - level);
+  std::erase(some, 0.0F);  // Most counts of photons may be 0.
+  return some.empty() ? least_flag : std::min(least_flag, std::abs(level) + 0x1p24F * quantile(9));
+}
+
+float scale_for_centring(Observation& observation, std::size_t missing, double spread,
+                         const std::string& source) {
+  const std::size_t size = static_cast<std::size_t>(observation.channels()) * observation.samples;
+  if (missing > 0 && (observation.kind == Observation::Kind::Spectrum || missing == size))
+    throw InputError(fmt::format("{}: has {} NaN or infinite values, of {}", source, missing, size));
+  if (missing > 0)
+    observation.notes.push_back(
+        fmt::format("{} samples are missing, NaN, infinite or absurdly large, and are left out", missing));
+  if (spread == 0) refuse_constant(source);
+  return static_cast<float>(std::ldexp(1.0, std::clamp(-std::ilogb(spread), -126, 126)));
+}
+
 void centre(Observation& observation, const std::string& source) {
-  const std::string is_constant = source + ": is constant in time, so there is nothing to search";
   if (observation.has_bytes()) {
-    if (has_constant_bytes(observation)) throw InputError(is_constant);
+    if (has_constant_bytes(observation)) refuse_constant(source);
     return;
   }
   const auto channel = [](const EditableWindow& window, int number) {
@@ -181,17 +194,9 @@ void centre(Observation& observation, const std::string& source) {
       summaries[number] = summarise(values);
     }
   });
-  const std::size_t size = summaries.size() * observation.samples;
-  if (missing > 0 && (is_spectrum || missing == size))
-    throw InputError(fmt::format("{}: has {} NaN or infinite values, of {}", source, missing, size));
-  if (missing > 0)
-    observation.notes.push_back(
-        fmt::format("{} samples are missing, NaN, infinite or absurdly large, and are left out", missing));
   double spread = 0;
   for (const Summary& summary : summaries) spread += summary.spread;
-  if (spread == 0) throw InputError(is_constant);
-
-  const auto scale = static_cast<float>(std::ldexp(1.0, std::clamp(-std::ilogb(spread), -126, 126)));
+  const float scale = scale_for_centring(observation, missing, spread, source);
   observation.edit_windows([&](const EditableWindow& window) {
 #pragma omp parallel for if (window.end > window.first + 1)
     for (int number = window.first; number < window.end; ++number) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -73,6 +74,10 @@ struct Observation {
   /// If this is set, it holds a filterbank's samples in place of the two arrays, and copies of the
   /// observation share them. That happens only if the caller of read_observation() arranges it.
   std::shared_ptr<ChannelFile> file;
+  /// If one of these is set, it holds the samples in a GPU's memory, in place of the two arrays. The
+  /// functions of this header cannot read them there.
+  std::shared_ptr<std::uint8_t> bytes_on_gpu;
+  std::shared_ptr<float> values_on_gpu;
 
   [[nodiscard]] int channels() const {
     return kind == Kind::Filterbank ? static_cast<int>(channel_mhz.size()) : 1;
@@ -105,6 +110,20 @@ inline double dispersion_delay(double mhz, double reference_mhz) {
 /// powers fit in single precision. Samples that are not finite, or are absurdly large, become 0, with a note.
 /// Refuses a spectrum that has such values, and data that are constant.
 void centre(Observation& observation, const std::string& source);
+
+// These three are the decisions of centre(), for code that makes its passes over the samples elsewhere.
+
+/// largest_believable() reads a channel's samples at these steps. Given only those, it reads them all.
+inline std::size_t believable_step(std::size_t samples) { return (samples / 1024) | 1U; }
+
+/// Beside a sample of a greater magnitude, single precision would lose the channel's noise. Such a sample is
+/// a flipped bit, or a flag such as the largest float.
+float largest_believable(std::span<const float> values);
+
+/// Returns the power of two, and makes the note or the refusal. `spread` is the sum over the channels of
+/// their samples' mean distance from one of them.
+float scale_for_centring(Observation& observation, std::size_t missing, double spread,
+                         const std::string& source);
 
 /// Refuses frequencies that are too low, or all the same.
 void require_channel_frequencies(const std::vector<double>& mhz, const std::string& source);

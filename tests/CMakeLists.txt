@@ -39,7 +39,7 @@ add_executable(reprise-tests
   pcasift/model_test.cpp pcasift/reference_test.cpp pcasift/variants_test.cpp
   peers/hotpants_test.cpp peers/morpholibj_test.cpp peers/opencv_test.cpp peers/presto_test.cpp
   pulsar/command_test.cpp pulsar/files_test.cpp pulsar/model_test.cpp pulsar/reference_test.cpp
-  pulsar/cleaning_stage_test.cpp pulsar/streaming_test.cpp
+  pulsar/cleaning_stage_test.cpp pulsar/placement_test.cpp pulsar/streaming_test.cpp
   pulsar/cleaning_test.cpp pulsar/psrfits_test.cpp pulsar/search_test.cpp pulsar/sifting_test.cpp pulsar/sums_test.cpp
   reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
   reports/explanations_test.cpp reports/papers_test.cpp reports/programs_test.cpp reports/stored_runs_test.cpp

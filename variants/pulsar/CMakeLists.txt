@@ -8,12 +8,12 @@ reprise_add_field(pulsar
     engine/sift.cpp engine/sum_pipeline.cpp
     engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp
     engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp engine/refinement.cpp
-    engine/lists.cpp engine/whole_search.cpp
+    engine/lists.cpp engine/samples_on_gpu.cpp engine/whole_search.cpp
     library/harmonic_summer.cpp library/pulsar_searcher.cpp
   LIBRARY_CUDA
     gpu/best_sums.cu gpu/candidate_list.cu gpu/folded_correlation.cu gpu/fourier.cpp gpu/normaliser.cu
     gpu/packed_dedispersion.cu gpu/screened_sums.cu gpu/search_steps.cu gpu/sum_steps.cpp
-    gpu/cleaning_steps.cu engine/gpu_steps.cpp engine/gpu_warm_up.cpp
+    gpu/cleaning_steps.cu gpu/passes.cu engine/gpu_steps.cpp engine/gpu_warm_up.cpp
   TOOL
     tool/candidate_table.cpp
     tool/early_choice.cpp tool/panels.cpp tool/placement.cpp tool/plots.cpp tool/search_file.cpp
@@ -47,7 +47,7 @@ reprise_unity(reprise_pulsar library engine/lists.cpp engine/whole_search.cpp li
   library/pulsar_searcher.cpp)
 reprise_unity(reprise_pulsar cleaning engine/bad_channels.cpp engine/bursts.cpp engine/cleaning.cpp)
 reprise_unity(reprise_pulsar refinement engine/fine_spectrum.cpp engine/folding.cpp engine/peeling.cpp
-  engine/refinement.cpp)
+  engine/refinement.cpp engine/samples_on_gpu.cpp)
 reprise_unity(reprise_pulsar_tool tool tool/candidate_table.cpp tool/early_choice.cpp tool/panels.cpp
   tool/placement.cpp tool/plots.cpp tool/search_file.cpp)
 reprise_unity(reprise_pulsar_workloads workloads sum/program_files.cpp search/program_files.cpp

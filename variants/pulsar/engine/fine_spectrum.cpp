@@ -5,6 +5,7 @@
 
 #include "variants/pulsar/cpu/fast_steps.hpp"
 #include "variants/pulsar/cpu/long_transform.hpp"
+#include "variants/pulsar/engine/samples_on_gpu.hpp"
 
 namespace reprise::pulsar {
 namespace {
@@ -52,7 +53,15 @@ HostArray<float> series_of_spectrum(const Observation& spectrum) {
 
 }  // namespace
 
-HostArray<float> series_at(const Observation& observation, const SearchPlan& plan, double dm) {
+HostArray<float> series_at(const PulsarSearch::Input& input, double dm) {
+  const Observation& observation = input.observation;
+  const SearchPlan& plan = input.plan;
+  if (input.workspace.is_gpu()) {
+    const auto delays = input.workspace.send(channel_delays(plan, dm));
+    const std::vector<float> series =
+        input.workspace.map(plan.samples, SumDelayedChannels{channels_on_gpu(observation), delays.get()});
+    return {series.begin(), series.end()};
+  }
   if (observation.kind == Observation::Kind::Spectrum) return series_of_spectrum(observation);
   if (observation.kind == Observation::Kind::Series) return observation.values;
   HostArray<float> series(plan.samples);
@@ -66,11 +75,13 @@ HostArray<float> series_at(const Observation& observation, const SearchPlan& pla
   return series;
 }
 
-FineSpectrum::FineSpectrum(const Observation& observation, const SearchPlan& plan, double dm)
-    : plan_(plan),
-      amplitudes_(plan.spectrum_pitch()),
-      log_levels_(plan.runs.size(), NAN),
+FineSpectrum::FineSpectrum(const PulsarSearch::Input& input, double dm)
+    : plan_(input.plan),
+      amplitudes_(plan_.spectrum_pitch()),
+      log_levels_(plan_.runs.size(), NAN),
       levels_(log_levels_) {
+  const Observation& observation = input.observation;
+  const SearchPlan& plan = input.plan;
   const auto transform = [&](const float* series) {
     if (LongTransform::suits(plan.samples)) {
       LongTransform(plan.samples).together(series, amplitudes_.data());
@@ -81,10 +92,10 @@ FineSpectrum::FineSpectrum(const Observation& observation, const SearchPlan& pla
   };
   if (observation.kind == Observation::Kind::Spectrum) {
     std::memcpy(amplitudes_.data(), observation.values.data(), plan.bins() * sizeof(Amplitude));
-  } else if (observation.kind == Observation::Kind::Series) {
+  } else if (observation.kind == Observation::Kind::Series && !input.workspace.is_gpu()) {
     transform(observation.values.data());
   } else {
-    transform(series_at(observation, plan, dm).data());
+    transform(series_at(input, dm).data());
   }
 }
 

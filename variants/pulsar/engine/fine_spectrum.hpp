@@ -1,17 +1,17 @@
 // One trial's spectrum, read between its bins.
 #pragma once
 
-#include "variants/pulsar/model/search_plan.hpp"
+#include "variants/pulsar/model/search_job.hpp"
 
 namespace reprise::pulsar {
 
 /// The series of one DM, or for a spectrum the series that it came from.
-HostArray<float> series_at(const Observation& observation, const SearchPlan& plan, double dm);
+HostArray<float> series_at(const PulsarSearch::Input& input, double dm);
 
 /// Normalises only the parts that are read, as a few candidates need little of a long spectrum.
 class FineSpectrum {
  public:
-  FineSpectrum(const Observation& observation, const SearchPlan& plan, double dm);
+  FineSpectrum(const PulsarSearch::Input& input, double dm);
 
   /// The power of a signal at a mean place of `bin` that drifts by `z`, where noise has a mean of 1. Empty if
   /// that place is outside the spectrum, or ignored.

@@ -5,11 +5,13 @@
 #include "variants/pulsar/cpu/byte_folds.hpp"
 #include "variants/pulsar/cpu/fourier.hpp"
 #include "variants/pulsar/engine/lines.hpp"
+#include "variants/pulsar/engine/samples_on_gpu.hpp"
 
 namespace reprise::pulsar {
 namespace {
 
 constexpr int fine_bins = std::tuple_size_v<PhaseSums>;  // The 32nd harmonic then loses 5% of its power.
+constexpr int pulse_bins = 1 << 14;  // The steps of a coarser profile would be lines of their own.
 constexpr double full_turn = 2 * std::numbers::pi;
 
 // From 0 up to 1. The frequency is the mean one, so the drift adds no turns over the whole observation.
@@ -37,20 +39,15 @@ class PulseModel {
         plan_out_(bins),
         transform_(bins, plan_in_.data(), plan_out_.data()) {}
 
-  template <class T>
-  [[nodiscard]] std::vector<float> fit(std::span<const T> channel, const std::uint16_t* bin_of) const {
+  [[nodiscard]] std::vector<float> fit(std::span<const PhaseBin> fold) const {
     const std::size_t bins = plan_in_.size();
-    std::vector<double> sums(bins);
-    std::vector<double> counts(bins);
-    for (std::size_t sample = 0; sample < channel.size(); ++sample) {
-      sums[bin_of[sample]] += channel[sample];
-      ++counts[bin_of[sample]];
-    }
-    const double mean = std::reduce(sums.begin(), sums.end()) / static_cast<double>(channel.size());
+    PhaseBin all;
+    for (const PhaseBin& bin : fold) all = {all.sum + bin.sum, all.count + bin.count};
+    const double mean = all.sum / all.count;
     HostArray<Amplitude> profile(bins);
     HostArray<Amplitude> spectrum(bins);
-    std::ranges::transform(sums, counts, profile.begin(), [&](double sum, double count) {
-      return Amplitude{static_cast<float>(sum - count * mean), 0};
+    std::ranges::transform(fold, profile.begin(), [&](PhaseBin bin) {
+      return Amplitude{static_cast<float>(bin.sum - bin.count * mean), 0};
     });
     transform_(profile.data(), spectrum.data());
     for (std::size_t k = 0; k < bins; ++k)
@@ -60,7 +57,7 @@ class PulseModel {
     transform_(spectrum.data(), profile.data());
     std::vector<float> pulse(bins);
     std::ranges::transform(profile, pulse.begin(), [&](Amplitude value) {
-      return static_cast<float>(mean + value.real / static_cast<double>(channel.size()));
+      return static_cast<float>(mean + value.real / all.count);
     });
     return pulse;
   }
@@ -87,33 +84,71 @@ std::vector<char> distinct_harmonics(const SearchPlan& plan, const Finding& find
   return is_taken;
 }
 
-// `bin_of` has the bin of each of the channel's samples. Bytes are spread over more of their range, so that
-// rounding them again adds little noise.
+// `bin_of` has the bin of each of the channel's samples.
 template <class T>
 void subtract_mean_pulse(std::span<T> channel, const std::uint16_t* bin_of, const PulseModel& model,
                          float spread) {
-  const std::vector<float> profile = model.fit<T>(channel, bin_of);
+  std::vector<PhaseBin> fold(pulse_bins);
   for (std::size_t sample = 0; sample < channel.size(); ++sample) {
-    const double left = channel[sample] - profile[bin_of[sample]];
-    channel[sample] =
-        static_cast<T>(std::is_same_v<T, float> ? left : std::clamp(128.5 + spread * left, 0.0, 255.0));
+    fold[bin_of[sample]].sum += channel[sample];
+    ++fold[bin_of[sample]].count;
+  }
+  const std::vector<float> pulse = model.fit(fold);
+  for (std::size_t sample = 0; sample < channel.size(); ++sample)
+    channel[sample] = without_pulse(channel[sample], pulse[bin_of[sample]], spread);
+}
+
+// `bin_of` starts at the time `-longest`.
+void subtract_mean_pulses_on_gpu(const PulsarSearch::Input& input, const std::vector<int>& delays,
+                                 std::span<const std::uint16_t> bin_of, const PulseModel& model,
+                                 float spread) {
+  const int longest = std::ranges::max(delays);
+  const ChannelsOnGpu channels = channels_on_gpu(input.observation);
+  const GpuFolder folder(input, delays, bin_of, -longest, pulse_bins, /*wraps=*/false);
+  const auto sent_delays = input.workspace.send(delays);
+  const auto sent_bins = input.workspace.send(bin_of);
+  const int at_once = std::clamp(most_time_samples / channels.samples, 1, 64);
+  for (int first = 0; first < channels.count; first += at_once) {
+    const int count = std::min(at_once, channels.count - first);
+    const std::vector<PhaseBin> folds = folder.fold(first, count);
+    std::vector<float> pulses(folds.size());
+#pragma omp parallel for
+    for (std::size_t start = 0; start < folds.size(); start += pulse_bins)
+      std::ranges::copy(model.fit(std::span(folds).subspan(start, pulse_bins)), &pulses[start]);
+    const auto sent = input.workspace.send(pulses);
+    input.workspace.each(GridSize{channels.samples, count},
+                         SubtractPulse{channels, first, sent_delays.get(), sent_bins.get() + longest,
+                                       sent.get(), pulse_bins, spread});
   }
 }
 
-// The factor by which bytes can be spread, while the largest stays under half of their range.
-float spread_of(const Observation& observation) {
-  if (!observation.has_bytes()) return 1;
+std::uint8_t largest_byte_on_gpu(const PulsarSearch::Input& input) {
+  const ChannelsOnGpu channels = channels_on_gpu(input.observation);
+  const std::vector<SampleSums> sums =
+      sum_channels(input.workspace, channels, std::vector<ChannelLevels>(channels.count));
+  return static_cast<std::uint8_t>(std::ranges::max(sums, {}, &SampleSums::highest).highest);
+}
+
+// It may stop at any from 63 up.
+std::uint8_t largest_byte(const Observation& observation) {
   std::uint8_t largest = 0;
   observation.read_windows([&](const ChannelWindow& window) {
 #pragma omp parallel for reduction(max : largest)
     for (int channel = window.first; channel < window.end; ++channel) {
-      if (largest >= 63) continue;  // The factor is 1 already.
+      if (largest >= 63) continue;
       const std::span row(window.bytes + window.start_of(channel), window.samples);
       largest = std::accumulate(row.begin(), row.end(), largest,
                                 [](auto one, auto other) { return std::max(one, other); });
     }
   });
-  const int factor = 127 / (largest + 1);
+  return largest;
+}
+
+// The factor by which bytes can be spread, while the largest stays under half of their range.
+float spread_of(const PulsarSearch::Input& input) {
+  if (!input.observation.has_bytes()) return 1;
+  const int factor =
+      127 / (1 + (input.workspace.is_gpu() ? largest_byte_on_gpu(input) : largest_byte(input.observation)));
   return static_cast<float>(std::max(factor, 1));
 }
 
@@ -134,29 +169,43 @@ void fold_float_channels(const ChannelWindow& window, std::span<const int> delay
   }
 }
 
+std::vector<PhaseSums> fold_channels(const PulsarSearch::Input& input, const std::vector<int>& delays,
+                                     std::span<const std::uint8_t> bin_of) {
+  std::vector<PhaseSums> folds(delays.size());
+  if (input.workspace.is_gpu()) {
+    const GpuFolder folder(input, delays, bin_of, 0, fine_bins, /*wraps=*/true);
+    for (std::size_t k = 0; const PhaseBin& bin : folder.fold(0, input.observation.channels())) {
+      folds[k / fine_bins][k % fine_bins] = bin.sum;
+      ++k;
+    }
+    return folds;
+  }
+  input.observation.read_windows([&](const ChannelWindow& window) {
+    (window.bytes != nullptr ? fold_byte_channels : fold_float_channels)(window, delays, bin_of, folds);
+  });
+  return folds;
+}
+
 }  // namespace
 
-void subtract_pulses(Observation& observation, const SearchPlan& plan, const Finding& finding,
-                     int harmonics) {
-  constexpr int bins = 1 << 14;  // The steps of a coarser profile would be lines of their own.
-  const PulseModel model(bins, distinct_harmonics(plan, finding, harmonics));
-  const auto delay_of = [&](int channel) {
-    return plan.delays_per_dm.empty() ? 0 : delay_at(finding.dm, plan.delays_per_dm[channel]);
-  };
-  int longest = 0;
-  for (int channel = 0; channel < observation.channels(); ++channel)
-    longest = std::max(longest, delay_of(channel));
+void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int harmonics) {
+  Observation& observation = input.observation;
+  const SearchPlan& plan = input.plan;
+  const PulseModel model(pulse_bins, distinct_harmonics(plan, finding, harmonics));
+  const std::vector<int> delays = channel_delays(plan, finding.dm);
+  const int longest = std::ranges::max(delays);
   HostArray<std::uint16_t> bin_of(std::size_t{1} * longest + observation.samples);
 #pragma omp parallel for
   for (int sample = -longest; sample < observation.samples; ++sample)
     bin_of[longest + sample] =
-        static_cast<std::uint16_t>(std::min(bins * phase_at(sample, plan, finding), bins - 1.0));
-  const float spread = spread_of(observation);
+        static_cast<std::uint16_t>(std::min(pulse_bins * phase_at(sample, plan, finding), pulse_bins - 1.0));
+  const float spread = spread_of(input);
+  if (input.workspace.is_gpu()) return subtract_mean_pulses_on_gpu(input, delays, bin_of, model, spread);
   observation.edit_windows([&](const EditableWindow& window) {
 #pragma omp parallel for schedule(dynamic)
     for (int channel = window.first; channel < window.end; ++channel) {
       window.with_channel(channel, [&](auto* row) {
-        subtract_mean_pulse(std::span(row, window.samples), &bin_of[longest - delay_of(channel)], model,
+        subtract_mean_pulse(std::span(row, window.samples), &bin_of[longest - delays[channel]], model,
                             spread);
       });
     }
@@ -180,8 +229,13 @@ Profiles fold_in_time(std::span<const float> series, const SearchPlan& plan, con
   return profiles;
 }
 
-ChannelFolds::ChannelFolds(const Observation& filterbank, const SearchPlan& plan, const Finding& finding)
-    : filterbank_(filterbank), plan_(plan), finding_(finding), harmonics_(filterbank.channels()) {
+ChannelFolds::ChannelFolds(const PulsarSearch::Input& input, const Finding& finding)
+    : filterbank_(input.observation),
+      plan_(input.plan),
+      finding_(finding),
+      harmonics_(filterbank_.channels()) {
+  const Observation& filterbank = input.observation;
+  const SearchPlan& plan = input.plan;
   HostArray<std::uint8_t> bin_of(plan.samples);
 #pragma omp parallel for
   for (int sample = 0; sample < plan.samples; ++sample)
@@ -192,13 +246,8 @@ ChannelFolds::ChannelFolds(const Observation& filterbank, const SearchPlan& plan
   std::array<std::complex<double>, fine_bins> turns{};
   for (int bin = 0; bin < fine_bins; ++bin) turns[bin] = std::polar(1.0, -full_turn * bin / fine_bins);
 
-  std::vector<int> delays(filterbank.channels());
-  std::ranges::transform(plan.delays_per_dm, delays.begin(),
-                         [&](double per_dm) { return delay_at(finding.dm, per_dm); });
-  std::vector<PhaseSums> folds(filterbank.channels());
-  filterbank.read_windows([&](const ChannelWindow& window) {
-    (window.bytes != nullptr ? fold_byte_channels : fold_float_channels)(window, delays, bin_of, folds);
-  });
+  const std::vector<int> delays = channel_delays(plan, finding.dm);
+  const std::vector<PhaseSums> folds = fold_channels(input, delays, bin_of);
 
 #pragma omp parallel for
   for (int channel = 0; channel < filterbank.channels(); ++channel) {

@@ -17,12 +17,12 @@ Profiles fold_in_time(std::span<const float> series, const SearchPlan& plan, con
 
 /// Takes the first harmonics of the finding's mean pulse out of a series, or out of each channel of a
 /// filterbank.
-void subtract_pulses(Observation& observation, const SearchPlan& plan, const Finding& finding, int harmonics);
+void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int harmonics);
 
 /// A filterbank folded channel by channel, from which the profile at any DM follows without the data.
 class ChannelFolds {
  public:
-  ChannelFolds(const Observation& filterbank, const SearchPlan& plan, const Finding& finding);
+  ChannelFolds(const PulsarSearch::Input& input, const Finding& finding);
 
   /// The power of the first harmonics at a DM. `weights` has one over the level of noise for each.
   [[nodiscard]] double power(double dm, std::span<const double> weights) const;

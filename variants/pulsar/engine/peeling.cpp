@@ -18,11 +18,11 @@ bool hides_others(const Finding& finding, const SearchPlan& plan) {
 void peel(PulsarSearch::Input& input, const Finding& finding, int harmonics) {
   Observation& observation = input.observation;
   if (observation.kind == Observation::Kind::Spectrum) {
-    observation.values = series_at(observation, input.plan, observation.dm);
+    observation.values = series_at(input, observation.dm);
     observation.kind = Observation::Kind::Series;
   }
   subtract_pulses(
-      observation, input.plan, finding,
+      input, finding,
       std::min(64, input.plan.samples / 256) + 2 * harmonics);  // Some may be past the Nyquist frequency.
   SearchSettings settings = input.plan.settings;
   settings.ignored.push_back(
@@ -42,7 +42,6 @@ PulsarSearch::Output clean_and_search(PulsarSearch::Input& input, const RunSearc
   PulsarSearch::Output output = run(input);
   input.editable = nullptr;
   input.on_cleaned = nullptr;
-  input.bytes_on_gpu = nullptr;
   input.plan.settings.cleaning = {.is_automatic = false};
   output.cleaning = std::move(cleaning);
   return output;

@@ -212,7 +212,7 @@ class Harmonics {
 void refine_dm(const PulsarSearch::Input& input, FineSpectrum& spectrum, Finding& finding) {
   const SearchPlan& plan = input.plan;
   const std::vector<double> weights = harmonic_weights(spectrum, plan, finding);
-  const ChannelFolds folds(input.observation, plan, finding);
+  const ChannelFolds folds(input, finding);
   const auto next = std::clamp<std::ptrdiff_t>(
       std::ranges::lower_bound(plan.dms, finding.dm) - plan.dms.begin(), 1, plan.trials() - 1);
   const double reach = std::max(plan.dms[next] - plan.dms[next - 1],
@@ -256,7 +256,7 @@ bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {
   };
   if (is_known()) return false;
   if (std::exchange(dm_of_spectrum_, finding.dm) != finding.dm || !spectrum_)
-    spectrum_.emplace(input_.observation, plan, finding.dm);
+    spectrum_.emplace(input_, finding.dm);
   Harmonics harmonics(*spectrum_, plan, finding);
   for (const Finding& other : better) {
     // A pulsar that has been subtracted has no skirts left.

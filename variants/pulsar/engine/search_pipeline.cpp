@@ -40,7 +40,6 @@ class Search {
     for (const Peak& peak : peaks_) {
       if (!is_ignored_line(peak)) output_.findings.push_back(finding_of(peak));
     }
-    if (!output_.findings.empty()) steps_.keep_samples(stages_);
   }
 
  private:

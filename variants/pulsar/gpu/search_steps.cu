@@ -68,7 +68,10 @@ std::size_t room_for_planes(const Observation& observation, const SearchPlan& pl
 GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
     : observation_(input.observation),
       editable_(input.editable),
-      bytes_on_gpu_(input.bytes_on_gpu),
+      workspace_(input.workspace),
+      given_on_gpu_(observation_.bytes_on_gpu
+                        ? reinterpret_cast<std::byte*>(observation_.bytes_on_gpu.get())
+                        : reinterpret_cast<std::byte*>(observation_.values_on_gpu.get())),
       plan_(input.plan),
       channel_pitch_(channel_pitch(observation_, plan_)),
       channels_(channel_pitch_ * observation_.channels() * value_bytes(observation_)),
@@ -81,7 +84,7 @@ GpuSearchSteps::GpuSearchSteps(const PulsarSearch::Input& input)
       normaliser_(plan_, batch_, stream),
       list_(stream) {
   if (observation_.kind == Observation::Kind::Filterbank && (input.runs_once || observation_.file)) {
-    staging_.emplace(stream);
+    if (!workspace_.is_gpu()) staging_.emplace(stream);
   } else if (observation_.has_bytes()) {
     pin_.emplace(observation_.bytes);
   } else {
@@ -120,22 +123,24 @@ void GpuSearchSteps::repeat_starts() {
 }
 
 void GpuSearchSteps::upload(Stages& stages) {
+  workspace_.wait();
   const auto scope = stages.scope("upload", stream);
   if (observation_.kind != Observation::Kind::Filterbank) {
-    stream.copy(samples().row<float>(0), observation_.values.data(), observation_.samples);
+    stream.copy(samples().row<float>(0), data_in(observation_.values, observation_.values_on_gpu),
+                observation_.samples);
     return;
   }
-  observation_.read_windows([&](const ChannelWindow& window) {
-    const cuda::Staging::Rows to = rows(window.first, window.end);
-    if (staging_ && bytes_on_gpu_ == nullptr) {
-      staging_->upload(to, first_byte(window));
-    } else {
-      const void* const from =
-          bytes_on_gpu_ != nullptr ? static_cast<const void*>(bytes_on_gpu_) : first_byte(window);
-      REPRISE_CUDA(cudaMemcpy2DAsync(to.on_gpu, to.pitch, from, to.length, to.length, to.count,
-                                     cudaMemcpyDefault, stream));
-    }
-  });
+  const auto take = [&](const cuda::Staging::Rows& to, const std::byte* from) {
+    if (staging_) return staging_->upload(to, from);
+    REPRISE_CUDA(cudaMemcpy2DAsync(to.on_gpu, to.pitch, from, to.length, to.length, to.count,
+                                   cudaMemcpyDefault, stream));
+  };
+  if (workspace_.is_gpu()) {
+    take(rows(0, observation_.channels()), given_on_gpu_);
+  } else {
+    observation_.read_windows(
+        [&](const ChannelWindow& window) { take(rows(window.first, window.end), first_byte(window)); });
+  }
   repeat_starts();
 }
 
@@ -145,30 +150,25 @@ void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
     const auto scope = stages.scope("clean", stream);
     repeat_starts();
   }
-  if (bytes_on_gpu_ == nullptr) download_samples(stages);
-}
-
-void GpuSearchSteps::keep_samples(Stages& stages) {
-  if (bytes_on_gpu_ != nullptr) download_samples(stages);
+  if (editable_ != nullptr) download_samples(stages);
 }
 
 void GpuSearchSteps::download_samples(Stages& stages) {
-  if (editable_ == nullptr) return;
   const auto scope = stages.scope("download", stream);
-  if (observation_.kind == Observation::Kind::Filterbank) {
-    editable_->edit_windows([&](const EditableWindow& window) {
-      const cuda::Staging::Rows from = rows(window.first, window.end);
-      if (staging_) {
-        staging_->download(from, first_byte(window));
-      } else {
-        REPRISE_CUDA(cudaMemcpy2DAsync(first_byte(window), from.length, from.on_gpu, from.pitch, from.length,
-                                       from.count, cudaMemcpyDefault, stream));
-      }
-    });
+  const auto give = [&](const cuda::Staging::Rows& from, std::byte* to) {
+    if (staging_) return staging_->download(from, to);
+    REPRISE_CUDA(cudaMemcpy2DAsync(to, from.length, from.on_gpu, from.pitch, from.length, from.count,
+                                   cudaMemcpyDefault, stream));
+  };
+  if (observation_.kind != Observation::Kind::Filterbank) {
+    stream.copy(data_in(editable_->values, editable_->values_on_gpu), planes_.data(), observation_.samples);
+  } else if (workspace_.is_gpu()) {
+    give(rows(0, observation_.channels()), given_on_gpu_);
   } else {
-    stream.copy(editable_->values.data(), planes_.data(), observation_.samples);
+    editable_->edit_windows(
+        [&](const EditableWindow& window) { give(rows(window.first, window.end), first_byte(window)); });
   }
-  stream.wait();  // The host's samples must be whole if a later step fails.
+  stream.wait();  // The input's samples must be whole if a later step fails.
 }
 
 void GpuSearchSteps::dedisperse(int first_trial, int count) {

@@ -65,7 +65,6 @@ class GpuSearchSteps : public SearchSteps {
   Candidates sum(int count, Stages& stages) override;
   std::vector<float> middle_medians(int count) override { return normaliser_.middle_medians(count); }
   void find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) override;
-  void keep_samples(Stages& stages) override;
 
  protected:
   virtual void add_byte_channels(const Dedispersion& job) = 0;
@@ -84,7 +83,8 @@ class GpuSearchSteps : public SearchSteps {
 
   const Observation& observation_;
   Observation* editable_;
-  const std::uint8_t* bytes_on_gpu_;
+  Workspace workspace_;
+  std::byte* given_on_gpu_;  ///< The samples, if they lie there.
   const SearchPlan& plan_;
   std::optional<cuda::Pin> pin_;
   std::optional<cuda::Staging> staging_;  ///< A filterbank that is not pinned passes through this.

@@ -7,6 +7,7 @@
 #include "harness/device/array_reader.hpp"
 #include "harness/device/processor_choice.hpp"
 #include "variants/pulsar/engine/lists.hpp"
+#include "variants/pulsar/engine/samples_on_gpu.hpp"
 #include "variants/pulsar/engine/settings.hpp"
 #include "variants/pulsar/engine/whole_search.hpp"
 
@@ -82,17 +83,27 @@ void spread_array(const ArrayView& spectra, ElementType type, T* rows) {
   }
 }
 
-// It looks at a few spectra only, so false means that the samples may be constant.
-bool is_seen_to_vary(ArrayReader& reader, const ArrayView& spectra) {
-  const std::vector<double> some = reader.values_of(thinned(spectra, 0, 64));
-  return !std::equal(some.begin() + spectra.shape[1], some.end(), some.begin());
+// The reader converts and transposes a few channels at a time, so that it needs little memory of its own.
+template <class T>
+std::shared_ptr<T> copy_on_gpu(ArrayReader& reader, const ArrayView& channels, ElementType type,
+                               const Workspace& gpu) {
+  const std::int64_t samples = channels.shape[1];
+  const std::int64_t at_once = std::max<std::int64_t>((std::int64_t{1} << 28) / samples, 1);
+  PlacedArray<T> copy = gpu.allocate<T>(element_count(channels));
+  for (std::int64_t first = 0; first < channels.shape[0]; first += at_once) {
+    const ArrayView part = sliced(channels, 0, first, std::min(at_once, channels.shape[0] - first));
+    gpu.queue().copy(copy.data() + first * samples, reader.place(part, type, gpu.processor()).data,
+                     element_count(part) * sizeof(T));
+    gpu.wait();
+  }
+  return copy.on_gpu;
 }
 
 }  // namespace
 
 struct PulsarSearcher::State {
-  // Fills the observation with the samples, or else returns where they lie on the GPU.
-  const std::uint8_t* load(const ArrayView& spectra, const std::string& name, Observation& observation) {
+  // Gives the observation a copy of the samples, and returns where that lies.
+  Workspace load(const ArrayView& spectra, const std::string& name, Observation& observation) {
     const ArrayView channels = permuted(spectra, {1, 0});
     const bool has_bytes = observation.kind == Observation::Kind::Filterbank && size_of(spectra.type) == 1;
     const ElementType type = has_bytes ? ElementType::UInt8 : ElementType::Float32;
@@ -101,11 +112,17 @@ struct PulsarSearcher::State {
     if (has_bytes && spare.bytes.size() == count) observation.bytes = std::move(spare.bytes);
     if (!has_bytes && spare.values.size() == count) observation.values = std::move(spare.values);
     spare = {};
-    if (has_bytes && spectra.gpu && (!processor || processor->is_gpu) && is_seen_to_vary(reader, spectra)) {
-      require_memory(static_cast<double>(count), "split " + name + " in time");
-      observation.bytes.resize(count);
-      const Processor gpu = processor.value_or(Processor::gpu(*spectra.gpu));
-      return static_cast<const std::uint8_t*>(reader.place(channels, type, gpu).data);
+    if (const Processor where =
+            processor.value_or(spectra.gpu ? Processor::gpu(*spectra.gpu) : Processor::cpu());
+        spectra.gpu && where.is_gpu) {
+      const bool is_like_last = std::exchange(bytes_on_gpu, count * size_of(type)) == count * size_of(type);
+      if (!is_like_last || !is_same_processor(gpu.processor(), where)) gpu = Workspace(where);
+      if (has_bytes) {
+        observation.bytes_on_gpu = copy_on_gpu<std::uint8_t>(reader, channels, type, gpu);
+      } else {
+        observation.values_on_gpu = copy_on_gpu<float>(reader, channels, type, gpu);
+      }
+      return gpu;
     }
     load_samples(observation, has_bytes, name, {}, [&](const TimeSlab& slab) {
       if (spectra.gpu || spectra.shape[1] == 1 ||
@@ -117,12 +134,14 @@ struct PulsarSearcher::State {
         spread_array(spectra, type, slab.values);
       }
     });
-    return nullptr;
+    return {};
   }
 
   std::optional<Processor> processor;
   SearchSettings settings;
   ArrayReader reader;
+  Workspace gpu;  // It keeps its memory while the samples keep their size.
+  std::size_t bytes_on_gpu = 0;
   Observation spare;  // That of the last call, whose pages need not be cleared again.
 };
 
@@ -141,14 +160,14 @@ PulsarSearcher::Result PulsarSearcher::run(const Recording& recording) {
   const std::string name = spectra.shape.size() == 1 ? "the series" : "the filterbank";
   if (spectra.shape.size() == 1) spectra = with_new_axis(spectra, 1);
   Observation observation = describe_recording(recording, spectra, name);
-  const std::uint8_t* const bytes_on_gpu = state_->load(spectra, name, observation);
+  const Workspace workspace = state_->load(spectra, name, observation);
 
   Result result;
   const Stopwatch watch;
-  if (bytes_on_gpu == nullptr) centre(observation, name);
+  workspace.is_gpu() ? centre_on_gpu(workspace, observation, name) : centre(observation, name);
   PulsarSearch::Input input = PulsarSearch::prepare(std::move(observation), state_->settings);
   input.runs_once = true;
-  input.bytes_on_gpu = bytes_on_gpu;
+  input.workspace = workspace;
   const SearchPlan plan = input.plan;
   result.notes = plan.notes;
   ProcessorChoice<PulsarSearch> choice(state_->processor, spectra.gpu);

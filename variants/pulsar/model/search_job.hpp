@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "harness/device/solver.hpp"
+#include "harness/device/workspace.hpp"
 #include "variants/pulsar/model/search_plan.hpp"
 #include "variants/pulsar/model/sinks.hpp"
 
@@ -57,8 +58,6 @@ class SearchSteps : public BasicSteps {
   /// Each trial's median power in its middle run, before it was normalised.
   virtual std::vector<float> middle_medians(int count) = 0;
   virtual void find_terms(const std::vector<TermRequest>& requests, std::vector<Term>& terms) = 0;
-  /// Is called last, and only if something was found, since refining that needs the samples on the host.
-  virtual void keep_samples(Stages& /*stages*/) {}
 };
 
 struct PulsarSearch {
@@ -76,9 +75,8 @@ struct PulsarSearch {
     bool runs_once = false;
     /// The most memory that trials on the CPU may take, beyond the first.
     double spare_bytes = INFINITY;
-    /// If this is set, steps on a GPU take a filterbank's bytes from there, one channel after another. The
-    /// observation then only has room for them, which `editable` gets filled if anything is found.
-    const std::uint8_t* bytes_on_gpu = nullptr;
+    /// Where the samples lie. If that is a GPU, only steps on it can search them.
+    Workspace workspace;
   };
 
   struct Output {

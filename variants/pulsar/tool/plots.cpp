@@ -24,8 +24,8 @@ Profiles twice(Profiles rows) {
 
 std::string dispersion_panels(const PulsarSearch::Input& input, const Finding& finding, int bins) {
   const SearchPlan& plan = input.plan;
-  const ChannelFolds folds(input.observation, plan, finding);
-  FineSpectrum spectrum(input.observation, plan, finding.dm);
+  const ChannelFolds folds(input, finding);
+  FineSpectrum spectrum(input, finding.dm);
   const std::vector<double> weights = harmonic_weights(spectrum, plan, finding);
   const int terms = std::max(static_cast<int>(std::ssize(weights) - std::ranges::count(weights, 0)), 1);
 
@@ -48,7 +48,7 @@ std::string picture_of(const PulsarSearch::Input& input, const Finding& finding,
   const SearchPlan& plan = input.plan;
   const double periods = finding.frequency_hz * plan.seconds;
   const int bins = static_cast<int>(std::clamp(plan.samples / periods, 8.0, 64.0));
-  const HostArray<float> series = series_at(input.observation, plan, finding.dm);
+  const HostArray<float> series = series_at(input, finding.dm);
   const bool has_channels = input.observation.kind == Observation::Kind::Filterbank;
   const int rows = static_cast<int>(std::clamp(periods, 1.0, 32.0));
   const std::string figures =
