@@ -11,6 +11,7 @@
 #include "harness/cuda/staging.hpp"
 #include "harness/device/gpu_queue.hpp"
 #include "harness/device/on_device.hpp"
+#include "reprise/errors.hpp"
 #include "support/activity.hpp"
 #include "support/host_device.hpp"
 
@@ -19,8 +20,9 @@ namespace {
 
 // There are few sizes, so that a block which one pass has finished with usually serves another.
 std::size_t block_size(std::size_t bytes) {
-  constexpr std::size_t least = std::size_t{256} << 10U;
-  return round_up(bytes, std::max(std::bit_ceil(bytes) / 8, least));
+  constexpr std::size_t finest = std::size_t{256} << 10U;
+  constexpr std::size_t coarsest = std::size_t{32} << 20U;
+  return round_up(bytes, std::clamp(std::bit_ceil(bytes) / 8, finest, coarsest));
 }
 
 class Transfers {
@@ -100,8 +102,7 @@ class CudaQueue final : public Queue, public std::enable_shared_from_this<CudaQu
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     const std::size_t size = block_size(bytes);
     const auto idle = idle_.extract(size);
-    void* const block =
-        idle ? idle.mapped() : with([&](Resources& own) { return own.blocks.emplace_back(size).data(); });
+    void* const block = idle ? idle.mapped() : with([&](Resources& own) { return new_block(own, size); });
     return {block, [queue = shared_from_this(), size](void* data) { queue->idle_.emplace(size, data); }};
   }
 
@@ -154,23 +155,25 @@ class CudaQueue final : public Queue, public std::enable_shared_from_this<CudaQu
   }
 
   std::vector<std::uint32_t> list_set(const std::uint8_t* flags, std::size_t count) override {
-    const auto room = std::static_pointer_cast<std::uint32_t>(allocate((1 + count) * sizeof(std::uint32_t)));
-    std::uint32_t* const length_on_gpu = room.get();
-    std::uint32_t* const list = room.get() + 1;
+    const auto words = [&](std::size_t size) {
+      return std::static_pointer_cast<std::uint32_t>(allocate(size * sizeof(std::uint32_t)));
+    };
+    const std::shared_ptr<std::uint32_t> length_on_gpu = words(1);
+    const std::shared_ptr<std::uint32_t> list = words(count);
     std::size_t scratch_bytes = 0;
     const auto compact = [&](void* scratch) {
       with([&](Resources& own) {
-        REPRISE_CUDA(cub::DeviceSelect::Flagged(scratch, scratch_bytes,
-                                                thrust::counting_iterator<std::uint32_t>(0), flags, list,
-                                                length_on_gpu, static_cast<int>(count), own.stream.get()));
+        REPRISE_CUDA(cub::DeviceSelect::Flagged(
+            scratch, scratch_bytes, thrust::counting_iterator<std::uint32_t>(0), flags, list.get(),
+            length_on_gpu.get(), static_cast<int>(count), own.stream.get()));
       });
     };
     compact(nullptr);  // This only asks how much scratch it needs.
     compact(allocate(scratch_bytes).get());
     std::uint32_t length = 0;
-    download(&length, length_on_gpu, sizeof(length));
+    download(&length, length_on_gpu.get(), sizeof(length));
     std::vector<std::uint32_t> places(length);
-    download(places.data(), list, length * sizeof(std::uint32_t));
+    download(places.data(), list.get(), length * sizeof(std::uint32_t));
     return places;
   }
 
@@ -179,6 +182,18 @@ class CudaQueue final : public Queue, public std::enable_shared_from_this<CudaQu
   }
 
  private:
+  void* new_block(Resources& own, std::size_t size) {
+    try {
+      return own.blocks.emplace_back(size).data();
+    } catch (const Unavailable&) {
+      own.transfers.wait();
+      for (const auto& idle : std::exchange(idle_, {}))
+        std::erase_if(own.blocks,
+                      [&](const cuda::Buffer<std::byte>& block) { return block.data() == idle.second; });
+      return own.blocks.emplace_back(size).data();
+    }
+  }
+
   template <class Step>
   std::invoke_result_t<Step, Resources&> with(Step step) {
     const ActivityScope activity(Activity::Gpu);

@@ -74,10 +74,10 @@ class Workspace {
   }
 
   /// Copies values from here to the host.
-  template <class T>
-  [[nodiscard]] std::vector<T> fetch(const T* from, std::size_t count) const {
+  template <class T, class Array = std::vector<T>>
+  [[nodiscard]] Array fetch(const T* from, std::size_t count) const {
     if (!queue_) return {from, from + count};
-    std::vector<T> values(count);
+    Array values(count);
     queue_->download(values.data(), from, count * sizeof(T));
     return values;
   }
@@ -90,15 +90,15 @@ class Workspace {
   }
 
   /// The same, for a rule with an answer. The answers come to the host, in the order of the items.
-  template <class Items, class Rule>
-  [[nodiscard]] std::vector<StoredAnswer<Rule>> map(const Items& items, const Rule& rule) const {
-    using Stored = StoredAnswer<Rule>;
+  template <template <class> class Allocator = std::allocator, class Items, class Rule,
+            class Stored = StoredAnswer<Rule>, class Array = std::vector<Stored, Allocator<Stored>>>
+  [[nodiscard]] Array map(const Items& items, const Rule& rule) const {
     if (queue_) {
       PlacedArray<Stored> answers = allocate<Stored>(count_of(items));
       run(items, rule, answers.data());
-      return fetch(answers.data(), count_of(items));
+      return fetch<Stored, Array>(answers.data(), count_of(items));
     }
-    std::vector<Stored> answers(count_of(items));
+    Array answers(count_of(items));
     run(items, rule, answers.data());
     return answers;
   }

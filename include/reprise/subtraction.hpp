@@ -65,8 +65,8 @@ class ImageSubtractor {
 };
 
 /// All of `reprise subtract`, on the caller's arrays. It measures each image's limits and noise, masks cosmic
-/// rays, suits the model to the stars, and judges the fit. That is done on the host, so an array on a GPU is
-/// copied there. The template is copied and surveyed once, for any number of science images.
+/// rays, suits the model to the stars, and judges the fit. An image on a GPU stays there. The template is
+/// copied and surveyed once, for any number of science images.
 class TemplateSubtractor {
  public:
   /// Each array has the axes row and column.
@@ -78,7 +78,7 @@ class TemplateSubtractor {
   };
 
   struct Result : RunInfo {
-    /// It owns the three images, which are on the host. They are empty if run() wrote `copies` on a GPU.
+    /// It owns the three images, which are on the host. They are empty if they stayed on a GPU.
     std::shared_ptr<void> storage;
     std::span<float> difference;  ///< Science minus template; 1e-30 where it is unusable.
     std::span<float> noise;
@@ -98,6 +98,7 @@ class TemplateSubtractor {
 
   /// The settings are the command's, such as kernel_order and science_gain. With no processor, it works on
   /// the GPU that holds the template, or else on that of the science image, or else where the command would.
+  /// No array may lie on another GPU.
   TemplateSubtractor(const Frame& template_image, std::optional<Processor> processor,
                      const Settings& settings = {});
   TemplateSubtractor(TemplateSubtractor&&) noexcept;
@@ -105,7 +106,8 @@ class TemplateSubtractor {
   ~TemplateSubtractor();
 
   /// The image must be aligned with the template, and have its shape. The result's images are also written
-  /// to `copies`, which must lie where the science image's pixels do, after the work on their stream.
+  /// to `copies`, which must lie where the science image's pixels do, after the work on their stream. If that
+  /// is the GPU that does the work, and `copies` names any image, then none comes to the host.
   Result run(const Frame& science, const ImageSubtractor::Images& copies = {});
 
  private:

@@ -1,8 +1,10 @@
 // A pair that lies on a GPU must be described, repaired and judged as it would be on the host.
 #include "variants/subtraction/engine/placement.hpp"
+#include "harness/soundness/output_probe.hpp"
 #include "tests/subtraction/helpers.hpp"
 #include "tests/subtraction/trials.hpp"
 #include "tests/support/simulated_gpu.hpp"
+#include "variants/subtraction/alard/solve_on_gpu.hpp"
 #include "variants/subtraction/engine/prepared_exposure.hpp"
 #include "variants/subtraction/engine/whole_subtraction.hpp"
 
@@ -67,22 +69,10 @@ void spoil(Exposure& exposure, Trouble trouble, Dice& dice) {
   if (trouble == Trouble::Weights) exposure.noise.assign(image.pixels.size(), 0.25F);
 }
 
-Exposure on_host(const Exposure& exposure) {
-  const ImageView view = exposure.view();
-  const auto fetch = [&]<class T>(const T* data) {
-    const std::vector<T> values = exposure.workspace.fetch(data, data == nullptr ? 0 : view.size());
-    return HostArray<T>(values.begin(), values.end());
-  };
-  Exposure copy{shape_only<float>(view.width, view.height), fetch(view.plane.noise), fetch(view.plane.mask),
-                exposure.detector};
-  copy.image.pixels = fetch(view.plane.pixels);
-  return copy;
-}
-
 // The fit is always the CPU's, so that only the work around it can differ.
 Difference fit_on_cpu(const Pair& pair) {
   Difference output = pipeline_of(tuned_backend<Subtraction>(Processor::cpu()))(
-      {{on_host(pair.exposures[Template]), on_host(pair.exposures[Science])}, pair.options});
+      {{copy_to_host(pair.exposures[Template]), copy_to_host(pair.exposures[Science])}, pair.options});
   if (!pair.workspace().is_gpu()) return output;
   const int width = output.difference.width;
   const int height = output.difference.height;
@@ -128,7 +118,7 @@ Verdict subtract_in(const Workspace& workspace, const FieldRecipe& recipe, Troub
   return verdict;
 }
 
-// A GPU fuses products with sums, so its decisions agree, but not the last bits of its values.
+// A GPU rounds its logarithms and exponentials in its own way, so the last bits of a value may differ.
 void expect_the_hosts_answers(const Workspace& gpu, Trouble trouble, float tolerance) {
   SCOPED_TRACE(static_cast<int>(trouble));
   const Verdict expected = subtract_in({}, recipe_with(trouble), trouble);
@@ -162,11 +152,11 @@ TEST(PairsOnGpu, Properties_cuda) {
   SKIP_WITHOUT_GPU();
   const Workspace gpu(Processor::gpu());
   for (int k = 0; k < static_cast<int>(Trouble::Count); ++k)
-    expect_the_hosts_answers(gpu, static_cast<Trouble>(k), 0.01F);
+    expect_the_hosts_answers(gpu, static_cast<Trouble>(k), 1e-4F);
 }
 
-TEST(PairsOnGpu, WhatComesToTheHostDoesNotGrowWithTheImage) {
-  const auto downloaded = [](int side) {
+TEST(PairsOnGpu, WhatComesToTheHostFollowsTheSourcesAndNotThePixels) {
+  const auto downloaded = [](const FieldRecipe& recipe) {
     const auto gpu = std::make_shared<SimulatedGpu>();
     const auto uncounted_fit = [&](const Pair& pair) {
       const std::size_t before = gpu->downloaded;
@@ -174,11 +164,40 @@ TEST(PairsOnGpu, WhatComesToTheHostDoesNotGrowWithTheImage) {
       gpu->downloaded = before;
       return output;
     };
-    EXPECT_FALSE(subtract_in(Workspace(gpu), {.side = side, .stars = 300}, Trouble::CosmicRays, uncounted_fit)
-                     .output.used.empty());
+    EXPECT_FALSE(subtract_in(Workspace(gpu), recipe, Trouble::CosmicRays, uncounted_fit).output.used.empty());
     return static_cast<double>(gpu->downloaded);
   };
-  EXPECT_LT(downloaded(2000), 1.2 * downloaded(700));
+  EXPECT_LT(downloaded({.side = 2000, .stars = 300}), 1.2 * downloaded({.side = 700, .stars = 300}));
+  // Each summit of the noise on a galaxy that fills the frame is listed, and that is still less than one
+  // image.
+  EXPECT_LT(downloaded({.side = 2000, .stars = 300, .placed = {{1000, 1000, 1.6e10, 1.6e10, 1000}}}),
+            4 * 2000 * 2000);
+}
+
+TEST(PairsOnGpu, ASustainedRunSeesWhetherAFitWroteItsImages) {
+  const SimulatedPair field({});
+  const Workspace gpu(std::make_shared<SimulatedGpu>());
+  const Detector detector{.upper = 1e9, .search_upper = 1e9};
+  const Pair pair{{copy_to(gpu, {.image = field.template_image, .detector = detector}),
+                   copy_to(gpu, {.image = field.science, .detector = detector})}};
+  Difference output = fit_on_cpu(pair);
+  const auto probe = [](ObservedSolve<Subtraction>& solve) {
+    solve.fetch_watched();
+    return OutputProbe(solve.watched_bytes());
+  };
+  const auto right = solve_on_gpu(pair, output);
+  const OutputProbe verified = probe(*right);
+  EXPECT_TRUE(right->input().exposures[Science].image.pixels == field.science.pixels);
+  EXPECT_NEAR(field.new_flux_in(right->output().difference), field.recipe.new_flux,
+              4 * field.aperture_noise());
+
+  // This fit gives the right summary, and leaves the images as an earlier job made them.
+
+  const auto lazy = solve_on_gpu(pair, output);
+  OutputProbe::poison(lazy->watched_bytes());
+  lazy->send_watched();
+
+  EXPECT_TRUE(probe(*solve_on_gpu(pair, output)).has_poison_unlike(verified));
 }
 
 TEST(PairsOnGpu, EachCopyOfAPreparedTemplateStartsFromTheOriginal) {
@@ -190,7 +209,7 @@ TEST(PairsOnGpu, EachCopyOfAPreparedTemplateStartsFromTheOriginal) {
                                     std::make_shared<SpareCopies>());
     for (int job = 0; job < 2; ++job) {
       Exposure copy = prepared.copy_on(gpu);
-      EXPECT_TRUE(on_host(copy).image.pixels == field.template_image.pixels);
+      EXPECT_TRUE(copy_to_host(copy).image.pixels == field.template_image.pixels);
       gpu.queue().clear(copy.layers().pixels, 1000);
     }
   }

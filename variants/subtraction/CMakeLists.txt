@@ -22,7 +22,7 @@ reprise_add_field(subtraction
     cpu/plain_steps.cpp common/parameters.cpp common/star_field_files.cpp
     alard/checks.cpp alard/command.cpp alard/fit_check.cpp alard/variants.cpp alard/workload.cpp
     convolution/cpu_tuned.cpp convolution/plain.cpp convolution/variants.cpp convolution/workload.cpp
-    alard/program_files.cpp alard/truth_check.cpp convolution/program_files.cpp
+    alard/program_files.cpp alard/solve_on_gpu.cpp alard/truth_check.cpp convolution/program_files.cpp
   WORKLOADS_CUDA
     published/cell_kernels.cu published/paper_fit.cu published/paper_steps.cu
     alard/cuda_variants.cpp
@@ -42,12 +42,17 @@ reprise_unity(reprise_subtraction adaptive engine/adaptive.cpp engine/diagnosis.
 reprise_unity(reprise_subtraction survey survey/changes.cpp survey/cosmic_rays.cpp survey/counting.cpp
   survey/least_seeing.cpp survey/limits.cpp survey/photon_noise.cpp survey/cutouts.cpp survey/repair.cpp survey/sharpness.cpp
   survey/sky.cpp survey/stars.cpp survey/survey.cpp)
+# The survey's decisions have thresholds, so the CPU and the GPU must round alike.
+set_source_files_properties(gpu/passes.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+foreach(unit adaptive library survey)
+  set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/unity_${unit}.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
+endforeach()
 reprise_unity(reprise_subtraction_tool io io/conventions.cpp io/loading.cpp io/planes.cpp io/stored_solution.cpp)
 reprise_unity(reprise_subtraction_tool tool tool/command_request.cpp
   tool/pair_list.cpp tool/prepared_templates.cpp tool/products.cpp tool/regions.cpp tool/subtract_files.cpp)
 reprise_unity(reprise_subtraction_workloads workloads alard/program_files.cpp alard/truth_check.cpp convolution/program_files.cpp
   common/parameters.cpp common/star_field_files.cpp alard/checks.cpp
-  alard/command.cpp alard/fit_check.cpp
+  alard/command.cpp alard/fit_check.cpp alard/solve_on_gpu.cpp
   alard/cuda_variants.cpp alard/variants.cpp alard/workload.cpp convolution/workload.cpp)
 reprise_unity(reprise_subtraction_workloads published published/cell_kernels.cu published/paper_fit.cu
   published/paper_steps.cu convolution/paper.cu)

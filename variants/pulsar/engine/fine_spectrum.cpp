@@ -58,9 +58,8 @@ HostArray<float> series_at(const PulsarSearch::Input& input, double dm) {
   const SearchPlan& plan = input.plan;
   if (input.workspace.is_gpu()) {
     const auto delays = input.workspace.send(channel_delays(plan, dm));
-    const std::vector<float> series =
-        input.workspace.map(plan.samples, SumDelayedChannels{channels_on_gpu(observation), delays.get()});
-    return {series.begin(), series.end()};
+    return input.workspace.map<PageAllocator>(plan.samples,
+                                              SumDelayedChannels{channels_on_gpu(observation), delays.get()});
   }
   if (observation.kind == Observation::Kind::Spectrum) return series_of_spectrum(observation);
   if (observation.kind == Observation::Kind::Series) return observation.values;

@@ -33,7 +33,9 @@ std::vector<SampleSums> sum_channels(const Workspace& gpu, const ChannelsOnGpu& 
 
 void centre_on_gpu(const Workspace& gpu, Observation& observation, const std::string& source) {
   const ChannelsOnGpu channels = channels_on_gpu(observation);
-  const auto step = static_cast<int>(believable_step(channels.samples));
+  // Bytes need only be seen to vary.
+  const int step = observation.has_bytes() ? pieces(channels.samples, 64)
+                                           : static_cast<int>(believable_step(channels.samples));
   const int each = pieces(channels.samples, step);
   const std::vector<float> some = gpu.map(GridSize{each, channels.count}, ReadAtSteps{channels, step});
   std::vector<ChannelLevels> levels(channels.count);

@@ -115,7 +115,9 @@ struct PulsarSearcher::State {
     if (const Processor where =
             processor.value_or(spectra.gpu ? Processor::gpu(*spectra.gpu) : Processor::cpu());
         spectra.gpu && where.is_gpu) {
-      const bool is_like_last = std::exchange(bytes_on_gpu, count * size_of(type)) == count * size_of(type);
+      // Refining holds a series and its spectrum on the host, and the times in the order of their phases.
+      require_memory(16.0 * observation.samples, "split " + name + " in time");
+      const bool is_like_last = std::exchange(size_on_gpu, count * size_of(type)) == count * size_of(type);
       if (!is_like_last || !is_same_processor(gpu.processor(), where)) gpu = Workspace(where);
       if (has_bytes) {
         observation.bytes_on_gpu = copy_on_gpu<std::uint8_t>(reader, channels, type, gpu);
@@ -141,7 +143,7 @@ struct PulsarSearcher::State {
   SearchSettings settings;
   ArrayReader reader;
   Workspace gpu;  // It keeps its memory while the samples keep their size.
-  std::size_t bytes_on_gpu = 0;
+  std::size_t size_on_gpu = 0;
   Observation spare;  // That of the last call, whose pages need not be cleared again.
 };
 

@@ -1,6 +1,7 @@
 #include "variants/subtraction/alard/command.hpp"
 
 #include "harness/observed_backend.hpp"
+#include "variants/subtraction/alard/solve_on_gpu.hpp"
 #include "variants/subtraction/alard/workload.hpp"
 #include "variants/subtraction/common/parameters.hpp"
 #include "variants/subtraction/tool/command_request.hpp"
@@ -14,7 +15,8 @@ constexpr SolutionChecks<Subtraction> subtraction_checks{
     .check =
         [](const Pair& pair, const Difference& reference, const Difference& output) {
           return SubtractionWorkload::check(PairOnDisk{pair}, reference, output);
-        }};
+        },
+    .on_gpu = solve_on_gpu};
 
 // A case has a value for every parameter, so one counts as given if it is not the workload's default.
 SubtractRequest request_of(const InputRequest& input) {

@@ -38,6 +38,17 @@ Exposure copy_to(const Workspace& gpu, const Exposure& exposure) {
                      copy(exposure.mask, exposure.on_gpu.mask.get())}};
 }
 
+Exposure copy_to_host(const Exposure& exposure) {
+  const ImageView view = exposure.view();
+  const auto fetch = [&]<class T>(const T* data) {
+    return exposure.workspace.fetch<T, HostArray<T>>(data, data == nullptr ? 0 : view.size());
+  };
+  Exposure copy{shape_only<float>(view.width, view.height), fetch(view.plane.noise), fetch(view.plane.mask),
+                exposure.detector};
+  copy.image.pixels = fetch(view.plane.pixels);
+  return copy;
+}
+
 void bring_to_host(Difference& output) {
   const Workspace workspace = std::exchange(output.workspace, {});
   const auto bring = [&]<class T>(Image<T>& image, std::shared_ptr<T>& on_gpu) {

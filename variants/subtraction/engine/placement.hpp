@@ -9,6 +9,8 @@ namespace reprise::subtraction {
 /// have been changed, because the original is used, and stays on the GPU for the next job.
 Exposure copy_to(const Workspace& gpu, const Exposure& exposure);
 
+Exposure copy_to_host(const Exposure& exposure);
+
 /// It does nothing if the images are on the host already.
 void bring_to_host(Difference& output);
 

@@ -150,6 +150,7 @@ Difference run_with_steadied(Pair& pair, const Survey& survey, const ChangedStar
   // Its images go before the next are made.
   output.difference = output.noise = output.convolved = {};
   output.on_gpu = {};
+  output.convolved_on_gpu = {};
   pair.options.solution = output.solution;
   Difference applied = run(pair);
   pair.options.solution.clear();

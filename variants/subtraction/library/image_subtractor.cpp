@@ -35,27 +35,38 @@ Exposure blank_exposure(int width, int height, const ImageSubtractor::Detector& 
 }  // namespace
 
 struct ImageSubtractor::State {
-  State(Pair blank, Processor where) : pair(std::move(blank)), processor(where), engine(pair, where) {}
+  State(Pair blank, Processor where) : pair(std::move(blank)), processor(where) { engine_for_host(); }
+
+  // The object holds one engine at a time, for images on the host or for those on the GPU.
+  Engine<Subtraction>& engine_for_host() {
+    on_gpu.reset();
+    return engine ? *engine : engine.emplace(pair, processor);
+  }
 
   // The arrays are indexed by Side.
   const Difference& run_from_host(const std::array<ArrayView, 2>& arrays, RunInfo& info) {
     for (const Side side : {Template, Science})
       readers[side].copy_to_host(arrays[side], ElementType::Float32,
                                  pair.exposures[side].image.pixels.data());
+    Engine<Subtraction>& own = engine_for_host();
     const EngineTimer timer(info);
-    return engine.run();
+    return own.run();
   }
 
   const Difference& run_on_gpu(const std::array<ArrayView, 2>& arrays, RunInfo& info) {
-    if (!on_gpu) on_gpu.emplace(pair, Workspace(processor));
+    const auto plain = [&](Side side) {
+      return readers[side].place(arrays[side], ElementType::Float32, processor).data;
+    };
+    const std::array inputs{plain(Template), plain(Science)};
+    engine.reset();
+    OnGpu& own = on_gpu ? *on_gpu : on_gpu.emplace(pair, Workspace(processor));
     for (const Side side : {Template, Science}) {
-      Exposure& exposure = on_gpu->pair.exposures[side];
-      exposure.workspace.queue().copy(exposure.layers().pixels,
-                                      readers[side].place(arrays[side], ElementType::Float32, processor).data,
+      Exposure& exposure = own.pair.exposures[side];
+      exposure.workspace.queue().copy(exposure.layers().pixels, inputs[side],
                                       exposure.view().size() * sizeof(float));
     }
     const EngineTimer timer(info);
-    return on_gpu->engine.run();
+    return own.engine.run();
   }
 
   // For images that lie on the GPU already.
@@ -72,7 +83,7 @@ struct ImageSubtractor::State {
   Pair pair;
   Processor processor;
   std::array<ArrayReader, 2> readers;
-  Engine<Subtraction> engine;
+  std::optional<Engine<Subtraction>> engine;
   std::optional<OnGpu> on_gpu;
 };
 
@@ -94,7 +105,7 @@ std::span<float> ImageSubtractor::science() { return state_->pair.exposures[Scie
 std::span<float> ImageSubtractor::template_image() { return state_->pair.exposures[Template].image.pixels; }
 
 ImageSubtractor::Result ImageSubtractor::run() {
-  const Difference& output = state_->engine.run();
+  const Difference& output = state_->engine_for_host().run();
   return {output.difference.pixels, output.noise.pixels, output.mask.pixels, output.summary.kernel_sum,
           output.summary.convolved() == Template};
 }

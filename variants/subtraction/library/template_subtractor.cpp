@@ -106,9 +106,8 @@ struct TemplateSubtractor::State {
 
   // A GPU's workspace keeps its memory from one run to the next.
   Workspace workspace_for(Processor where) {
-    if (!where.is_gpu) return {};
-    if (!is_same_processor(gpu.processor(), where)) gpu = Workspace(where);
-    return gpu;
+    if (!is_same_processor(last_workspace.processor(), where)) last_workspace = Workspace(where);
+    return last_workspace;
   }
 
   // It leaves the model that was used in `used`.
@@ -138,7 +137,7 @@ struct TemplateSubtractor::State {
   Parameters parameters;
   Options options;
   ArrayReader reader;
-  Workspace gpu;
+  Workspace last_workspace;
   std::vector<std::int64_t> shape;
   Geometry geometry;
   std::array<Decoding, 2> decodings;
@@ -193,7 +192,7 @@ TemplateSubtractor::Result TemplateSubtractor::run(const Frame& science,
   const auto output = std::make_shared<Difference>(std::move(judged.output));
   copy_wanted_images(*output, copies, science.pixels.gpu, state.reader);
   const Summary& summary = output->summary;
-  if (!stays_on_gpu) {
+  if (!output->workspace.is_gpu()) {
     result.storage = output;
     result.difference = output->difference.pixels;
     result.noise = output->noise.pixels;

@@ -92,21 +92,70 @@ struct MaskAsPadding {
   }
 };
 
-/// An unmasked pixel that stands far above the sky and has light on all sides, as in a star. Hot pixels and
-/// cosmic rays may share one value too, but say nothing of a ceiling.
-struct IsInBrightStar {
+/// The unmasked pixels over `floor` that have light on all sides, as in a star. Hot pixels and cosmic rays
+/// may share one value too, but say nothing of a ceiling.
+struct PixelsOfStars {
   ImageView image;
   double sky;
   float floor;
 
-  [[nodiscard]] REPRISE_HOST_DEVICE bool stands_out(float value) const { return value > floor; }
+  /// Calls `visit(value)`. Most runs of pixels have none, which a loop without a branch finds out.
+  template <class Visit>
+  REPRISE_HOST_DEVICE void for_each_in_row(int y, Visit visit) const {
+    constexpr int run = 32;
+    if (y == 0 || y + 1 == image.height) return;
+    const float* const row = &image.at(0, y);
+    for (int left = 1; left + 1 < image.width; left += run) {
+      const int right = std::min(left + run, image.width - 1);
+      prefetch_lines(image.row_below(y, 2) + left, right - left);
+      int any = 0;
+      for (int x = left; x < right; ++x) any |= -static_cast<int>(row[x] > floor);
+      for (int x = left; any != 0 && x < right; ++x) {
+        if (!(row[x] > floor && row[x] < beyond_any_light) || image.mask({x, y}) != 0) continue;
+        const float faintest =
+            std::min(std::min(std::min(row[x - 1], row[x + 1]), image.at(x, y - 1)), image.at(x, y + 1));
+        if (faintest - sky > (row[x] - sky) / 20) visit(row[x]);
+      }
+    }
+  }
+};
 
-  REPRISE_HOST_DEVICE bool operator()(int x, int y) const {
-    const float own = image.at(x, y);
-    if (!stands_out(own) || !image.has_room({x, y}, 1)) return false;
-    const float faintest = std::min(
-        std::min(std::min(image.at(x - 1, y), image.at(x + 1, y)), image.at(x, y - 1)), image.at(x, y + 1));
-    return image.mask({x, y}) == 0 && own < beyond_any_light && faintest - sky > (own - sky) / 20;
+/// It is the floor if the row has none.
+struct BrightestInStars {
+  PixelsOfStars pixels;
+
+  REPRISE_HOST_DEVICE float operator()(std::size_t y) const {
+    float brightest = pixels.floor;
+    pixels.for_each_in_row(static_cast<int>(y), [&](float value) { brightest = std::max(brightest, value); });
+    return brightest;
+  }
+};
+
+/// How the pixels of a row's stars lie under the image's brightest.
+struct BrightnessTally {
+  static constexpr int bands = 200;
+  static constexpr double band_width = 0.02;  ///< In the logarithm of the height above the sky.
+  static constexpr float near_share = 0.95F;
+  std::uint16_t ties = 0;
+  std::uint16_t near_top = 0;
+  std::array<std::uint16_t, bands> in_band{};
+};
+
+struct TallyBrightness {
+  using Item = int;  ///< A row.
+  PixelsOfStars pixels;
+  float brightest;
+
+  REPRISE_HOST_DEVICE BrightnessTally operator()(int y) const {
+    BrightnessTally tally;
+    pixels.for_each_in_row(y, [&](float value) {
+      if (value == brightest) ++tally.ties;
+      if (value > BrightnessTally::near_share * brightest) ++tally.near_top;
+      const double band =
+          std::log((brightest - pixels.sky) / (value - pixels.sky)) / BrightnessTally::band_width;
+      if (band < BrightnessTally::bands) ++tally.in_band[static_cast<int>(band)];
+    });
+    return tally;
   }
 };
 

@@ -26,19 +26,28 @@ struct Interpolator {
   ImageView other_image;
   SkyView other_sky;
 
-  /// Empty if no pixel near it is good.
-  [[nodiscard]] REPRISE_HOST_DEVICE std::optional<Estimate> estimate(Point centre) const {
+  [[nodiscard]] REPRISE_HOST_DEVICE bool can_estimate(Point centre) const {
+    const Rectangle area = image.around(centre, most_reach(centre));
+    for (int y = area.rows.first; y < area.rows.last; ++y) {
+      for (int x = area.columns.first; x < area.columns.last; ++x) {
+        if (image.flags({x, y}) == 0) return true;
+      }
+    }
+    return false;
+  }
+
+  /// It is not sure if no pixel near it is good.
+  [[nodiscard]] REPRISE_HOST_DEVICE Estimate estimate(Point centre) const {
     Moments values;
     Moments variances;
-    const int most_reach = is_hit_on_sky(centre) ? 7 : 2;
-    for (int reach = 2; reach <= most_reach && values.count < 12; ++reach) {
+    for (int reach = 2, most = most_reach(centre); reach <= most && values.count < 12; ++reach) {
       values = variances = {};
       image.for_good_around(centre, reach, [&](Point at) {
         values.add(image.at(at));
         variances.add(image.variance(at));
       });
     }
-    if (values.count == 0) return std::nullopt;
+    if (values.count == 0) return {};
     const double mean = values.sum / values.count;
     const double variance = variances.sum / variances.count;
     const double noise = std::max<double>(std::sqrt(variance), sky.noise());
@@ -66,9 +75,10 @@ struct Interpolator {
   }
 
  private:
-  [[nodiscard]] REPRISE_HOST_DEVICE bool is_hit_on_sky(Point at) const {
-    return (image.flags(at) & bits::cosmic_ray) != 0 &&
-           other_image.at(at) < other_sky.level(at) + 4 * other_sky.noise();
+  [[nodiscard]] REPRISE_HOST_DEVICE int most_reach(Point at) const {
+    const bool is_hit_on_sky = (image.flags(at) & bits::cosmic_ray) != 0 &&
+                               other_image.at(at) < other_sky.level(at) + 4 * other_sky.noise();
+    return is_hit_on_sky ? 7 : 2;
   }
 
   // The logarithm of a star is nearly a parabola, so a cubic serves there too if the star is well sampled.
@@ -119,8 +129,7 @@ struct NeedsRepair {
         (causes & bits::too_high) != 0 && interpolator.image.at(x, y) < beyond_any_light;
     if (!is_saturated) has_holes[y] = 1;
     if ((causes & bits::padding) != 0) return false;
-    const std::optional<Estimate> estimate = interpolator.estimate({x, y});
-    return estimate && (estimate->is_sure || !is_saturated);
+    return is_saturated ? interpolator.estimate({x, y}).is_sure : interpolator.can_estimate({x, y});
   }
 };
 
@@ -135,7 +144,7 @@ struct PlanRepair {
 
   REPRISE_HOST_DEVICE Repair operator()(Point at) const {
     const ImageView& image = interpolator.image;
-    return {{image.index(at), image.flags(at)}, interpolator.estimate(at).value_or(Estimate{})};
+    return {{image.index(at), image.flags(at)}, interpolator.estimate(at)};
   }
 };
 

@@ -7,7 +7,6 @@
 #include "variants/subtraction/passes/limits.hpp"
 #include "variants/subtraction/survey/counting.hpp"
 #include "variants/subtraction/survey/cutouts.hpp"
-#include "variants/subtraction/survey/scans.hpp"
 
 namespace reprise::subtraction {
 namespace {
@@ -136,27 +135,11 @@ std::vector<MaskAsPadding::Item> parts_covered(const ImageView& image, const std
   return parts;
 }
 
-std::vector<float> values_in_bright_stars(const Exposure& exposure, const SkyStatistics& sky) {
-  const IsInBrightStar is_wanted{exposure.view(), sky.level,
-                                 static_cast<float>(sky.level + 30 * std::max(sky.noise, sky.grain))};
-  const std::vector<PixelValues> pixels = exposure.workspace.map(
-      find_outstanding_pixels(exposure.workspace, is_wanted), ReadPixel{exposure.view().bare()});
-  std::vector<float> values(pixels.size());
-  std::ranges::transform(pixels, values.begin(), &PixelValues::value);
-  return values;
-}
-
 // A star has as many pixels in each band of the logarithm of brightness, and fainter stars only add to the
 // lower bands. So a band with far more pixels than those below it, and few above it, is a ceiling.
-std::optional<double> find_pile(const std::vector<float>& values, double sky, double brightest) {
-  constexpr double band = 0.02;
+std::optional<double> find_pile(const std::vector<double>& counts, double sky, double brightest) {
   constexpr int pile = 4;
   constexpr int below = 30;
-  std::vector<double> counts(200);
-  for (const float value : values) {
-    const auto k = static_cast<std::size_t>(std::log((brightest - sky) / (value - sky)) / band);
-    if (k < counts.size()) ++counts[k];
-  }
   const auto sum = [&](int first, int count) {
     return std::accumulate(counts.begin() + first, counts.begin() + first + count, 0.0);
   };
@@ -170,7 +153,7 @@ std::optional<double> find_pile(const std::vector<float>& values, double sky, do
       continue;
     int last = k + pile;
     while (last < k + 3 * pile && counts[last] > 1.5 * rate + 2 * std::sqrt(rate)) ++last;
-    return sky + (brightest - sky) * std::exp(-band * (last + 1));
+    return sky + (brightest - sky) * std::exp(-BrightnessTally::band_width * (last + 1));
   }
   return std::nullopt;
 }
@@ -194,14 +177,32 @@ float brightest_pixel(const Exposure& exposure) {
 
 std::optional<double> find_ceiling(const Exposure& exposure, const SkyStatistics& sky) {
   if (sky.noise == 0) return std::nullopt;
-  const std::vector<float> values = values_in_bright_stars(exposure, sky);
-  if (values.empty()) return std::nullopt;
-  const float brightest = std::ranges::max(values);
-  const auto ties = std::ranges::count(values, brightest);
+  PixelsOfStars pixels{exposure.view(), sky.level,
+                       static_cast<float>(sky.level + 30 * std::max(sky.noise, sky.grain))};
+  const std::vector<float> tops = exposure.workspace.map(exposure.image.height, BrightestInStars{pixels});
+  const float brightest = std::ranges::max(tops);
+  if (brightest == pixels.floor) return std::nullopt;
+
+  // Fainter pixels lie well under the last band.
+  const double least = sky.level + (brightest - sky.level) *
+                                       std::exp(-BrightnessTally::band_width * (BrightnessTally::bands + 5));
+  pixels.floor =
+      std::max(pixels.floor, std::min(static_cast<float>(least), BrightnessTally::near_share * brightest));
+  std::vector<int> rows;
+  for (int y = 0; y < exposure.image.height; ++y) {
+    if (tops[y] > pixels.floor) rows.push_back(y);
+  }
+  double ties = 0;
+  double near_top = 0;
+  std::vector<double> counts(BrightnessTally::bands);
+  for (const BrightnessTally& row : exposure.workspace.map(rows, TallyBrightness{pixels, brightest})) {
+    ties += row.ties;
+    near_top += row.near_top;
+    std::ranges::transform(counts, row.in_band, counts.begin(), std::plus{});
+  }
   // Noise makes it very unlikely that three pixels share the highest value.
-  const auto near_top = std::ranges::count_if(values, [&](float value) { return value > 0.95F * brightest; });
   if (ties >= 3 && 4 * ties >= near_top) return brightest;
-  const std::optional<double> pile = find_pile(values, sky.level, brightest);
+  const std::optional<double> pile = find_pile(counts, sky.level, brightest);
   return pile || ties < 3 ? pile : brightest;
 }
 
