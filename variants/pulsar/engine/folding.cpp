@@ -200,7 +200,10 @@ void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int har
     bin_of[longest + sample] =
         static_cast<std::uint16_t>(std::min(pulse_bins * phase_at(sample, plan, finding), pulse_bins - 1.0));
   const float spread = spread_of(input);
-  if (input.workspace.is_gpu()) return subtract_mean_pulses_on_gpu(input, delays, bin_of, model, spread);
+  if (input.workspace.is_gpu()) {
+    subtract_mean_pulses_on_gpu(input, delays, bin_of, model, spread);
+    return;
+  }
   observation.edit_windows([&](const EditableWindow& window) {
 #pragma omp parallel for schedule(dynamic)
     for (int channel = window.first; channel < window.end; ++channel) {

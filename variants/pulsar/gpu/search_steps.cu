@@ -131,7 +131,10 @@ void GpuSearchSteps::upload(Stages& stages) {
     return;
   }
   const auto take = [&](const cuda::Staging::Rows& to, const std::byte* from) {
-    if (staging_) return staging_->upload(to, from);
+    if (staging_) {
+      staging_->upload(to, from);
+      return;
+    }
     REPRISE_CUDA(cudaMemcpy2DAsync(to.on_gpu, to.pitch, from, to.length, to.length, to.count,
                                    cudaMemcpyDefault, stream));
   };
@@ -156,7 +159,10 @@ void GpuSearchSteps::finish_cleaning(bool has_changed, Stages& stages) {
 void GpuSearchSteps::download_samples(Stages& stages) {
   const auto scope = stages.scope("download", stream);
   const auto give = [&](const cuda::Staging::Rows& from, std::byte* to) {
-    if (staging_) return staging_->download(from, to);
+    if (staging_) {
+      staging_->download(from, to);
+      return;
+    }
     REPRISE_CUDA(cudaMemcpy2DAsync(to, from.length, from.on_gpu, from.pitch, from.length, from.count,
                                    cudaMemcpyDefault, stream));
   };

@@ -30,9 +30,9 @@ class SolveOnGpu final : public ObservedSolve<Subtraction> {
     Difference& output = ObservedSolve::output();
     const OutputPlanes planes = output.planes();
     const auto write = [&]<class T>(T* plane, auto member) {
-      std::vector<typename WritePixel<T>::Item> items;
+      std::vector<typename WritePixel<T>::Item> items(points_.size());
       for (std::size_t k = 0; k < points_.size(); ++k)
-        items.push_back({output.view().index(points_[k]), static_cast<T>(pixels_[k].*member)});
+        items[k] = {output.view().index(points_[k]), static_cast<T>(pixels_[k].*member)};
       output.workspace.each(items, WritePixel<T>{plane});
     };
     write(planes.difference, &PixelValues::value);

@@ -28,7 +28,10 @@ void DevicePair::reallocate() {
 }
 
 void DevicePair::upload_images(const cuda::Stream& stream) const {
-  if (pair_.workspace().is_gpu()) return pair_.workspace().wait();
+  if (pair_.workspace().is_gpu()) {
+    pair_.workspace().wait();
+    return;
+  }
   for (const Side side : {Template, Science}) {
     stream.upload(exposures_[side].pixels, pair_.exposures[side].image.pixels);
     stream.upload(exposures_[side].noise, pair_.exposures[side].noise);

@@ -116,8 +116,9 @@ struct CouldBeHitIn {
   REPRISE_HOST_DEVICE bool operator()(Point at) const {
     const float own = (side == Science ? 1.0F : -1.0F) * light.images.difference.at(at);
     // A kernel that sharpens puts dark rims on a source in the convolved image. The other has no light there.
-    return !(own < 0 ||
-             (side == light.matched && 2 * light.of_matched(at, light.images.sky.level(at)) < own));
+    const bool is_dark_rim =
+        side == light.matched && 2 * light.of_matched(at, light.images.sky.level(at)) < own;
+    return own >= 0 && !is_dark_rim;
   }
 };
 

@@ -111,9 +111,9 @@ struct PixelsOfStars {
       int any = 0;
       for (int x = left; x < right; ++x) any |= -static_cast<int>(row[x] > floor);
       for (int x = left; any != 0 && x < right; ++x) {
-        if (!(row[x] > floor && row[x] < beyond_any_light) || image.mask({x, y}) != 0) continue;
-        const float faintest =
-            std::min(std::min(std::min(row[x - 1], row[x + 1]), image.at(x, y - 1)), image.at(x, y + 1));
+        const bool is_bright = row[x] > floor && row[x] < beyond_any_light;
+        if (!is_bright || image.mask({x, y}) != 0) continue;
+        const float faintest = std::min({row[x - 1], row[x + 1], image.at(x, y - 1), image.at(x, y + 1)});
         if (faintest - sky > (row[x] - sky) / 20) visit(row[x]);
       }
     }

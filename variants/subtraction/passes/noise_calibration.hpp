@@ -59,7 +59,7 @@ struct SmoothNoise {
     // To find no photon where n are expected is as unlikely as a deviation of sqrt(2 n) sigma.
     const float lowest = std::sqrt(std::max(least_variance, photon * std::abs(difference.at(centre)) / 2));
     if (const std::size_t i = difference.index(centre); is_on_source[i] != 0)
-      return std::max(std::max(own, median_beside(difference.plane.noise + i, difference.pitch)), lowest);
+      return std::max({own, median_beside(difference.plane.noise + i, difference.pitch), lowest});
     Moments near;
     for_each_point({{centre.x - reach, centre.x + reach + 1}, {centre.y - reach, centre.y + reach + 1}},
                    [&](Point at) {
@@ -67,7 +67,7 @@ struct SmoothNoise {
                        near.add(difference.noise(at));
                    });
     // A photon or two on an empty sky are many times its scatter, and yet no source.
-    return std::max(std::max(static_cast<float>(std::sqrt(near.squares / near.count)), 0.5F * own), lowest);
+    return std::max({static_cast<float>(std::sqrt(near.squares / near.count)), 0.5F * own, lowest});
   }
 };
 

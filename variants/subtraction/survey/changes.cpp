@@ -50,7 +50,8 @@ std::vector<FluxRatio> flux_ratios(const Pair& pair, const Survey& survey, const
   const std::vector<Flux> after = measure(Science);
   std::vector<FluxRatio> ratios(survey.common.size());
   std::ranges::transform(before, after, ratios.begin(), [](Flux old, Flux now) {
-    if (!(old.value > 0 && now.value > 0)) return FluxRatio{};
+    const bool are_measured = old.value > 0 && now.value > 0;
+    if (!are_measured) return FluxRatio{};
     return FluxRatio{std::log(now.value) - std::log(old.value),
                      std::hypot(old.error / old.value, now.error / now.value)};
   });

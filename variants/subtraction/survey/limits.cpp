@@ -119,7 +119,8 @@ std::vector<MaskAsPadding::Item> parts_covered(const ImageView& image, const std
   std::map<int, int>
       steps;  // How the number of rectangles changes along the row, at each column where it does.
   const auto add_step = [&](int x, int step) {
-    if ((steps[x] += step) == 0) steps.erase(x);
+    steps[x] += step;
+    if (steps[x] == 0) steps.erase(x);
   };
   for (int y = 0; y < image.height; ++y) {
     for (const auto& [columns, change] : changes[y]) {

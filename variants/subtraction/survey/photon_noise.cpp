@@ -56,7 +56,8 @@ double variance_per_light(const Exposure& exposure, const Survey& survey, Side s
                          [&](const Star& star) { return whole.around(star.pixel(), reach_of(star) + 2); });
   const Cutouts cutouts(exposure.workspace, whole.bare(), areas);
   std::vector<double> slopes;
-  for (std::size_t k = stars.size(); k-- > 0 && slopes.size() <= (stars[k].peak < 100 ? 5000 : 200);) {
+  for (std::size_t k = stars.size(); k-- > 0;) {
+    if (slopes.size() > (stars[k].peak < 100 ? 5000 : 200)) break;
     const ImageView image = cutouts[k];
     const Point centre = stars[k].pixel();
     const float level = sky.level(centre);
@@ -65,7 +66,8 @@ double variance_per_light(const Exposure& exposure, const Survey& survey, Side s
       const auto [x, y] = at;
       const float light =
           (image.at(x - 1, y) + image.at(x + 1, y) + image.at(x, y - 1) + image.at(x, y + 1)) / 4 - level;
-      if (!(light > 4 * sky.noise() && light < 100 * sky.noise())) return;
+      const bool is_faint_starlight = light > 4 * sky.noise() && light < 100 * sky.noise();
+      if (!is_faint_starlight) return;
       if (const double seen = squared(twist_at(image, at) / kept); std::isfinite(seen))
         slopes.push_back((seen / median_of_chi_squared - squared(sky.scatter())) / light);
     });

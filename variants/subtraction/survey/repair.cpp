@@ -24,7 +24,10 @@ void for_flawed_parts(const FlawView& flaws, const ImageView& image, Range rows,
 
 void fill_holes(const Exposure& exposure, const FillHole& fill) {
   const ImageView& image = fill.image;
-  if (exposure.workspace.is_gpu()) return exposure.workspace.each(GridSize{image.width, image.height}, fill);
+  if (exposure.workspace.is_gpu()) {
+    exposure.workspace.each(GridSize{image.width, image.height}, fill);
+    return;
+  }
 #pragma omp parallel for
   for (int y = 0; y < image.height; ++y) {
     if (fill.has_holes[y] != 0) for_flawed_parts(exposure.flaws.view(), image, {y, y + 1}, fill);
