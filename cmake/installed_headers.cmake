@@ -14,7 +14,8 @@ set(REPRISE_INSTALLED_HEADERS
   harness/device/stages.hpp harness/device/timeline.hpp harness/digest.hpp harness/fixture.hpp harness/ladder.hpp
   harness/program_files.hpp harness/registry.hpp harness/results/values.hpp harness/split.hpp harness/variant.hpp harness/workload.hpp
   harness/workload_info.hpp support/activity.hpp support/file_descriptor.hpp support/files.hpp support/metrics.hpp
-  support/parameters.hpp support/scratch.hpp support/staged_file.hpp
+  harness/device/gpu_queue.hpp harness/device/pass.hpp harness/device/workspace.hpp
+  support/parameters.hpp support/prefetch.hpp support/scratch.hpp support/staged_file.hpp
 
   # For a variant of a built-in workload.
   datasets/generators/dead_leaves.hpp datasets/generators/pulsar_signal.hpp datasets/generators/reaction.hpp
@@ -34,6 +35,7 @@ set(REPRISE_INSTALLED_HEADERS
   variants/subtraction/cpu/plain_steps.hpp variants/subtraction/cpu/steps.hpp variants/subtraction/model/basis.hpp
   variants/subtraction/model/clipping.hpp variants/subtraction/model/geometry.hpp variants/subtraction/model/job.hpp
   variants/subtraction/model/options.hpp variants/subtraction/model/pair.hpp variants/subtraction/model/pixels.hpp
-  variants/subtraction/model/flaw_map.hpp variants/subtraction/model/shared_image.hpp
+  variants/subtraction/model/flaw_map.hpp variants/subtraction/model/image_view.hpp
+  variants/subtraction/model/shared_image.hpp
   variants/subtraction/model/decoding.hpp
   variants/subtraction/model/search_rules.hpp variants/subtraction/model/substamp.hpp)
