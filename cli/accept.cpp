@@ -80,7 +80,7 @@ class Accept : public Command {
         fmt::print(outputs.console(), "Whether there are enough nodes was not checked; --nodes does that.\n");
       return exit_ok;
     }
-    fmt::print(outputs.console(), "Not accepted. Misses: {}. Nodes with one: {} of {}.\n", misses,
+    fmt::print(outputs.console(), "Not accepted. Misses: {}. Nodes that miss: {} of {}.\n", misses,
                failed_nodes, node_count);
     return exit_failed_case;
   }
@@ -97,7 +97,7 @@ class Accept : public Command {
     if (offer_.empty())
       fmt::print(outputs.console(), "No node is held to a rate of its own; --offer does that.\n");
     if (!spec.nodes.empty())
-      nodes.push_back({whole_delivery, {{"the jobs", capacity.high < 1 ? figure : ""}}});
+      nodes.push_back({whole_delivery, {{"their capacity", capacity.high < 1 ? figure : ""}}});
   }
 
   [[nodiscard]] int write_spec() {

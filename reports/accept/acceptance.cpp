@@ -258,7 +258,7 @@ std::vector<AcceptanceTest> test_node(const Spec& spec, const Machine& machine, 
     return {{.name = "a result", .miss = "its file cannot be read: " + machine.unreadable}};
   std::vector<AcceptanceTest> tests;
   if (const auto reasons = reasons_to_distrust(spec, machine); !reasons.empty())
-    tests.push_back({"a sound result", joined(reasons)});
+    tests.push_back({"trust in its result", joined(reasons)});
   if (spec.every_case_right) tests.push_back(test_correctness(machine));
   if (spec.hardware.asks_for_something())
     tests.push_back({"the hardware", joined(spec.hardware.misses(machine.record))});

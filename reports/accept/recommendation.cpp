@@ -52,14 +52,16 @@ void choose_among(std::vector<Bid> bids, const std::string& currency, Recommenda
   const Bid& best = bids[0];
   const std::string& name = best.offer->machine;
   const Bid& next = bids[1];
-  const auto overlapping = std::find_if(
-      bids.begin() + 1, bids.end(), [&](const Bid& other) { return other.yearly.low <= best.yearly.high; });
+  std::vector<std::string> tied;  // The cheapest is among them.
+  for (const Bid& bid : bids) {
+    if (bid.yearly.low <= best.yearly.high) tied.push_back(bid.offer->machine);
+  }
   const std::string figures = fmt::format("{} needs {}, and {} needs {}.", name, in_brief(best, currency),
                                           next.offer->machine, in_brief(next, currency));
-  if (overlapping != bids.end()) {
+  if (tied.size() > 1) {
     outcome.sentences = {
-        fmt::format("{} and {} cannot be told apart, as the intervals of their costs overlap.", name,
-                    overlapping->offer->machine),
+        fmt::format("{} and {} cannot be told apart, as the intervals of their costs overlap.",
+                    fmt::join(tied.begin(), tied.end() - 1, ", "), tied.back()),
         figures};
   } else if (!best.offer->is_cost_complete()) {
     outcome.sentences = {

@@ -78,8 +78,8 @@ void Prices::require_own_prices(const std::vector<Machine>& machines) const {
     const std::optional<std::string> key = key_of(machine);
     if (key && !takers.emplace(*key, &machine).second)
       throw InputError(fmt::format(
-          "{}: machines: the key \"{}\" fits both {} and {}; give each result a file name of its own, and "
-          "use those as the keys",
+          "{}: machines: the key \"{}\" fits both {} and {}; use the results' file names as the keys, "
+          "which must then differ",
           file_.string(), *key, takers.at(*key)->sources[0].file.string(), machine.sources[0].file.string()));
   }
 }

@@ -93,7 +93,11 @@ std::vector<std::string> TimingNoise::noisy_processors() const {
 }
 
 NoisyTime time_for_each_job(const SustainedRun& run) {
-  constexpr double least_margin = 0.05;  // One run cannot show how much the next would differ.
+  // One run cannot show how much the next would differ. A node's speed drifts over seconds, so that all the
+  // slices of a short run are off together.
+  constexpr double settled_s = 60;
+  const double least_margin =
+      0.05 * std::cbrt(settled_s / std::clamp(run.seconds.value_or(settled_s), 1.0, settled_s));
   NoisyTime time{.seconds = 1 / run.jobs_per_s, .least_margin = least_margin};
   if (!run.speed || run.speed->values.size() < 2) return time;
   const Estimate mean = mean_of(run.speed->values, {});

@@ -32,7 +32,8 @@ class TimingNoise {
 /// A single sample is trusted as far as a verdict on a claim trusts it, which is to within a factor of 1.25.
 constexpr double margin_of_one_sample = 0.22;
 
-/// The inverse of a sustained run's rate, which must be above 0. Its margin comes from the slices of the run.
+/// The inverse of a sustained run's rate, which must be above 0. Its margin comes from the slices of the run,
+/// and from its length.
 NoisyTime time_for_each_job(const SustainedRun& run);
 
 /// The second time divided by the first. Both must be above 0.

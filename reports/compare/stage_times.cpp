@@ -92,8 +92,8 @@ std::string why_the_total_hides(const ComparedTimes& times, const StageList& cha
   const double expected = 1 + added_s(stage) / times.total.seconds[0];
   if (const auto& ratio = times.total.ratio; ratio && (expected > ratio->high || expected < ratio->low))
     return fmt::format("{}, but the total does not follow it, as happens when stages overlap.", change);
-  return fmt::format("{}, but its {} {} are within the noise of the total.", change,
-                     format_seconds(std::abs(added_s(stage))), added_s(stage) > 0 ? "more" : "less");
+  return fmt::format("{}, but a change of {} is within the noise of the total.", change,
+                     format_seconds(std::abs(added_s(stage))));
 }
 
 }  // namespace

@@ -72,9 +72,10 @@ void add_scores(Document& document, const Comparison& comparison) {
     for (const std::string& reason : score.distrust)
       notes.push_back(fmt::format("{} has no score, as {}.", machine.name, reason));
     for (const std::string& processor : machine.noisy_processors)
-      notes.push_back(fmt::format(
-          "The {} times of {} scatter widely, as on shared hardware, so their intervals are widened.",
-          processor, machine.name));
+      notes.push_back(
+          fmt::format("The {} times of {} scatter widely, as on shared hardware, so the intervals of its "
+                      "single jobs are widened.",
+                      processor, machine.name));
   }
   document.table(grid);
   document.paragraph(basis_of(comparison.scores));

@@ -117,8 +117,8 @@ TEST_F(LongRuns, AnUnfinishedOrCutNodeFailsAlone) {
   write_text_file(file("nodes/limits.json"), R"({"limits": [{"workload": "w", "variant": "v"}]})");
   const Outcome accepted = reprise("accept nodes/limits.json nodes");
   EXPECT_EQ(accepted.status, 1);
-  for (const char* line : {"stopped: a sound result: its run did not finish",
-                           "cut: a result: its file cannot be read", "Nodes with one: 2 of 3"})
+  for (const char* line : {"stopped: trust in its result: its run did not finish",
+                           "cut: a result: its file cannot be read", "Nodes that miss: 2 of 3"})
     EXPECT_THAT(accepted.out, HasSubstr(line));
   const std::string report = reprise("report nodes --cluster --format markdown").out;
   EXPECT_THAT(report, ::testing::ContainsRegex("cut +. incomplete +. its file cannot be read"));

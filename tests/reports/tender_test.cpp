@@ -86,6 +86,33 @@ TEST_F(Tenders, SizeEachOfferAndNameTheCheapest) {
   EXPECT_THAT(advice(), HasSubstr("cannot be told apart, as the intervals"));
 }
 
+TEST_F(Tenders, NameEveryOfferOfATie) {
+  write_spec(
+      R"("a": {"price": 100, "lifetime_years": 4, "watts": 1}, "b": {"price": 101, "lifetime_years": 4, "watts": 1},
+                "c": {"price": 102, "lifetime_years": 4, "watts": 1}, "d": {"price": 200, "lifetime_years": 4, "watts": 1})");
+  for (const char* name : {"a", "b", "c", "d"}) keep(offer(name, 0.1, 0.1));
+  EXPECT_THAT(reprise("compare --spec t.json d.json c.json b.json a.json").out,
+              HasSubstr("a, b and c cannot be told apart"));
+}
+
+// Two runs of 3 s on one machine have differed by this much.
+TEST_F(Tenders, TrustAShortRunLessThanALongOne) {
+  write_text_file(file("t.json"),
+                  R"({"jobs": [{"workload": "y", "per_hour": 1e7}], "price_per_kwh": 0.25, "machines": {
+      "a": {"price": 100, "lifetime_years": 4, "watts": 1}, "b": {"price": 100, "lifetime_years": 4, "watts": 1}}})");
+  for (const double seconds : {3, 60}) {
+    for (const auto& [name, rate] : {std::pair("a", 20.6), std::pair("b", 17.1)}) {
+      Result result = offer(name, 1, rate);
+      result.cases[1].sustained = {.jobs_per_s = rate,
+                                   .method = SustainMethod::Command,
+                                   .seconds = seconds,
+                                   .speed = TimeSeries{{seconds / 2, seconds}, {rate, rate}}};
+      keep(result);
+    }
+    EXPECT_EQ(judged()["recommendation"]["buy"], seconds == 3 ? Json() : Json("a"));
+  }
+}
+
 TEST_F(Tenders, NeverTakeWhatWasNotMeasuredAsZero) {
   Result measured = offer("a", 5, 10);
   keep(measured);
@@ -192,7 +219,7 @@ TEST_F(Tenders, HoldADeliveryToTheOffer) {
   write_text_file(file("nodes.txt"), "n1\nn2\n");
   const Outcome too_few = reprise("accept t.json n1.json n2.json --nodes nodes.txt");
   EXPECT_EQ(too_few.status, 1);
-  EXPECT_THAT(too_few.out, HasSubstr("all nodes together: the jobs: they can do 72%"));
+  EXPECT_THAT(too_few.out, HasSubstr("all nodes together: their capacity: they can do 72%"));
   EXPECT_EQ(reprise("accept t.json n1.json n2.json").status, 0);
   save("empty.json", {timed_case("x", "v", 1)});
   expect_refusal(reprise("accept t.json n1.json --offer empty.json"), "cannot stand for the offer");
