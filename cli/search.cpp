@@ -67,7 +67,12 @@ class Search : public Command {
   int execute(const Arguments& /*command_line*/) override {
     if (parameter_options_.was_given("sigma") && parameter_options_.was_given("false_alarms"))
       throw InputError("give --sigma or --false-alarms, not both");
-    const bool is_batch = files_.size() > 1 || batch_.is_asked_for() || names_a_folder(listing_.out());
+    // A pattern may match only one file. A new name that gives no format can then only be meant as a folder.
+    const Path out = listing_.out();
+    std::error_code unknown;
+    const bool is_new_folder = listing_.is_table() && out.has_filename() && out != "-" &&
+                               !out.has_extension() && !std::filesystem::exists(out, unknown);
+    const bool is_batch = files_.size() > 1 || batch_.is_asked_for() || names_a_folder(out) || is_new_folder;
     complete_request();
     request_.backend = backend_.apply<PulsarSearch>();
     return is_batch ? search_many() : search_one();
@@ -97,8 +102,8 @@ class Search : public Command {
         print_json_line(job, outcome);
       } else if (!outcome.was_kept && outcome.failure.empty()) {
         const Json& best = outcome.record["best_sigma"];
-        fmt::print("{}: {} candidates{}, in {}\n", job.inputs.front().string(),
-                   outcome.record["candidates"].dump(),
+        fmt::print("{}: {} candidate{}{}, in {}\n", job.inputs.front().string(),
+                   outcome.record["candidates"].dump(), outcome.record["candidates"] == 1 ? "" : "s",
                    best.is_null() ? "" : fmt::format(", the best at {:.1f} sigma", best.get<double>()),
                    job.outputs.front().string());
       }

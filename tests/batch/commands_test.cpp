@@ -132,7 +132,11 @@ TEST_P(BatchesOnEach, GiveTheCandidatesOfTheSingleCommand) {
   const Outcome outcome =
       reprise("search b0.fil b1.fil b2.fil b3.fil b4.fil --dm 0:20 --out c --plots p --threads 16" + batch());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, HasSubstr("b4.fil: 1 candidates, the best at"));
+  EXPECT_THAT(outcome.out, HasSubstr("b4.fil: 1 candidate, the best at"));
+  // A pattern that matches one file gives a folder too.
+  const Outcome of_one = reprise("search b4.fil --dm 30 --out one --variant cpu-tuned");
+  EXPECT_TRUE(std::filesystem::exists(file("one/b4.csv"))) << of_one.err;
+  EXPECT_THAT(of_one.err, ::testing::Not(HasSubstr("GPU")));
   for (const std::string beam : {"b0", "b4"}) {
     EXPECT_EQ(read_text_file(file("c/" + beam + ".csv")),
               reprise("search " + beam + ".fil --dm 0:20 --csv --threads 16" + single()).out);

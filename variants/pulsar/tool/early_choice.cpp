@@ -29,7 +29,7 @@ void EarlyChoice::start(const SearchPlan& plan) {
 }
 
 BackendChoice<PulsarSearch>& EarlyChoice::finish(const SearchPlan& plan, std::vector<std::string>& notes) {
-  if (choosing_.valid()) timed_as(Activity::Gpu, [&] { choosing_.get(); });
+  if (choosing_.valid()) choosing_.get();
   choice_.choose(one_core_seconds(plan), gpu_start_s);
   notes.insert(notes.end(), notes_.begin(), notes_.end());
   return choice_;
