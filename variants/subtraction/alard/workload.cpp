@@ -45,7 +45,7 @@ void read_pair(PairOnDisk& input, bool is_serial) {
       throw InputError(input.files[side].string() + ": changed while it was in use");
     }
     is_serial ? file.read(image.pixels) : file.read_whole(image.pixels);
-    for (float& pixel : image.pixels) pixel = input.decodings[side].light_of(pixel);
+    decode({}, input.decodings[side], image.pixels.data(), image.pixels.size());
     if (input.half_turned) std::ranges::reverse(image.pixels);
   }
 }

@@ -26,7 +26,7 @@ class ExposureDescriber {
         decoding_(decoding_in(source.header)) {}
 
   Decoding describe() {
-    decode(decoding_, exposure_.layers().pixels);
+    decode_plane(decoding_, exposure_.layers().pixels);
     describe_detector();
     return decoding_;
   }
@@ -34,17 +34,16 @@ class ExposureDescriber {
  private:
   void note(const std::string& text) { notes_.push_back(source_.name + ": " + text); }
 
-  void decode(const Decoding& decoding, float* values) const {
-    if (values != nullptr && decoding.changes_values())
-      exposure_.workspace.each(exposure_.view().size(), Decode{decoding, values});
+  void decode_plane(const Decoding& decoding, float* values) const {
+    decode(exposure_.workspace, decoding, values, exposure_.view().size());
   }
 
   // From here on, the exposure's values are the file's times `decoding_.factor`.
   void bring_into_range(SkyStatistics& sky) {
     if (sky.noise == 0 || (sky.noise > 1e-3 && sky.noise < 1e8)) return;
     const Decoding scaling{.factor = std::exp2(-std::round(std::log2(sky.noise)))};
-    decode(scaling, exposure_.layers().pixels);
-    decode(scaling, exposure_.layers().noise);
+    decode_plane(scaling, exposure_.layers().pixels);
+    decode_plane(scaling, exposure_.layers().noise);
     decoding_.factor = scaling.factor;
     sky = {sky.level * scaling.factor, sky.spread * scaling.factor, sky.noise * scaling.factor,
            sky.grain * scaling.factor};
@@ -185,6 +184,10 @@ GivenDetector given_detector(const Parameters& parameters, Side side) {
 Decoding describe_exposure(Exposure& exposure, const ExposureSource& source,
                            std::vector<std::string>& notes) {
   return ExposureDescriber(exposure, source, notes).describe();
+}
+
+void decode(const Workspace& workspace, const Decoding& decoding, float* values, std::size_t count) {
+  if (values != nullptr && decoding.changes_values()) workspace.each(count, Decode{decoding, values});
 }
 
 void require_ordered_limits(double lower, double upper, const std::string& name) {

@@ -33,6 +33,9 @@ struct ExposureSource {
 /// what was done to the values. Throws InputError.
 Decoding describe_exposure(Exposure& exposure, const ExposureSource& source, std::vector<std::string>& notes);
 
+/// Turns stored values into light. It does not touch them if they are light already, or if `values` is null.
+void decode(const Workspace& workspace, const Decoding& decoding, float* values, std::size_t count);
+
 /// Throws InputError, which starts with `name`, unless `lower` is below `upper`.
 void require_ordered_limits(double lower, double upper, const std::string& name);
 
