@@ -58,7 +58,7 @@ class Workspace {
 
   template <class T>
   [[nodiscard]] PlacedArray<T> zeros(std::size_t count) const {
-    if (!queue_) return {.on_host = HostArray<T>(count, 0)};
+    if (!queue_) return {.on_host = HostArray<T>(count, T{})};
     PlacedArray<T> array = allocate<T>(count);
     queue_->clear(array.data(), count * sizeof(T));
     return array;
@@ -94,7 +94,9 @@ class Workspace {
             class Stored = StoredAnswer<Rule>, class Array = std::vector<Stored, Allocator<Stored>>>
   [[nodiscard]] Array map(const Items& items, const Rule& rule) const {
     if (queue_) {
-      PlacedArray<Stored> answers = allocate<Stored>(count_of(items));
+      // No rule writes the padding of a struct, which is fetched with it.
+      PlacedArray<Stored> answers =
+          std::is_class_v<Stored> ? zeros<Stored>(count_of(items)) : allocate<Stored>(count_of(items));
       run(items, rule, answers.data());
       return fetch<Stored, Array>(answers.data(), count_of(items));
     }
