@@ -5,6 +5,7 @@
 #include "cli/common.hpp"
 #include "cli/results.hpp"
 #include "cli/spec_file.hpp"
+#include "reports/accept/capacity.hpp"
 #include "reports/accept/node_list.hpp"
 #include "reports/common/one_line.hpp"
 #include "reports/render/data_formats.hpp"
@@ -45,6 +46,7 @@ class Accept : public Command {
     if (dry_run_) {
       fmt::print(outputs.console(), "The spec is valid. Limits: {}. Jobs: {}.\n", spec.limits.size(),
                  spec.jobs.size());
+      if (const std::string fault = outdated_limit(spec); !fault.empty()) say(fault);
       return exit_ok;
     }
     if (!junit_.empty())
@@ -58,7 +60,8 @@ class Accept : public Command {
                           tolerance_percent_ >= 0 ? std::optional(tolerance_percent_ / 100) : std::nullopt};
     std::vector<NodeTests> nodes = test_nodes(spec, machines, make_catalogue(), promise);
     const std::size_t node_count = nodes.size();
-    if (!spec.jobs.empty()) add_capacity(spec, machines, nodes);
+    if (!spec.jobs.empty())
+      add_capacity(spec, capacity_of(spec, machines, make_catalogue(), promise.offer), nodes);
     for (const std::string& caveat : caveats_of(machines))
       fmt::print(outputs.console(), "{}\n", on_one_line(caveat));
     if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
@@ -74,10 +77,11 @@ class Accept : public Command {
       failed_nodes += misses > before && node != whole_delivery ? 1 : 0;
     }
     if (misses == 0) {
-      fmt::print(outputs.console(), "Accepted. Nodes: {}. Checks of each: {}.\n", node_count,
-                 nodes.at(0).tests.size());
-      if (!spec.jobs.empty() && spec.nodes.empty())
-        fmt::print(outputs.console(), "Whether there are enough nodes was not checked; --nodes does that.\n");
+      const bool is_partial = !spec.jobs.empty() && spec.nodes.empty();
+      fmt::print(outputs.console(), "{}. Nodes: {}. Checks of each: {}.\n",
+                 is_partial ? "Each node passes, but without --nodes it is not checked that they are enough"
+                            : "Accepted",
+                 node_count, nodes.at(0).tests.size());
       return exit_ok;
     }
     fmt::print(outputs.console(), "Not accepted. Misses: {}. Nodes that miss: {} of {}.\n", misses,
@@ -86,18 +90,24 @@ class Accept : public Command {
   }
 
  private:
-  static constexpr const char* whole_delivery = "all nodes together";
+  static constexpr const char* whole_delivery = "the delivery";
 
   // Without a list of the nodes, these may be only a part of the delivery, so too few of them are no miss.
-  void add_capacity(const Spec& spec, const std::vector<Machine>& machines, std::vector<NodeTests>& nodes) {
-    const Estimate capacity = capacity_of(spec, machines, make_catalogue());
-    const std::string figure = fmt::format("they can do {:.0f}% of the spec's jobs ({:.0f}% to {:.0f}%)",
-                                           100 * capacity.value, 100 * capacity.low, 100 * capacity.high);
-    fmt::print(outputs.console(), "The nodes that were given have been added up, and {}.\n", figure);
-    if (offer_.empty())
-      fmt::print(outputs.console(), "No node is held to a rate of its own; --offer does that.\n");
+  void add_capacity(const Spec& spec, const Capacity& capacity, std::vector<NodeTests>& nodes) {
+    const auto print = [&](const std::string& line) {
+      fmt::print(outputs.console(), "{}\n", on_one_line(line));
+    };
+    print(fmt::format("In all, {}.", capacity.summary()));
+    for (const std::string& name : capacity.unlisted)
+      print(name + " is not in the list of nodes, so it adds nothing to that.");
+    for (const std::string& host : capacity.repeated)
+      print(
+          fmt::format("The results that are named {} count as one node. If they are from several, give each "
+                      "its own --label, or none.",
+                      host));
+    if (offer_.empty()) print("No node is held to a rate of its own; --offer does that.");
     if (!spec.nodes.empty())
-      nodes.push_back({whole_delivery, {{"their capacity", capacity.high < 1 ? figure : ""}}});
+      nodes.push_back({whole_delivery, {{"enough nodes", capacity.falls_short() ? capacity.summary() : ""}}});
   }
 
   [[nodiscard]] int write_spec() {

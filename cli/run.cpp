@@ -92,7 +92,7 @@ class Run : public Command {
 
   void warn_of_misses(const Spec& spec, const Result& result) const {
     for (const auto& [name, miss] : test_node(spec, machine_of(out_, result), make_catalogue())) {
-      if (!miss.empty()) say(on_one_line(fmt::format("This result misses the spec, in {}: {}", name, miss)));
+      if (!miss.empty()) say(on_one_line(fmt::format("This result misses the spec ({}): {}", name, miss)));
     }
   }
 

@@ -4,8 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/common.hpp"
 #include "harness/digest.hpp"
+#include "harness/run/measure.hpp"
+#include "harness/run/worker.hpp"
+#include "reports/common/one_line.hpp"
 #include "reprise/errors.hpp"
+#include "support/scratch.hpp"
 #include "support/text.hpp"
 
 namespace reprise::cli {
@@ -64,19 +69,21 @@ void for_job(const TenderJob& job, const std::string& place, Work work) {
   }
 }
 
-Selection selection_for(const std::string& workload, const Parameters& parameters, const Selection& common) {
-  Selection selection{.workloads = {workload},
+// For a job or a limit.
+template <class Entry>
+Selection selection_for(const Entry& entry, const Selection& common) {
+  Selection selection{.workloads = {entry.workload},
                       .size = "",
                       .seed = seed_of_jobs,
                       .threads = common.threads,
                       .device = common.device};
-  for (const auto& [name, value] : parameters.values) selection.settings[name] = {to_string(value)};
+  for (const auto& [name, value] : entry.parameters.values) selection.settings[name] = {to_string(value)};
+  for (const auto& [name, input] : entry.inputs) selection.inputs[name] = input.file;
   return selection;
 }
 
 std::vector<CaseKey> cases_of_job(const TenderJob& job, const Selection& common) {
-  Selection selection = selection_for(job.workload, job.parameters, common);
-  for (const auto& [name, input] : job.inputs) selection.inputs[name] = input.file;
+  Selection selection = selection_for(job, common);
   std::ranges::copy_if(common.programs, std::back_inserter(selection.programs),
                        [&](const VariantEntry* program) { return program->workload == job.workload; });
   // A workload with no tuned variant gets an empty list, which stands for all.
@@ -92,7 +99,42 @@ std::vector<CaseKey> cases_of_job(const TenderJob& job, const Selection& common)
   return plan_cases(selection);
 }
 
+// A buyer's own machine need have no GPU.
+CaseKey case_for_trial(const TenderJob& job) {
+  const std::vector<CaseKey> cases = cases_of_job(job, {});
+  const auto on_cpu =
+      std::ranges::find_if(cases, [](const CaseKey& key) { return !uses_gpu(unrun_case(key).needs); });
+  return on_cpu != cases.end() ? *on_cpu : baseline_of(cases.front());
+}
+
+std::string outcome_of_trial(const TenderJob& job) {
+  if (std::ranges::any_of(job.inputs, [](const auto& input) { return input.second.digest.empty(); }))
+    return "was not tried, because its files are not at hand.";
+  constexpr double timeout_s = 60;
+  const ScratchFolder folder;
+  const Case tried =
+      measure_in_child({.key = case_for_trial(job), .folder = folder.path(), .mode = JobTrial{}}, timeout_s);
+  if (tried.status == Status::Wrong) throw InputError(tried.reason);
+  if (tried.status != Status::Passed)
+    return fmt::format(
+        "could not be tried on this machine ({}). Run the spec on a larger one before you publish it.",
+        tried.reason);
+  if (job.input_digest.empty()) return fmt::format("runs, and its input_digest is {}.", tried.input_digest);
+  if (job.input_digest != tried.input_digest)
+    throw InputError(
+        fmt::format("its input has the digest {}, but its input_digest is {}, so no offer would count",
+                    tried.input_digest, job.input_digest));
+  return "runs.";
+}
+
 }  // namespace
+
+void try_jobs(const Spec& spec, const Path& file) {
+  for (const TenderJob& job : spec.jobs) {
+    for_job(job, file.string() + ": ",
+            [&] { say(on_one_line(fmt::format("The job '{}' {}", job.name, outcome_of_trial(job)))); });
+  }
+}
 
 Spec load_spec(const Path& file, const std::vector<Machine>& results) {
   const Vocabulary registered = registered_names();
@@ -117,7 +159,8 @@ std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common) {
   };
   for (const TenderJob& job : spec.jobs) for_job(job, "", [&] { add(cases_of_job(job, common)); });
   for (const Limit& limit : spec.limits) {
-    Selection selection = selection_for(limit.workload, limit.parameters, common);
+    Selection selection = selection_for(limit, common);
+    selection.seed = limit.seed.value_or(selection.seed);
     selection.variants = {limit.variant};
     add(plan_cases(selection));
   }

@@ -10,6 +10,10 @@ namespace reprise::cli {
 /// may use any name that the registry or the `results` know. Throws InputError.
 Spec load_spec(const Path& file, const std::vector<Machine>& results);
 
+/// Runs each job once on the CPU, unverified, and says how that went. Throws InputError if no vendor could do
+/// a job. One that is only too large for this machine is no error.
+void try_jobs(const Spec& spec, const Path& file);
+
 /// The cases of the spec's jobs and limits. A job gets the tuned variants, or those that `common` names, and
 /// any of its programs. Throws InputError.
 std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common);

@@ -21,6 +21,9 @@ class Tender : public Command {
     if (output_.wants_samples()) throw InputError("--format samples is for results");
     const Spec spec = load_spec(spec_, {});
     if (spec.jobs.empty()) throw InputError(spec_ + ": it has no jobs, by which offers could be judged");
+    if (const std::string fault = outdated_limit(spec); !fault.empty())
+      throw InputError(spec_ + ": " + fault);
+    try_jobs(spec, spec_);
     output_.deliver(tender_annex(spec, Path(spec_).filename()));
     return exit_ok;
   }

@@ -6,7 +6,7 @@ set(analysis
   claims/paper_file.cpp claims/paper_reading.cpp claims/reproduction.cpp claims/uncertainty.cpp claims/verdicts.cpp
   compare/comparison.cpp compare/differences.cpp compare/gate.cpp compare/history.cpp compare/ladder.cpp compare/prices.cpp
   compare/ratio.cpp compare/roofline.cpp compare/scores.cpp compare/stage_times.cpp compare/steps.cpp
-  accept/acceptance.cpp accept/cluster.cpp accept/hardware.cpp accept/jobs.cpp accept/node_list.cpp
+  accept/acceptance.cpp accept/capacity.cpp accept/cluster.cpp accept/hardware.cpp accept/jobs.cpp accept/node_list.cpp
   accept/recommendation.cpp accept/sizing.cpp accept/spec.cpp)
 set(rendering
   render/case_tables.cpp render/change_pages.cpp render/claim_pages.cpp render/claim_text.cpp render/claims_json.cpp

@@ -27,7 +27,9 @@ class Limits final : public Json::json_sax_t {
   }
   bool parse_error(std::size_t /*place*/, const std::string& /*token*/,
                    const Json::exception& error) override {
-    fail("not valid JSON: " + plain_cause(error));
+    const std::string cause = plain_cause(error);
+    const bool follows_comma = cause.find("unexpected number literal; expected string") != std::string::npos;
+    fail("not valid JSON: " + cause + (follows_comma ? " (write a number with no comma in it)" : ""));
   }
 
   bool null() override { return true; }

@@ -263,7 +263,8 @@ std::vector<Property> properties_in(const Json& record) {
 std::string describe_hardware(const MachineRecord& machine) {
   std::string line = machine.cpu.name;
   if (machine.cpu.hardware_threads > 0)
-    line += ", " + std::to_string(machine.cpu.hardware_threads) + " threads";
+    line += ", " + std::to_string(machine.cpu.hardware_threads) +
+            (machine.cpu.hardware_threads == 1 ? " thread" : " threads");
   std::map<std::string, int> counts;
   for (const GpuRecord& gpu : machine.gpus) ++counts[gpu.name];
   for (const auto& [name, count] : counts)

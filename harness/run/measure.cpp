@@ -112,6 +112,8 @@ class Measurement {
     record_.unseen = verified_altered_run().time_for(record_.work);
   }
 
+  void carry_out(const JobTrial& /*trial*/) { samples_.push_back(runs_.timed_run()); }
+
   template <class Mode>
   static void carry_out(const Mode& /*mode*/) {
     throw std::logic_error("this task measures no variant on a single fixture");

@@ -94,11 +94,16 @@ struct InputTrial {
   bool operator==(const InputTrial&) const = default;
 };
 
+/// Runs a variant once and verifies nothing, to learn whether the problem can be done at all.
+struct JobTrial {
+  bool operator==(const JobTrial&) const = default;
+};
+
 struct ProcessTask {
   CaseKey key;
   Path folder;  ///< All cases of a problem share it. It holds the baseline's answer once there is one.
   std::variant<TimedSampling, BaselineAnswer, CommandAnswer, SustainedStream, UnseenTrial, InputTrial,
-               ProgramSampling>
+               JobTrial, ProgramSampling>
       mode;
   bool operator==(const ProcessTask&) const = default;
 };

@@ -45,7 +45,8 @@ auto fields_of(Part& part) {
   } else if constexpr (std::same_as<Type, BaselineAnswer>) {
     auto& [inputs] = part;
     return std::tie(inputs);
-  } else if constexpr (std::same_as<Type, InputTrial> || std::same_as<Type, CommandAnswer>) {
+  } else if constexpr (std::same_as<Type, InputTrial> || std::same_as<Type, JobTrial> ||
+                       std::same_as<Type, CommandAnswer>) {
     static_assert(std::is_empty_v<Type>);
     return std::tie();
   } else if constexpr (std::same_as<Type, UnseenTrial>) {

@@ -5,15 +5,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "harness/results/sweeps.hpp"
 #include "reports/accept/node_list.hpp"
 #include "reports/compare/ratio.hpp"
 #include "reprise/errors.hpp"
+#include "support/privacy.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
 namespace {
+
+// A digest settles it, whatever the node has called its files.
+bool has_input_of(const Limit& limit, const Case& one) {
+  if (!limit.input_digest.empty() && limit.input_digest == one.input_digest) return true;
+  if (limit.seed && *limit.seed != one.key.seed) return false;
+  return std::ranges::all_of(limit.inputs, [&](const auto& input) {
+    const auto own = one.key.inputs.find(input.first);
+    return own != one.key.inputs.end() && base_name(own->second.file) == base_name(input.second.file);
+  });
+}
 
 // Finds the cases that a limit is for. The limits of a sweep name the same parameters, and so share one
 // index.
@@ -26,7 +38,7 @@ class CasesOfLimits {
     }
   }
 
-  const std::vector<const Case*>& of(const Limit& limit) {
+  std::vector<const Case*> of(const Limit& limit) {
     Words names{limit.workload, limit.variant};
     for (const auto& [name, value] : limit.parameters.values) names.push_back(name);
     const auto [index, is_new] = indexes_.try_emplace(names);
@@ -36,7 +48,12 @@ class CasesOfLimits {
           index->second[values_named_by(limit, one->key.parameters)].push_back(one);
       }
     }
-    return index->second[values_named_by(limit, limit.parameters)];
+    std::vector<const Case*> cases = index->second[values_named_by(limit, limit.parameters)];
+    // If none has the limit's input, the miss says so of each.
+    if (const auto has_input = [&](const Case* one) { return has_input_of(limit, *one); };
+        std::ranges::any_of(cases, has_input))
+      std::erase_if(cases, std::not_fn(has_input));
+    return cases;
   }
 
  private:
@@ -59,6 +76,7 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
   if (one.status != Status::Passed) return {to_string(one.status) + ": " + one.reason};
   if (!limit.input_digest.empty() && limit.input_digest != one.input_digest)
     return {fmt::format("its input is {}, and the spec's {}", one.input_digest, limit.input_digest)};
+  if (!has_input_of(limit, one)) return {"it did not have the spec's files or seed"};
   if (limit.workload_version && *limit.workload_version != one.workload_version)
     return {fmt::format("its workload is version {}, and the spec's {}", one.workload_version,
                         *limit.workload_version)};
@@ -79,8 +97,8 @@ std::vector<std::string> misses_of(const Limit& limit, const Case& one) {
     if (!value || (*value <= 0 && !quantity->may_be_negative)) {
       misses.push_back(fmt::format("its {} was not measured", quantity->name));
     } else if (quantity->side == Quantity::Side::AtLeast ? *value < bound * (1 - 1e-12) : *value > bound) {
-      misses.push_back(fmt::format("{:.4g} {} against {} of {:.4g} {}", *value, quantity->unit, quantity->key,
-                                   bound, quantity->unit));
+      misses.push_back(fmt::format("{0:.{4}g} {1} against {2} of {3:.{4}g} {1}", *value, quantity->unit,
+                                   quantity->key, bound, bound < 1000 ? 4 : 8));
     }
   }
   return misses;
@@ -157,10 +175,9 @@ AcceptanceTest test_job(const TenderJob& job, const JobRate& rate) {
   AcceptanceTest test{.name = fmt::format("the job '{}'", job.name),
                       .miss = rate.measured == nullptr ? rate.why_not : ""};
   if (rate.measured != nullptr && !rate.meets_deadline)
-    test.miss = rate.latency_s
-                    ? fmt::format("its latency is {}, against a deadline of {}",
-                                  format_seconds(*rate.latency_s), format_seconds(job.deadline_s.value_or(0)))
-                    : "its latency was not measured";
+    test.miss = rate.latency_s ? fmt::format("its latency is {:.4g} s, against a deadline of {:g} s",
+                                             *rate.latency_s, job.deadline_s.value_or(0))
+                               : "its latency was not measured";
   return test;
 }
 
@@ -172,14 +189,14 @@ AcceptanceTest test_offered_rate(const TenderJob& job, const JobRate& own, const
   AcceptanceTest test{.name = fmt::format("the offered rate of the job '{}'", job.name)};
   if (own.measured == nullptr) return test;  // The job's own test says why.
   const double allowance = tolerance.value_or(
-      std::min(most_for_noise, std::expm1(std::hypot(margin(own.per_hour), margin(offered.per_hour)))));
+      std::min(most_for_noise, -std::expm1(-std::hypot(margin(own.per_hour), margin(offered.per_hour)))));
   if (own.measured->input_digest != offered.measured->input_digest) {
     test.miss = "its input differs from the offer's";
   } else if (const auto& run = own.measured->sustained, &promised = offered.measured->sustained;
              run && promised && run->method != promised->method) {
     test.miss =
         fmt::format("its jobs ran {}, and the offer's {}", describe(run->method), describe(promised->method));
-  } else if (own.per_hour.value * (1 + allowance) < offered.per_hour.value) {
+  } else if (own.per_hour.value < offered.per_hour.value * (1 - allowance)) {
     test.miss = fmt::format("{} jobs an hour, against {} offered, with {:.0f}% allowed",
                             format_figure(own.per_hour.value), format_figure(offered.per_hour.value),
                             100 * allowance);
@@ -202,11 +219,10 @@ std::vector<JobRate> offered_rates(const Spec& spec, const Machine& offer, const
         fmt::format("{}: cannot stand for the offer: {}", offer.sources[0].file.string(), reason));
   };
   if (const auto reasons = reasons_to_distrust(spec, offer); !reasons.empty()) refuse(joined(reasons));
-  std::vector<JobRate> rates;
-  for (const TenderJob& job : spec.jobs) {
-    rates.push_back(rate_of(job, offer, catalogue, spec.sustain_s.value_or(0)));
-    if (rates.back().measured == nullptr)
-      refuse(fmt::format("the job '{}': {}", job.name, rates.back().why_not));
+  std::vector<JobRate> rates = rates_of(spec.jobs, offer, catalogue, spec.sustain_s.value_or(0));
+  for (std::size_t k = 0; k < rates.size(); ++k) {
+    if (rates[k].measured == nullptr)
+      refuse(fmt::format("the job '{}': {}", spec.jobs[k].name, rates[k].why_not));
   }
   return rates;
 }
@@ -232,6 +248,10 @@ Spec spec_from(const Machine& reference, double tolerance) {
       spec.limits.push_back({.workload = one.key.workload,
                              .variant = one.key.variant,
                              .parameters = one.key.parameters,
+                             .inputs = one.key.inputs,
+                             .seed = one.key.inputs.empty() && one.key.seed != seed_of_jobs
+                                         ? std::optional(one.key.seed)
+                                         : std::nullopt,
                              .input_digest = one.input_digest,
                              .workload_version = one.workload_version});
     add_bounds(spec.limits[place->second], one, tolerance);
@@ -269,23 +289,6 @@ std::vector<AcceptanceTest> test_node(const Spec& spec, const Machine& machine, 
   return tests;
 }
 
-Estimate capacity_of(const Spec& spec, const std::vector<Machine>& machines, const Catalogue& catalogue) {
-  Estimate capacity;
-  for (const Machine& machine : machines) {
-    if (!machine.unreadable.empty() || !reasons_to_distrust(spec, machine).empty()) continue;
-    std::vector<JobRate> rates;
-    rates.reserve(spec.jobs.size());
-    for (const TenderJob& job : spec.jobs)
-      rates.push_back(rate_of(job, machine, catalogue, spec.sustain_s.value_or(0)));
-    if (const std::optional<Estimate> load = load_of(spec.jobs, rates)) {
-      capacity.value += 1 / load->value;
-      capacity.low += 1 / load->high;
-      capacity.high += 1 / load->low;
-    }
-  }
-  return capacity;
-}
-
 std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& machines,
                                   const Catalogue& catalogue, const Promise& promise) {
   const std::vector<JobRate> offered =
@@ -302,7 +305,7 @@ std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& 
     }
   }
   for (const std::string& name : missing_nodes(spec.nodes, machines))
-    nodes.push_back({.node = name, .tests = {{.name = "a result", .miss = "there is none"}}});
+    nodes.push_back({.node = name, .tests = {{.name = "a result", .miss = "none was found for this node"}}});
   return nodes;
 }
 

@@ -33,10 +33,6 @@ struct Promise {
 std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& machines,
                                   const Catalogue& catalogue, const Promise& promise);
 
-/// How many times over the nodes together can do the spec's jobs. A node that lacks a rate, or cannot be
-/// trusted, adds nothing.
-Estimate capacity_of(const Spec& spec, const std::vector<Machine>& machines, const Catalogue& catalogue);
-
 /// Returns a spec that lets a node be worse than `reference` by the fraction `tolerance`. Throws InputError
 /// if one of the reference's cases failed.
 Spec spec_from(const Machine& reference, double tolerance);

@@ -31,7 +31,7 @@ double link_gb_per_s(const MachineRecord& machine) {
 }
 
 std::string amount(double value, const HardwareFigure& figure) {
-  return fmt::format("{:.4g}{}{}", value, *figure.unit != 0 ? " " : "", figure.unit);
+  return fmt::format("{:.{}g}{}{}", value, value < 1000 ? 4 : 6, *figure.unit != 0 ? " " : "", figure.unit);
 }
 
 // Firmware, the kernel and a GPU's driver keep some memory for themselves, so a node of 512 GiB shows about
@@ -66,7 +66,7 @@ std::vector<std::string> Hardware::demands() const {
   std::vector<std::string> lines;
   if (!gpu_name.empty()) lines.push_back(fmt::format("The name of every GPU matches '{}'.", gpu_name));
   if (!cpu_name.empty()) lines.push_back(fmt::format("The name of the CPU matches '{}'.", cpu_name));
-  if (ecc) lines.push_back(fmt::format("ECC is {} on every GPU.", *ecc ? "on" : "off"));
+  if (ecc) lines.push_back(fmt::format("Every GPU has ECC {}.", *ecc ? "on" : "off"));
   for (const auto& [figure, value] : least)
     lines.push_back(fmt::format("The {} is at least {}.", figure->name, amount(value, *figure)));
   return lines;

@@ -79,6 +79,7 @@ JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& c
                 double least_sustain_s) {
   const TimingNoise noise(machine.cases);
   JobRate best{.why_not = "the result has no case of " + job.workload};
+  std::vector<std::string> ports_left_out;
   int nearness = 0;  // Of the case that `why_not` speaks of.
   const auto explain = [&](int own, const std::string& reason) {
     if (own > nearness) best.why_not = reason;
@@ -90,8 +91,9 @@ JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& c
         !other.empty()) {
       explain(1, fmt::format("its {} has {}", job.workload, other));
     } else if (const std::string reason = why_no_rate(job, one, least_sustain_s); !reason.empty()) {
-      explain(one.status == Status::Skipped ? 2 : 3,
-              fmt::format("{} does not count, as {}", one.key.variant, reason));
+      const std::string clause = fmt::format("{} does not count, as {}", one.key.variant, reason);
+      explain(one.status == Status::Skipped ? 2 : 3, clause);
+      if (one.program) ports_left_out.push_back(clause);
     } else if (const JobRate rate = rate_in(job, one, noise);
                best.measured == nullptr || std::pair(rate.meets_deadline, rate.per_hour.value) >
                                                std::pair(best.meets_deadline, best.per_hour.value)) {
@@ -99,8 +101,19 @@ JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& c
       nearness = 4;
     }
   }
+  best.ports_left_out = std::move(ports_left_out);
   return best;
 }
+
+std::vector<JobRate> rates_of(const std::vector<TenderJob>& jobs, const Machine& machine,
+                              const Catalogue& catalogue, double least_sustain_s) {
+  std::vector<JobRate> rates;
+  rates.reserve(jobs.size());
+  for (const TenderJob& job : jobs) rates.push_back(rate_of(job, machine, catalogue, least_sustain_s));
+  return rates;
+}
+
+double whole_nodes(double load) { return std::max(1.0, std::ceil(load - 1e-9)); }
 
 std::optional<Estimate> load_of(const std::vector<TenderJob>& jobs, const std::vector<JobRate>& rates) {
   Estimate load;

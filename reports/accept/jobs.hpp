@@ -26,6 +26,7 @@ constexpr std::uint64_t seed_of_jobs = 1;
 struct JobRate {
   const Case* measured = nullptr;  ///< It is null if no case gives the job a rate.
   std::string why_not;
+  std::vector<std::string> ports_left_out;  ///< A clause on each program of its workload that gives no rate.
   Estimate per_hour;
   /// The 99th percentile on a full node, or a port's slowest run.
   std::optional<double> latency_s;
@@ -38,6 +39,13 @@ struct JobRate {
 /// variant needs a sustained run of `least_sustain_s` or more. A port's rate is that of one job at a time.
 JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& catalogue,
                 double least_sustain_s);
+
+/// The rate of each job, in order.
+std::vector<JobRate> rates_of(const std::vector<TenderJob>& jobs, const Machine& machine,
+                              const Catalogue& catalogue, double least_sustain_s);
+
+/// A load, rounded up.
+double whole_nodes(double load);
 
 /// How many nodes with these rates the jobs keep busy. It is empty if one of them has no rate.
 std::optional<Estimate> load_of(const std::vector<TenderJob>& jobs, const std::vector<JobRate>& rates);

@@ -10,6 +10,11 @@
 #include "support/text_lines.hpp"
 
 namespace reprise {
+namespace {
+
+std::string without_domain(const std::string& host) { return host.substr(0, host.find('.')); }
+
+}  // namespace
 
 std::vector<std::string> expected_nodes(const std::string& file, const std::vector<std::string>& names) {
   std::vector<Path> lists;
@@ -32,13 +37,27 @@ std::vector<std::string> expected_nodes(const std::string& file, const std::vect
   return nodes;
 }
 
+std::string host_of(const Machine& machine) {
+  return lower_case(machine.host.empty() ? machine.name : machine.host);
+}
+
+std::optional<std::string> NodeList::entry_for(const Machine& machine) const {
+  const std::string host = host_of(machine);
+  for (const std::string& name : {host, without_domain(host)}) {
+    if (names_.contains(name)) return name;
+  }
+  const auto in_domain = names_.lower_bound(host + '.');
+  if (host == without_domain(host) && in_domain != names_.end() && without_domain(*in_domain) == host)
+    return *in_domain;
+  return std::nullopt;
+}
+
 std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
                                        const std::vector<Machine>& machines) {
-  const auto without_domain = [](const std::string& host) { return host.substr(0, host.find('.')); };
   std::set<std::string> seen;
   std::set<std::string> seen_bare;
   for (const Machine& machine : machines) {
-    const std::string host = lower_case(machine.host.empty() ? machine.name : machine.host);
+    const std::string host = host_of(machine);
     seen.insert({host, without_domain(host)});
     if (host == without_domain(host)) seen_bare.insert(host);
   }
@@ -71,7 +90,7 @@ std::vector<std::string> caveats_of(const std::vector<Machine>& machines) {
   }
   for (const auto& [host, count] : results) {
     if (count > 1)
-      lines.push_back(fmt::format("{} of the results are from {}, and each counts as a node.", count, host));
+      lines.push_back(fmt::format("{} of the results are from {}, and each is checked.", count, host));
   }
   return lines;
 }

@@ -1,6 +1,8 @@
 // Matches a cluster's results against the list of nodes that should have one.
 #pragma once
 
+#include <set>
+
 #include "reports/common/machines.hpp"
 
 namespace reprise {
@@ -9,7 +11,20 @@ namespace reprise {
 /// among `names`. Throws InputError.
 std::vector<std::string> expected_nodes(const std::string& file, const std::vector<std::string>& names);
 
-/// Returns the expected nodes that have no result. A name without a domain matches that name in any domain.
+/// The node that a result is from, in lower case.
+std::string host_of(const Machine& machine);
+
+/// A name without a domain, in the list or in a result, matches that name in any domain.
+class NodeList {
+ public:
+  explicit NodeList(const std::vector<std::string>& names) : names_(names.begin(), names.end()) {}
+  [[nodiscard]] std::optional<std::string> entry_for(const Machine& machine) const;
+
+ private:
+  std::set<std::string> names_;
+};
+
+/// Returns the expected nodes that have no result, by the same rule.
 std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
                                        const std::vector<Machine>& machines);
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace reprise {
 namespace {
@@ -19,10 +20,44 @@ struct Bid {
 std::string count_of_nodes(double count) { return fmt::format("{} node{}", count, count == 1 ? "" : "s"); }
 
 std::string in_brief(const Bid& bid, const std::string& currency) {
-  return fmt::format("{} for {}{} over {:g} years", count_of_nodes(bid.nodes),
+  return fmt::format("{} for {}{} over {}", count_of_nodes(bid.nodes),
                      bid.offer->is_cost_complete() ? "" : "at least ",
                      format_money(bid.yearly.value * bid.price.lifetime_years, currency),
-                     bid.price.lifetime_years);
+                     format_years(bid.price.lifetime_years));
+}
+
+// A slip in a unit or a separator, such as 9.000 for 9000, would decide the tender. The bounds are far beyond
+// any real node's, and hold in any currency.
+std::string why_price_is_doubted(const Bid& bid) {
+  constexpr double most_years = 20;
+  constexpr double least_watts = 5;
+  constexpr double small_node_watts = 100;
+  constexpr double most_power_cost_by_price = 10;
+  const MachinePrice& price = bid.price;
+  const Offer& offer = *bid.offer;
+  if (price.lifetime_years > most_years)
+    return fmt::format("its lifetime_years is {:g}, which may be months", price.lifetime_years);
+  if (price.watts && *price.watts < least_watts)
+    return fmt::format("its watts is {:g}, which no node draws", *price.watts);
+  if (price.other_watts > 0 && price.other_watts < least_watts)
+    return fmt::format("its other_watts is {:g}, which may be kilowatts", price.other_watts.value_or(0));
+  if (price.watts && *price.watts < offer.counted_watts)
+    return fmt::format("its watts is {:g}, but its own counters measured {:.0f} W", *price.watts,
+                       offer.counted_watts);
+  if (price.price == 0) return "its price is 0";
+  if (std::max(offer.known_watts, small_node_watts) * price.lifetime_cost_of_a_watt() >
+      most_power_cost_by_price * price.price)
+    return fmt::format(
+        "its price is {:g}, which is under a tenth of the cost of its power at a price_per_kwh of {:g}",
+        price.price, price.price_per_kwh);
+  return "";
+}
+
+// The outcome then says only what the figures would give.
+void withhold(Recommendation& outcome, const std::string& reason, const char* condition) {
+  if (outcome.buy) outcome.sentences[0] = fmt::format("{}, {} is the best.", condition, *outcome.buy);
+  outcome.buy.reset();
+  outcome.sentences.insert(outcome.sentences.begin(), reason);
 }
 
 // How much one node of `bid` would have to cost more for its yearly cost to equal that of `other`.
@@ -73,10 +108,20 @@ void choose_among(std::vector<Bid> bids, const std::string& currency, Recommenda
             best.offer->known_watts + room_for_each_node(best, next) / best.price.lifetime_cost_of_a_watt())};
   } else {
     outcome.buy = name;
-    outcome.sentences = {fmt::format("Buy {}.", name), figures};
+    const double rivals_low = std::ranges::min(bids | std::views::drop(1), {}, [](const Bid& bid) {
+                                return bid.yearly.low;
+                              }).yearly.low;
+    const double most_nodes = best.nodes * best.yearly.high / best.yearly.value;
+    const double sure_price =
+        best.price.price + (rivals_low - best.yearly.high) * best.price.lifetime_years / most_nodes;
+    outcome.sentences = {fmt::format("Buy {}.", name), figures,
+                         fmt::format("{} is surely the cheapest as long as its node costs under {}.", name,
+                                     format_money(sure_price, currency))};
   }
   if (best.price.lifetime_years != next.price.lifetime_years)
-    outcome.sentences.emplace_back("Their lifetimes differ, so they are ranked by their cost for a year.");
+    outcome.sentences.push_back(fmt::format(
+        "Their lifetimes differ, so they are ranked by their costs for a year, which are {} and {}.",
+        format_money(best.yearly.value, currency), format_money(next.yearly.value, currency)));
   add_flip(best, next, currency, outcome);
 }
 
@@ -87,6 +132,8 @@ std::string format_money(double amount, const std::string& currency) {
   for (std::ptrdiff_t place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, ",");
   return currency.empty() ? digits : digits + ' ' + currency;
 }
+
+std::string format_years(double years) { return fmt::format("{:g} year{}", years, years == 1 ? "" : "s"); }
 
 Recommendation recommend(const std::vector<Offer>& offers, const std::string& currency) {
   std::vector<Bid> bids;
@@ -113,14 +160,19 @@ Recommendation recommend(const std::vector<Offer>& offers, const std::string& cu
   } else if (unpriced.empty()) {
     outcome.sentences = {"No offer meets the spec."};
   }
-  if (unpriced.empty()) return outcome;
   // An offer with no price may be the cheapest of all.
-  if (outcome.buy)
-    outcome.sentences[0] = fmt::format("Of the offers that have a price, {} is the best.", *outcome.buy);
-  outcome.buy.reset();
-  outcome.sentences.insert(outcome.sentences.begin(),
-                           fmt::format("No choice can be made until the spec has a price for {}.",
-                                       fmt::join(unpriced, "; and for ")));
+  if (!unpriced.empty())
+    withhold(outcome,
+             fmt::format("No choice can be made until the spec has a price for {}.",
+                         fmt::join(unpriced, "; and for ")),
+             "Of the offers that have a price");
+  for (const Bid& bid : bids) {
+    if (const std::string doubt = why_price_is_doubted(bid); !doubt.empty())
+      withhold(outcome,
+               fmt::format("No choice can be made until the figures for {} are checked: {}.",
+                           bid.offer->machine, doubt),
+               "By the figures as they stand");
+  }
   return outcome;
 }
 

@@ -11,4 +11,6 @@ Recommendation recommend(const std::vector<Offer>& offers, const std::string& cu
 /// A whole sum with its digits grouped, such as "123,400 EUR".
 std::string format_money(double amount, const std::string& currency);
 
+std::string format_years(double years);
+
 }  // namespace reprise

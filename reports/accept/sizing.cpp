@@ -1,9 +1,10 @@
 #include "reports/accept/sizing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+
 #include <set>
 
 #include "reports/accept/acceptance.hpp"
@@ -32,17 +33,16 @@ void add_limit(const Spec& spec, Offer& offer) {
 // them.
 void add_power(const Spec& spec, const Machine& machine, Offer& offer) {
   const MachinePrice price = offer.price.value_or(MachinePrice{});
-  offer.known_watts = price.watts.value_or(price.other_watts.value_or(0));
-  offer.is_power_complete = price.watts || price.other_watts;
-  if (price.watts) return;
+  bool are_counters_complete = true;
   for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
     const SustainedRun run = offer.rates[k].measured->sustained.value_or(SustainedRun{});
     const double jobs_per_s = spec.jobs[k].per_hour / 3600 / offer.load.value_or(Estimate::exact(1)).value;
-    offer.known_watts += jobs_per_s * (run.gpu_j.value_or(0) + run.cpu_j.value_or(0));
+    offer.counted_watts += jobs_per_s * (run.gpu_j.value_or(0) + run.cpu_j.value_or(0));
     const bool has_gpu = !machine.record.gpus.empty() || uses_gpu(offer.rates[k].measured->needs);
-    if (run.cpu_j.value_or(0) <= 0 || (has_gpu && run.gpu_j.value_or(0) <= 0))
-      offer.is_power_complete = false;
+    if (run.cpu_j.value_or(0) <= 0 || (has_gpu && run.gpu_j.value_or(0) <= 0)) are_counters_complete = false;
   }
+  offer.known_watts = price.watts.value_or(price.other_watts.value_or(0) + offer.counted_watts);
+  offer.is_power_complete = price.watts || (price.other_watts && are_counters_complete);
 }
 
 Offer size_offer(const Spec& spec, const Machine& machine, const Catalogue& catalogue) {
@@ -51,8 +51,7 @@ Offer size_offer(const Spec& spec, const Machine& machine, const Catalogue& cata
   for (const AcceptanceTest& test : test_node(spec, machine, catalogue)) {
     if (!test.miss.empty()) offer.defects.push_back(test.name + ": " + test.miss);
   }
-  for (const TenderJob& job : spec.jobs)
-    offer.rates.push_back(rate_of(job, machine, catalogue, spec.sustain_s.value_or(0)));
+  offer.rates = rates_of(spec.jobs, machine, catalogue, spec.sustain_s.value_or(0));
   if (reasons_to_distrust(spec, machine).empty()) offer.load = load_of(spec.jobs, offer.rates);
   if (!offer.load) return offer;
   add_limit(spec, offer);
@@ -60,20 +59,20 @@ Offer size_offer(const Spec& spec, const Machine& machine, const Catalogue& cata
   return offer;
 }
 
-std::vector<std::string> notes_on_ports(const Spec& spec, const std::vector<Offer>& offers) {
-  std::vector<std::string> notes;
-  for (const Offer& offer : offers) {
-    for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
-      if (!offer.rates[k].is_port()) continue;
-      const Case& port = *offer.rates[k].measured;
-      notes.push_back(
-          fmt::format("{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and it "
-                      "has done the workload's "
-                      "own task, without the further steps of a batch command.",
-                      offer.machine, spec.jobs[k].name, port.key.variant, port.marks()));
-    }
-  }
-  return notes;
+void add_notes(const std::string& offer, const TenderJob& job, const JobRate& rate,
+               std::vector<std::string>& notes) {
+  if (rate.measured == nullptr) return;  // The offer's defects say why.
+  const Case& one = *rate.measured;
+  if (rate.is_port())
+    notes.push_back(fmt::format(
+        "{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and it has done the "
+        "workload's own task, without the further steps of a batch command.",
+        offer, job.name, one.key.variant, one.marks()));
+  for (const std::string& clause : rate.ports_left_out)
+    notes.push_back(fmt::format("For the job '{}' of {}, the port {}.", job.name, offer, clause));
+  if (!one.notes.empty())
+    notes.push_back(fmt::format("The run of the job '{}' on {} noted this: {}.", job.name, offer,
+                                fmt::join(one.notes, "; ")));
 }
 
 // Nothing says which of two offers that did different work is the right one.
@@ -103,8 +102,8 @@ std::string why_offers_are_unlike(const Spec& spec, const std::vector<Offer>& of
 
 std::optional<Estimate> Offer::nodes() const {
   if (!load) return std::nullopt;
-  const auto whole = [](double count) { return std::max(1.0, std::ceil(count - 1e-9)); };
-  return Estimate{.value = whole(load->value), .low = whole(load->low), .high = whole(load->high)};
+  return Estimate{
+      .value = whole_nodes(load->value), .low = whole_nodes(load->low), .high = whole_nodes(load->high)};
 }
 
 std::optional<Estimate> Offer::cost() const {
@@ -128,7 +127,15 @@ Sizing size_offers(const Spec& spec, const std::vector<Machine>& machines, const
   sizing.recommendation = recommend(sizing.offers, spec.prices ? spec.prices->currency_or("") : "");
   if (const std::string reason = why_offers_are_unlike(spec, sizing.offers); !reason.empty())
     sizing.recommendation = {.sentences = {"No choice can be made yet, because " + reason + '.'}};
-  sizing.caveats = notes_on_ports(spec, sizing.offers);
+  if (const auto absent = spec.prices ? spec.prices->without_result(machines) : std::vector<std::string>();
+      !absent.empty())
+    sizing.recommendation.sentences.push_back(
+        fmt::format("There is a price for {}, but no result, so check that no offer was left out.",
+                    fmt::join(absent, " and for ")));
+  for (const Offer& offer : sizing.offers) {
+    for (std::size_t k = 0; k < spec.jobs.size(); ++k)
+      add_notes(offer.machine, spec.jobs[k], offer.rates[k], sizing.caveats);
+  }
   return sizing;
 }
 

@@ -18,6 +18,7 @@ struct Offer {
   std::optional<NodeLimit> limit;  ///< What limits the greatest part of the load.
   std::optional<MachinePrice> price;
   double known_watts = 0;          ///< Of one node at work.
+  double counted_watts = 0;        ///< What its counters saw of that.
   bool is_power_complete = false;  ///< If not, the node draws more than that, by an unknown amount.
 
   /// The load, rounded up.

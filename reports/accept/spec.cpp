@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/results/checked_json.hpp"
 #include "reports/common/one_line.hpp"
@@ -58,7 +59,23 @@ Scrutiny read_check(const CheckedJson& entry) {
   return read_choice(entry.at("check"), "check", {Scrutiny::Full, Scrutiny::Partial, Scrutiny::Truth});
 }
 
-// A job's files are found from the spec's own folder.
+// Files are found from the spec's own folder.
+std::map<std::string, InputFile> read_inputs(const CheckedJson& entry, const WorkloadNames& names,
+                                             const Path& folder) {
+  std::map<std::string, InputFile> inputs;
+  if (!entry.has("inputs")) return inputs;
+  const CheckedJson given = entry.at("inputs");
+  for (const std::string& name : given.keys())
+    inputs[known_name(given, name, names.inputs)] = {.file = folder / given.at(name).text()};
+  return inputs;
+}
+
+std::uint64_t read_seed(const CheckedJson& place) {
+  const double seed = place.not_negative();
+  if (seed != std::floor(seed) || seed > 0x1p53) place.reject("must be a whole number, up to 2^53");
+  return static_cast<std::uint64_t>(seed);
+}
+
 TenderJob read_job(const CheckedJson& entry, const Vocabulary& vocabulary, const Path& folder) {
   entry.allow_keys(
       {"name", "workload", "parameters", "inputs", "input_digest", "check", "per_hour", "deadline_s"});
@@ -68,20 +85,19 @@ TenderJob read_job(const CheckedJson& entry, const Vocabulary& vocabulary, const
   job.name = entry.has("name") ? entry.at("name").text() : job.workload;
   const WorkloadNames& names = vocabulary.at(job.workload);
   job.parameters = job.problem = read_parameters(entry, names);
-  if (entry.has("inputs")) {
-    const CheckedJson given = entry.at("inputs");
-    for (const std::string& name : given.keys())
-      job.inputs[known_name(given, name, names.inputs)] = {.file = folder / given.at(name).text()};
-  }
+  job.inputs = read_inputs(entry, names, folder);
+  if (job.check == Scrutiny::Truth && !job.inputs.empty())
+    entry.at("check").reject(
+        "cannot be 'truth' for a job with files, as only a generated input has a known truth");
   if (entry.has("input_digest")) job.input_digest = lower_case(entry.at("input_digest").text());
   if (entry.has("deadline_s")) job.deadline_s = entry.at("deadline_s").positive();
   return job;
 }
 
-Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
-  std::vector<std::string> keys{
-      "workload", "variant",        "parameters", "input_digest", "workload_version",
-      "stage",    "sustain_method", "clock",      "check"};
+Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary, const Path& folder) {
+  std::vector<std::string> keys{"workload",     "variant",          "parameters", "inputs",         "seed",
+                                "input_digest", "workload_version", "stage",      "sustain_method", "clock",
+                                "check"};
   for (const Quantity& quantity : spec_quantities) keys.emplace_back(quantity.key);
   entry.allow_keys(keys);
   const auto name_at = [&](const char* key, const std::set<std::string>& names) {
@@ -103,6 +119,8 @@ Limit read_limit(const CheckedJson& entry, const Vocabulary& vocabulary) {
     limit.sustain_method = SustainMethod::OneAtATime;
   }
   limit.parameters = read_parameters(entry, names);
+  limit.inputs = read_inputs(entry, names, folder);
+  if (entry.has("seed")) limit.seed = read_seed(entry.at("seed"));
   for (const Quantity& quantity : spec_quantities) {
     if (entry.has(quantity.key))
       limit.bounds.push_back({.quantity = &quantity, .value = entry.at(quantity.key).positive()});
@@ -152,6 +170,15 @@ constexpr std::array<Quantity, 6> spec_quantities{{
      .of = [](const Case& one, const std::string&) { return one.energy.value_or(Energy{}).cpu_j; }},
 }};
 
+std::string outdated_limit(const Spec& spec) {
+  const auto found = std::ranges::find(spec.limits, SustainMethod::OneAtATime, &Limit::sustain_method);
+  if (found == spec.limits.end()) return "";
+  return fmt::format(
+      "The rate of {} {} is for the older method, so no run of this release can meet it. Give that limit a "
+      "sustain_method.",
+      found->workload, found->variant);
+}
+
 void add_names(Vocabulary& vocabulary, const std::vector<Machine>& machines) {
   for (const Machine& machine : machines) {
     for (const Case& one : machine.cases) {
@@ -171,7 +198,8 @@ Spec read_spec(const Path& file, const Vocabulary& vocabulary) {
                   "currency", "price_per_kwh", "machines"});
   if (top.has("spec") && top.at("spec").number() != 1)
     top.at("spec").reject("this release reads version 1; use a newer reprise");
-  Spec spec{.every_case_right = !top.has("every_case_right") || top.at("every_case_right").boolean()};
+  Spec spec{.folder = file.parent_path(),
+            .every_case_right = !top.has("every_case_right") || top.at("every_case_right").boolean()};
   const auto elements = [&](const char* key) {
     return top.has(key) ? top.at(key).elements() : std::vector<CheckedJson>{};
   };
@@ -180,9 +208,10 @@ Spec read_spec(const Path& file, const Vocabulary& vocabulary) {
     if (node.text().find_first_of("[, ") != std::string::npos)
       node.reject("must be one name; `scontrol show hostnames` expands a range");
   }
-  for (const CheckedJson& entry : elements("limits")) spec.limits.push_back(read_limit(entry, vocabulary));
+  for (const CheckedJson& entry : elements("limits"))
+    spec.limits.push_back(read_limit(entry, vocabulary, spec.folder));
   for (const CheckedJson& entry : elements("jobs")) {
-    const TenderJob& job = spec.jobs.emplace_back(read_job(entry, vocabulary, file.parent_path()));
+    const TenderJob& job = spec.jobs.emplace_back(read_job(entry, vocabulary, spec.folder));
     if (std::ranges::count(spec.jobs, job.name, &TenderJob::name) > 1)
       entry.reject("needs a name that no other job has");
   }

@@ -38,7 +38,9 @@ struct Bound {
 struct Limit {
   std::string workload;
   std::string variant;
-  Parameters parameters;  ///< A case matches if it has these; it may have more.
+  Parameters parameters;                    ///< A case matches if it has these; it may have more.
+  std::map<std::string, InputFile> inputs;  ///< The files that the case reads, if its input is not generated.
+  std::optional<std::uint64_t> seed;
   std::string input_digest;
   std::optional<double> workload_version;
   std::optional<SustainMethod> sustain_method;  ///< The method that the bound on the throughput is for.
@@ -49,6 +51,7 @@ struct Limit {
 };
 
 struct Spec {
+  Path folder;  ///< That of its file.
   bool every_case_right = true;
   std::vector<std::string> nodes;  ///< The nodes that must have a result, in lower case.
   std::vector<Limit> limits;
@@ -58,6 +61,9 @@ struct Spec {
   std::string commit;  ///< The start of the commit that results must be from, if it is not empty.
   std::optional<Prices> prices;
 };
+
+/// A sentence on a limit that only a result of an earlier release can meet, or an empty string.
+std::string outdated_limit(const Spec& spec);
 
 /// For how long `run --spec` fills the node with a job, if the spec does not say.
 constexpr double usual_sustain_s = 10;

@@ -59,7 +59,7 @@ std::vector<Path> result_files(const std::vector<std::string>& names) {
 void keep_times_only(Case& one, bool of_stages) {
   one.series = {};
   one.previews = {};
-  one.checks = {};
+  if (!one.checks.empty()) one.checks = {one.checks.front()};  // A case with none gives a job no rate.
   if (of_stages) return;
   for (StageTiming& stage : one.stages) stage.timing.samples = std::vector<double>();
 }

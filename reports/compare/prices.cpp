@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/results/checked_json.hpp"
 #include "reprise/errors.hpp"
 #include "support/text.hpp"
@@ -70,6 +72,16 @@ std::optional<std::string> Prices::key_of(const Machine& machine) const {
 std::optional<MachinePrice> Prices::find(const Machine& machine) const {
   const std::optional<std::string> key = key_of(machine);
   return key ? std::optional(machines_.at(*key)) : std::nullopt;
+}
+
+std::vector<std::string> Prices::without_result(const std::vector<Machine>& machines) const {
+  std::set<std::optional<std::string>> taken;
+  for (const Machine& machine : machines) taken.insert(key_of(machine));
+  std::vector<std::string> keys;
+  for (const auto& [key, price] : machines_) {
+    if (!taken.contains(key)) keys.push_back(key);
+  }
+  return keys;
 }
 
 void Prices::require_own_prices(const std::vector<Machine>& machines) const {

@@ -36,6 +36,9 @@ class Prices {
   /// The same, but throws InputError if it has no price.
   [[nodiscard]] MachinePrice of(const Machine& machine) const;
 
+  /// The keys that fit none of the machines.
+  [[nodiscard]] std::vector<std::string> without_result(const std::vector<Machine>& machines) const;
+
   /// Throws InputError if two of the machines would take the same entry, as when two vendors chose one label.
   void require_own_prices(const std::vector<Machine>& machines) const;
 

@@ -166,6 +166,8 @@ Json limit_json(const Limit& limit) {
              {"variant", limit.variant},
              {"parameters", limit.parameters},
              {"input_digest", limit.input_digest}};
+  for (const auto& [name, input] : limit.inputs) entry["inputs"][name] = input.file;
+  if (limit.seed) entry["seed"] = *limit.seed;
   if (!limit.stage.empty()) entry["stage"] = limit.stage;
   if (limit.workload_version) entry["workload_version"] = to_json(Value(*limit.workload_version));
   if (limit.sustain_method) entry["sustain_method"] = to_string(*limit.sustain_method);

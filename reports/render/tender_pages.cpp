@@ -16,8 +16,11 @@ Entry cost_entry(const Offer& offer, const std::string& currency) {
   if (!cost || !offer.price) return offer.price ? "" : "no price";
   Entry entry = Entry::of(*cost, "");
   entry.text = (offer.is_cost_complete() ? "" : "at least ") + format_money(cost->value, currency);
-  entry.detail = fmt::format("over {:g} years, at {} a node", offer.price->lifetime_years,
-                             format_money(offer.price->price, ""));
+  entry.detail =
+      fmt::format("over {}, at {} a node and {:g} a kWh", format_years(offer.price->lifetime_years),
+                  format_money(offer.price->price, ""), offer.price->price_per_kwh);
+  if (offer.price->utilisation < 1)
+    entry.detail += fmt::format(", at work for {:g}% of the time", 100 * offer.price->utilisation);
   if (cost->low < cost->high)
     entry.detail += fmt::format("; {} to {}", format_money(cost->low, ""), format_money(cost->high, ""));
   return entry;
@@ -73,29 +76,51 @@ Grid rates_table(const Spec& spec, const Sizing& sizing) {
   return grid;
 }
 
+// For a job or a limit.
+template <class Problem>
+Entry input_entry(const Problem& problem, std::uint64_t seed, const Path& folder) {
+  std::vector<std::string> files;
+  files.reserve(problem.inputs.size());
+  for (const auto& [name, input] : problem.inputs) {
+    // A path that leaves the spec's folder could show who or where its user is.
+    const std::string within = Path(input.file).lexically_relative(folder);
+    files.push_back(name + ": " +
+                    (within.empty() || within.starts_with("..") ? base_name(input.file) : within));
+  }
+  Entry input = !files.empty()         ? fmt::to_string(fmt::join(files, ", "))
+                : seed == seed_of_jobs ? "generated"
+                                       : fmt::format("generated with the seed {}", seed);
+  if (!problem.input_digest.empty()) input.detail = "digest " + problem.input_digest;
+  return input;
+}
+
+// A figure of the contract is not rounded.
+Entry in_full(double value, const std::string& unit) {
+  Entry entry = Entry::of(value, unit);
+  entry.text = fmt::format("{}{}{}", value, unit.empty() ? "" : " ", unit);
+  return entry;
+}
+
 Grid jobs_table(const Spec& spec) {
   Grid grid{{"Job", "Workload", "Parameters", "Input", "Jobs an hour", "Deadline"}};
   for (const TenderJob& job : spec.jobs) {
-    std::vector<std::string> files;
-    files.reserve(job.inputs.size());
-    for (const auto& [name, input] : job.inputs) files.push_back(name + ": " + base_name(input.file));
-    Entry input = files.empty() ? "generated" : fmt::to_string(fmt::join(files, ", "));
-    if (!job.input_digest.empty()) input.detail = "digest " + job.input_digest;
     grid.push_back({job.name, job.workload,
-                    job.parameters.values.empty() ? "the defaults" : to_string(job.parameters), input,
-                    Entry::of(job.per_hour, ""), Entry::of(job.deadline_s, "s", "none")});
+                    job.parameters.values.empty() ? "the defaults" : to_string(job.parameters),
+                    input_entry(job, seed_of_jobs, spec.folder), in_full(job.per_hour, ""),
+                    job.deadline_s ? in_full(*job.deadline_s, "s") : "none"});
   }
   return grid;
 }
 
 Grid limits_table(const Spec& spec) {
-  Grid grid{{"Case", "Stage", "Bounds"}};
+  Grid grid{{"Case", "Input", "Stage", "Bounds"}};
   for (const Limit& limit : spec.limits) {
     std::vector<std::string> bounds;
     bounds.reserve(limit.bounds.size());
     for (const auto& [quantity, value] : limit.bounds)
-      bounds.push_back(fmt::format("{} {:.4g}", quantity->key, value));
-    grid.push_back({describe_case(limit.workload, limit.variant, limit.parameters), limit.stage,
+      bounds.push_back(fmt::format("{} {:.8g}", quantity->key, value));
+    grid.push_back({describe_case(limit.workload, limit.variant, limit.parameters),
+                    input_entry(limit, limit.seed.value_or(seed_of_jobs), spec.folder), limit.stage,
                     bounds.empty() ? "it must pass" : fmt::to_string(fmt::join(bounds, ", "))});
   }
   return grid;
@@ -109,12 +134,14 @@ std::vector<std::string> rules_of(const Spec& spec) {
   rules.emplace_back(
       "Run it on one whole node of the kind that you offer, with nothing else running. Point TMPDIR at the "
       "storage that you offer.");
-  if (std::ranges::any_of(spec.jobs, [](const TenderJob& job) { return !job.inputs.empty(); }))
+  const auto has_files = [](const auto& problem) { return !problem.inputs.empty(); };
+  if (std::ranges::any_of(spec.jobs, has_files) || std::ranges::any_of(spec.limits, has_files))
     rules.emplace_back(
-        "Keep the jobs' files where the spec names them, which is relative to its own folder.");
+        "Keep the input files where the spec names them, which is relative to its own folder.");
   rules.push_back(fmt::format(
-      "Each job fills the node for {:g} s. Let the run finish; --resume finishes one that was stopped.",
-      spec.sustain_s.value_or(usual_sustain_s)));
+      "Each job fills the node for {:g} s. A shorter run {}. Let the run finish; --resume finishes one that "
+      "was stopped.",
+      spec.sustain_s.value_or(usual_sustain_s), spec.sustain_s ? "does not count" : "gets a wider interval"));
   rules.emplace_back(
       "Do not change the spec, the jobs' files or the result. A result whose figures contradict each other "
       "is not ranked.");
@@ -148,8 +175,9 @@ Document tender_annex(const Spec& spec, const std::string& file_name) {
   document.list("Each node must also have this hardware:", spec.hardware.demands());
   if (!spec.limits.empty()) document.table(limits_table(spec), "Each node must also meet these limits");
   document.heading(2, "What to run");
-  document.command({"reprise", "run", "--spec", file_name, "--label", "YOUR-OFFER", "--out", "offer.json"});
-  document.paragraph("Send offer.json, with the price of one node and the watts that it draws at full load.");
+  document.command(
+      {"reprise", "run", "--spec", file_name, "--label", "YOUR-OFFER", "--out", "YOUR-OFFER.json"});
+  document.paragraph("Send that file, with the price of one node and the watts that it draws at full load.");
   document.list("The rules:", rules_of(spec));
   document.heading(2, "How offers are judged");
   document.list(
@@ -163,10 +191,12 @@ Document tender_annex(const Spec& spec, const std::string& file_name) {
        "Otherwise they count as equal."});
   document.heading(2, "On delivery");
   document.paragraph(
-      "Only a rerun proves a result. The buyer runs the same command on every delivered node. Each must have "
-      "the offered hardware, "
-      "and reach the offered rate for each job, less the noise of the two runs, which is from 7% to 20%.");
-  document.command({"reprise", "accept", file_name, "delivery", "--offer", "offer.json"});
+      "Only a rerun proves a result. The buyer runs the same command on every delivered node, with the "
+      "node's name as its label. Each must have the offered hardware, and reach the offered rate for each "
+      "job, less the noise of the two runs, which is from 7% to 20%. There must be as many nodes as the "
+      "offered rates call for, unless fewer are fast enough for all the jobs.");
+  document.command(
+      {"reprise", "accept", file_name, "delivery", "--offer", "YOUR-OFFER.json", "--nodes", "nodes.txt"});
   return document;
 }
 

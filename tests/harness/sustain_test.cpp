@@ -58,6 +58,16 @@ TEST(JobTallies, ShareAJobBetweenTheSlicesThatItSpans) {
   EXPECT_NEAR(tally.latencies().quantile(0.99).value_or(0), 16, 0.08);
 }
 
+// A job has eight parts of 1 s, and one starts every 0.5 s. So the last starts 3.5 s after the first.
+TEST(JobTallies, GiveTheLatencyOfAWholeJobAndNotOfItsParts) {
+  JobTally tally(20);
+  for (int second = 0; second < 20; ++second) {
+    for (const double start_s : {second - 0.5, second + 0.0})
+      tally.add({.since_s = start_s, .end_s = start_s + 1, .latency_s = 1, .jobs = 0.125});
+  }
+  EXPECT_NEAR(tally.latencies().quantile(0.99).value_or(0), 4.5, 0.1);
+}
+
 ActivityTimes spent(double cpu_s, double gpu_s, double reading_s, double writing_s) {
   return {cpu_s, gpu_s, reading_s, writing_s};
 }

@@ -88,8 +88,8 @@ TEST_F(Tenders, SizeEachOfferAndNameTheCheapest) {
 
 TEST_F(Tenders, NameEveryOfferOfATie) {
   write_spec(
-      R"("a": {"price": 100, "lifetime_years": 4, "watts": 1}, "b": {"price": 101, "lifetime_years": 4, "watts": 1},
-                "c": {"price": 102, "lifetime_years": 4, "watts": 1}, "d": {"price": 200, "lifetime_years": 4, "watts": 1})");
+      R"("a": {"price": 100, "lifetime_years": 4, "watts": 10}, "b": {"price": 101, "lifetime_years": 4, "watts": 10},
+                "c": {"price": 102, "lifetime_years": 4, "watts": 10}, "d": {"price": 200, "lifetime_years": 4, "watts": 10})");
   for (const char* name : {"a", "b", "c", "d"}) keep(offer(name, 0.1, 0.1));
   EXPECT_THAT(reprise("compare --spec t.json d.json c.json b.json a.json").out,
               HasSubstr("a, b and c cannot be told apart"));
@@ -99,7 +99,7 @@ TEST_F(Tenders, NameEveryOfferOfATie) {
 TEST_F(Tenders, TrustAShortRunLessThanALongOne) {
   write_text_file(file("t.json"),
                   R"({"jobs": [{"workload": "y", "per_hour": 1e7}], "price_per_kwh": 0.25, "machines": {
-      "a": {"price": 100, "lifetime_years": 4, "watts": 1}, "b": {"price": 100, "lifetime_years": 4, "watts": 1}}})");
+      "a": {"price": 100, "lifetime_years": 4, "watts": 10}, "b": {"price": 100, "lifetime_years": 4, "watts": 10}}})");
   for (const double seconds : {3, 60}) {
     for (const auto& [name, rate] : {std::pair("a", 20.6), std::pair("b", 17.1)}) {
       Result result = offer(name, 1, rate);
@@ -203,6 +203,7 @@ TEST_F(Tenders, MarkAPortAndHoldItToTheJobsCheck) {
   port.program = ProgramRecord{.check = Scrutiny::Truth};
   keep(ported);
   EXPECT_EQ(judged()["sizing"][0]["jobs"][0]["variant"], "v");
+  EXPECT_THAT(judged()["recommendation"]["caveats"].dump(), HasSubstr("the port theirs does not count"));
 }
 
 TEST_F(Tenders, HoldADeliveryToTheOffer) {
@@ -219,10 +220,81 @@ TEST_F(Tenders, HoldADeliveryToTheOffer) {
   write_text_file(file("nodes.txt"), "n1\nn2\n");
   const Outcome too_few = reprise("accept t.json n1.json n2.json --nodes nodes.txt");
   EXPECT_EQ(too_few.status, 1);
-  EXPECT_THAT(too_few.out, HasSubstr("all nodes together: their capacity: they can do 72%"));
+  EXPECT_THAT(too_few.out, HasSubstr("the delivery: enough nodes: 2 nodes can do 72%"));
   EXPECT_EQ(reprise("accept t.json n1.json n2.json").status, 0);
   save("empty.json", {timed_case("x", "v", 1)});
   expect_refusal(reprise("accept t.json n1.json --offer empty.json"), "cannot stand for the offer");
+}
+
+TEST_F(Tenders, AllowTheShortfallThatTheyName) {
+  keep(offer("a", 5, 10));
+  for (const double rate : {4.51, 4.49}) {
+    keep(offer("n1", rate, 10));
+    EXPECT_EQ(reprise("accept t.json n1.json --offer a.json --tolerance 10").status, rate > 4.5 ? 0 : 1);
+  }
+}
+
+TEST_F(Tenders, CountEachListedNodeOnceAndAskForAsManyAsTheOfferNeeds) {
+  const auto node = [](const std::string& name) { return offer(name, 0.5, 0.26); };  // 20 + 19.2 of them.
+  keep(node("a"));
+  make_folder(file("d"));
+  std::string list;
+  const auto deliver = [&](int number) {
+    write_result(file(fmt::format("d/n{}.json", number)), node(fmt::format("n{}.site.org", number)));
+    write_text_file(file("d/nodes.txt"), list += fmt::format("n{}\n", number));
+  };
+  for (int number = 1; number < 40; ++number) deliver(number);
+  write_result(file("d/n1-again.json"), node("n1.site.org"));
+  write_result(file("d/offer.json"), node("a"));
+  const Outcome one_short = reprise("accept t.json d --offer a.json");
+  EXPECT_EQ(one_short.status, 1);
+  EXPECT_THAT(one_short.out, ContainsRegex("enough nodes: 39 nodes can do 99% .* call for 40\n"));
+  deliver(40);
+  const Outcome whole = reprise("accept t.json d --offer a.json");
+  EXPECT_EQ(whole.status, 0) << whole.out;
+}
+
+TEST_F(Tenders, MakeNoChoiceOnFiguresThatNoNodeHas) {
+  Result measured = offer("a", 5, 10);
+  for (Case& one : measured.cases) {
+    if (auto& run = one.sustained) run->gpu_j = 300 / run->jobs_per_s;
+  }
+  keep(measured);
+  keep(offer("b", 2, 0.5));
+  for (const auto& [entry, doubt] : std::map<std::string, std::string>{
+           {R"("price": 9.000, "lifetime_years": 4, "watts": 900)", "its price is 9,"},
+           {R"("price": 0, "lifetime_years": 4, "watts": 900)", "its price is 0"},
+           {R"("price": 9000, "lifetime_years": 48, "watts": 900)", "months"},
+           {R"("price": 9000, "lifetime_years": 4, "watts": 0.9)", "no node draws"},
+           {R"("price": 9000, "lifetime_years": 4, "other_watts": 0.4)", "kilowatts"},
+           {R"("price": 9000, "lifetime_years": 4, "watts": 200)", "measured 300 W"}}) {
+    write_spec(R"("b": {"price": 10000, "lifetime_years": 4, "watts": 500}, "a": {)" + entry + "}");
+    EXPECT_TRUE(judged()["recommendation"]["buy"].is_null());
+    EXPECT_THAT(advice(), HasSubstr(doubt));
+  }
+  write_spec(R"("a": {"price": 9,000})");
+  expect_refusal(reprise("compare --spec t.json a.json"), "no comma");
+}
+
+TEST_F(Tenders, NameThePriceUpToWhichTheChoiceIsSure) {
+  keep(offer("a", 5, 10));   // 3 nodes.
+  keep(offer("b", 2, 0.5));  // At least 15, which cost 15 * (10000 + 4383).
+  const int sure_price = 5 * 14383 - 8766;
+  EXPECT_THAT(advice(), HasSubstr("costs under 63,149 EUR"));
+  for (const int price : {sure_price - 1, sure_price + 1}) {
+    write_spec(fmt::format(R"("a": {{"price": {}, "lifetime_years": 4, "watts": 1000}},
+                              "b": {{"price": 10000, "lifetime_years": 4, "watts": 500}})",
+                           price));
+    EXPECT_EQ(judged()["recommendation"]["buy"].is_null(), price > sure_price);
+  }
+}
+
+TEST_F(Tenders, ShowADisturbedRunAndAnOfferThatIsMissing) {
+  Result disturbed = offer("a", 5, 10);
+  disturbed.cases[0].notes = {"other work took over half a core"};
+  keep(disturbed);
+  EXPECT_THAT(reprise("compare --spec t.json a.json").out,
+              ContainsRegex("a price for b, but no result.*'camera' on a noted this: other work"));
 }
 
 TEST_F(Tenders, WriteTheHardwareAndTheStagesOfAReference) {
@@ -263,6 +335,8 @@ TEST_F(Tenders, NameTheKeyOfAMistake) {
            "gone.fits"},
           {R"({"jobs": [{"workload": "minkowski", "per_hour": 1}, {"workload": "minkowski", "per_hour": 2}]})",
            "no other job has"},
+          {R"({"jobs": [{"workload": "minkowski", "per_hour": 1, "check": "truth", "inputs": {"volume": "v"}}]})",
+           "known truth"},
           {R"({"hardware": {"gpu": 1}})", "hardware: unknown key"},
           {R"({"limits": []})", "no jobs"}}) {
     write_text_file(file("bad.json"), text);
@@ -292,6 +366,68 @@ TEST_F(Tenders, RunTheirJobsWithTheirOwnFiles) {
   EXPECT_EQ(reprise("accept tender/t.json o.json --offer o.json").status, 0);
   write_text_file(file("tender/" + volume), read_text_file(file("tender/" + volume)) + " ");
   EXPECT_THAT(reprise("accept tender/t.json o.json").out, HasSubstr("is not the job's file"));
+}
+
+TEST_F(Tenders, GetNoAnnexIfNoVendorCouldDoAJob) {
+  write_text_file(file("notes.txt"), "not an image");
+  for (const auto& [job, cause] : std::map<std::string, std::string>{
+           {R"("subtraction", "parameters": {"width": 64, "height": 64})", "no usable stars"},
+           {R"("subtraction", "inputs": {"science": "notes.txt", "template": "notes.txt"})",
+            "not a FITS file"},
+           {R"("subtraction", "inputs": {"science": "notes.txt"})", "template"},
+           {R"("pulsar-search", "parameters": {"channels": 16, "dm_low": 300, "dm_high": 100})",
+            "runs backwards"},
+           {R"("minkowski", "input_digest": "1234")", "no offer would count"}}) {
+    write_text_file(file("bad.json"),
+                    R"({"jobs": [{"name": "mine", "per_hour": 1, "workload": )" + job + "}]}");
+    const Outcome outcome = reprise("tender bad.json");
+    expect_refusal(outcome, cause);
+    EXPECT_THAT(outcome.err, HasSubstr("the job 'mine'"));
+  }
+}
+
+TEST_F(Tenders, TellTheDigestThatARunOfEachJobHas) {
+  write_text_file(file("t.json"), R"({"jobs": [{"workload": "minkowski", "per_hour": 1},
+      {"workload": "subtraction", "per_hour": 1, "input_digest": "12", "inputs": {"science": "a", "template": "b"}}]})");
+  const Outcome annex = reprise("tender t.json");
+  EXPECT_EQ(annex.status, 0);
+  EXPECT_THAT(annex.err, HasSubstr("'subtraction' was not tried"));
+  write_text_file(file("one.json"),
+                  R"({"sustain_s": 0.1, "jobs": [{"workload": "minkowski", "per_hour": 1}]})");
+  ASSERT_EQ(reprise("run --spec one.json --variant cpu-tuned --launches 1 --samples 1 --out r.json").status,
+            0);
+  EXPECT_THAT(annex.err, HasSubstr(read_result(file("r.json")).cases.at(0).input_digest));
+}
+
+TEST_F(Tenders, RerunAWrittenSpecOnTheInputOfItsReference) {
+  ASSERT_EQ(reprise("generate minkowski --seed 5 --out site").status, 0);
+  for (const std::string input : {"--input volume=site/volume.npy --set threshold=0.5", "--seed 7"}) {
+    std::filesystem::remove(file("site/s.json"));
+    const std::string options = " --launches 1 --samples 2 --overwrite --out ";
+    ASSERT_EQ(reprise(fmt::format("run minkowski --variant serial {}{}a.json", input, options)).status, 0);
+    Result reference = read_result(file("a.json"));
+    reference.build.dirty = false;  // The tests also run while the checkout is being changed.
+    write_result(file("a.json"), reference);
+    ASSERT_EQ(reprise("accept site/s.json a.json --write").status, 0);
+    const Outcome rerun = reprise("run --spec site/s.json" + options + "b.json");
+    ASSERT_EQ(rerun.status, 0) << rerun.err;
+    EXPECT_EQ(read_result(file("b.json")).cases.at(0).input_digest, reference.cases.at(0).input_digest);
+  }
+}
+
+TEST_F(Tenders, HoldEachLimitToTheCaseWithItsOwnFiles) {
+  const auto on = [](const std::string& name, double seconds) {
+    Case one = timed_case("x", "v", seconds);
+    one.key.inputs["image"] = {.file = name, .digest = name};
+    return one;
+  };
+  write_text_file(file("s.json"), R"({"limits": [
+      {"workload": "x", "variant": "v", "inputs": {"image": "data/small.fits"}, "max_seconds": 2},
+      {"workload": "x", "variant": "v", "inputs": {"image": "data/large.fits"}, "max_seconds": 20}]})");
+  save("both.json", {on("small.fits", 1), on("large.fits", 10)});
+  EXPECT_EQ(reprise("accept s.json both.json").status, 0);
+  save("small.json", {on("small.fits", 1)});
+  EXPECT_THAT(reprise("accept s.json small.json").out, HasSubstr("did not have the spec's files"));
 }
 
 TEST_F(Tenders, PrintTheAnnexOfTheExample) {

@@ -47,7 +47,17 @@ void JobTally::add(const TimedJob& job) {
     jobs_.at(k) += job.jobs * within_s / (end_s - job.since_s);
   }
   latencies_.add(job.latency_s);
+  jobs_in_part_ = job.jobs;
   std::ranges::transform(activities_, job.activities, activities_.begin(), std::plus());
+}
+
+LatencyHistogram JobTally::latencies() const {
+  if (jobs_in_part_ == 1) return latencies_;
+  const double until_last_part_s = (1 - jobs_in_part_) / jobs_per_s();
+  LatencyHistogram whole;
+  const Series parts = latencies_.bins();
+  for (std::size_t k = 0; k < parts.x.size(); ++k) whole.add(until_last_part_s + parts.x[k], parts.y[k]);
+  return whole;
 }
 
 double JobTally::jobs_per_s() const { return std::reduce(jobs_.begin(), jobs_.end()) / seconds_; }

@@ -41,13 +41,16 @@ class JobTally {
 
   [[nodiscard]] double jobs_per_s() const;
   [[nodiscard]] TimeSeries speed() const;
-  [[nodiscard]] const LatencyHistogram& latencies() const { return latencies_; }
+  /// Of whole jobs. One of several parts lasts from the start of its first part to the end of its last, and
+  /// parts start one after another at the window's rate.
+  [[nodiscard]] LatencyHistogram latencies() const;
   [[nodiscard]] const ActivityTimes& activities() const { return activities_; }
 
  private:
   double seconds_;
   std::array<double, slices> jobs_{};
-  LatencyHistogram latencies_;
+  LatencyHistogram latencies_;  // Of parts.
+  double jobs_in_part_ = 1;
   ActivityTimes activities_{};
 };
 
