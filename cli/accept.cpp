@@ -120,8 +120,8 @@ class Accept : public Command {
     const double percent = tolerance_percent_ >= 0 ? tolerance_percent_ : 10;
     const Spec spec = spec_from(machines[0], percent / 100);
     write_text_file(spec_, render_json(spec));
-    say(fmt::format("The hardware, and {} limits with a tolerance of {:g}%, are written to {}",
-                    spec.limits.size(), percent, spec_));
+    say(fmt::format("The hardware and the limits, with a tolerance of {:g}%, are written to {}", percent,
+                    spec_));
     return exit_ok;
   }
 

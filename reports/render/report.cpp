@@ -28,6 +28,8 @@ void add_correctness(Document& document, const Machine& machine, bool beside_ver
           ? fmt::format("All {} cases that ran computed the right answer.", count(Status::Passed))
           : fmt::format("{} of {} cases failed.", failures.size(), failures.size() + count(Status::Passed));
   if (failures.empty() && count(Status::Passed) == 0) answer = "No case ran.";
+  if (failures.empty() && count(Status::Passed) == 1)
+    answer = "The one case that ran computed the right answer.";
   if (count(Status::Skipped) > 0) answer += fmt::format(" {} could not run.", count(Status::Skipped));
   if (!machine.contradictions.empty()) document.paragraph(machine.warning(), Tone::Bad);
   Tone tone = beside_verdicts ? Tone::None : Tone::Good;
