@@ -502,6 +502,28 @@ def test_the_decorator_reads_and_writes_fits_and_the_modules_subtraction_meets_t
     assert "mine (looser check)" in bench.out
 
 
+@pytest.mark.parametrize("missed, status", [("{1}", "passed"), ("{1, 3, 4}", "wrong")])
+def test_a_miss_of_the_truth_on_a_random_input_is_put_to_the_best_of_five(bench, missed, status):
+    pytest.importorskip("astropy")
+    bench.decorated(
+        f"""
+        inputs = {{}}
+        @reprise.variant
+        def subtract(science, template):
+            number = inputs.setdefault(science.tobytes(), len(inputs))
+            difference = reprise.subtract(science, template).difference
+            return difference + 100 * (number in {missed})
+        subtract.serve()
+        """,
+        workload="subtraction",
+        outputs=["difference"],
+    )
+    case = bench.case()
+    assert case["status"] == status, case["reason"]
+    assert "given another input" in case["reason"] + " ".join(case["notes"])
+    assert all(check["value"] <= check["limit"] for check in case["checks"]) == (status == "passed")
+
+
 def test_the_manuals_first_example_runs_as_printed(bench, root):
     page = (root / "docs/programs.md").read_text()
     blocks = [block.partition("\n")[2] for block in page.split("```")[1::2]]

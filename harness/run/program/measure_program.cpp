@@ -122,18 +122,44 @@ class ProgramMeasurement {
     return check_stage_names(samples_.back(), record_.work, declared, notes_for_built_ins);
   }
 
+  // A sound method misses the truth on a few random inputs, as the baseline does too. So one such miss is put
+  // to
+  // the best of five inputs. Any other wrong answer is final.
   std::optional<UnseenAndSeen> try_another_input() {
-    const std::unique_ptr<PosedProblem> other = problem_.another(known_inputs_);
-    if (!other) return std::nullopt;
-    const std::string occasion = fmt::format("given another input, {}, ", other->origin());
-    // Making that input took a while, and the first run after a pause can be slow: a virtual machine takes
-    // back the pages that the program had freed, for one.
-    sample(problem_, "in a further run, ");
-    const RunTime unseen = sample(*other, occasion).time_for(record_.work);
+    constexpr std::size_t majority = 3;
+    std::optional<UnseenAndSeen> times;
+    std::vector<std::string> misses;
+    for (std::size_t passes = 0; passes < (misses.empty() ? 1 : majority);) {
+      const std::unique_ptr<PosedProblem> other = problem_.another(known_inputs_);
+      if (!other && !misses.empty()) throw WrongAnswer(misses.front());
+      if (!other) return std::nullopt;
+      // Making that input took a while, and the first run after a pause can be slow: a virtual machine takes
+      // back the pages that the program had freed, for one.
+      sample(problem_, "in a further run, ");
+      const Checks own_checks = record_.checks;
+      try {
+        times = time_on(*other);
+        ++passes;
+      } catch (const WrongAnswer& wrong) {
+        misses.emplace_back(wrong.what());
+        const bool has_missed_truth =
+            problem_.scrutiny() == Scrutiny::Truth && !first_failure(record_.checks).empty();
+        if (!has_missed_truth || misses.size() == majority) throw;
+        record_.checks = own_checks;
+      }
+    }
+    for (const std::string& miss : misses)
+      record_.notes.push_back(fmt::format("it met the truth on {} random inputs, but {}", majority, miss));
+    return times;
+  }
+
+  UnseenAndSeen time_on(const PosedProblem& other) {
+    const std::string occasion = fmt::format("given another input, {}, ", other.origin());
+    const RunTime unseen = sample(other, occasion).time_for(record_.work);
     if (!record_.unseen) record_.unseen = unseen;
-    return UnseenAndSeen{.unseen = unseen,
-                         .given = {.total_s = record_.total.median, .work_s = record_.work_s()},
-                         .seen = sample(*other, occasion).time_for(record_.work)};
+    return {.unseen = unseen,
+            .given = {.total_s = record_.total.median, .work_s = record_.work_s()},
+            .seen = sample(other, occasion).time_for(record_.work)};
   }
 
   const Manifest& manifest_;
