@@ -36,12 +36,16 @@ std::string basis_of(const Scores& scores) {
   const auto counted = std::ranges::count(scores.problems, true, &ProblemTimes::counts);
   const auto by_rate = std::ranges::count_if(
       scores.problems, [](const ProblemTimes& one) { return one.counts && one.is_by_rate; });
-  std::string text = fmt::format(
-      "A score is in jobs a second, and higher is better. It is the weighted geometric mean over the fields. "
-      "Of its {} problems, {} count by the "
-      "sustained rate of a whole node, and {} by the best verified time of one job, because not every "
-      "machine has such a rate.",
-      counted, by_rate, counted - by_rate);
+  std::string text =
+      "A score is in jobs a second, and higher is better. It is the weighted geometric mean over the fields.";
+  text += by_rate == counted ? " Every problem counts by the sustained rate of a whole node."
+          : by_rate == 0
+              ? " Every problem counts by the best verified time of one job, because not every machine has a "
+                "sustained rate for it."
+              : fmt::format(
+                    " Of its {} problems, it takes the sustained rate of a whole node for {}. For the rest "
+                    "it takes the best verified time of one job, because not every machine has such a rate.",
+                    counted, by_rate);
   if (counted < std::ssize(scores.problems))
     text += fmt::format(" Problems that only a few of the machines ran do not count: there are {}.",
                         std::ssize(scores.problems) - counted);
