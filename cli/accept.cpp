@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -13,6 +14,16 @@
 
 namespace reprise::cli {
 namespace {
+
+// A node may have several results.
+template <class Filter>
+std::size_t count_hosts(const std::vector<NodeTests>& nodes, Filter counts) {
+  std::set<std::string> hosts;
+  for (const NodeTests& node : nodes) {
+    if (counts(node)) hosts.insert(node.host);
+  }
+  return hosts.size();
+}
 
 class Accept : public Command {
  public:
@@ -59,22 +70,22 @@ class Accept : public Command {
     const Promise promise{offers.empty() ? nullptr : offers.data(),
                           tolerance_percent_ >= 0 ? std::optional(tolerance_percent_ / 100) : std::nullopt};
     std::vector<NodeTests> nodes = test_nodes(spec, machines, make_catalogue(), promise);
-    const std::size_t node_count = nodes.size();
+    const std::size_t node_count = count_hosts(nodes, [](const NodeTests& /*node*/) { return true; });
+    const std::size_t failed_nodes = count_hosts(nodes, [](const NodeTests& node) {
+      return std::ranges::any_of(node.tests, [](const AcceptanceTest& test) { return !test.miss.empty(); });
+    });
     if (!spec.jobs.empty())
       add_capacity(spec, capacity_of(spec, machines, make_catalogue(), promise.offer), nodes);
     for (const std::string& caveat : caveats_of(machines))
       fmt::print(outputs.console(), "{}\n", on_one_line(caveat));
     if (!junit_.empty()) write_text_file(junit_, render_junit(nodes));
     int misses = 0;
-    int failed_nodes = 0;
-    for (const auto& [node, tests] : nodes) {
-      const int before = misses;
-      for (const auto& [name, miss] : tests) {
+    for (const NodeTests& node : nodes) {
+      for (const auto& [name, miss] : node.tests) {
         if (miss.empty()) continue;
-        fmt::print(outputs.console(), "{}\n", on_one_line(fmt::format("{}: {}: {}", node, name, miss)));
+        fmt::print(outputs.console(), "{}\n", on_one_line(fmt::format("{}: {}: {}", node.node, name, miss)));
         ++misses;
       }
-      failed_nodes += misses > before && node != whole_delivery ? 1 : 0;
     }
     if (misses == 0) {
       const bool is_partial = !spec.jobs.empty() && spec.nodes.empty();
@@ -90,8 +101,6 @@ class Accept : public Command {
   }
 
  private:
-  static constexpr const char* whole_delivery = "the delivery";
-
   // Without a list of the nodes, these may be only a part of the delivery, so too few of them are no miss.
   void add_capacity(const Spec& spec, const Capacity& capacity, std::vector<NodeTests>& nodes) {
     const auto print = [&](const std::string& line) {
@@ -107,7 +116,8 @@ class Accept : public Command {
                       host));
     if (offer_.empty()) print("No node is held to a rate of its own; --offer does that.");
     if (!spec.nodes.empty())
-      nodes.push_back({whole_delivery, {{"enough nodes", capacity.falls_short() ? capacity.summary() : ""}}});
+      nodes.push_back({.node = "the delivery",
+                       .tests = {{"enough nodes", capacity.falls_short() ? capacity.summary() : ""}}});
   }
 
   [[nodiscard]] int write_spec() {
@@ -122,6 +132,13 @@ class Accept : public Command {
     write_text_file(spec_, render_json(spec));
     say(fmt::format("The hardware and the limits, with a tolerance of {:g}%, are written to {}", percent,
                     spec_));
+    std::set<std::string> files;
+    for (const Limit& limit : spec.limits) {
+      for (const auto& [name, input] : limit.inputs) files.insert(split_file_part(input.file).file);
+    }
+    if (!files.empty())
+      say(on_one_line(
+          fmt::format("For run --spec, put these files in its folder: {}", fmt::join(files, ", "))));
     return exit_ok;
   }
 

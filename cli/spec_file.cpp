@@ -49,27 +49,35 @@ void complete_problem(TenderJob& job, const WorkloadInfo& info) {
   }
 }
 
-void add_file_digests(TenderJob& job) {
-  for (auto& [name, input] : job.inputs) {
+// An entry is a job or a limit. Many may share a file, so `known` keeps the digests.
+template <class Entry>
+void add_file_digests(Entry& entry, std::map<Path, std::string>& known) {
+  for (auto& [name, input] : entry.inputs) {
     const Path file = split_file_part(input.file).file;
-    if (std::error_code missing; job.input_digest.empty() && !std::filesystem::is_directory(file, missing))
-      require_readable(file);
-    if (std::error_code missing; std::filesystem::exists(file, missing))
-      input.digest = Digest().add_file(file).hex();
+    std::error_code missing;
+    if (entry.input_digest.empty() && !std::filesystem::is_directory(file, missing)) require_readable(file);
+    if (!std::filesystem::exists(file, missing)) continue;
+    std::string& digest = known[file];
+    if (digest.empty()) digest = Digest().add_file(file).hex();
+    input.digest = digest;
   }
 }
 
-// What goes wrong with one job must name it.
-template <class Work>
-void for_job(const TenderJob& job, const std::string& place, Work work) {
+std::string name_of(const TenderJob& job) { return fmt::format("job '{}'", job.name); }
+std::string name_of(const Limit& limit) {
+  return "limit on " + describe_case(limit.workload, limit.variant, limit.parameters);
+}
+
+// What goes wrong with an entry must name it.
+template <class Entry, class Work>
+void for_entry(const Entry& entry, const std::string& place, Work work) {
   try {
     work();
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}the job '{}': {}", place, job.name, error.what()));
+    throw InputError(fmt::format("{}the {}: {}", place, name_of(entry), error.what()));
   }
 }
 
-// For a job or a limit.
 template <class Entry>
 Selection selection_for(const Entry& entry, const Selection& common) {
   Selection selection{.workloads = {entry.workload},
@@ -82,7 +90,7 @@ Selection selection_for(const Entry& entry, const Selection& common) {
   return selection;
 }
 
-std::vector<CaseKey> cases_of_job(const TenderJob& job, const Selection& common) {
+std::vector<CaseKey> cases_of(const TenderJob& job, const Selection& common) {
   Selection selection = selection_for(job, common);
   std::ranges::copy_if(common.programs, std::back_inserter(selection.programs),
                        [&](const VariantEntry* program) { return program->workload == job.workload; });
@@ -99,41 +107,72 @@ std::vector<CaseKey> cases_of_job(const TenderJob& job, const Selection& common)
   return plan_cases(selection);
 }
 
+std::vector<CaseKey> cases_of(const Limit& limit, const Selection& common) {
+  Selection selection = selection_for(limit, common);
+  selection.seed = limit.seed.value_or(selection.seed);
+  selection.variants = {limit.variant};
+  return plan_cases(selection);
+}
+
 // A buyer's own machine need have no GPU.
-CaseKey case_for_trial(const TenderJob& job) {
-  const std::vector<CaseKey> cases = cases_of_job(job, {});
+CaseKey case_for_trial(const std::vector<CaseKey>& cases) {
   const auto on_cpu =
       std::ranges::find_if(cases, [](const CaseKey& key) { return !uses_gpu(unrun_case(key).needs); });
   return on_cpu != cases.end() ? *on_cpu : baseline_of(cases.front());
 }
 
-std::string outcome_of_trial(const TenderJob& job) {
-  if (std::ranges::any_of(job.inputs, [](const auto& input) { return input.second.digest.empty(); }))
-    return "was not tried, because its files are not at hand.";
-  constexpr double timeout_s = 60;
-  const ScratchFolder folder;
-  const Case tried =
-      measure_in_child({.key = case_for_trial(job), .folder = folder.path(), .mode = JobTrial{}}, timeout_s);
-  if (tried.status == Status::Wrong) throw InputError(tried.reason);
-  if (tried.status != Status::Passed)
-    return fmt::format(
-        "could not be tried on this machine ({}). Run the spec on a larger one before you publish it.",
-        tried.reason);
-  if (job.input_digest.empty()) return fmt::format("runs, and its input_digest is {}.", tried.input_digest);
-  if (job.input_digest != tried.input_digest)
-    throw InputError(
-        fmt::format("its input has the digest {}, but its input_digest is {}, so no offer would count",
-                    tried.input_digest, job.input_digest));
-  return "runs.";
-}
+// Tries each problem once, however many entries have it.
+class Trials {
+ public:
+  // Returns the end of a sentence on the entry.
+  template <class Entry>
+  std::string outcome_of(const Entry& entry) {
+    if (std::ranges::any_of(entry.inputs, [](const auto& input) { return input.second.digest.empty(); }))
+      return "was not tried, because its files are not at hand.";
+    const Case& tried = trial_of(case_for_trial(cases_of(entry, {})), entry.inputs);
+    if (tried.status == Status::Wrong) throw InputError(tried.reason);
+    if (tried.status != Status::Passed)
+      return fmt::format(
+          "could not be tried on this machine ({}). Run the spec on a larger one before you publish it.",
+          tried.reason);
+    if (entry.input_digest.empty())
+      return fmt::format("runs, and its input_digest is {}.", tried.input_digest);
+    if (entry.input_digest != tried.input_digest)
+      throw InputError(
+          fmt::format("its input has the digest {}, but its input_digest is {}, so no offer would count",
+                      tried.input_digest, entry.input_digest));
+    return "runs.";
+  }
+
+ private:
+  const Case& trial_of(const CaseKey& key, const std::map<std::string, InputFile>& inputs) {
+    constexpr double timeout_s = 60;
+    CaseKey problem = baseline_of(key);
+    problem.inputs = inputs;  // With their digests, which tell files of one name apart.
+    const auto [trial, is_new] = by_problem_.try_emplace(problem);
+    if (is_new) {
+      const ScratchFolder folder;
+      trial->second = measure_in_child({.key = key, .folder = folder.path(), .mode = JobTrial{}}, timeout_s);
+    }
+    return trial->second;
+  }
+
+  std::map<CaseKey, Case> by_problem_;
+};
 
 }  // namespace
 
-void try_jobs(const Spec& spec, const Path& file) {
-  for (const TenderJob& job : spec.jobs) {
-    for_job(job, file.string() + ": ",
-            [&] { say(on_one_line(fmt::format("The job '{}' {}", job.name, outcome_of_trial(job)))); });
-  }
+void try_spec(const Spec& spec, const Path& file) {
+  Trials trials;
+  std::set<std::string> said;  // The limits on a case's stages all read alike.
+  const auto try_entry = [&](const auto& entry) {
+    for_entry(entry, file.string() + ": ", [&] {
+      const std::string sentence = fmt::format("The {} {}", name_of(entry), trials.outcome_of(entry));
+      if (said.insert(sentence).second) say(on_one_line(sentence));
+    });
+  };
+  std::ranges::for_each(spec.jobs, try_entry);
+  std::ranges::for_each(spec.limits, try_entry);
 }
 
 Spec load_spec(const Path& file, const std::vector<Machine>& results) {
@@ -141,12 +180,15 @@ Spec load_spec(const Path& file, const std::vector<Machine>& results) {
   Vocabulary vocabulary = registered;
   add_names(vocabulary, results);
   Spec spec = read_spec(file, vocabulary);
+  std::map<Path, std::string> digests;
   for (TenderJob& job : spec.jobs) {
-    for_job(job, file.string() + ": ", [&] {
+    for_entry(job, file.string() + ": ", [&] {
       if (registered.contains(job.workload)) complete_problem(job, registry().workload(job.workload).info);
-      add_file_digests(job);
+      add_file_digests(job, digests);
     });
   }
+  for (Limit& limit : spec.limits)
+    for_entry(limit, file.string() + ": ", [&] { add_file_digests(limit, digests); });
   return spec;
 }
 
@@ -157,13 +199,9 @@ std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common) {
     std::ranges::copy_if(keys, std::back_inserter(cases),
                          [&](const CaseKey& key) { return planned.insert(key).second; });
   };
-  for (const TenderJob& job : spec.jobs) for_job(job, "", [&] { add(cases_of_job(job, common)); });
-  for (const Limit& limit : spec.limits) {
-    Selection selection = selection_for(limit, common);
-    selection.seed = limit.seed.value_or(selection.seed);
-    selection.variants = {limit.variant};
-    add(plan_cases(selection));
-  }
+  const auto plan = [&](const auto& entry) { for_entry(entry, "", [&] { add(cases_of(entry, common)); }); };
+  std::ranges::for_each(spec.jobs, plan);
+  std::ranges::for_each(spec.limits, plan);
   if (cases.empty()) throw InputError("--spec: it has no jobs and no limits, so there is nothing to run");
   for (const VariantEntry* program : common.programs) {
     if (std::ranges::count(cases, program->workload, &CaseKey::workload) == 0)

@@ -23,7 +23,7 @@ class Tender : public Command {
     if (spec.jobs.empty()) throw InputError(spec_ + ": it has no jobs, by which offers could be judged");
     if (const std::string fault = outdated_limit(spec); !fault.empty())
       throw InputError(spec_ + ": " + fault);
-    try_jobs(spec, spec_);
+    try_spec(spec, spec_);
     output_.deliver(tender_annex(spec, Path(spec_).filename()));
     return exit_ok;
   }

@@ -11,20 +11,17 @@
 #include "reports/accept/node_list.hpp"
 #include "reports/compare/ratio.hpp"
 #include "reprise/errors.hpp"
-#include "support/privacy.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
 namespace {
 
-// A digest settles it, whatever the node has called its files.
 bool has_input_of(const Limit& limit, const Case& one) {
-  if (!limit.input_digest.empty() && limit.input_digest == one.input_digest) return true;
+  if (!limit.input_digest.empty()) return limit.input_digest == one.input_digest;
   if (limit.seed && *limit.seed != one.key.seed) return false;
-  return std::ranges::all_of(limit.inputs, [&](const auto& input) {
-    const auto own = one.key.inputs.find(input.first);
-    return own != one.key.inputs.end() && base_name(own->second.file) == base_name(input.second.file);
-  });
+  return std::ranges::all_of(
+      limit.inputs, [&](const auto& input) { return read_as_input(one.key, input.first, input.second); });
 }
 
 // Finds the cases that a limit is for. The limits of a sweep name the same parameters, and so share one
@@ -167,6 +164,22 @@ void add_stage_limits(Spec& spec, const Limit& whole, const Case& reference, con
   }
 }
 
+// A result names its files without their folders, so different files may share a name. Each of those gets a
+// folder that is named after its digest.
+void keep_files_apart(std::vector<Limit>& limits) {
+  std::map<Path, std::set<std::string>> digests;
+  for (const Limit& limit : limits) {
+    for (const auto& [name, input] : limit.inputs)
+      digests[split_file_part(input.file).file].insert(input.digest);
+  }
+  for (Limit& limit : limits) {
+    for (auto& [name, input] : limit.inputs) {
+      if (digests[split_file_part(input.file).file].size() > 1)
+        input.file = fmt::format("{:.8}/{}", input.digest, input.file);
+    }
+  }
+}
+
 std::string joined(const std::vector<std::string>& clauses) {
   return fmt::to_string(fmt::join(clauses, "; "));
 }
@@ -258,6 +271,7 @@ Spec spec_from(const Machine& reference, double tolerance) {
     if (const Case*& kept = slowest[place->second]; kept == nullptr || one.median_s() > kept->median_s())
       kept = &one;
   }
+  keep_files_apart(spec.limits);
   const TimingNoise noise(reference.cases);
   for (const auto& [place, one] : slowest)
     add_stage_limits(spec, Limit(spec.limits[place]), *one, noise, tolerance);
@@ -293,9 +307,11 @@ std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& 
                                   const Catalogue& catalogue, const Promise& promise) {
   const std::vector<JobRate> offered =
       promise.offer != nullptr ? offered_rates(spec, *promise.offer, catalogue) : std::vector<JobRate>();
+  const NodeList list(spec.nodes);
   std::vector<NodeTests> nodes;
   for (const Machine& machine : machines) {
-    NodeTests& node = nodes.emplace_back(machine.name, test_node(spec, machine, catalogue));
+    NodeTests& node = nodes.emplace_back(machine.name, test_node(spec, machine, catalogue),
+                                         list.entry_for(machine).value_or(host_of(machine)));
     if (promise.offer == nullptr || !machine.unreadable.empty()) continue;
     node.tests.push_back(
         {"the offered hardware", joined(offered_hardware(*promise.offer).misses(machine.record))});
@@ -305,7 +321,9 @@ std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& 
     }
   }
   for (const std::string& name : missing_nodes(spec.nodes, machines))
-    nodes.push_back({.node = name, .tests = {{.name = "a result", .miss = "none was found for this node"}}});
+    nodes.push_back({.node = name,
+                     .tests = {{.name = "a result", .miss = "none was found for this node"}},
+                     .host = name});
   return nodes;
 }
 

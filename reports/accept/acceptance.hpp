@@ -13,6 +13,7 @@ struct AcceptanceTest {
 struct NodeTests {
   std::string node;
   std::vector<AcceptanceTest> tests;
+  std::string host;  ///< The same for all results of one node.
 };
 
 /// Why nothing that the result says may be relied on: the machine's own reasons, and a commit other than the

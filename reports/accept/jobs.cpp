@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "reports/compare/ratio.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace reprise {
@@ -31,8 +32,7 @@ std::string how_input_differs(const TenderJob& job, const Case& one) {
   if (job.inputs.empty() && one.key.seed != seed_of_jobs)
     return fmt::format("it has the seed {}", one.key.seed);
   for (const auto& [name, input] : job.inputs) {
-    const auto own = one.key.inputs.find(name);
-    if (own == one.key.inputs.end() || (!input.digest.empty() && own->second.digest != input.digest))
+    if (!read_as_input(one.key, name, input))
       return fmt::format("its input '{}' is not the job's file", name);
   }
   if (!job.input_digest.empty() && one.input_digest != job.input_digest)
@@ -74,6 +74,15 @@ JobRate rate_in(const TenderJob& job, const Case& one, const TimingNoise& noise)
 }
 
 }  // namespace
+
+bool read_as_input(const CaseKey& key, const std::string& name, const InputFile& wanted) {
+  const auto part_of = [](const InputFile& input) {
+    return lower_case(split_file_part(Path(input.file).filename()).part);
+  };
+  const auto own = key.inputs.find(name);
+  return own != key.inputs.end() && part_of(own->second) == part_of(wanted) &&
+         (wanted.digest.empty() || own->second.digest == wanted.digest);
+}
 
 JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& catalogue,
                 double least_sustain_s) {

@@ -23,6 +23,10 @@ struct TenderJob {
 /// The seed of every generated job.
 constexpr std::uint64_t seed_of_jobs = 1;
 
+/// Whether the case read the `wanted` file as its input `name`, whatever the node has called that file. The
+/// contents must be the same, if their digest is known, and so must the part, as in "mosaic.fits[3]".
+bool read_as_input(const CaseKey& key, const std::string& name, const InputFile& wanted);
+
 struct JobRate {
   const Case* measured = nullptr;  ///< It is null if no case gives the job a rate.
   std::string why_not;

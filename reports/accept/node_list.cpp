@@ -46,25 +46,34 @@ std::optional<std::string> NodeList::entry_for(const Machine& machine) const {
   for (const std::string& name : {host, without_domain(host)}) {
     if (names_.contains(name)) return name;
   }
-  const auto in_domain = names_.lower_bound(host + '.');
-  if (host == without_domain(host) && in_domain != names_.end() && without_domain(*in_domain) == host)
-    return *in_domain;
-  return std::nullopt;
+  return in_a_domain(host);
+}
+
+std::optional<std::string> NodeList::in_a_domain(const std::string& host) const {
+  const auto fits = [&](auto entry) { return entry != names_.end() && without_domain(*entry) == host; };
+  const auto first = names_.lower_bound(host + '.');
+  if (!fits(first)) return std::nullopt;
+  if (const auto second = std::next(first); fits(second))
+    throw InputError(
+        fmt::format("a result is from {}, which could be {} or {} in the list of nodes; give each run its "
+                    "node's full name as --label",
+                    host, *first, *second));
+  return *first;
 }
 
 std::vector<std::string> missing_nodes(const std::vector<std::string>& expected,
                                        const std::vector<Machine>& machines) {
+  const NodeList list(expected);
   std::set<std::string> seen;
-  std::set<std::string> seen_bare;
   for (const Machine& machine : machines) {
+    // The list may have a node both with and without its domain.
     const std::string host = host_of(machine);
     seen.insert({host, without_domain(host)});
-    if (host == without_domain(host)) seen_bare.insert(host);
+    if (const auto entry = list.in_a_domain(host)) seen.insert(*entry);
   }
   std::vector<std::string> missing;
-  std::ranges::copy_if(expected, std::back_inserter(missing), [&](const std::string& node) {
-    return !seen_bare.contains(without_domain(node)) && seen.insert(node).second;
-  });
+  std::ranges::copy_if(expected, std::back_inserter(missing),
+                       [&](const std::string& node) { return seen.insert(node).second; });
   return missing;
 }
 

@@ -18,7 +18,10 @@ std::string host_of(const Machine& machine);
 class NodeList {
  public:
   explicit NodeList(const std::vector<std::string>& names) : names_(names.begin(), names.end()) {}
+  /// Throws InputError if the result has no domain, and the list has its name in several.
   [[nodiscard]] std::optional<std::string> entry_for(const Machine& machine) const;
+  /// The entry that is `host` with a domain. Throws InputError if there are several.
+  [[nodiscard]] std::optional<std::string> in_a_domain(const std::string& host) const;
 
  private:
   std::set<std::string> names_;

@@ -15,6 +15,8 @@ struct Bid {
   MachinePrice price;
   double nodes;
   Estimate yearly;
+
+  [[nodiscard]] double outlay() const { return nodes * price.price; }
 };
 
 std::string count_of_nodes(double count) { return fmt::format("{} node{}", count, count == 1 ? "" : "s"); }
@@ -28,11 +30,12 @@ std::string in_brief(const Bid& bid, const std::string& currency) {
 
 // A slip in a unit or a separator, such as 9.000 for 9000, would decide the tender. The bounds are far beyond
 // any real node's, and hold in any currency.
-std::string why_price_is_doubted(const Bid& bid) {
+std::string why_price_is_doubted(const Bid& bid, const Bid& dearest) {
   constexpr double most_years = 20;
   constexpr double least_watts = 5;
   constexpr double small_node_watts = 100;
   constexpr double most_power_cost_by_price = 10;
+  constexpr double most_outlay_ratio = 100;
   const MachinePrice& price = bid.price;
   const Offer& offer = *bid.offer;
   if (price.lifetime_years > most_years)
@@ -50,6 +53,11 @@ std::string why_price_is_doubted(const Bid& bid) {
     return fmt::format(
         "its price is {:g}, which is under a tenth of the cost of its power at a price_per_kwh of {:g}",
         price.price, price.price_per_kwh);
+  if (dearest.outlay() > most_outlay_ratio * bid.outlay())
+    return fmt::format(
+        "its price is {:g}, so that all of its nodes cost under a hundredth of those of {}, whose price is "
+        "{:g}",
+        price.price, dearest.offer->machine, dearest.price.price);
   return "";
 }
 
@@ -167,7 +175,8 @@ Recommendation recommend(const std::vector<Offer>& offers, const std::string& cu
                          fmt::join(unpriced, "; and for ")),
              "Of the offers that have a price");
   for (const Bid& bid : bids) {
-    if (const std::string doubt = why_price_is_doubted(bid); !doubt.empty())
+    if (const std::string doubt = why_price_is_doubted(bid, std::ranges::max(bids, {}, &Bid::outlay));
+        !doubt.empty())
       withhold(outcome,
                fmt::format("No choice can be made until the figures for {} are checked: {}.",
                            bid.offer->machine, doubt),

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <functional>
 
+#include "harness/digest.hpp"
 #include "reports/common/machines.hpp"
 #include "tests/reports/helpers.hpp"
 
 namespace reprise::test {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::Not;
 
@@ -252,6 +254,16 @@ TEST_F(Tenders, CountEachListedNodeOnceAndAskForAsManyAsTheOfferNeeds) {
   deliver(40);
   const Outcome whole = reprise("accept t.json d --offer a.json");
   EXPECT_EQ(whole.status, 0) << whole.out;
+  EXPECT_THAT(whole.out, HasSubstr("Accepted. Nodes: 41.")) << "the 40 and the offer's, from 42 results";
+}
+
+TEST_F(Tenders, TakeNoResultForTwoNodesOfOneName) {
+  keep(offer("n1", 50, 50));
+  write_text_file(file("nodes.txt"), "n1.east.org\nn1.west.org\n");
+  expect_refusal(reprise("accept t.json n1.json --nodes nodes.txt"), "could be n1.east.org or n1.west.org");
+  write_text_file(file("nodes.txt"), "n1.east.org\nn10.west.org\n");
+  EXPECT_THAT(reprise("accept t.json n1.json --nodes nodes.txt").out,
+              ContainsRegex("n10.west.org: a result.*1 of 2"));
 }
 
 TEST_F(Tenders, MakeNoChoiceOnFiguresThatNoNodeHas) {
@@ -272,6 +284,10 @@ TEST_F(Tenders, MakeNoChoiceOnFiguresThatNoNodeHas) {
     EXPECT_TRUE(judged()["recommendation"]["buy"].is_null());
     EXPECT_THAT(advice(), HasSubstr(doubt));
   }
+  write_text_file(file("p.json"), R"({"currency": "EUR", "price_per_kwh": 0, "machines": {
+      "a": {"price": 9.000, "lifetime_years": 4, "watts": 900}, "b": {"price": 10000, "lifetime_years": 4, "watts": 500}}})");
+  EXPECT_THAT(compared("--spec t.json --prices p.json a.json b.json")["recommendation"].dump(),
+              AllOf(HasSubstr(R"("buy":null)"), HasSubstr("under a hundredth of those of b")));
   write_spec(R"("a": {"price": 9,000})");
   expect_refusal(reprise("compare --spec t.json a.json"), "no comma");
 }
@@ -386,6 +402,20 @@ TEST_F(Tenders, GetNoAnnexIfNoVendorCouldDoAJob) {
   }
 }
 
+TEST_F(Tenders, GetNoAnnexIfNoVendorCouldMeetALimit) {
+  for (const auto& [limit, cause] : std::map<std::string, std::string>{
+           {R"("subtraction", "parameters": {"width": 64, "height": 64})", "no usable stars"},
+           {R"("minkowski", "inputs": {"volume": "gone.npy"})", "gone.npy"},
+           {R"("minkowski", "input_digest": "1234")", "no offer would count"}}) {
+    write_text_file(file("bad.json"), R"({"jobs": [{"workload": "minkowski", "per_hour": 1}],
+        "limits": [{"variant": "cuda-tuned", "max_seconds": 1, "workload": )" +
+                                          limit + "}]}");
+    const Outcome outcome = reprise("tender bad.json");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, ContainsRegex("the limit on .*cuda-tuned.*" + cause));
+  }
+}
+
 TEST_F(Tenders, TellTheDigestThatARunOfEachJobHas) {
   write_text_file(file("t.json"), R"({"jobs": [{"workload": "minkowski", "per_hour": 1},
       {"workload": "subtraction", "per_hour": 1, "input_digest": "12", "inputs": {"science": "a", "template": "b"}}]})");
@@ -416,18 +446,38 @@ TEST_F(Tenders, RerunAWrittenSpecOnTheInputOfItsReference) {
 }
 
 TEST_F(Tenders, HoldEachLimitToTheCaseWithItsOwnFiles) {
-  const auto on = [](const std::string& name, double seconds) {
+  for (const char* size : {"small", "large"}) {
+    make_folder(file(size));
+    write_text_file(file(size) / "a.fits", size);
+  }
+  const auto on = [&](const char* size, const std::string& name, double seconds) {
     Case one = timed_case("x", "v", seconds);
-    one.key.inputs["image"] = {.file = name, .digest = name};
+    one.key.inputs["image"] = {.file = name, .digest = Digest().add_file(file(size) / "a.fits").hex()};
     return one;
   };
   write_text_file(file("s.json"), R"({"limits": [
-      {"workload": "x", "variant": "v", "inputs": {"image": "data/small.fits"}, "max_seconds": 2},
-      {"workload": "x", "variant": "v", "inputs": {"image": "data/large.fits"}, "max_seconds": 20}]})");
-  save("both.json", {on("small.fits", 1), on("large.fits", 10)});
+      {"workload": "x", "variant": "v", "inputs": {"image": "small/a.fits"}, "max_seconds": 2},
+      {"workload": "x", "variant": "v", "inputs": {"image": "large/a.fits[2]"}, "max_seconds": 20}]})");
+  save("both.json", {on("small", "a.fits", 1), on("large", "renamed.fits[2]", 10)});
   EXPECT_EQ(reprise("accept s.json both.json").status, 0);
-  save("small.json", {on("small.fits", 1)});
-  EXPECT_THAT(reprise("accept s.json small.json").out, HasSubstr("did not have the spec's files"));
+  for (const Case& other : {on("small", "a.fits[2]", 1), on("large", "a.fits[1]", 1)}) {
+    save("other.json", {on("small", "a.fits", 1), other});
+    EXPECT_THAT(reprise("accept s.json other.json").out, HasSubstr("did not have the spec's files"));
+  }
+}
+
+TEST_F(Tenders, KeepTheFilesOfOneNameApartInAWrittenSpec) {
+  const auto on = [](const std::string& name, const std::string& digest) {
+    Case one = timed_case("x", "v", 1);
+    one.key.inputs["image"] = {.file = name, .digest = digest};
+    one.input_digest = digest;
+    return one;
+  };
+  save("r.json", {on("a.fits", "1111111111"), on("a.fits", "2222222222"), on("b.fits", "3333333333")});
+  EXPECT_THAT(reprise("accept s.json r.json --write").err,
+              HasSubstr("11111111/a.fits, 22222222/a.fits, b.fits"));
+  EXPECT_THAT(read_text_file(file("s.json")), HasSubstr("22222222/a.fits"));
+  EXPECT_EQ(reprise("accept s.json r.json").status, 0);
 }
 
 TEST_F(Tenders, PrintTheAnnexOfTheExample) {
@@ -468,7 +518,9 @@ TEST_F(Trust, IsWithheldFromEachKindOfContradiction) {
   };
   EXPECT_EQ(finding([](Case& /*one*/) {}), "");
   EXPECT_THAT(finding([](Case& one) { one.total.median = 0.6; }), HasSubstr("but its samples run from"));
-  EXPECT_THAT(finding([](Case& one) { one.checks = {{"pixels", 2, 1}}; }),
+  EXPECT_THAT(finding([](Case& one) {
+                one.checks = {{"pixels", 2, 1}};
+              }),
               HasSubstr("fails its check 'pixels'"));
   EXPECT_THAT(finding([](Case& one) { one.work.bytes = 1e12; }), HasSubstr("far under the floor"));
   EXPECT_THAT(finding([](Case& one) { one.sustained = {.jobs_per_s = 1e4}; }),
