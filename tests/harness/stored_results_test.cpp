@@ -141,8 +141,9 @@ TEST_F(StoredFiles, HaveAFieldForEveryKeyOfTheirRecords) {
   Result result = read_result(path);
   result.machine.original = {};
   result.build.original = {};
-  EXPECT_EQ(to_text(result.machine), to_text(original.at("machine")));
-  EXPECT_EQ(to_text(result.build), to_text(original.at("build")));
+  const auto in_any_order = [](const Json& record) { return nlohmann::json::parse(to_text(record)); };
+  EXPECT_EQ(in_any_order(result.machine), in_any_order(original.at("machine")));
+  EXPECT_EQ(in_any_order(result.build), in_any_order(original.at("build")));
 }
 
 TEST_F(StoredFiles, KeepAUsersKeysWhenResumed) {
