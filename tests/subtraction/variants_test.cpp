@@ -59,6 +59,13 @@ PairOnDisk awkward_pair(int seed) {
   return pair;
 }
 
+PairOnDisk image_and_its_copy(float scale) {
+  PairOnDisk pair = pair_of(make_star_field({400, 300, 1}));
+  pair.exposures[Science] = pair.exposures[Template];
+  for (float& pixel : pair.exposures[Science].image.pixels) pixel *= scale;
+  return pair;
+}
+
 using Convolutions = EachVariant<Convolution>;
 
 TEST_P(Convolutions, MatchSerialOnOddShapes) {
@@ -93,6 +100,14 @@ TEST_P(Subtractions, MatchSerialOnAwkwardPairs) {
   for (int seed = 1; seed <= 8; ++seed) {
     SCOPED_TRACE(seed);
     expect_like_serial(awkward_pair(seed), (seed % 5) / 4.0);
+  }
+}
+
+// The noise cancels in such a difference, so its scatter is less than the rounding in a bright star.
+TEST_P(Subtractions, MatchSerialOnAnImageAndItsCopy) {
+  for (const float scale : {1.0F, 1.7F}) {
+    SCOPED_TRACE(scale);
+    expect_like_serial(image_and_its_copy(scale));
   }
 }
 
@@ -185,6 +200,19 @@ TEST(SubtractionChecks, CatchEachKindOfMistake) {
   Difference shifted = right;
   for (float& pixel : shifted.difference.pixels) pixel += 0.01F;
   EXPECT_THAT(first_failure(SubtractionWorkload::check_alone(pair, shifted)), HasSubstr("by_definition"));
+}
+
+TEST(SubtractionChecks, CatchAMistakeOfATenthOfTheNoiseWhateverTheGainAndThePair) {
+  const PairOnDisk exposures = pair_of(make_star_field({400, 300, 1}));
+  const auto mistake = static_cast<float>(
+      solve<Subtraction>("serial", exposures).summary.image.clipped.difference.deviation / 10);
+  for (PairOnDisk pair : {exposures, image_and_its_copy(1)}) {
+    for (Exposure& exposure : pair.exposures) exposure.detector.gain /= 10'000;
+    const Difference right = solve<Subtraction>("serial", pair);
+    Difference wrong = right;
+    wrong.difference.at(200, 150) += mistake;
+    EXPECT_THAT(first_failure(SubtractionWorkload::check(pair, right, wrong)), HasSubstr("difference_worst"));
+  }
 }
 
 // The difference follows from the solution, so only a check of the fit itself can fault it.

@@ -10,11 +10,55 @@ namespace {
 
 constexpr unsigned verdict_bits = bits::spoiled | bits::touched | bits::unusable;
 
-// The unit of a difference's errors: its own scatter.
 double sigma_of(const Difference& output) {
   const Clipped& scatter = output.summary.image.clipped.difference;
   return scatter.count > 1 && scatter.deviation > 0 ? scatter.deviation : 1;
 }
+
+// The unit of a difference's errors is its own scatter, wherever fp32 can resolve that. A convolution in fp32
+// may lose 3e-5 of the brightest pixel under its kernel, and a limit of 0.05 units must leave room for that.
+// So beside a very bright star, or in images without noise, the unit is a thousandth of that pixel.
+class ErrorUnits {
+ public:
+  ErrorUnits(const Pair& input, const Difference& reference) : tile_(input.geometry().r) {
+    const Geometry geometry = input.geometry();
+    const Side side = reference.summary.convolved();
+    const Plane convolved = input.planes()[side];
+    const double scale = input.options.units == side ? 1 : std::abs(reference.summary.kernel_sum);
+    // A margin of one tile lies all around.
+    columns_ = geometry.width / tile_ + 3;
+    units_.assign(static_cast<std::size_t>(columns_) * (geometry.height / tile_ + 3), sigma_of(reference));
+    std::vector<float> peaks(units_.size());
+    for (int y = 0; y < geometry.height; ++y) {
+      for (int x = 0; x < geometry.width; ++x) {
+        float& peak = peaks[tile_at(x, y)];
+        peak = std::max(peak, std::abs(convolved.value(geometry.index(x, y))));
+      }
+    }
+    for (std::ptrdiff_t tile = columns_ + 1; tile + columns_ + 1 < std::ssize(units_); ++tile) {
+      for (const std::ptrdiff_t row : {tile - columns_, tile, tile + columns_})
+        units_[tile] =
+            std::max(units_[tile], 1e-3 * scale * std::max({peaks[row - 1], peaks[row], peaks[row + 1]}));
+    }
+  }
+
+  [[nodiscard]] double at(std::size_t x, std::size_t y) const { return units_[tile_at(x, y)]; }
+
+  [[nodiscard]] double median() const {
+    std::vector<double> units = units_;
+    std::ranges::nth_element(units, units.begin() + std::ssize(units) / 2);
+    return units[units.size() / 2];
+  }
+
+ private:
+  [[nodiscard]] std::size_t tile_at(std::size_t x, std::size_t y) const {
+    return (y / tile_ + 1) * columns_ + x / tile_ + 1;
+  }
+
+  int tile_;
+  int columns_ = 0;
+  std::vector<double> units_;
+};
 
 // Whether two masks differ only in which side of the usable share the same touched pixel fell.
 bool is_borderline(unsigned first, unsigned second) {
@@ -27,9 +71,9 @@ bool is_borderline(unsigned first, unsigned second) {
   return (is_touched(first) && is_spoiled(second)) || (is_spoiled(first) && is_touched(second));
 }
 
-Checks compare_images(const Options& options, const Difference& reference, const Difference& output) {
+Checks compare_images(const Options& options, const Difference& reference, const Difference& output,
+                      const ErrorUnits& units) {
   const std::size_t width = reference.mask.width;
-  const double sigma = sigma_of(reference);
   ErrorTally difference(width);
   ErrorTally noise(width);
   ErrorTally filled(width);
@@ -41,15 +85,17 @@ Checks compare_images(const Options& options, const Difference& reference, const
     const bool flipped = is_borderline(expected, output.mask.pixels[i]);
     (flipped ? borderline : mask).add(i, expected, output.mask.pixels[i], 1);
     if (flipped) continue;
+    const double unit = units.at(i % width, i / width);
     const bool is_filled = reference.difference.pixels[i] == options.fill;
     (is_filled ? filled : difference)
-        .add(i, reference.difference.pixels[i], output.difference.pixels[i], sigma);
+        .add(i, reference.difference.pixels[i], output.difference.pixels[i], unit);
     noise.add(i, reference.noise.pixels[i], output.noise.pixels[i], std::abs(reference.noise.pixels[i]));
     if (options.keep_convolved)
-      convolved.add(i, reference.convolved.pixels[i], output.convolved.pixels[i], sigma);
+      convolved.add(i, reference.convolved.pixels[i], output.convolved.pixels[i], unit);
   }
   const std::string as_hotpants =
-      "in sigma of the difference: the limit to which serial itself is held against HOTPANTS";
+      "in sigma of the difference, as serial itself is held against HOTPANTS; or, if that is more, in "
+      "thousandths of the brightest pixel nearby, which fp32 can resolve";
   Checks checks{
       difference.worst("difference_worst", 0.05, as_hotpants),
       difference.rms("difference_rms", 0.001, as_hotpants),
@@ -63,7 +109,7 @@ Checks compare_images(const Options& options, const Difference& reference, const
   return checks;
 }
 
-Checks compare_fits(const Difference& reference, const Difference& output) {
+Checks compare_fits(const Difference& reference, const Difference& output, const ErrorUnits& units) {
   const Summary& expected = reference.summary;
   const Summary& actual = output.summary;
   const bool same_choices = expected.direction == actual.direction && reference.used == output.used &&
@@ -73,18 +119,21 @@ Checks compare_fits(const Difference& reference, const Difference& output) {
   kernel_sum.add(0, expected.kernel_sum, actual.kernel_sum, expected.kernel_sum);
   ErrorTally statistics(2);
   std::size_t count = 0;
-  const auto compare = [&](const Clipped& first, const Clipped& second) {
-    const double scale = std::abs(first.mean) + first.deviation;
+  // This is 1 unless the noise is so low that the residuals are mostly rounding.
+  const double coarseness = units.median() / sigma_of(reference);
+  const auto compare = [&](const Clipped& first, const Clipped& second, double factor = 1) {
+    const double scale = factor * (std::abs(first.mean) + first.deviation);
     statistics.add(count++, first.mean, second.mean, scale);
     statistics.add(count++, first.deviation, second.deviation, scale);
   };
-  compare(expected.scores, actual.scores);
-  compare(expected.final_scores, actual.final_scores);
-  compare(expected.image.clipped.difference, actual.image.clipped.difference);
+  compare(expected.scores, actual.scores, coarseness);
+  compare(expected.final_scores, actual.final_scores, coarseness);
+  compare(expected.image.clipped.difference, actual.image.clipped.difference, coarseness);
   compare(expected.image.clipped.noise, actual.image.clipped.noise);
-  compare(expected.image.clipped.flagged_difference, actual.image.clipped.flagged_difference);
+  compare(expected.image.clipped.flagged_difference, actual.image.clipped.flagged_difference, coarseness);
   compare(expected.image.clipped.flagged_noise, actual.image.clipped.flagged_noise);
-  statistics.add(count++, expected.image.chi.squares, actual.image.chi.squares, expected.image.chi.squares);
+  statistics.add(count++, expected.image.chi.squares, actual.image.chi.squares,
+                 coarseness * expected.image.chi.squares);
   return {
       {"choices_differ", same_choices ? 0.0 : 1.0, 0,
        "the direction and the substamps follow from exact rules", ""},
@@ -97,8 +146,10 @@ Checks compare_fits(const Difference& reference, const Difference& output) {
 }  // namespace
 
 Checks SubtractionWorkload::check(const Input& input, const Output& reference, const Output& output) {
-  Checks checks = compare_fits(reference, output);
-  for (Check& check : compare_images(input.options, reference, output)) checks.push_back(std::move(check));
+  const ErrorUnits units(input, reference);
+  Checks checks = compare_fits(reference, output, units);
+  for (Check& check : compare_images(input.options, reference, output, units))
+    checks.push_back(std::move(check));
   const auto failed = std::ranges::find_if_not(checks, &Check::passed);
   if (const std::string wild = failed != checks.end() ? why_kernel_is_wild(input, reference) : "";
       !wild.empty())
