@@ -518,9 +518,7 @@ TEST_F(Trust, IsWithheldFromEachKindOfContradiction) {
   };
   EXPECT_EQ(finding([](Case& /*one*/) {}), "");
   EXPECT_THAT(finding([](Case& one) { one.total.median = 0.6; }), HasSubstr("but its samples run from"));
-  EXPECT_THAT(finding([](Case& one) {
-                one.checks = {{"pixels", 2, 1}};
-              }),
+  EXPECT_THAT(finding([](Case& one) { one.checks = {{"pixels", 2, 1}}; }),
               HasSubstr("fails its check 'pixels'"));
   EXPECT_THAT(finding([](Case& one) { one.work.bytes = 1e12; }), HasSubstr("far under the floor"));
   EXPECT_THAT(finding([](Case& one) { one.sustained = {.jobs_per_s = 1e4}; }),
