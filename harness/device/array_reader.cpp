@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 
 #include "harness/device/elements.hpp"
@@ -129,6 +130,11 @@ void ArrayReader::require_single_precision(const ArrayView& array, const std::st
   }
   std::vector<double> values = values_of(stretch);
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  // The far tails of a simulated pulse or star are too small for a float, and are as good as 0 beside its
+  // peak.
+  constexpr double smallest = std::numeric_limits<float>::min();
+  if (std::ranges::any_of(values, [](double value) { return std::abs(value) > 1e20 * smallest; }))
+    std::erase_if(values, [](double value) { return std::abs(value) < smallest; });
   std::vector<double> steps;
   std::vector<double> errors;
   for (std::size_t k = 1; k < values.size(); ++k) {

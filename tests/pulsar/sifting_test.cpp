@@ -121,6 +121,51 @@ TEST_F(Sifting, ListsAPulsarWhosePulsesJitterAtItsOwnFrequency) {
   });
 }
 
+// Pulses of height 1 and of a width in turns, sampled every millisecond. A width of 0 gives a sine.
+Observation clean_pulses(double hz, double width, double noise) {
+  Observation series = make_observation({.samples = 1 << 15, .sample_s = 1e-3, .seed = 1});
+  std::mt19937 random(1);
+  for (int time = 0; float& value : series.values) {
+    const double phase = std::remainder(time++ * 1e-3 * hz, 1);
+    const double signal =
+        width > 0 ? std::exp(-std::pow(phase / width, 2) / 2) : std::sin(2 * std::numbers::pi * phase);
+    value = static_cast<float>(signal + noise * std::normal_distribution<double>()(random));
+  }
+  return series;
+}
+
+TEST(Peeling, ListsASignalWithLittleOrNoNoiseOnce) {
+  for (const auto& [hz, width] :
+       {std::pair{25.0, 0.0}, {29.7, 0.0}, {1.0, 0.0}, {25.0, 0.05}, {29.7, 0.05}, {7.3, 0.015}}) {
+    for (const double noise : {0.0, 1e-3, 1e-2}) {
+      const auto found = listed_for(clean_pulses(hz, width, noise));
+      EXPECT_TRUE(found.size() == 1 && lists(found, hz, 32.768))
+          << hz << " Hz, width " << width << ", noise " << noise << ": " << frequencies_of(found);
+    }
+  }
+}
+
+TEST(Peeling, KeepsASignalAThousandthAsBrightAsTheOneSubtracted) {
+  Observation series = clean_pulses(29.7, 0, 1e-3);
+  std::ranges::transform(series.values, clean_pulses(13.37, 0, 0).values, series.values.begin(),
+                         [](float bright, float faint) { return bright + 1e-3F * faint; });
+  const auto found = listed_for(series);
+  ASSERT_EQ(found.size(), 2) << frequencies_of(found);
+  EXPECT_NEAR(found[0].frequency_hz, 29.7, 0.01);
+  EXPECT_NEAR(found[1].frequency_hz, 13.37, 0.01);
+}
+
+TEST(Peeling, KeepsAFaintPulsarBesideAVeryBrightAndNarrowOne) {
+  constexpr int length = 1 << 17;
+  const auto found = listed_for(make_observation(
+      {.samples = length,
+       .sample_s = 1e-3,
+       .pulsars = {pulsar_of_snr(1.2345, 0.005, 3000, length), pulsar_of_snr(13.37, 0.05, 20, length)},
+       .seed = 1}));
+  EXPECT_TRUE(lists(found, 1.2345, length * 1e-3) && lists(found, 13.37, length * 1e-3))
+      << frequencies_of(found);
+}
+
 TEST(Refinement, FindsFrequencyDriftAndDmBetweenTheTrials) {
   constexpr int length = 1 << 16;
   for (const double z : {0.0, -2.7, 3.3}) {

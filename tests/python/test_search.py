@@ -151,3 +151,9 @@ def test_the_word_no_turns_a_switch_off_and_an_ambiguous_tuple_is_refused():
         reprise.PulsarSearcher(sifting="off")
     with pytest.raises(reprise.InputError, match="one line or several"):
         reprise.PulsarSearcher(ignore=(50, 1))
+
+
+def test_pulses_whose_tails_are_too_small_for_single_precision_are_found():
+    phase = np.arange(2**15) * 1e-3 * 7.3 % 1 - 0.5
+    (found,) = reprise.search(np.exp(-((phase / 0.015) ** 2) / 2), 1e-3, sigma=6).candidates
+    assert found.frequency_hz == pytest.approx(7.3, abs=0.001)

@@ -213,6 +213,24 @@ PulseTrain brightest_train(const std::vector<Burst>& bursts, float least_sigmas)
   return brightest;
 }
 
+// Noise breaks off at a gap, whereas simulated pulses with no noise fade into a constant baseline. Nothing in
+// such a series is interference. Its start is enough to tell.
+bool has_no_noise(std::span<const float> series) {
+  series = series.first(std::min<std::size_t>(series.size(), 1 << 16));
+  double sum_of_steps = 0;
+  std::vector<double> steps_from_rest;
+  for (std::size_t k = 3; k < series.size(); ++k) {
+    const double step = std::abs(1.0 * series[k] - series[k - 1]);
+    sum_of_steps += step;
+    if (step > 0 && series[k - 1] == series[k - 2] && series[k - 1] == series[k - 3])
+      steps_from_rest.push_back(step);
+  }
+  // Whole counts also rest, and one wild sample must not make their steps look small.
+  return steps_from_rest.size() >= 3 &&
+         std::ranges::max(steps_from_rest) <
+             std::min(0.5, 1e-3 * sum_of_steps / static_cast<double>(series.size()));
+}
+
 }  // namespace
 
 bool PulseTrain::has_period_of(const PulseTrain& other) const {
@@ -232,7 +250,7 @@ std::vector<Bins> find_gaps(std::span<const float> series) {
   int repeats = 0;  // Counting first vectorises, and real values seldom repeat at all.
   for (std::size_t k = 2; k < series.size(); ++k)
     repeats += static_cast<int>(series[k] == series[k - 1]) & static_cast<int>(series[k] == series[k - 2]);
-  if (repeats == 0) return {};
+  if (repeats == 0 || has_no_noise(series)) return {};
   std::vector<Bins> runs;
   double changes = 0;
   double short_runs = 0;
@@ -254,6 +272,7 @@ std::vector<Bins> find_gaps(std::span<const float> series) {
 }
 
 Bursts find_bursts(std::span<const float> series, const std::vector<Bins>& gaps) {
+  if (has_no_noise(series)) return {};
   constexpr int widening = 4;
   std::vector<Burst> sightings;
   std::vector<float> wider;

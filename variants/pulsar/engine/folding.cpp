@@ -11,7 +11,6 @@ namespace reprise::pulsar {
 namespace {
 
 constexpr int fine_bins = std::tuple_size_v<PhaseSums>;  // The 32nd harmonic then loses 5% of its power.
-constexpr int pulse_bins = 1 << 14;  // The steps of a coarser profile would be lines of their own.
 constexpr double full_turn = 2 * std::numbers::pi;
 
 // From 0 up to 1. The frequency is the mean one, so the drift adds no turns over the whole observation.
@@ -39,15 +38,26 @@ class PulseModel {
         plan_out_(bins),
         transform_(bins, plan_in_.data(), plan_out_.data()) {}
 
+  // The least-squares fit. Over a finite observation the harmonics are not quite orthogonal, so one round
+  // gives each a little of the others' skirts, which subtracting would turn into lines. Each further round
+  // fits what is left. Harmonics are three bins apart or more, so a round leaves at most a third.
   [[nodiscard]] std::vector<float> fit(std::span<const PhaseBin> fold) const {
-    const std::size_t bins = plan_in_.size();
     PhaseBin all;
     for (const PhaseBin& bin : fold) all = {all.sum + bin.sum, all.count + bin.count};
-    const double mean = all.sum / all.count;
+    std::vector<double> pulse(fold.size(), all.sum / all.count);
+    const double first = improve(fold, all.count, pulse);
+    for (int round = 0; round < 10 && improve(fold, all.count, pulse) > 1e-3 * first;) ++round;
+    return {pulse.begin(), pulse.end()};
+  }
+
+ private:
+  // Adds the harmonics of what `pulse` leaves of the fold, and returns the largest change.
+  double improve(std::span<const PhaseBin> fold, double samples, std::vector<double>& pulse) const {
+    const std::size_t bins = pulse.size();
     HostArray<Amplitude> profile(bins);
     HostArray<Amplitude> spectrum(bins);
-    std::ranges::transform(fold, profile.begin(), [&](PhaseBin bin) {
-      return Amplitude{static_cast<float>(bin.sum - bin.count * mean), 0};
+    std::ranges::transform(fold, pulse, profile.begin(), [&](PhaseBin bin, double fitted) {
+      return Amplitude{static_cast<float>(bin.sum - bin.count * fitted), 0};
     });
     transform_(profile.data(), spectrum.data());
     for (std::size_t k = 0; k < bins; ++k)
@@ -55,14 +65,15 @@ class PulseModel {
                         ? Amplitude{spectrum[k].real, -spectrum[k].imaginary}
                         : Amplitude{0, 0};
     transform_(spectrum.data(), profile.data());
-    std::vector<float> pulse(bins);
-    std::ranges::transform(profile, pulse.begin(), [&](Amplitude value) {
-      return static_cast<float>(mean + value.real / all.count);
-    });
-    return pulse;
+    double largest = 0;
+    for (std::size_t k = 0; k < bins; ++k) {
+      const double change = profile[k].real / samples;
+      pulse[k] += change;
+      largest = std::max(largest, std::abs(change));
+    }
+    return largest;
   }
 
- private:
   std::vector<char> is_taken_;  // For each harmonic, from 0.
   HostArray<Amplitude> plan_in_;
   HostArray<Amplitude> plan_out_;
@@ -188,7 +199,7 @@ std::vector<PhaseSums> fold_channels(const PulsarSearch::Input& input, const std
 
 }  // namespace
 
-void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int harmonics) {
+float subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int harmonics) {
   Observation& observation = input.observation;
   const SearchPlan& plan = input.plan;
   const PulseModel model(pulse_bins, distinct_harmonics(plan, finding, harmonics));
@@ -202,7 +213,7 @@ void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int har
   const float spread = spread_of(input);
   if (input.workspace.is_gpu()) {
     subtract_mean_pulses_on_gpu(input, delays, bin_of, model, spread);
-    return;
+    return spread;
   }
   observation.edit_windows([&](const EditableWindow& window) {
 #pragma omp parallel for schedule(dynamic)
@@ -213,6 +224,7 @@ void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int har
       });
     }
   });
+  return spread;
 }
 
 Profiles fold_in_time(std::span<const float> series, const SearchPlan& plan, const Finding& finding, int rows,

@@ -15,9 +15,12 @@ using Profiles = std::vector<std::vector<double>>;
 Profiles fold_in_time(std::span<const float> series, const SearchPlan& plan, const Finding& finding, int rows,
                       int bins);
 
+/// The phases of a pulse that is subtracted. The steps of a coarser profile would be brighter lines.
+constexpr int pulse_bins = 1 << 14;
+
 /// Takes the first harmonics of the finding's mean pulse out of a series, or out of each channel of a
-/// filterbank.
-void subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int harmonics);
+/// filterbank. Returns the factor by which the rest was scaled, so that bytes do not round it away.
+float subtract_pulses(PulsarSearch::Input& input, const Finding& finding, int harmonics);
 
 /// A filterbank folded channel by channel, from which the profile at any DM follows without the data.
 class ChannelFolds {

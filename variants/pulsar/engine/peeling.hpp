@@ -21,6 +21,7 @@ using FindingObserver = std::function<void(const PulsarSearch::Input&, const Fin
 ///
 /// The skirts of a bright, slow pulsar's harmonics cover much of the spectrum, where they raise the noise and
 /// hide fainter pulsars. So such a pulsar is subtracted from the observation, which is then searched again.
+/// The findings are in the order of those searches, and within each the highest sigma is first.
 PulsarSearch::Output list_pulsars(PulsarSearch::Input& input, const RunSearch& run,
                                   const FindingObserver& observe = {});
 

@@ -77,7 +77,14 @@ class Harmonics {
     return best;
   }
 
-  [[nodiscard]] int count() const { return count_; }
+  std::vector<Harmonic> seen() {
+    std::vector<Harmonic> all(count_);
+    for (int harmonic = 1; harmonic <= count_; ++harmonic) {
+      if (const std::optional<double> power = term(harmonic * bin, harmonic * z))
+        all[harmonic - 1] = {*power, *power * spectrum_.level(harmonic * bin)};
+    }
+    return all;
+  }
 
   double bin;
   double z;
@@ -268,7 +275,10 @@ bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {
   harmonics.find_fundamental();
   finding.frequency_hz = harmonics.bin / plan.seconds;
   finding.z = harmonics.z;
-  harmonics_seen_ = harmonics.count();
+  harmonics_seen_ = harmonics.seen();
+  // None can be read at the very end of the spectrum, so the search's own power stands in.
+  if (std::ranges::max(harmonics_seen_, {}, &Harmonic::power).power == 0)
+    harmonics_seen_.front() = {finding.power, finding.power * spectrum_->level(harmonics.bin)};
   if (is_known()) return false;
   if (plan.trials() > 1) refine_dm(input_, *spectrum_, finding);
   return true;

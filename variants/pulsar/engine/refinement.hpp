@@ -11,6 +11,12 @@ inline double skirt_of(const Finding& finding) {
   return 1.5 + std::sqrt(finding.power / static_cast<double>(finding.harmonics)) / 2;
 }
 
+/// Both are 0 for one that is ignored, or outside the spectrum.
+struct Harmonic {
+  double power = 0;      ///< In units of the noise there.
+  double raw_power = 0;  ///< Before the spectrum is normalised.
+};
+
 class Refiner {
  public:
   explicit Refiner(const PulsarSearch::Input& input) : input_(input) {}
@@ -20,14 +26,14 @@ class Refiner {
   /// those of the search, for which the rate of false alarms is known.
   bool refine(Finding& finding, const std::vector<Finding>& better);
 
-  /// How many harmonics the last refined finding has that stand above the noise.
-  [[nodiscard]] int harmonics_seen() const { return harmonics_seen_; }
+  /// The harmonics that the last refined finding has above the noise, from the first.
+  [[nodiscard]] const std::vector<Harmonic>& harmonics_seen() const { return harmonics_seen_; }
 
  private:
   const PulsarSearch::Input& input_;
   std::optional<FineSpectrum> spectrum_;
   double dm_of_spectrum_ = 0;
-  int harmonics_seen_ = 0;
+  std::vector<Harmonic> harmonics_seen_;
 };
 
 /// One over the level of noise at each harmonic that is worth summing for this finding, and 0 at any that is
