@@ -62,8 +62,11 @@ struct Distribution {
   [[nodiscard]] Extremes less(double share) const {
     return {values[rank(share)], values[values.size() - 1 - rank(share)]};
   }
-  // In pure noise, the grain is 0.7 of the distance between the quartiles.
-  [[nodiscard]] bool is_mostly_flat() const { return grain >= less(0.25).span() / 2; }
+  // In pure noise, the grain is 0.7 of the distance between the quartiles. Without noise, the far tails of
+  // stars are smooth, but they are flat too if they would all be shown as one grey.
+  [[nodiscard]] bool is_mostly_flat() const {
+    return less(0.25).span() <= std::max(2 * grain, less(0.01).span() / 256);
+  }
   // Noise alone spans about ten grains.
   [[nodiscard]] bool shows_something(Extremes part) const {
     return !is_mostly_flat() || part.span() > 32 * grain;

@@ -198,6 +198,16 @@ TEST_F(DeepPhotographs, KeepTheirRangeBesideFaultsAndMarks) {
                "alpha of 12 bits");
 }
 
+TEST_F(DeepPhotographs, OfAStarWithoutNoiseKeepTheirHighlights) {
+  for (const double sigma : {3.0, 4.0, 6.0, 8.0}) {
+    const auto star = [&](int x, int y, int) {
+      return std::exp(-std::pow(std::hypot(x - 90, y - 110) / sigma, 2) / 2);
+    };
+    for (const Photograph& photograph : {shown<double>(star), shown<float>(star)})
+      EXPECT_NEAR(photograph.at(93, 110), star(93, 110, 0), 1e-3) << sigma;
+  }
+}
+
 TEST_F(DeepPhotographs, OfStarsKeepTheirHighlights) {
   for (const int apart : {200, 50}) {
     Random random(1, 0, 0);
