@@ -23,7 +23,7 @@ std::string ErrorTally::where() const {
   if (unequal_ == 0) return {};
   // Nine digits tell any two floats apart, but not any two doubles.
   const int digits = fmt::format("{:.9g}", worst_.expected) == fmt::format("{:.9g}", worst_.actual) ? 17 : 9;
-  return fmt::format("at ({}, {}) expected {:.{}g}, got {:.{}g}", worst_.index % row_length_,
+  return fmt::format("at (x, y) = ({}, {}) expected {:.{}g}, got {:.{}g}", worst_.index % row_length_,
                      worst_.index / row_length_, worst_.expected, digits, worst_.actual, digits);
 }
 

@@ -42,8 +42,8 @@ TEST_P(Faults, AreCaughtAndTheOtherCasesStillRun) {
 
 INSTANTIATE_TEST_SUITE_P(Harness, Faults,
                          ::testing::Values(Fault{"writes-nothing", Status::Wrong, "nan"},
-                                           Fault{"edge-pixel-wrong", Status::Wrong, "at (31, 31)"},
-                                           Fault{"produces-nan", Status::Wrong, "at (4, 3)"},
+                                           Fault{"edge-pixel-wrong", Status::Wrong, "at (x, y) = (31, 31)"},
+                                           Fault{"produces-nan", Status::Wrong, "at (x, y) = (4, 3)"},
                                            Fault{"returns-last-output", Status::Wrong, "another input"},
                                            Fault{"returns-first-output", Status::Wrong, "another input"},
                                            Fault{"remembers-a-part", Status::Wrong, "another input"},

@@ -117,7 +117,7 @@ TEST(Checks, FailOnNanAndWhenThereAreNone) {
   ErrorTally errors(10);
   errors.add(23, 1, NAN, 1);
   errors.add(24, 1, 5, 1);
-  EXPECT_THAT(first_failure({errors.worst("a", 1e30, "")}), HasSubstr("at (3, 2)"));
+  EXPECT_THAT(first_failure({errors.worst("a", 1e30, "")}), HasSubstr("at (x, y) = (3, 2)"));
   EXPECT_FALSE(errors.rms("a", 1e30, "").passed());
   EXPECT_NE(first_failure({}), "");
 }

@@ -292,6 +292,13 @@ def test_a_hang_times_out_and_its_detached_children_are_ended(bench):
     assert not is_alive(bench.folder / "mine/pid")
 
 
+def test_a_slow_program_is_not_said_to_hang(bench):
+    bench.resident("time.sleep(2)\n" + HONEST)
+    case = bench.case("--timeout 5")
+    assert case["status"] == "timed-out"
+    assert "--timeout was used up in run" in case["reason"]
+
+
 def test_a_program_that_passes_leaves_no_children(bench):
     bench.whole(DETACHING + HONEST)
     assert bench.case()["status"] == "passed"
@@ -367,7 +374,7 @@ def test_each_fault_of_a_resident_program_gets_its_status(bench, body, status, r
     [
         ({"comand": []}, "did you mean 'command'"),
         ({"needs": None}, 'the key "needs" is missing'),
-        ({"needs": "gpus"}, "did you mean 'gpu'"),
+        ({"needs": "cpu"}, "it must be one of one-thread, threads, gpu"),
         ({"name": "Serial"}, "has a variant named 'serial' already"),
         ({"workload": "launch-overhead"}, "takes no programs"),
         ({"command": "python3 mine.py"}, "no shell will split it"),
@@ -401,9 +408,13 @@ def test_only_the_users_option_runs_a_manifest(bench):
     bench.case()
     (bench.folder / "mine/ran").unlink()
     shutil.copy(bench.folder / "result.json", bench.folder / "mine")
+    # A developer's build has uncommitted changes, and `accept` would refuse its result unread.
+    result = json.loads((bench.folder / "result.json").read_text())
+    result["build"]["dirty"] = False
+    (bench.folder / "mine/offer.json").write_text(json.dumps(result))
     assert bench.call("report mine/result.json --out report.html") == 0
-    assert bench.call("accept spec.json mine/result.json --write") == 0
-    assert bench.call("accept spec.json mine/result.json") == 0
+    assert bench.call("accept spec.json mine/offer.json --write") == 0
+    assert bench.call("accept spec.json mine/offer.json") == 0
     assert bench.call("run image-difference --variant serial --resume --out mine/result.json") == 0
     assert not (bench.folder / "mine/ran").exists()
 
@@ -413,6 +424,20 @@ def test_a_run_is_not_resumed_with_a_program_that_has_changed(bench):
     bench.case()
     bench.whole(HONEST + " # edited")
     assert bench.call("run --program mine/mine.json --variant serial --resume") == 2
+    assert "another version of the program mine" in bench.err
+
+
+def test_the_digest_covers_subfolders_but_not_caches(bench):
+    kernels = bench.folder / "mine/package/kernels"
+    (kernels / "__pycache__").mkdir(parents=True)
+    (kernels / "kernel.py").write_text("first")
+    bench.whole(HONEST, files=["package"])
+    bench.case()
+    resume = "run --program mine/mine.json --variant serial --samples 2 --resume"
+    (kernels / "__pycache__/kernel.pyc").write_text("compiled")
+    assert bench.call(resume) == 0, bench.err
+    (kernels / "kernel.py").write_text("second")
+    assert bench.call(resume) == 2
     assert "another version of the program mine" in bench.err
 
 

@@ -246,8 +246,8 @@ TEST(ConvolutionChecks, CatchAnErrorOfThreeSteps) {
   const Convolution::Output right = solve<Convolution>("serial", input);
   Convolution::Output wrong = right;
   wrong.image.at(69, 49) *= 1 + 3 * FLT_EPSILON;
-  EXPECT_THAT(first_failure(Convolution::check(input, right, wrong)), HasSubstr("at (69, 49)"));
-  EXPECT_THAT(first_failure(Convolution::check_alone(input, wrong)), HasSubstr("at (69, 49)"));
+  EXPECT_THAT(first_failure(Convolution::check(input, right, wrong)), HasSubstr("at (x, y) = (69, 49)"));
+  EXPECT_THAT(first_failure(Convolution::check_alone(input, wrong)), HasSubstr("at (x, y) = (69, 49)"));
 }
 
 }  // namespace

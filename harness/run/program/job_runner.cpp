@@ -158,7 +158,20 @@ Invocation JobRunner::invocation_for(const ProgramJob& job) const {
   return invocation;
 }
 
-RunRecord JobRunner::run(const ProgramJob& job) { return resident_ ? run_resident(job) : run_whole(job); }
+RunRecord JobRunner::run(const ProgramJob& job) {
+  const Stopwatch watch;
+  try {
+    RunRecord record = resident_ ? run_resident(job) : run_whole(job);
+    ++runs_;
+    longest_run_s_ = std::max(longest_run_s_, record.total_s);
+    return record;
+  } catch (const ProgramTimeout&) {
+    if (runs_ == 0 || watch.seconds() > 2 * longest_run_s_) throw;
+    throw ProgramTimeout(
+        fmt::format("its runs take up to {:.3g} s each, and --timeout was used up in run {}; raise it",
+                    longest_run_s_, runs_ + 1));
+  }
+}
 
 RunRecord JobRunner::run_whole(const ProgramJob& job) {
   Process process(invocation_for(job), limit_);

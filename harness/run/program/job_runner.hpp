@@ -34,6 +34,8 @@ class JobRunner {
   TimeLimit limit_;
   std::optional<Process> resident_;
   double setup_s_ = 0;
+  int runs_ = 0;  // Those that have ended. They tell a slow program from one that hangs.
+  double longest_run_s_ = 0;
 };
 
 /// The manifest's version, or the first line with a version number that its command for that prints.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "harness/digest.hpp"
 #include "harness/results/checked_json.hpp"
@@ -33,6 +34,22 @@ std::string one_of(const CheckedJson& place, const std::string& typed, const Nam
   std::string name = lower_case(typed);
   if (!has(names, name)) place.reject(fmt::format("there is no '{}'{}", typed, choices(typed, names)));
   return name;
+}
+
+// A file, or a folder with those below it. Hidden ones and Python's caches change while the program does not.
+void add_tree(Digest& digest, const Path& path) {
+  digest.add_file(path);
+  if (!fs::is_directory(path)) return;
+  std::set<Path> folders;
+  for (fs::recursive_directory_iterator entry(path); entry != fs::end(entry); ++entry) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name == "__pycache__") {
+      entry.disable_recursion_pending();
+    } else if (entry->is_directory()) {
+      folders.insert(entry->path());
+    }
+  }
+  for (const Path& folder : folders) digest.add(folder.lexically_relative(path).string()).add_file(folder);
 }
 
 Names words_of(const CheckedJson& list) {
@@ -122,7 +139,12 @@ class ManifestReader {
     for (const Needs needs : {Needs::OneThread, Needs::Threads, Needs::Gpu, Needs::GpuAndThreads})
       names.push_back(to_string(needs));
     const CheckedJson place = json_.at("needs");
-    return static_cast<Needs>(std::ranges::find(names, one_of(place, place.text(), names)) - names.begin());
+    const auto found = std::ranges::find(names, lower_case(place.text()));
+    // All are listed, as the nearest to "cpu" would be "gpu".
+    if (found == names.end())
+      place.reject(
+          fmt::format("there is no '{}'; it must be one of {}", place.text(), fmt::join(names, ", ")));
+    return static_cast<Needs>(found - names.begin());
   }
 
   // The names that a placeholder may have, but for the program's own parameters.
@@ -244,8 +266,8 @@ class ManifestReader {
     if (!json_.has("files")) return digest.hex();
     const CheckedJson place = json_.at("files");
     for (const std::string& name : words_of(place))
-      digest.add_file(fs::exists(folder / name, unreachable) ? folder / name
-                                                             : find_executable(place, name, folder));
+      add_tree(digest,
+               fs::exists(folder / name, unreachable) ? folder / name : find_executable(place, name, folder));
     return digest.hex();
   }
 
