@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reprise import _core
+from reprise._astropy import without_scale
 from reprise._errors import InputError
 
 
@@ -58,9 +59,12 @@ def split_mask(array: Any) -> tuple[Any, NDArray[np.bool_] | None]:
         return array, None
     if isinstance(array, list | tuple) and any(isinstance(part, np.ma.MaskedArray) for part in array):
         array = np.ma.asarray(array)
-    array = np.asanyarray(array)
+    kind = type(array).__name__
+    array = without_scale(np.asanyarray(array))
     mask = getattr(array, "mask", False)
     values = np.asarray(getattr(array, "unmasked", array))
+    if values.dtype == object and values.ndim == 0:
+        raise TypeError(f"an array is needed, and this is of the type {kind}; pass its values, such as an HDU's .data")
     if values.dtype.kind not in "buif":
         raise TypeError(f"an array must hold truth values, integers or real numbers, and this one holds {values.dtype}")
     return values, np.broadcast_to(mask, values.shape).astype(bool, copy=False) if np.any(mask) else None

@@ -1,4 +1,4 @@
-"""The pixels and the header of astropy's images. It imports nothing of astropy that the caller has not."""
+"""The pixels, units and header of astropy's images. It imports nothing of astropy that the caller has not."""
 
 import os
 import sys
@@ -26,6 +26,28 @@ def pixels_and_header(image: Any) -> tuple[Any, dict[str, Any] | None]:
         header = _inherited_by(image, fits) | header
     mask = getattr(image, "mask", None)
     return image.data if mask is None else np.ma.masked_array(image.data, mask), header
+
+
+def _is_quantity(array: object) -> bool:
+    units = sys.modules.get("astropy.units")
+    return units is not None and isinstance(array, units.Quantity)
+
+
+def without_scale(array: Any) -> Any:
+    """Turns a quantity whose unit is only a factor, such as percent or km/m, into the numbers that it stands for."""
+    if _is_quantity(array) and array.unit.physical_type == "dimensionless" and not hasattr(array.unit, "function_unit"):
+        return array.to("") if array.unit != "" else array
+    return array
+
+
+def in_unit_of(image: Any, noise: Any) -> Any:
+    """Returns an image's noise in the image's own unit, if both have one."""
+    unit = getattr(without_scale(image), "unit", None)
+    if unit is None or not _is_quantity(noise):
+        return noise
+    if not noise.unit.is_equivalent(unit):
+        raise InputError(f"the noise has the unit '{noise.unit}', but its image has '{unit}'")
+    return noise.to_value(unit)
 
 
 def _scaling(header: dict[str, Any]) -> tuple[float, float]:

@@ -58,7 +58,7 @@ def number_text(number: float) -> str:
 def settings_text(settings: Mapping[str, Setting]) -> dict[str, str]:
     """Returns the settings as the libraries take them. One that is None keeps its default."""
     return {
-        name: value if isinstance(value, str) else number_text(value).removesuffix(".0")
+        name: str(value) if isinstance(value, str | bool) else number_text(value).removesuffix(".0")
         for name, value in settings.items()
         if value is not None
     }

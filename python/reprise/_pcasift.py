@@ -175,7 +175,10 @@ class FeatureMatcher:
     def run(self, first: Features | AnyArray, second: Features | AnyArray) -> Matches:
         """Finds each of the first keypoints among the second."""
         (found1, descriptors1), (found2, descriptors2) = self._describe(first), self._describe(second)
-        return Matches(first=found1, second=found2, **self._matcher.run(descriptors1, descriptors2, self._ratio))
+        fields = self._matcher.run(descriptors1, descriptors2, self._ratio)
+        for name, found in (("first", found1), ("second", found2)):
+            fields["notes"] += tuple(f"{name}: {note}" for note in (() if found is None else found.notes))
+        return Matches(first=found1, second=found2, **fields)
 
     def _describe(self, given: Features | AnyArray) -> tuple[Features | None, _core.Array]:
         if isinstance(given, Features):

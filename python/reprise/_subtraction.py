@@ -9,7 +9,7 @@ import numpy as np
 
 from reprise import _core
 from reprise._arrays import AnyArray, empty_on_gpu, split_mask, view_of
-from reprise._astropy import pixels_and_header
+from reprise._astropy import in_unit_of, pixels_and_header
 from reprise._calls import CPU, RunInfo, Setting, device_number, settings_text
 from reprise._errors import FitWarning, InputError
 
@@ -42,6 +42,7 @@ class Difference(RunInfo):
     mask: Any
     """HOTPANTS's bits, of which 0x8000 marks an unusable pixel."""
     kernel_sum: float
+    """A star's flux in the other image, divided by its flux in the one that was convolved."""
     convolved: str
     """The image that was convolved: "template" or "science"."""
 
@@ -67,6 +68,7 @@ class Subtraction(Difference):
 
 
 def _frame(image: Any, noise: AnyArray | None, mask: Any, header: Header | None) -> _core.Frame:
+    noise = in_unit_of(image, noise)
     image, own_header = pixels_and_header(image)
     header = own_header if header is None else header
     pixels, own_mask = split_mask(image)

@@ -145,3 +145,9 @@ def test_a_batch_of_palette_pictures_is_refused_as_one_is():
     picture = Image.fromarray(synthetic.picture(64, 80)).convert("P")
     with pytest.raises(reprise.InputError, match="mode P"):
         reprise.FeatureFinder().run_batch([picture, picture])
+
+
+def test_a_match_keeps_the_notes_on_its_pictures():
+    (note,) = reprise.match(GREY, GREY // 16).notes
+    assert note.startswith("second: ")
+    assert "see stretch" in note

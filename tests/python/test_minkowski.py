@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from astropy import units
 from astropy.io import fits
 from astropy.utils.masked import Masked
 
@@ -124,8 +125,18 @@ def test_an_analyser_forgets_its_earlier_calls():
         (VOLUME, {"device": "tpu"}, reprise.InputError, "'tpu'"),
         (VOLUME.astype(complex), {}, TypeError, "complex"),
         ("scan.tif", {}, TypeError, "an array must hold"),
+        (fits.PrimaryHDU(VOLUME), {}, TypeError, "an HDU's .data"),
     ],
 )
 def test_what_it_cannot_take_is_refused(volume, arguments, error, text):
     with pytest.raises(error, match=text):
         reprise.minkowski(volume, **{"threshold": 50} | arguments)
+
+
+@pytest.mark.parametrize("unit", [units.percent, units.km / units.m, units.one])
+def test_a_unit_that_is_only_a_factor_is_applied(unit):
+    volume = (VOLUME * units.one).to(unit)
+    level = np.median(volume)
+    expected = np.sum(volume.to_value(units.one) >= float(level))
+    assert 0 < expected < VOLUME.size
+    assert reprise.minkowski(volume, level).volume == expected

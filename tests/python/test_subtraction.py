@@ -198,3 +198,18 @@ def test_an_hdu_that_was_left_unscaled_is_refused(tmp_path):
 
 def test_takes_nddata(plain):
     np.testing.assert_array_equal(reprise.subtract(NDData(SCIENCE), NDData(TEMPLATE)).difference, plain.difference)
+
+
+def test_a_noise_image_is_converted_to_the_unit_of_its_image():
+    noise = np.sqrt(SCIENCE)
+    expected = reprise.subtract(SCIENCE, TEMPLATE, science_noise=noise)
+    for science in (SCIENCE * units.Jy, CCDData(SCIENCE, unit="Jy")):
+        result = reprise.subtract(science, TEMPLATE, science_noise=1000 * noise * units.mJy)
+        assert result.predicted_sigma == pytest.approx(expected.predicted_sigma, rel=1e-4)
+    with pytest.raises(reprise.InputError, match="the noise has the unit 'Jy2'"):
+        reprise.subtract(SCIENCE * units.Jy, TEMPLATE, science_noise=SCIENCE * units.Jy**2)
+
+
+def test_a_truth_value_is_named_as_it_was_given():
+    with pytest.raises(reprise.InputError, match="'False', but must be mask or keep"):
+        reprise.subtract(SCIENCE, TEMPLATE, cosmic_rays=False)
