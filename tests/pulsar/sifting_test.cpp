@@ -145,6 +145,23 @@ TEST(Peeling, ListsASignalWithLittleOrNoNoiseOnce) {
   }
 }
 
+// Sharp edges and rounding both have harmonics far past the Nyquist frequency.
+TEST(Peeling, ListsACleanSignalAheadOfItsAliases) {
+  for (const double hz : {1.0, 7.3, 12.66, 21.86, 69.78}) {
+    for (const bool is_box : {true, false}) {
+      Observation series = make_observation({.samples = 1 << 16, .sample_s = 1e-3});
+      for (int time = 0; float& value : series.values) {
+        const double phase = std::fmod(time++ * 1e-3 * hz + 0.0137, 1);
+        value = is_box ? (phase < 0.1 ? 1.0F : 0.0F)
+                       : static_cast<float>(std::round(90 * std::sin(2 * std::numbers::pi * phase)));
+      }
+      const auto found = listed_for(series);
+      ASSERT_FALSE(found.empty());
+      EXPECT_NEAR(found[0].frequency_hz, hz, 0.01) << (is_box ? "a box" : "a rounded sine");
+    }
+  }
+}
+
 TEST(Peeling, KeepsASignalAThousandthAsBrightAsTheOneSubtracted) {
   Observation series = clean_pulses(29.7, 0, 1e-3);
   std::ranges::transform(series.values, clean_pulses(13.37, 0, 0).values, series.values.begin(),

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstring>
+#include <numeric>
 
 #include "variants/pulsar/cpu/fast_steps.hpp"
 #include "variants/pulsar/cpu/long_transform.hpp"
@@ -124,6 +125,16 @@ double FineSpectrum::level(double bin) {
   const double share =
       std::log(bin / centre(plan_.runs[low])) / std::log(centre(plan_.runs[high]) / centre(plan_.runs[low]));
   return std::pow(level_of_run(low), 1 - share) * std::pow(level_of_run(high), share);
+}
+
+double FineSpectrum::share_at(double bin) {
+  const auto power_in = [&](int first, int end) {
+    return std::transform_reduce(amplitudes_.data() + first, amplitudes_.data() + end, 0.0, std::plus{},
+                                 [](Amplitude one) -> double { return one.power(); });
+  };
+  if (!total_power_) total_power_ = power_in(1, plan_.bins());
+  const int below = std::clamp(static_cast<int>(bin), 1, plan_.bins() - 2);
+  return power_in(below, below + 2) / *total_power_;
 }
 
 std::optional<double> FineSpectrum::power(double bin, double z) {

@@ -20,6 +20,9 @@ class FineSpectrum {
   /// The mean power of the noise there, before it is normalised.
   double level(double bin);
 
+  /// The share of the whole series' variance that is in the two bins around `bin`.
+  double share_at(double bin);
+
  private:
   float level_of_run(int run);
 
@@ -27,6 +30,7 @@ class FineSpectrum {
   HostArray<Amplitude> amplitudes_;
   std::vector<float> log_levels_;  // These two have an element for each run, which is NaN until it is needed.
   std::vector<float> levels_;
+  std::optional<double> total_power_;
 };
 
 }  // namespace reprise::pulsar

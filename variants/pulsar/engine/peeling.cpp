@@ -79,6 +79,20 @@ class Peeled {
   double residue_ = 0;
 };
 
+// A signal that makes up much of the series is measured against its own skirts, so its aliases can have
+// higher sigmas. This moves such a finding to the front, and says whether there was one.
+bool put_dominant_first(std::vector<Finding>& findings, Refiner& refiner) {
+  if (findings.size() < 2 || findings.front().sigma <= bright_sigma) return false;
+  const auto share = [&](const Finding& one) {
+    return refiner.share_at(one.frequency_hz, findings.front().dm);
+  };
+  const auto dominant = std::ranges::max_element(findings, {}, share);
+  // Red noise also has a large share in a few bins, so a faint finding must be nearly all of the series.
+  if (share(*dominant) < (dominant->sigma > bright_sigma ? 0.02 : 0.75)) return false;
+  std::rotate(findings.begin(), dominant, dominant + 1);
+  return true;
+}
+
 // Refining, peeling and the later searches all work on the cleaned samples. So does a second try within
 // `run`, as when the CPU takes over from a GPU.
 PulsarSearch::Output clean_and_search(PulsarSearch::Input& input, const RunSearch& run) {
@@ -103,6 +117,7 @@ PulsarSearch::Output list_pulsars(PulsarSearch::Input& input, const RunSearch& r
   PulsarSearch::Output output = clean_and_search(input, run);
   std::vector<Finding> waiting = std::exchange(output.findings, {});
   std::optional<Refiner> refiner(std::in_place, input);
+  const bool has_dominant = input.plan.settings.sift && put_dominant_first(waiting, *refiner);
   Peeled peeled;
   // Each search has its own level of noise, so only the findings of one search are ranked by their sigmas.
   std::size_t ranked = 0;
@@ -126,6 +141,7 @@ PulsarSearch::Output list_pulsars(PulsarSearch::Input& input, const RunSearch& r
     if (is_residue) continue;
     if (is_among_first && observe) observe(input, finding);
     output.findings.push_back(finding);
+    if (has_dominant && ranked == 0) rank_the_rest();
     if (!is_refined || peeled.count() == most_peeled || !hides_others(finding, input.plan)) continue;
     rank_the_rest();
     const std::vector<Harmonic> harmonics = refiner->harmonics_seen();

@@ -60,6 +60,7 @@ class Harmonics {
   void find_fundamental() {
     tune();
     for (int round = 0; round < 4 && (go_up() || go_down()); ++round) tune();
+    if (go_to_lone_tone()) tune();
   }
 
   // The number of harmonics whose sum is the most significant.
@@ -195,6 +196,18 @@ class Harmonics {
     return false;
   }
 
+  // Normalising makes a clean tone look no brighter than the lines that its rounding gives, so a fraction of
+  // its frequency can give the best sum. The raw powers show it.
+  bool go_to_lone_tone() {
+    const std::vector<Harmonic> all = seen();
+    const auto tone = std::ranges::max_element(all, {}, &Harmonic::raw_power);
+    double total = 0;
+    for (const Harmonic& harmonic : all) total += harmonic.raw_power;
+    if (tone == all.begin() || tone->raw_power <= 0.995 * total) return false;
+    move_to(static_cast<double>(tone - all.begin() + 1), 1);
+    return true;
+  }
+
   // A slow or narrow pulse has more harmonics than are summed, so a multiple of its frequency can give the
   // best sum.
   bool go_down() {
@@ -251,6 +264,10 @@ std::vector<double> harmonic_weights(FineSpectrum& spectrum, const SearchPlan& p
   return weights;
 }
 
+FineSpectrum& Refiner::spectrum_at(double dm) {
+  return std::exchange(dm_of_spectrum_, dm) == dm && spectrum_ ? *spectrum_ : spectrum_.emplace(input_, dm);
+}
+
 bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {
   const SearchPlan& plan = input_.plan;
   const auto is_known = [&] {
@@ -262,9 +279,8 @@ bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {
     });
   };
   if (is_known()) return false;
-  if (std::exchange(dm_of_spectrum_, finding.dm) != finding.dm || !spectrum_)
-    spectrum_.emplace(input_, finding.dm);
-  Harmonics harmonics(*spectrum_, plan, finding);
+  FineSpectrum& spectrum = spectrum_at(finding.dm);
+  Harmonics harmonics(spectrum, plan, finding);
   for (const Finding& other : better) {
     // A pulsar that has been subtracted has no skirts left.
     const bool is_gone = std::ranges::count(plan.settings.ignored, other.frequency_hz, &IgnoredLine::hz) > 0;
@@ -278,9 +294,9 @@ bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {
   harmonics_seen_ = harmonics.seen();
   // None can be read at the very end of the spectrum, so the search's own power stands in.
   if (std::ranges::max(harmonics_seen_, {}, &Harmonic::power).power == 0)
-    harmonics_seen_.front() = {finding.power, finding.power * spectrum_->level(harmonics.bin)};
+    harmonics_seen_.front() = {finding.power, finding.power * spectrum.level(harmonics.bin)};
   if (is_known()) return false;
-  if (plan.trials() > 1) refine_dm(input_, *spectrum_, finding);
+  if (plan.trials() > 1) refine_dm(input_, spectrum, finding);
   return true;
 }
 

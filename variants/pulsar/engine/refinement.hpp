@@ -26,10 +26,15 @@ class Refiner {
   /// those of the search, for which the rate of false alarms is known.
   bool refine(Finding& finding, const std::vector<Finding>& better);
 
+  /// The share of the variance of the series at `dm` that is at a frequency.
+  double share_at(double hz, double dm) { return spectrum_at(dm).share_at(hz * input_.plan.seconds); }
+
   /// The harmonics that the last refined finding has above the noise, from the first.
   [[nodiscard]] const std::vector<Harmonic>& harmonics_seen() const { return harmonics_seen_; }
 
  private:
+  FineSpectrum& spectrum_at(double dm);
+
   const PulsarSearch::Input& input_;
   std::optional<FineSpectrum> spectrum_;
   double dm_of_spectrum_ = 0;
