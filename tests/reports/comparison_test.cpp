@@ -159,5 +159,21 @@ TEST_F(Comparing, RefusesATruncatedOrNewerResultByName) {
   }
 }
 
+using Scoring = WithResults;
+
+TEST_F(Scoring, RestsOnSustainedRatesWhereAllHaveThem) {
+  save("a.json", {sustained_case("x", 10, NodeLimit::Files)});
+  save("b.json", {sustained_case("x", 40), timed_case("extra", "v", 100)});
+  save("c.json", {timed_case("x", "v", 0.5)});
+  const Json scores = compared("a.json b.json")["scores"];
+  EXPECT_NEAR(scores[0]["score"], 10, 1e-9);
+  EXPECT_NEAR(scores[1]["relative"], 4, 1e-9);
+  EXPECT_NEAR(scores[0]["high"], 10 * std::exp(0.05), 1e-9);
+  EXPECT_EQ(scores[0]["shares"]["files"], 1);
+  EXPECT_NEAR(compared("b.json a.json c.json")["scores"][2]["relative"], 2, 1e-9);
+  save("gpu.json", {staged_case({{"upload", 0.9}, {"sum", 0.1}})});
+  EXPECT_THAT(reprise("compare gpu.json gpu.json").out, HasSubstr("link 90%, GPU 10%"));
+}
+
 }  // namespace
 }  // namespace reprise::test

@@ -40,6 +40,28 @@ inline Case failed_case(const std::string& workload, const std::string& variant)
   return one;
 }
 
+inline Case sustained_case(const std::string& workload, double jobs_per_s,
+                           NodeLimit limit = NodeLimit::Host) {
+  Case one = timed_case(workload, "v", 1);
+  one.key.seed = 1;
+  one.checks = {{"right", 0, 1}};
+  one.sustained = {.jobs_per_s = jobs_per_s,
+                   .method = SustainMethod::Command,
+                   .limit = limit,
+                   .latency_p99_s = 2,
+                   .seconds = 60,
+                   .speed = TimeSeries{{30, 60}, {jobs_per_s, jobs_per_s}}};
+  return one;
+}
+
+inline MachineRecord gpu_node(const std::string& name) {
+  return {.name = name,
+          .memory_bytes = std::uint64_t{503} << 30U,
+          .gpus = {{.name = "NVIDIA H200", .driver = "580", .core_clock_mhz = 1980, .ecc = true}},
+          .ceilings = {.host = {.threads = 1, .read_bytes_per_s = 100e9},
+                       .gpu = GpuCeilings{.read_bytes_per_s = 4400e9}}};
+}
+
 class WithResults : public InFolder {
  protected:
   void save(const std::string& name, const std::vector<Case>& cases, const std::string& host = "",

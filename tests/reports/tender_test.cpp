@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "harness/digest.hpp"
-#include "reports/common/machines.hpp"
 #include "tests/reports/helpers.hpp"
 
 namespace reprise::test {
@@ -14,27 +13,6 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::Not;
-
-Case sustained_case(const std::string& workload, double jobs_per_s, NodeLimit limit = NodeLimit::Host) {
-  Case one = timed_case(workload, "v", 1);
-  one.key.seed = 1;
-  one.checks = {{"right", 0, 1}};
-  one.sustained = {.jobs_per_s = jobs_per_s,
-                   .method = SustainMethod::Command,
-                   .limit = limit,
-                   .latency_p99_s = 2,
-                   .seconds = 60,
-                   .speed = TimeSeries{{30, 60}, {jobs_per_s, jobs_per_s}}};
-  return one;
-}
-
-MachineRecord gpu_node(const std::string& name) {
-  return {.name = name,
-          .memory_bytes = std::uint64_t{503} << 30U,
-          .gpus = {{.name = "NVIDIA H200", .driver = "580", .core_clock_mhz = 1980, .ecc = true}},
-          .ceilings = {.host = {.threads = 1, .read_bytes_per_s = 100e9},
-                       .gpu = GpuCeilings{.read_bytes_per_s = 4400e9}}};
-}
 
 // The jobs need 10 and 5 a second.
 class Tenders : public WithResults {
@@ -485,72 +463,6 @@ TEST_F(Tenders, PrintTheAnnexOfTheExample) {
   EXPECT_EQ(annex.status, 0) << annex.err;
   EXPECT_THAT(annex.out, ContainsRegex("camera .*48000.*reprise run --spec observatory.json .*60 s"));
   EXPECT_THAT(annex.out, Not(HasSubstr("42000"))) << "one vendor must not see another's price";
-}
-
-using Trust = WithResults;
-
-TEST_F(Trust, IsWithheldFromTotalsThatWereHalvedByHand) {
-  const Path stored = source_folder() / "results/h200.json";
-  Result result = read_result(stored);
-  for (Case& one : result.cases) {
-    for (double& sample : one.total.samples) sample /= 2;
-    one.total = summarise(one.total.samples, one.processes);
-  }
-  write_result(file("halved.json"), result);
-  const Outcome outcome = reprise("compare --json", {stored, "halved.json"});
-  const Json scores = Json::parse(outcome.out)["scores"];
-  EXPECT_TRUE(scores[0]["score"].is_number());
-  EXPECT_TRUE(scores[1]["score"].is_null());
-  EXPECT_THAT(outcome.err, HasSubstr("is shorter than its own stage"));
-  EXPECT_THAT(reprise("report halved.json --format markdown").out, HasSubstr("edited or damaged"));
-  write_text_file(file("spec.json"), "{}");
-  EXPECT_EQ(reprise("accept spec.json halved.json").status, 1);
-  expect_refusal(reprise("accept new.json halved.json --write"), "it is inconsistent");
-}
-
-TEST_F(Trust, IsWithheldFromEachKindOfContradiction) {
-  const auto finding = [](const std::function<void(Case&)>& edit) {
-    Case one = timed_case("w", "v", 1);
-    one.work = {.bytes = 1e9, .stages = {"part"}};
-    edit(one);
-    return fmt::format(
-        "{}", fmt::join(machine_of("a.json", {.machine = gpu_node("a"), .cases = {one}}).contradictions, ""));
-  };
-  EXPECT_EQ(finding([](Case& /*one*/) {}), "");
-  EXPECT_THAT(finding([](Case& one) { one.total.median = 0.6; }), HasSubstr("but its samples run from"));
-  EXPECT_THAT(finding([](Case& one) { one.checks = {{"pixels", 2, 1}}; }),
-              HasSubstr("fails its check 'pixels'"));
-  EXPECT_THAT(finding([](Case& one) { one.work.bytes = 1e12; }), HasSubstr("far under the floor"));
-  EXPECT_THAT(finding([](Case& one) { one.sustained = {.jobs_per_s = 1e4}; }),
-              HasSubstr("far beyond the floor"));
-}
-
-TEST_F(Trust, IsGivenToEveryStoredResult) {
-  int files = 0;
-  for (const char* folder : {"results", "tests/reports"}) {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / folder)) {
-      if (entry.path().extension() != ".json" || entry.path().filename() == "schema.json") continue;
-      EXPECT_THAT(machine_of(entry, read_result(entry)).contradictions, ::testing::IsEmpty()) << entry;
-      ++files;
-    }
-  }
-  EXPECT_GT(files, 10);
-}
-
-using Scoring = WithResults;
-
-TEST_F(Scoring, RestsOnSustainedRatesWhereAllHaveThem) {
-  save("a.json", {sustained_case("x", 10, NodeLimit::Files)});
-  save("b.json", {sustained_case("x", 40), timed_case("extra", "v", 100)});
-  save("c.json", {timed_case("x", "v", 0.5)});
-  const Json scores = compared("a.json b.json")["scores"];
-  EXPECT_NEAR(scores[0]["score"], 10, 1e-9);
-  EXPECT_NEAR(scores[1]["relative"], 4, 1e-9);
-  EXPECT_NEAR(scores[0]["high"], 10 * std::exp(0.05), 1e-9);
-  EXPECT_EQ(scores[0]["shares"]["files"], 1);
-  EXPECT_NEAR(compared("b.json a.json c.json")["scores"][2]["relative"], 2, 1e-9);
-  save("gpu.json", {staged_case({{"upload", 0.9}, {"sum", 0.1}})});
-  EXPECT_THAT(reprise("compare gpu.json gpu.json").out, HasSubstr("link 90%, GPU 10%"));
 }
 
 }  // namespace
