@@ -162,6 +162,28 @@ TEST(Peeling, ListsACleanSignalAheadOfItsAliases) {
   }
 }
 
+// The sifting takes most of these for echoes of their own rounding, and the last for its 381st harmonic.
+TEST(Peeling, ListsARoundedToneFirst) {
+  for (const auto& [amplitude, hz] : std::vector<std::pair<double, double>>{
+           {90, 1}, {90, 5.776661900062562}, {20, 1}, {20, 335.31433998848996}, {20, 84.87827493257163}}) {
+    Observation series = make_observation({.samples = 1 << 16, .sample_s = 1e-3});
+    for (int time = 0; float& value : series.values)
+      value = static_cast<float>(std::round(amplitude * std::sin(2 * std::numbers::pi * hz * time++ * 1e-3)));
+    const auto found = listed_for(series, {.sigma = 6});
+    ASSERT_FALSE(found.empty());
+    EXPECT_NEAR(found[0].frequency_hz, hz, 0.01);
+  }
+}
+
+TEST(Peeling, ListsNoToneFromOutsideTheRange) {
+  Observation series = clean_pulses(29.7, 0, 1e-3);
+  std::ranges::transform(series.values, clean_pulses(113.37, 0, 0).values, series.values.begin(),
+                         [](float low, float high) { return low + 0.01F * high; });
+  const auto found = listed_for(series, {.harmonics = 1, .low_hz = 100, .sigma = 6});
+  ASSERT_FALSE(found.empty());
+  EXPECT_NEAR(found[0].frequency_hz, 113.37, 0.01);
+}
+
 TEST(Peeling, KeepsASignalAThousandthAsBrightAsTheOneSubtracted) {
   Observation series = clean_pulses(29.7, 0, 1e-3);
   std::ranges::transform(series.values, clean_pulses(13.37, 0, 0).values, series.values.begin(),

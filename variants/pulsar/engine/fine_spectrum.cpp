@@ -137,6 +137,11 @@ double FineSpectrum::share_at(double bin) {
   return power_in(below, below + 2) / *total_power_;
 }
 
+int FineSpectrum::brightest_bin() const {
+  const std::span<const Amplitude> all(amplitudes_.data(), plan_.bins());
+  return static_cast<int>(std::ranges::max_element(all.subspan(1), {}, &Amplitude::power) - all.begin());
+}
+
 std::optional<double> FineSpectrum::power(double bin, double z) {
   const auto is_ignored = [&](int place) { return meets(plan_.ignored, {place, place + 1}); };
   if (bin < 2 || bin > plan_.bins() - 2) return std::nullopt;

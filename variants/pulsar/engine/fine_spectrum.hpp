@@ -8,6 +8,9 @@ namespace reprise::pulsar {
 /// The series of one DM, or for a spectrum the series that it came from.
 HostArray<float> series_at(const PulsarSearch::Input& input, double dm);
 
+/// A tone that is all of a series has at least 0.81 as its share_at(), wherever it lies between two bins.
+constexpr double nearly_all = 0.75;
+
 /// Normalises only the parts that are read, as a few candidates need little of a long spectrum.
 class FineSpectrum {
  public:
@@ -22,6 +25,9 @@ class FineSpectrum {
 
   /// The share of the whole series' variance that is in the two bins around `bin`.
   double share_at(double bin);
+
+  /// The bin with the most power before it is normalised, apart from bin 0.
+  [[nodiscard]] int brightest_bin() const;
 
  private:
   float level_of_run(int run);

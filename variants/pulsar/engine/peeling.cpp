@@ -80,15 +80,21 @@ class Peeled {
 };
 
 // A signal that makes up much of the series is measured against its own skirts, so its aliases can have
-// higher sigmas. This moves such a finding to the front, and says whether there was one.
+// higher sigmas, and the sifting can even drop it as their echo. This puts such a signal at the front, and
+// says whether there was one.
 bool put_dominant_first(std::vector<Finding>& findings, Refiner& refiner) {
-  if (findings.size() < 2 || findings.front().sigma <= bright_sigma) return false;
-  const auto share = [&](const Finding& one) {
-    return refiner.share_at(one.frequency_hz, findings.front().dm);
-  };
-  const auto dominant = std::ranges::max_element(findings, {}, share);
+  if (findings.empty() || findings.front().sigma <= bright_sigma) return false;
+  const double dm = findings.front().dm;
+  const auto share = [&](const Finding& one) { return refiner.share_at(one.frequency_hz, dm); };
   // Red noise also has a large share in a few bins, so a faint finding must be nearly all of the series.
-  if (share(*dominant) < (dominant->sigma > bright_sigma ? 0.02 : 0.75)) return false;
+  const auto dominant = std::ranges::max_element(findings, {}, share);
+  if (share(*dominant) < nearly_all) {
+    if (const std::optional<Finding> tone = refiner.brightest_line(dm); tone && share(*tone) >= nearly_all) {
+      findings.insert(findings.begin(), *tone);
+      return true;
+    }
+    if (dominant->sigma <= bright_sigma || share(*dominant) < 0.02) return false;
+  }
   std::rotate(findings.begin(), dominant, dominant + 1);
   return true;
 }

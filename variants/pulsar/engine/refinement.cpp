@@ -59,7 +59,9 @@ class Harmonics {
 
   void find_fundamental() {
     tune();
-    for (int round = 0; round < 4 && (go_up() || go_down()); ++round) tune();
+    // A line that is nearly all of the series is no high harmonic, though its rounding may fill a comb.
+    const double lowest = std::max(spectrum_.share_at(bin) >= nearly_all ? bin / 4.5 : 0, 4.0);
+    for (int round = 0; round < 4 && (go_up() || go_down(lowest)); ++round) tune();
     if (go_to_lone_tone()) tune();
   }
 
@@ -210,10 +212,10 @@ class Harmonics {
 
   // A slow or narrow pulse has more harmonics than are summed, so a multiple of its frequency can give the
   // best sum.
-  bool go_down() {
+  bool go_down(double lowest_bin) {
     int best = 1;
     double most_evidence = 11;
-    for (int ratio = 2; ratio <= (z == 0 ? 64 : 4) && bin / ratio >= 4; ++ratio) {
+    for (int ratio = 2; ratio <= (z == 0 ? 64 : 4) && bin / ratio >= lowest_bin; ++ratio) {
       const double evidence = evidence_for(ratio);
       if (evidence <= most_evidence) continue;
       most_evidence = evidence;
@@ -266,6 +268,22 @@ std::vector<double> harmonic_weights(FineSpectrum& spectrum, const SearchPlan& p
 
 FineSpectrum& Refiner::spectrum_at(double dm) {
   return std::exchange(dm_of_spectrum_, dm) == dm && spectrum_ ? *spectrum_ : spectrum_.emplace(input_, dm);
+}
+
+std::optional<Finding> Refiner::brightest_line(double dm) {
+  const SearchPlan& plan = input_.plan;
+  FineSpectrum& spectrum = spectrum_at(dm);
+  const int nearest = spectrum.brightest_bin();
+  if (!meets({plan.searched}, {nearest - 1, nearest + 2})) return std::nullopt;
+  const auto power_at = [&](double at) { return spectrum.power(at, 0).value_or(0); };
+  const double bin = highest_near(nearest, 0.5, 1, power_at);
+  const double power = power_at(bin);
+  if (power <= plan.sums.stages[0].threshold) return std::nullopt;
+  return Finding{.frequency_hz = bin / plan.seconds,
+                 .dm = dm,
+                 .power = power,
+                 .sigma = plan.detection.sigma(1, power),
+                 .harmonics = 1};
 }
 
 bool Refiner::refine(Finding& finding, const std::vector<Finding>& better) {

@@ -29,6 +29,10 @@ class Refiner {
   /// The share of the variance of the series at `dm` that is at a frequency.
   double share_at(double hz, double dm) { return spectrum_at(dm).share_at(hz * input_.plan.seconds); }
 
+  /// The brightest line of the series at `dm`, as a finding of one harmonic. It is empty if that line is
+  /// outside the range that was searched, or under the threshold.
+  std::optional<Finding> brightest_line(double dm);
+
   /// The harmonics that the last refined finding has above the noise, from the first.
   [[nodiscard]] const std::vector<Harmonic>& harmonics_seen() const { return harmonics_seen_; }
 

@@ -15,7 +15,9 @@ namespace {
 const RegisterWorkload<PulsarSearchWorkload, PulsarSearch> search_workload{{
     .notes = [](const PulsarSearch::Input& input) { return input.plan.notes; },
     .metrics = PulsarSearchWorkload::metrics,
-    .command = {.open = open_search_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
+    .command = {.open = open_search_command,
+                .thread_safe_variants = {"cpu-tuned", "cuda-tuned"},
+                .job = "one observation, from files to files"},
     .program_files = PulsarSearchWorkload::program_files,
 }};
 
