@@ -115,7 +115,8 @@ int add_counters_to_result(const Path& file, const Selection& selection, Profile
                            fmt::format("--launch-count={}", most_profiled_launches)});
   int status = exit_ok;
   int kept = 0;
-  for (Case* one : cases) {
+  for (int number = 0; Case * one : cases) {
+    say(fmt::format("Case {} of {} is {}.", ++number, cases.size(), describe_case(one->key)));
     const ScratchFolder folder;
     const Path report = folder.path() / "case.ncu-rep";
     const ProfileRequest request{.key = one->key};
