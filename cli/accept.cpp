@@ -109,6 +109,9 @@ class Accept : public Command {
     print(fmt::format("In all, {}.", capacity.summary()));
     for (const std::string& name : capacity.unlisted)
       print(name + " is not in the list of nodes, so it adds nothing to that.");
+    for (const std::string& clause : capacity.copies) print(clause + ", so it adds nothing to that.");
+    if (!spec.nodes.empty() && capacity.share.value < 1 && !capacity.falls_short())
+      print("They are probably too few, but by less than the noise of their runs, so that is no miss.");
     for (const std::string& host : capacity.repeated)
       print(
           fmt::format("The results that are named {} count as one node. If they are from several, give each "

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "cli/results.hpp"
 #include "harness/digest.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/worker.hpp"
@@ -31,7 +32,9 @@ Vocabulary registered_names() {
   return vocabulary;
 }
 
-void complete_problem(TenderJob& job, const WorkloadInfo& info) {
+void complete_problem(TenderJob& job, const WorkloadEntry& workload) {
+  const WorkloadInfo& info = workload.info;
+  job.one_job = workload.command.takes(!job.inputs.empty()) ? workload.command.job : "one run, in memory";
   for (const auto& [name, value] : job.parameters.values) {
     if (std::ranges::count(info.parameters, name, &ParameterSpec::name) == 0)
       throw InputError(name + " is a variant's own setting, and no part of the job");
@@ -58,7 +61,7 @@ void add_file_digests(Entry& entry, std::map<Path, std::string>& known) {
     if (entry.input_digest.empty() && !std::filesystem::is_directory(file, missing)) require_readable(file);
     if (!std::filesystem::exists(file, missing)) continue;
     std::string& digest = known[file];
-    if (digest.empty()) digest = Digest().add_file(file).hex();
+    if (digest.empty()) digest = digest_of_input(file);
     input.digest = digest;
   }
 }
@@ -183,7 +186,7 @@ Spec load_spec(const Path& file, const std::vector<Machine>& results) {
   std::map<Path, std::string> digests;
   for (TenderJob& job : spec.jobs) {
     for_entry(job, file.string() + ": ", [&] {
-      if (registered.contains(job.workload)) complete_problem(job, registry().workload(job.workload).info);
+      if (registered.contains(job.workload)) complete_problem(job, registry().workload(job.workload));
       add_file_digests(job, digests);
     });
   }
@@ -210,6 +213,16 @@ std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common) {
   }
   put_programs_last(cases);
   return cases;
+}
+
+std::optional<double> deadline_of(const CaseKey& key, const Spec& spec) {
+  const Parameters problem = make_catalogue().problem_parameters(key);
+  std::optional<double> shortest;
+  for (const TenderJob& job : spec.jobs) {
+    if (job.deadline_s && is_problem_of(job, key, problem))
+      shortest = std::min(shortest.value_or(*job.deadline_s), *job.deadline_s);
+  }
+  return shortest;
 }
 
 }  // namespace reprise::cli

@@ -18,8 +18,8 @@ string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} -fno-math-errno -f
 string(STRIP "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${config}} -lineinfo" cuda_flags)
 configure_file(run/toolchain.cpp.in toolchain.cpp @ONLY)
 
-set(sustain_sources board.cpp command_files.cpp command_load.cpp flight_search.cpp job_tally.cpp node_figures.cpp
-  node_limit.cpp round.cpp solution_judge.cpp stream.cpp sustain.cpp variant_load.cpp)
+set(sustain_sources board.cpp command_files.cpp command_load.cpp deadline.cpp flight_search.cpp job_tally.cpp
+  node_figures.cpp node_limit.cpp round.cpp solution_judge.cpp stream.cpp sustain.cpp variant_load.cpp)
 list(TRANSFORM sustain_sources PREPEND run/sustain/)
 set(program_sources job_runner.cpp manifest.cpp measure_program.cpp posed_problem.cpp process.cpp process_tree.cpp)
 list(TRANSFORM program_sources PREPEND run/program/)

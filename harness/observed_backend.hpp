@@ -42,14 +42,14 @@ struct SolutionChecks {
   std::unique_ptr<ObservedSolve<Job>> (*on_gpu)(const typename Job::Input&, typename Job::Output&) = nullptr;
 };
 
-template <class Job>
+template <class Job, class Registered>
 class ObservedSolver final : public Solver<Job> {
  public:
   using Input = typename Job::Input;
   using Output = typename Job::Output;
 
-  ObservedSolver(const Backend<Job>& backend, const Input& input, Output& output, SolutionChecks<Job> checks,
-                 SolveObserver& observer)
+  ObservedSolver(const Backend<Registered>& backend, const Input& input, Output& output,
+                 SolutionChecks<Job> checks, SolveObserver& observer)
       : checks_(checks), observer_(observer) {
     showing_failure([&] { solver_ = backend.make(input, output); });
   }
@@ -92,16 +92,17 @@ class ObservedSolver final : public Solver<Job> {
 
   SolutionChecks<Job> checks_;
   SolveObserver& observer_;
-  std::unique_ptr<Solver<Job>> solver_;
+  std::unique_ptr<Solver<Registered>> solver_;
 };
 
-/// The job's variant, as if the user had named it. `job` must outlive the result.
-template <class Job>
+/// The job's variant, as if the user had named it. `job` must outlive the result. The variant is
+/// registered for the type `Registered`, which has the input and the output of `Job`.
+template <class Job, class Registered = Job>
 BackendChoice<Job> observed_backend(const CommandJob& job, SolutionChecks<Job> checks) {
-  const Backend<Job> plain = variant_backend<Job>(job.variant, job.parameters, job.device);
-  Backend<Job> observed = plain;
+  const auto plain = variant_backend<Registered>(job.variant, job.parameters, job.device);
+  Backend<Job> observed{.name = plain.name, .gpu = plain.gpu};
   observed.make = [plain, checks, &job](const typename Job::Input& input, typename Job::Output& output) {
-    return std::make_unique<ObservedSolver<Job>>(plain, input, output, checks, job.observer);
+    return std::make_unique<ObservedSolver<Job, Registered>>(plain, input, output, checks, job.observer);
   };
   return BackendChoice<Job>(std::move(observed));
 }

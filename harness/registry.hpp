@@ -22,6 +22,10 @@ struct CommandHook {
   std::unique_ptr<BatchCommand> (*open)(const InputRequest&) = nullptr;
   /// The variants that may do several jobs at once in one process. Any other gets a process for each job.
   std::vector<std::string> thread_safe_variants;
+  std::string job = "one run, from files to files";  ///< What a tender's annex calls one of its jobs.
+  bool needs_files = false;                          ///< A generated input then gets the variant's bare runs.
+
+  [[nodiscard]] bool takes(bool has_files) const { return open != nullptr && (has_files || !needs_files); }
 };
 
 struct WorkloadEntry {

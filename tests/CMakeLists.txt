@@ -44,7 +44,7 @@ add_executable(reprise-tests
   reports/acceptance_test.cpp reports/comparison_test.cpp reports/formats_test.cpp reports/reproduction_test.cpp
   reports/explanations_test.cpp reports/papers_test.cpp reports/programs_test.cpp reports/stored_runs_test.cpp
   reports/history_test.cpp reports/regressions_test.cpp reports/roofline_test.cpp reports/uncertainty_test.cpp
-  reports/tender_test.cpp reports/trust_test.cpp reports/verdicts_test.cpp
+  reports/delivery_test.cpp reports/tender_test.cpp reports/trust_test.cpp reports/verdicts_test.cpp
   subtraction/commands_test.cpp subtraction/delivered_test.cpp subtraction/judgement_test.cpp
   subtraction/cosmic_rays_test.cpp subtraction/hard_fields_test.cpp subtraction/model_test.cpp
   subtraction/placement_test.cpp subtraction/reference_test.cpp subtraction/scans_test.cpp subtraction/variants_test.cpp)

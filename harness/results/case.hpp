@@ -101,6 +101,7 @@ struct SustainedRun {
   SustainMethod method = SustainMethod::OneAtATime;
   std::optional<NodeLimit> limit;
   std::optional<int> jobs_in_flight;  ///< On the whole node.
+  std::optional<int> job_parts;       ///< Into how many a job is split. Each counts as one in flight.
   std::optional<double> latency_median_s;
   std::optional<double> latency_p99_s;
   std::optional<int> streams;

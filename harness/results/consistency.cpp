@@ -47,6 +47,19 @@ std::string stages_against_total(const Case& one) {
   return "";
 }
 
+// By Little's law, the mean latency is the jobs in flight divided by the rate. A stall lowers the mean rate,
+// so this takes the highest. A worker's steps between its jobs count only if those are short.
+std::string latency_against_rate(const SustainedRun& run, double highest_per_s) {
+  constexpr double far = 4;
+  constexpr double short_s = 0.01;
+  if (!run.latency_p99_s || !run.jobs_in_flight || highest_per_s <= 0) return "";
+  const double whole_jobs = run.job_parts > 0 ? 1.0 * *run.jobs_in_flight / run.job_parts.value_or(1) : 1;
+  const double mean_s = whole_jobs / highest_per_s;
+  if (mean_s < short_s || far * *run.latency_p99_s >= mean_s) return "";
+  return fmt::format("its latency is {}, but with {} in flight its rate needs at least {}",
+                     format_seconds(*run.latency_p99_s), *run.jobs_in_flight, format_seconds(mean_s));
+}
+
 std::string sustained_against_itself(const SustainedRun& run) {
   if (run.latency_p99_s && run.latency_median_s && *run.latency_p99_s < *run.latency_median_s)
     return "the 99th percentile of its latency is below the median";
@@ -56,7 +69,8 @@ std::string sustained_against_itself(const SustainedRun& run) {
                        format_seconds(end_s));
   const std::vector<double>& values = run.speed->values;
   const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-  if (std::abs(run.jobs_per_s - mean) <= 0.02 * mean) return "";
+  if (std::abs(run.jobs_per_s - mean) <= 0.02 * mean)
+    return latency_against_rate(run, std::ranges::max(values));
   return fmt::format("its sustained rate is {} jobs a second, but its own curve gives {}",
                      format_figure(run.jobs_per_s), format_figure(mean));
 }

@@ -23,7 +23,8 @@ constexpr const char* time_axis = "seconds";
 // The stored names of a sustained run's other fields, by their type.
 template <class Field>
 using Named = std::pair<const char*, std::optional<Field> SustainedRun::*>;
-constexpr std::array<Named<int>, 3> sustained_counts{{{"node_streams", &SustainedRun::streams},
+constexpr std::array<Named<int>, 4> sustained_counts{{{"node_job_parts", &SustainedRun::job_parts},
+                                                      {"node_streams", &SustainedRun::streams},
                                                       {"node_jobs_in_flight", &SustainedRun::jobs_in_flight},
                                                       {"node_slowest_gpu", &SustainedRun::slowest_gpu}}};
 constexpr std::array<Named<double>, 8> sustained_figures{

@@ -53,7 +53,7 @@ void add_input_digests(std::vector<CaseKey>& cases) {
     }
     for (auto& [name, input] : key.inputs) {
       std::string& digest = digests[input.file];
-      if (digest.empty()) digest = Digest().add_file(split_file_part(input.file).file).hex();
+      if (digest.empty()) digest = digest_of_input(split_file_part(input.file).file);
       input.digest = digest;
     }
   }
@@ -192,7 +192,8 @@ class Schedule {
       outcome.notes.emplace_back(
           "--sustain does not apply to programs, so it has no rate for the whole node");
     } else if (options_.sustain_s > 0) {
-      sustain(outcome, problem->folder(), options_.sustain_s, result_.machine, options_.timeout_s);
+      sustain(outcome, problem->folder(), {options_.sustain_s, options_.deadline_s(outcome.key)},
+              result_.machine, options_.timeout_s);
     }
     return outcome;
   }

@@ -33,8 +33,12 @@ struct RunOptions {
   /// problem takes two processes: one for its input and one for the altered input.
   int answers_at_once = 1;
   int device = 0;
-  double timeout_s = 600;    ///< For each process.
-  double sustain_s = 0;      ///< If above 0, each passed case then loads the whole node for this long.
+  double timeout_s = 600;  ///< For each process.
+  double sustain_s = 0;    ///< If above 0, each passed case then loads the whole node for this long.
+  /// The latency that a case's sustained run should keep to, if there is one.
+  std::function<std::optional<double>(const CaseKey&)> deadline_s = [](const CaseKey&) {
+    return std::nullopt;
+  };
   bool energy = true;        ///< Where there is an energy counter, run each case a while longer to read it.
   bool previews = false;     ///< Keep pictures with the first passed case of each workload.
   std::string label;         ///< The machine's name in the result, in place of its host name.

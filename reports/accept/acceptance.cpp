@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
+#include <span>
 
 #include "harness/results/sweeps.hpp"
 #include "reports/accept/node_list.hpp"
@@ -194,6 +196,14 @@ AcceptanceTest test_job(const TenderJob& job, const JobRate& rate) {
   return test;
 }
 
+// A node that throttles goes on at the rate at which its run ended, and not at its mean.
+double last_quarter_per_hour(const JobRate& rate) {
+  const auto& run = rate.measured->sustained;
+  if (!run || !run->speed || run->speed->values.size() < 4) return rate.per_hour.value;
+  const auto quarter = std::span(run->speed->values).last(run->speed->values.size() / 4);
+  return 3600 * std::reduce(quarter.begin(), quarter.end()) / static_cast<double>(quarter.size());
+}
+
 // The allowance has an upper bound, or an unsteady node would earn a lower bar.
 AcceptanceTest test_offered_rate(const TenderJob& job, const JobRate& own, const JobRate& offered,
                                  std::optional<double> tolerance) {
@@ -213,14 +223,28 @@ AcceptanceTest test_offered_rate(const TenderJob& job, const JobRate& own, const
     test.miss = fmt::format("{} jobs an hour, against {} offered, with {:.0f}% allowed",
                             format_figure(own.per_hour.value), format_figure(offered.per_hour.value),
                             100 * allowance);
+  } else if (const double last = last_quarter_per_hour(own),
+             last_offered = std::min(offered.per_hour.value, last_quarter_per_hour(offered));
+             last < last_offered * (1 - 2 * allowance)) {  // A quarter of a run is twice as noisy.
+    test.miss = fmt::format("it slowed down to {} jobs an hour, against {} offered, with {:.0f}% allowed",
+                            format_figure(last), format_figure(last_offered), 200 * allowance);
   }
   return test;
 }
 
+// The counters see only a part of a node, so no node that keeps to the offer's watts can miss this.
+AcceptanceTest test_offered_power(double counted, double offered) {
+  return {"the offered power",
+          counted > offered
+              ? fmt::format("its own counters measured {:.0f} W, against {:g} offered for the whole node",
+                            counted, offered)
+              : ""};
+}
+
 // One probe of the host's bandwidth is noisier than the jobs' own rates, which show any lack of it that
 // matters.
-Hardware offered_hardware(const Machine& offer) {
-  Hardware hardware = hardware_like(offer.record, 0.1);
+Hardware offered_hardware(const Promise& promise) {
+  Hardware hardware = hardware_like(promise.offer->record, std::max(promise.tolerance.value_or(0), 0.1));
   std::erase_if(hardware.least,
                 [](const auto& bound) { return std::string_view(bound.first->key) == "min_host_gb_per_s"; });
   return hardware;
@@ -313,12 +337,13 @@ std::vector<NodeTests> test_nodes(const Spec& spec, const std::vector<Machine>& 
     NodeTests& node = nodes.emplace_back(machine.name, test_node(spec, machine, catalogue),
                                          list.entry_for(machine).value_or(host_of(machine)));
     if (promise.offer == nullptr || !machine.unreadable.empty()) continue;
-    node.tests.push_back(
-        {"the offered hardware", joined(offered_hardware(*promise.offer).misses(machine.record))});
-    for (std::size_t k = 0; k < offered.size(); ++k) {
-      const JobRate own = rate_of(spec.jobs[k], machine, catalogue, spec.sustain_s.value_or(0));
-      node.tests.push_back(test_offered_rate(spec.jobs[k], own, offered[k], promise.tolerance));
-    }
+    node.tests.push_back({"the offered hardware", joined(offered_hardware(promise).misses(machine.record))});
+    const std::vector<JobRate> own = rates_of(spec.jobs, machine, catalogue, spec.sustain_s.value_or(0));
+    for (std::size_t k = 0; k < offered.size(); ++k)
+      node.tests.push_back(test_offered_rate(spec.jobs[k], own[k], offered[k], promise.tolerance));
+    if (const auto price = spec.prices ? spec.prices->find(*promise.offer) : std::nullopt;
+        price && price->watts)
+      node.tests.push_back(test_offered_power(counted_watts(spec.jobs, own), *price->watts));
   }
   for (const std::string& name : missing_nodes(spec.nodes, machines))
     nodes.push_back({.node = name,

@@ -59,7 +59,7 @@ constexpr std::array<HardwareFigure, 7> hardware_figures{{
     {"min_gpu_memory_gib", "GPU memory", "GiB", 0, false, gpu_memory_gib},
     {"min_host_gb_per_s", "measured bandwidth of the host's memory", "GB/s", 0.5, true, host_gb_per_s},
     {"min_gpu_gb_per_s", "measured bandwidth of the GPU's memory", "GB/s", 0.05, true, gpu_gb_per_s},
-    {"min_link_gb_per_s", "measured bandwidth of the link to the GPU", "GB/s", 0.1, true, link_gb_per_s},
+    {"min_link_gb_per_s", "measured bandwidth of the link to the GPU", "GB/s", 0.33, true, link_gb_per_s},
 }};
 
 std::vector<std::string> Hardware::demands() const {

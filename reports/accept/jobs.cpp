@@ -31,11 +31,13 @@ std::string how_input_differs(const TenderJob& job, const Case& one) {
                               : "it did not read the job's files";
   if (job.inputs.empty() && one.key.seed != seed_of_jobs)
     return fmt::format("it has the seed {}", one.key.seed);
+  // That digest is of what the workload read, so it holds whatever else the files' folder has.
+  if (!job.input_digest.empty() && one.input_digest == job.input_digest) return "";
   for (const auto& [name, input] : job.inputs) {
     if (!read_as_input(one.key, name, input))
       return fmt::format("its input '{}' is not the job's file", name);
   }
-  if (!job.input_digest.empty() && one.input_digest != job.input_digest)
+  if (!job.input_digest.empty())
     return fmt::format("its input's digest is {}, and the spec's {}", one.input_digest, job.input_digest);
   return "";
 }
@@ -82,6 +84,13 @@ bool read_as_input(const CaseKey& key, const std::string& name, const InputFile&
   const auto own = key.inputs.find(name);
   return own != key.inputs.end() && part_of(own->second) == part_of(wanted) &&
          (wanted.digest.empty() || own->second.digest == wanted.digest);
+}
+
+bool is_problem_of(const TenderJob& job, const CaseKey& key, const Parameters& problem) {
+  return key.workload == job.workload && how_problem_differs(job, problem).empty() &&
+         key.inputs.size() == job.inputs.size() && std::ranges::all_of(job.inputs, [&](const auto& input) {
+           return read_as_input(key, input.first, input.second);
+         });
 }
 
 JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& catalogue,
@@ -133,6 +142,16 @@ std::optional<Estimate> load_of(const std::vector<TenderJob>& jobs, const std::v
     load.high += jobs[k].per_hour / rates[k].per_hour.low;
   }
   return load;
+}
+
+double counted_watts(const std::vector<TenderJob>& jobs, const std::vector<JobRate>& rates) {
+  const std::optional<Estimate> load = load_of(jobs, rates);
+  double watts = 0;
+  for (std::size_t k = 0; load && k < jobs.size(); ++k) {
+    if (const auto& run = rates[k].measured->sustained)
+      watts += jobs[k].per_hour / 3600 / load->value * (run->gpu_j.value_or(0) + run->cpu_j.value_or(0));
+  }
+  return watts;
 }
 
 }  // namespace reprise

@@ -16,6 +16,7 @@ struct TenderJob {
   std::string input_digest;                 ///< That of a case, if the spec gives it.
   std::optional<int> workload_version;      ///< This release's, if it has the workload.
   Scrutiny check = Scrutiny::Full;          ///< The loosest that a port may have had.
+  std::string one_job;                      ///< What `per_hour` counts, such as "one run, in memory".
   double per_hour = 0;
   std::optional<double> deadline_s;
 };
@@ -26,6 +27,10 @@ constexpr std::uint64_t seed_of_jobs = 1;
 /// Whether the case read the `wanted` file as its input `name`, whatever the node has called that file. The
 /// contents must be the same, if their digest is known, and so must the part, as in "mosaic.fits[3]".
 bool read_as_input(const CaseKey& key, const std::string& name, const InputFile& wanted);
+
+/// Whether a case has the job's workload, parameters and files. `problem` is its parameters, without those of
+/// its variant.
+bool is_problem_of(const TenderJob& job, const CaseKey& key, const Parameters& problem);
 
 struct JobRate {
   const Case* measured = nullptr;  ///< It is null if no case gives the job a rate.
@@ -53,5 +58,8 @@ double whole_nodes(double load);
 
 /// How many nodes with these rates the jobs keep busy. It is empty if one of them has no rate.
 std::optional<Estimate> load_of(const std::vector<TenderJob>& jobs, const std::vector<JobRate>& rates);
+
+/// What the energy counters see of a node that is full of these jobs. It is 0 if one of them has no rate.
+double counted_watts(const std::vector<TenderJob>& jobs, const std::vector<JobRate>& rates);
 
 }  // namespace reprise

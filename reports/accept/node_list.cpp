@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "reprise/errors.hpp"
@@ -13,6 +14,12 @@ namespace reprise {
 namespace {
 
 std::string without_domain(const std::string& host) { return host.substr(0, host.find('.')); }
+
+// The title of a spreadsheet's column, or of one from sinfo.
+bool is_heading(const std::string& word) {
+  constexpr std::array titles{"host", "hosts", "hostname", "hostnames", "name", "node", "nodes", "nodelist"};
+  return std::ranges::count(titles, lower_case(word)) > 0;
+}
 
 }  // namespace
 
@@ -30,8 +37,12 @@ std::vector<std::string> expected_nodes(const std::string& file, const std::vect
       const std::string text = line.text.substr(0, line.text.find('#'));
       if (text.find('[') != std::string::npos)
         line.reject("ranges are not read; `scontrol show hostnames` expands them");
-      std::ranges::move(split(text, " \t,;\""), std::back_inserter(nodes));
+      // An MPI host file has settings such as slots=4 after a name.
+      std::ranges::copy_if(split(text, " \t,;\""), std::back_inserter(nodes),
+                           [](const std::string& word) { return word.find('=') == std::string::npos; });
     }
+    if (nodes.size() > before + 1 && is_heading(nodes[before]))
+      nodes.erase(nodes.begin() + static_cast<std::ptrdiff_t>(before));
     if (nodes.size() == before) throw InputError(list.string() + ": names no node");
   }
   return nodes;

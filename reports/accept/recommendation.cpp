@@ -96,21 +96,30 @@ void choose_among(std::vector<Bid> bids, const std::string& currency, Recommenda
   const std::string& name = best.offer->machine;
   const Bid& next = bids[1];
   std::vector<std::string> tied;  // The cheapest is among them.
+  std::vector<std::string> lack_power;
   for (const Bid& bid : bids) {
-    if (bid.yearly.low <= best.yearly.high) tied.push_back(bid.offer->machine);
+    if (bid.yearly.low > best.yearly.high) continue;
+    tied.push_back(bid.offer->machine);
+    if (!bid.offer->is_cost_complete()) lack_power.push_back(bid.offer->machine);
   }
   const std::string figures = fmt::format("{} needs {}, and {} needs {}.", name, in_brief(best, currency),
                                           next.offer->machine, in_brief(next, currency));
-  if (tied.size() > 1) {
-    outcome.sentences = {
-        fmt::format("{} and {} cannot be told apart, as the intervals of their costs overlap.",
-                    fmt::join(tied.begin(), tied.end() - 1, ", "), tied.back()),
-        figures};
+  const std::string tie =
+      fmt::format("{} and {} cannot be told apart, as the intervals of their costs overlap.",
+                  fmt::join(tied.begin(), tied.end() - 1, ", "), tied.back());
+  if (tied.size() > 1 && lack_power.empty()) {
+    outcome.sentences = {tie, figures};
+  } else if (tied.size() > 1) {
+    // A vendor could otherwise turn a loss into a tie by keeping quiet.
+    outcome.sentences = {fmt::format("No choice can be made yet, as the watts are not known for {}.",
+                                     fmt::join(lack_power, " and for ")),
+                         "Without them, " + tie, figures};
   } else if (!best.offer->is_cost_complete()) {
     outcome.sentences = {
         fmt::format("No choice can be made yet, as the power that {} draws is not known.", name), figures,
         fmt::format(
-            "{} is the cheaper unless each of its nodes draws over {:.0f} W. Give its watts in the spec to "
+            "{} is the cheaper unless each of its nodes draws over {:.0f} W. Give its watts beside its price "
+            "to "
             "settle that.",
             name,
             best.offer->known_watts + room_for_each_node(best, next) / best.price.lifetime_cost_of_a_watt())};
@@ -171,7 +180,7 @@ Recommendation recommend(const std::vector<Offer>& offers, const std::string& cu
   // An offer with no price may be the cheapest of all.
   if (!unpriced.empty())
     withhold(outcome,
-             fmt::format("No choice can be made until the spec has a price for {}.",
+             fmt::format("No choice can be made until there is a price for {}.",
                          fmt::join(unpriced, "; and for ")),
              "Of the offers that have a price");
   for (const Bid& bid : bids) {

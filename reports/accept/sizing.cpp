@@ -36,11 +36,10 @@ void add_power(const Spec& spec, const Machine& machine, Offer& offer) {
   bool are_counters_complete = true;
   for (std::size_t k = 0; k < spec.jobs.size(); ++k) {
     const SustainedRun run = offer.rates[k].measured->sustained.value_or(SustainedRun{});
-    const double jobs_per_s = spec.jobs[k].per_hour / 3600 / offer.load.value_or(Estimate::exact(1)).value;
-    offer.counted_watts += jobs_per_s * (run.gpu_j.value_or(0) + run.cpu_j.value_or(0));
     const bool has_gpu = !machine.record.gpus.empty() || uses_gpu(offer.rates[k].measured->needs);
     if (run.cpu_j.value_or(0) <= 0 || (has_gpu && run.gpu_j.value_or(0) <= 0)) are_counters_complete = false;
   }
+  offer.counted_watts = counted_watts(spec.jobs, offer.rates);
   offer.known_watts = price.watts.value_or(price.other_watts.value_or(0) + offer.counted_watts);
   offer.is_power_complete = price.watts || (price.other_watts && are_counters_complete);
 }
@@ -68,6 +67,19 @@ void add_notes(const std::string& offer, const TenderJob& job, const JobRate& ra
         "{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and it has done the "
         "workload's own task, without the further steps of a batch command.",
         offer, job.name, one.key.variant, one.marks()));
+  if (one.sustained && one.sustained->method == SustainMethod::Variant && !job.inputs.empty())
+    notes.push_back(
+        fmt::format("The rate of the job '{}' on {} is in memory. It leaves out reading the job's files, "
+                    "which needs more "
+                    "nodes.",
+                    job.name, offer));
+  if (job.deadline_s && rate.latency_s && rate.meets_deadline &&
+      *rate.latency_s * rate.per_hour.value / rate.per_hour.low > *job.deadline_s)
+    notes.push_back(
+        fmt::format("{} meets the deadline of the job '{}' by less than the noise of its run, so a delivered "
+                    "node may miss "
+                    "it.",
+                    offer, job.name));
   for (const std::string& clause : rate.ports_left_out)
     notes.push_back(fmt::format("For the job '{}' of {}, the port {}.", job.name, offer, clause));
   if (!one.notes.empty())

@@ -102,11 +102,11 @@ Entry in_full(double value, const std::string& unit) {
 }
 
 Grid jobs_table(const Spec& spec) {
-  Grid grid{{"Job", "Workload", "Parameters", "Input", "Jobs an hour", "Deadline"}};
+  Grid grid{{"Job", "Workload", "Parameters", "Input", "One job is", "Jobs an hour", "Deadline"}};
   for (const TenderJob& job : spec.jobs) {
     grid.push_back({job.name, job.workload,
                     job.parameters.values.empty() ? "the defaults" : to_string(job.parameters),
-                    input_entry(job, seed_of_jobs, spec.folder), in_full(job.per_hour, ""),
+                    input_entry(job, seed_of_jobs, spec.folder), job.one_job, in_full(job.per_hour, ""),
                     job.deadline_s ? in_full(*job.deadline_s, "s") : "none"});
   }
   return grid;
@@ -177,7 +177,9 @@ Document tender_annex(const Spec& spec, const std::string& file_name) {
   document.heading(2, "What to run");
   document.command(
       {"reprise", "run", "--spec", file_name, "--label", "YOUR-OFFER", "--out", "YOUR-OFFER.json"});
-  document.paragraph("Send that file, with the price of one node and the watts that it draws at full load.");
+  document.paragraph(
+      "Send that file, with the price of one node, the watts that it draws at full load, and the years for "
+      "which you support it.");
   document.list("The rules:", rules_of(spec));
   document.heading(2, "How offers are judged");
   document.list(
@@ -191,9 +193,12 @@ Document tender_annex(const Spec& spec, const std::string& file_name) {
        "Otherwise they count as equal."});
   document.heading(2, "On delivery");
   document.paragraph(
-      "Only a rerun proves a result. The buyer runs the same command on every delivered node, with the "
-      "node's name as its label. Each must have the offered hardware, and reach the offered rate for each "
-      "job, less the noise of the two runs, which is from 7% to 20%. There must be as many nodes as the "
+      "Only a rerun proves a result. The buyer runs the same command on every delivered node, without "
+      "--label, "
+      "so that each result has its host's name. Each node must have the offered hardware, keep to the "
+      "offered watts, and reach the offered rate for each "
+      "job, less the noise of the two runs, which is from 7% to 20%. It must still be near that rate at the "
+      "end of its run. There must be as many nodes as the "
       "offered rates call for, unless fewer are fast enough for all the jobs.");
   document.command(
       {"reprise", "accept", file_name, "delivery", "--offer", "YOUR-OFFER.json", "--nodes", "nodes.txt"});

@@ -5,6 +5,7 @@
 
 #include "harness/fixture.hpp"
 #include "harness/results/result_file.hpp"
+#include "harness/run/sustain/deadline.hpp"
 #include "harness/run/sustain/flight_search.hpp"
 #include "harness/run/sustain/node_figures.hpp"
 #include "harness/run/sustain/node_limit.hpp"
@@ -42,6 +43,22 @@ TEST(JobsInFlight, StayWithinTheMemory) {
   EXPECT_EQ(course_of({1, 16}, {{1, 10}, {2, 20}, {4, 0}}), (std::vector{1, 2, 4, 2}));
   EXPECT_EQ(course_of({12, 12}, {{12, 0}, {6, 0}, {3, 30}, {2, 20}}), (std::vector{12, 6, 3, 2, 3}));
   EXPECT_EQ(course_of({2, 2}, {{2, 0}, {1, 0}}), (std::vector{2, 1, 1}));
+}
+
+// Each of two GPUs does 5 jobs a second, and no job takes under 0.3 s.
+TEST(JobsInFlight, AreLoweredToMeetADeadline) {
+  const auto in_flight_for = [](double deadline_s) {
+    const NodePlan plan{.devices = 2, .first_in_flight = 16, .most_in_flight = 16};
+    const Case one = sustain_within(deadline_s, plan, [](const NodePlan& own) {
+      return Case{.sustained = SustainedRun{.jobs_in_flight = 2 * own.most_in_flight,
+                                            .latency_p99_s = std::max(own.most_in_flight / 5.0, 0.3)}};
+    });
+    return std::pair(one.sustained.value_or(SustainedRun{}).jobs_in_flight.value_or(0), one.notes.size());
+  };
+  EXPECT_THAT(in_flight_for(4), ::testing::Pair(32, 0));
+  EXPECT_THAT(in_flight_for(1.1), ::testing::Pair(8, 1));
+  EXPECT_THAT(in_flight_for(0.31), ::testing::Pair(2, 1));
+  EXPECT_THAT(in_flight_for(0.2), ::testing::Pair(32, 0)) << "no number meets it";
 }
 
 TEST(JobTallies, ShareAJobBetweenTheSlicesThatItSpans) {
@@ -187,6 +204,15 @@ class Sustaining : public InFolder {
     ASSERT_TRUE(run.limit);
     EXPECT_TRUE(uses_gpu(one.needs) || run.limit == NodeLimit::Files || run.limit == NodeLimit::Host);
   }
+
+  // The volume has three slabs, and the last is thinner.
+  void expect_volume_is_read(const std::string& variant) const {
+    ASSERT_EQ(reprise("generate minkowski --set nx=256 --set ny=256 --set nz=150 --out scan").status, 0);
+    for (const char* problem : {"minkowski --set threshold=0.5", "minkowski-curve --set levels=3"})
+      expect_figures(
+          sustained(fmt::format("{} --variant {} --input volume=scan/volume.npy", problem, variant)),
+          SustainMethod::Command);
+  }
 };
 
 TEST_F(Sustaining, FillsTheCoresAndVerifiesTheJobsAfterwards) {
@@ -242,6 +268,13 @@ TEST_F(Sustaining, TakesAUsersFilesWithWhatDescribesThem) {
   ASSERT_EQ(reprise("generate pulsar-search --set samples=32768 --set channels=1 --out beam").status, 0);
   expect_figures(sustained("pulsar-search --variant cpu-tuned --input observation=beam/pulsar.dat"),
                  SustainMethod::Command);
+}
+
+TEST_F(Sustaining, ReadsAUsersVolumeInEachJob) { expect_volume_is_read("cpu-tuned"); }
+
+TEST_F(Sustaining, ReadsAUsersVolumeInEachJobOnAGpu) {
+  SKIP_WITHOUT_GPU();
+  expect_volume_is_read("cuda-tuned");
 }
 
 TEST_F(Sustaining, PrintsTheRateOfASearchOverAllTheDmsThatTheCommandTries) {

@@ -1,11 +1,10 @@
-// One spec from the call for offers to the delivery.
+// From a spec to the choice between its offers.
 #include <fmt/ranges.h>
 
 #include <cmath>
 #include <functional>
 
-#include "harness/digest.hpp"
-#include "tests/reports/helpers.hpp"
+#include "tests/reports/tender_helpers.hpp"
 
 namespace reprise::test {
 namespace {
@@ -13,35 +12,6 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::Not;
-
-// The jobs need 10 and 5 a second.
-class Tenders : public WithResults {
- protected:
-  void SetUp() override {
-    write_spec(R"("a": {"price": 30000, "lifetime_years": 4, "watts": 1000},
-                                        "b": {"price": 10000, "lifetime_years": 4, "watts": 500})");
-  }
-
-  void write_spec(const std::string& prices) {
-    write_text_file(
-        file("t.json"),
-        R"({"sustain_s": 60, "hardware": {"gpu_name": "*h200*", "ecc": true, "min_memory_gib": 512},
-      "jobs": [{"name": "camera", "workload": "x", "parameters": {"n": 8}, "per_hour": 36000, "deadline_s": 5},
-               {"name": "beams", "workload": "y", "per_hour": 18000}],
-      "currency": "EUR", "price_per_kwh": 0.25, "machines": {)" +
-            prices + "}}");
-  }
-
-  static Result offer(const std::string& name, double camera_per_s, double beams_per_s) {
-    return {.build = {.commit = "abc"},
-            .machine = gpu_node(name),
-            .cases = {sustained_case("x", camera_per_s, NodeLimit::Files),
-                      sustained_case("y", beams_per_s, NodeLimit::Gpu)}};
-  }
-  void keep(const Result& result) const { write_result(file(result.machine.name + ".json"), result); }
-  [[nodiscard]] Json judged() const { return compared("--spec t.json a.json b.json"); }
-  [[nodiscard]] std::string advice() const { return judged()["recommendation"]["sentences"].dump(); }
-};
 
 TEST_F(Tenders, SizeEachOfferAndNameTheCheapest) {
   keep(offer("a", 5, 10));   // 2 + 0.5 nodes.
@@ -113,8 +83,7 @@ TEST_F(Tenders, NeverTakeWhatWasNotMeasuredAsZero) {
   EXPECT_NEAR(judged()["sizing"][0]["watts_for_each_node"], 700, 1e-9);
   EXPECT_EQ(judged()["recommendation"]["buy"], "a");
   write_spec(b);
-  EXPECT_THAT(advice(),
-              HasSubstr("No choice can be made until the spec has a price for a, which needs 3 nodes"));
+  EXPECT_THAT(advice(), HasSubstr("No choice can be made until there is a price for a, which needs 3 nodes"));
 }
 
 TEST_F(Tenders, NameAnOfferThatFallsShortAndLeaveTheOthersAlone) {
@@ -186,62 +155,21 @@ TEST_F(Tenders, MarkAPortAndHoldItToTheJobsCheck) {
   EXPECT_THAT(judged()["recommendation"]["caveats"].dump(), HasSubstr("the port theirs does not count"));
 }
 
-TEST_F(Tenders, HoldADeliveryToTheOffer) {
-  keep(offer("a", 5, 10));
-  keep(offer("n1", 4.8, 10));
-  EXPECT_EQ(reprise("accept t.json n1.json --offer a.json").status, 0);
-  EXPECT_EQ(reprise("accept t.json n1.json --offer a.json --tolerance 2").status, 1);
-  Result weak = offer("n2", 4, 10);
-  weak.machine.ceilings.gpu = GpuCeilings{.read_bytes_per_s = 2200e9};
-  keep(weak);
+TEST_F(Tenders, CallNoTieWithAnOfferWhosePowerIsNotKnown) {
+  for (const char* name : {"a", "b"}) keep(offer(name, 5, 10));
+  write_spec(
+      R"("a": {"price": 30000, "lifetime_years": 4, "watts": 1000}, "b": {"price": 38766, "lifetime_years": 4})");
+  EXPECT_THAT(advice(), HasSubstr("No choice can be made yet, as the watts are not known for b."));
+}
+
+TEST_F(Tenders, WarnOfADeadlineThatIsBarelyMet) {
+  Result close = offer("a", 5, 10);
+  if (auto& run = close.cases[0].sustained) run->latency_p99_s = 4.9;
+  keep(close);
+  keep(offer("b", 2, 0.5));
   EXPECT_THAT(
-      reprise("accept t.json n2.json --offer a.json").out,
-      ContainsRegex("GPU's memory is 2200 GB/s.*'camera': 14400 jobs an hour, against 18000 offered"));
-  write_text_file(file("nodes.txt"), "n1\nn2\n");
-  const Outcome too_few = reprise("accept t.json n1.json n2.json --nodes nodes.txt");
-  EXPECT_EQ(too_few.status, 1);
-  EXPECT_THAT(too_few.out, HasSubstr("the delivery: enough nodes: 2 nodes can do 72%"));
-  EXPECT_EQ(reprise("accept t.json n1.json n2.json").status, 0);
-  save("empty.json", {timed_case("x", "v", 1)});
-  expect_refusal(reprise("accept t.json n1.json --offer empty.json"), "cannot stand for the offer");
-}
-
-TEST_F(Tenders, AllowTheShortfallThatTheyName) {
-  keep(offer("a", 5, 10));
-  for (const double rate : {4.51, 4.49}) {
-    keep(offer("n1", rate, 10));
-    EXPECT_EQ(reprise("accept t.json n1.json --offer a.json --tolerance 10").status, rate > 4.5 ? 0 : 1);
-  }
-}
-
-TEST_F(Tenders, CountEachListedNodeOnceAndAskForAsManyAsTheOfferNeeds) {
-  const auto node = [](const std::string& name) { return offer(name, 0.5, 0.26); };  // 20 + 19.2 of them.
-  keep(node("a"));
-  make_folder(file("d"));
-  std::string list;
-  const auto deliver = [&](int number) {
-    write_result(file(fmt::format("d/n{}.json", number)), node(fmt::format("n{}.site.org", number)));
-    write_text_file(file("d/nodes.txt"), list += fmt::format("n{}\n", number));
-  };
-  for (int number = 1; number < 40; ++number) deliver(number);
-  write_result(file("d/n1-again.json"), node("n1.site.org"));
-  write_result(file("d/offer.json"), node("a"));
-  const Outcome one_short = reprise("accept t.json d --offer a.json");
-  EXPECT_EQ(one_short.status, 1);
-  EXPECT_THAT(one_short.out, ContainsRegex("enough nodes: 39 nodes can do 99% .* call for 40\n"));
-  deliver(40);
-  const Outcome whole = reprise("accept t.json d --offer a.json");
-  EXPECT_EQ(whole.status, 0) << whole.out;
-  EXPECT_THAT(whole.out, HasSubstr("Accepted. Nodes: 41.")) << "the 40 and the offer's, from 42 results";
-}
-
-TEST_F(Tenders, TakeNoResultForTwoNodesOfOneName) {
-  keep(offer("n1", 50, 50));
-  write_text_file(file("nodes.txt"), "n1.east.org\nn1.west.org\n");
-  expect_refusal(reprise("accept t.json n1.json --nodes nodes.txt"), "could be n1.east.org or n1.west.org");
-  write_text_file(file("nodes.txt"), "n1.east.org\nn10.west.org\n");
-  EXPECT_THAT(reprise("accept t.json n1.json --nodes nodes.txt").out,
-              ContainsRegex("n10.west.org: a result.*1 of 2"));
+      judged()["recommendation"]["caveats"].dump(),
+      AllOf(HasSubstr("a meets the deadline of the job 'camera' by less"), Not(HasSubstr("b meets"))));
 }
 
 TEST_F(Tenders, MakeNoChoiceOnFiguresThatNoNodeHas) {
@@ -291,31 +219,6 @@ TEST_F(Tenders, ShowADisturbedRunAndAnOfferThatIsMissing) {
               ContainsRegex("a price for b, but no result.*'camera' on a noted this: other work"));
 }
 
-TEST_F(Tenders, WriteTheHardwareAndTheStagesOfAReference) {
-  const auto node = [](const std::string& name, double sum_s) {
-    Case one = staged_case({{"upload", 0.1}, {"sum", sum_s}});
-    one.work.stages = {"sum"};
-    return Result{.machine = gpu_node(name), .cases = {one}};
-  };
-  keep(node("a", 0.001));
-  ASSERT_EQ(reprise("accept s.json a.json --write").status, 0);
-  EXPECT_EQ(reprise("accept s.json a.json").status, 0);
-  Result other = node("b", 0.0013);
-  other.machine.gpus[0] = {.name = "NVIDIA H100", .driver = "570", .core_clock_mhz = 1410};
-  other.machine.memory_bytes /= 4;
-  other.machine.ceilings.host.read_bytes_per_s /= 2;
-  keep(other);
-  EXPECT_THAT(reprise("accept s.json b.json").out,
-              ContainsRegex("gpu_name.*ECC off.*min_memory_gib.*min_host_gb_per_s.*stage sum: 0.0013 s"));
-  keep(node("c", 0.001));
-  const std::string page = reprise("report a.json b.json c.json --cluster --format markdown").out;
-  EXPECT_THAT(
-      page,
-      ContainsRegex("b +\\| different \\| its ECC is disabled, where 2 .*core clock is 1410.*driver is 570.*"
-                    "memory is 25%.*host's memory is 50%"));
-  EXPECT_THAT(page, HasSubstr("With other hardware or settings: 1."));
-}
-
 TEST_F(Tenders, NameTheKeyOfAMistake) {
   for (
       const auto& [text, cause] : std::map<std::string, std::string>{
@@ -362,6 +265,27 @@ TEST_F(Tenders, RunTheirJobsWithTheirOwnFiles) {
   EXPECT_THAT(reprise("accept tender/t.json o.json").out, HasSubstr("is not the job's file"));
 }
 
+TEST_F(Tenders, IgnoreWhatElseLiesAmongTheirImages) {
+  ASSERT_EQ(reprise("generate pca-sift --set images=1 --out images").status, 0);
+  const auto write = [&](const std::string& digest) {
+    write_text_file(file("t.json"),
+                    R"({"sustain_s": 0.1, "jobs": [{"workload": "pca-sift", "per_hour": 1, )" + digest +
+                        R"("inputs": {"images": "images"}}]})");
+  };
+  write("");
+  EXPECT_THAT(reprise("tender t.json").out, HasSubstr("all of the images, from files to files"));
+  ASSERT_EQ(reprise("run --spec t.json --variant cpu-tuned --launches 1 --samples 2 --out o.json").status, 0);
+  Result result = read_result(file("o.json"));
+  result.build.dirty = false;  // The tests also run while the checkout is being changed.
+  write_result(file("o.json"), result);
+  const auto defects = [&] { return compared("--spec t.json o.json")["sizing"][0]["defects"]; };
+  for (const char* name : {".DS_Store", "Thumbs.db"}) write_text_file(file("images") / name, "x");
+  EXPECT_EQ(defects(), Json::array());
+  write_text_file(file("images/notes.txt"), "x");
+  write(R"("input_digest": ")" + result.cases.at(0).input_digest + R"(", )");
+  EXPECT_EQ(defects(), Json::array());
+}
+
 TEST_F(Tenders, GetNoAnnexIfNoVendorCouldDoAJob) {
   write_text_file(file("notes.txt"), "not an image");
   for (const auto& [job, cause] : std::map<std::string, std::string>{
@@ -405,57 +329,6 @@ TEST_F(Tenders, TellTheDigestThatARunOfEachJobHas) {
   ASSERT_EQ(reprise("run --spec one.json --variant cpu-tuned --launches 1 --samples 1 --out r.json").status,
             0);
   EXPECT_THAT(annex.err, HasSubstr(read_result(file("r.json")).cases.at(0).input_digest));
-}
-
-TEST_F(Tenders, RerunAWrittenSpecOnTheInputOfItsReference) {
-  ASSERT_EQ(reprise("generate minkowski --seed 5 --out site").status, 0);
-  for (const std::string input : {"--input volume=site/volume.npy --set threshold=0.5", "--seed 7"}) {
-    std::filesystem::remove(file("site/s.json"));
-    const std::string options = " --launches 1 --samples 2 --overwrite --out ";
-    ASSERT_EQ(reprise(fmt::format("run minkowski --variant serial {}{}a.json", input, options)).status, 0);
-    Result reference = read_result(file("a.json"));
-    reference.build.dirty = false;  // The tests also run while the checkout is being changed.
-    write_result(file("a.json"), reference);
-    ASSERT_EQ(reprise("accept site/s.json a.json --write").status, 0);
-    const Outcome rerun = reprise("run --spec site/s.json" + options + "b.json");
-    ASSERT_EQ(rerun.status, 0) << rerun.err;
-    EXPECT_EQ(read_result(file("b.json")).cases.at(0).input_digest, reference.cases.at(0).input_digest);
-  }
-}
-
-TEST_F(Tenders, HoldEachLimitToTheCaseWithItsOwnFiles) {
-  for (const char* size : {"small", "large"}) {
-    make_folder(file(size));
-    write_text_file(file(size) / "a.fits", size);
-  }
-  const auto on = [&](const char* size, const std::string& name, double seconds) {
-    Case one = timed_case("x", "v", seconds);
-    one.key.inputs["image"] = {.file = name, .digest = Digest().add_file(file(size) / "a.fits").hex()};
-    return one;
-  };
-  write_text_file(file("s.json"), R"({"limits": [
-      {"workload": "x", "variant": "v", "inputs": {"image": "small/a.fits"}, "max_seconds": 2},
-      {"workload": "x", "variant": "v", "inputs": {"image": "large/a.fits[2]"}, "max_seconds": 20}]})");
-  save("both.json", {on("small", "a.fits", 1), on("large", "renamed.fits[2]", 10)});
-  EXPECT_EQ(reprise("accept s.json both.json").status, 0);
-  for (const Case& other : {on("small", "a.fits[2]", 1), on("large", "a.fits[1]", 1)}) {
-    save("other.json", {on("small", "a.fits", 1), other});
-    EXPECT_THAT(reprise("accept s.json other.json").out, HasSubstr("did not have the spec's files"));
-  }
-}
-
-TEST_F(Tenders, KeepTheFilesOfOneNameApartInAWrittenSpec) {
-  const auto on = [](const std::string& name, const std::string& digest) {
-    Case one = timed_case("x", "v", 1);
-    one.key.inputs["image"] = {.file = name, .digest = digest};
-    one.input_digest = digest;
-    return one;
-  };
-  save("r.json", {on("a.fits", "1111111111"), on("a.fits", "2222222222"), on("b.fits", "3333333333")});
-  EXPECT_THAT(reprise("accept s.json r.json --write").err,
-              HasSubstr("11111111/a.fits, 22222222/a.fits, b.fits"));
-  EXPECT_THAT(read_text_file(file("s.json")), HasSubstr("22222222/a.fits"));
-  EXPECT_EQ(reprise("accept s.json r.json").status, 0);
 }
 
 TEST_F(Tenders, PrintTheAnnexOfTheExample) {

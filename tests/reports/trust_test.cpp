@@ -45,6 +45,19 @@ TEST_F(Trust, IsWithheldFromEachKindOfContradiction) {
   EXPECT_THAT(finding([](Case& one) { one.work.bytes = 1e12; }), HasSubstr("far under the floor"));
   EXPECT_THAT(finding([](Case& one) { one.sustained = {.jobs_per_s = 1e4}; }),
               HasSubstr("far beyond the floor"));
+  const auto with_latency = [&](double seconds, int parts) {
+    return finding([&](Case& one) {
+      one.sustained = {.jobs_per_s = 2,
+                       .method = SustainMethod::Command,
+                       .jobs_in_flight = 16,
+                       .job_parts = parts,
+                       .latency_p99_s = seconds,
+                       .speed = TimeSeries{{1, 2}, {2, 2}}};
+    });
+  };
+  EXPECT_EQ(with_latency(8, 1), "");
+  EXPECT_EQ(with_latency(1, 16), "");
+  EXPECT_THAT(with_latency(1, 1), HasSubstr("with 16 in flight its rate needs at least 8"));
 }
 
 TEST_F(Trust, IsGivenToEveryStoredResult) {

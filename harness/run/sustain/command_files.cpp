@@ -81,6 +81,7 @@ int CommandFiles::copies_of(const Parts& parts, std::size_t cache_bytes) {
   constexpr double most_files = 4096;
   double count = 0;
   for (const std::vector<Path>& part : parts) count += static_cast<double>(part.size());
+  if (count == 0) return 1;
   const double enough = std::ceil(2 * static_cast<double>(cache_bytes) / (bytes_of(parts) + 1));
   return static_cast<int>(std::max(std::min(enough, most_files / count), 2.0));
 }

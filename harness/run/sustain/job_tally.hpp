@@ -1,6 +1,7 @@
 // Counts the jobs of a sustained run, in memory that does not grow with their number.
 #pragma once
 
+#include <cmath>
 #include <map>
 
 #include "harness/results/case.hpp"
@@ -44,6 +45,7 @@ class JobTally {
   /// Of whole jobs. One of several parts lasts from the start of its first part to the end of its last, and
   /// parts start one after another at the window's rate.
   [[nodiscard]] LatencyHistogram latencies() const;
+  [[nodiscard]] int job_parts() const { return static_cast<int>(std::lround(1 / jobs_in_part_)); }
   [[nodiscard]] const ActivityTimes& activities() const { return activities_; }
 
  private:

@@ -134,6 +134,7 @@ void store_tally(const JobTally& tally, SustainMethod method, int jobs_in_flight
   stream.sustained = {.jobs_per_s = tally.jobs_per_s(),
                       .method = method,
                       .jobs_in_flight = jobs_in_flight,
+                      .job_parts = tally.job_parts(),
                       .speed = tally.speed()};
   const ActivityTimes& activities = tally.activities();
   stream.series.resize(2);
@@ -153,6 +154,7 @@ void add_streams(Case& passed, const std::vector<Case>& streams, const Ceilings&
     const SustainedRun& run = *stream.sustained;
     node.jobs_per_s += run.jobs_per_s;
     node.method = run.method;
+    node.job_parts = run.job_parts;
     node.jobs_in_flight = node.jobs_in_flight.value_or(0) + run.jobs_in_flight.value_or(0);
     node.streams = node.streams.value_or(0) + 1;
     add_to_device(run, stream.energy.value_or(Energy{}), devices[stream.key.device]);

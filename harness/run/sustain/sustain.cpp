@@ -11,6 +11,7 @@
 #include "harness/run/runner.hpp"
 #include "harness/run/suspension.hpp"
 #include "harness/run/sustain/command_files.hpp"
+#include "harness/run/sustain/deadline.hpp"
 #include "harness/run/sustain/node_figures.hpp"
 #include "harness/run/worker.hpp"
 #include "support/job_limits.hpp"
@@ -50,7 +51,7 @@ std::string why_command_cannot_run(const CaseKey& key, const Path& folder, doubl
 
 JobKind choose_job(Case& passed, const Path& folder, double timeout_s) {
   const CommandHook& command = registry().workload(passed.key.workload).command;
-  if (command.open == nullptr) return JobKind::VariantRun;
+  if (!command.takes(!passed.key.inputs.empty())) return JobKind::VariantRun;
   if (const std::string reason = why_command_cannot_run(passed.key, folder, timeout_s); !reason.empty()) {
     passed.notes.push_back("the sustained jobs are the variant's runs, and not the batch command's: " +
                            reason);
@@ -74,6 +75,18 @@ std::vector<Case> run_streams(const Case& passed, const Path& folder, const Node
   // one of the case's threads.
   const double jobs_s = 4 * plan.sampled_s * passed.key.threads;
   return measure_in_children(tasks, timeout_s + jobs_s + plan.search_s + 2 * plan.seconds, tasks.size());
+}
+
+Case under_load(Case passed, const Path& folder, const NodePlan& plan, const MachineRecord& machine,
+                double timeout_s) {
+  std::vector<Case> streams;
+  without_suspension([&] {
+    streams = run_streams(passed, folder, plan, timeout_s);
+    return std::ranges::max(
+        streams, {}, [](const Case& one) { return std::pair(one.status == Status::Wrong, one.failed()); });
+  });
+  add_streams(passed, streams, machine.ceilings);
+  return passed;
 }
 
 }  // namespace
@@ -109,17 +122,15 @@ NodePlan plan_node(const Case& passed, JobKind kind, double seconds, const Machi
   return plan;
 }
 
-void sustain(Case& passed, const Path& folder, double seconds, const MachineRecord& machine,
+void sustain(Case& passed, const Path& folder, const SustainGoal& goal, const MachineRecord& machine,
              double timeout_s) {
   const JobKind kind = choose_job(passed, folder, timeout_s);
-  const NodePlan plan = plan_node(passed, kind, seconds, machine, memory_limit());
-  std::vector<Case> streams;
-  without_suspension([&] {
-    streams = run_streams(passed, folder, plan, timeout_s);
-    return std::ranges::max(
-        streams, {}, [](const Case& one) { return std::pair(one.status == Status::Wrong, one.failed()); });
-  });
-  add_streams(passed, streams, machine.ceilings);
+  const NodePlan plan = plan_node(passed, kind, goal.seconds, machine, memory_limit());
+  const RunUnderLoad run = [&](const NodePlan& own) {
+    return under_load(passed, folder, own, machine, timeout_s);
+  };
+  passed = goal.deadline_s > passed.median_s() ? sustain_within(goal.deadline_s.value_or(0), plan, run)
+                                               : run(plan);
 }
 
 }  // namespace reprise

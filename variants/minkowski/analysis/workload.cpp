@@ -9,6 +9,7 @@
 #include "harness/results/json.hpp"
 #include "harness/workload.hpp"
 #include "variants/minkowski/analysis/program_files.hpp"
+#include "variants/minkowski/common/command.hpp"
 #include "variants/minkowski/common/parameters.hpp"
 #include "variants/minkowski/common/preview.hpp"
 #include "variants/minkowski/io/scale.hpp"
@@ -20,6 +21,7 @@ const RegisterWorkload<MinkowskiWorkload, Minkowski> analysis_workload{{
     .notes = [](const Minkowski::Input& input) { return input.notes; },
     .metrics = MinkowskiWorkload::metrics,
     .previews = MinkowskiWorkload::previews,
+    .command = measure_command<MinkowskiWorkload, Minkowski>(),
     .program_files = [] { return analysis_files<MinkowskiWorkload>("a single value"); },
 }};
 

@@ -4,6 +4,7 @@
 
 #include "harness/workload.hpp"
 #include "variants/minkowski/analysis/program_files.hpp"
+#include "variants/minkowski/common/command.hpp"
 #include "variants/minkowski/common/parameters.hpp"
 #include "variants/minkowski/common/preview.hpp"
 
@@ -25,6 +26,7 @@ const RegisterWorkload<MinkowskiCurve> curve_workload{{
     .notes = [](const Minkowski::Input& input) { return input.notes; },
     .metrics = MinkowskiCurve::metrics,
     .previews = MinkowskiCurve::previews,
+    .command = measure_command<MinkowskiCurve, MinkowskiCurve>(),
     .program_files = curve_files,
 }};
 

@@ -43,6 +43,7 @@ class SlabStream {
     std::ranges::fill(total.counts, Counts{});
     const std::size_t plane_bytes = slab_.bytes() / slab_.extent.z;
     Stages stages;
+    const ActivityScope activity(backend_.gpu ? Activity::Gpu : Activity::Cpu);
     for (int left = reader_.extent.z; left > 0; slab_.bounds.is_first = false) {
       const int kept = slab_.bounds.first_own_plane();
       std::memmove(slab_.voxels.data(), &slab_.voxels[slab_.bytes() - plane_bytes], kept * plane_bytes);
@@ -50,7 +51,8 @@ class SlabStream {
         slab_.extent.z = kept + left;
         make_engine();
       }
-      reader_.read(slab_.extent.z - kept, &slab_.voxels[kept * plane_bytes]);
+      timed_as(Activity::Reading,
+               [&] { reader_.read(slab_.extent.z - kept, &slab_.voxels[kept * plane_bytes]); });
       left -= slab_.extent.z - kept;
       slab_.bounds.is_last = left == 0;
       const Analyses& partial = engine_->run();

@@ -16,7 +16,9 @@ const RegisterWorkload<PcaSiftWorkload, PcaSift> sift_workload{{
     .notes = [](const PcaSift::Input& input) { return input.notes; },
     .metrics = PcaSiftWorkload::metrics,
     .previews = PcaSiftWorkload::previews,
-    .command = {.open = open_features_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
+    .command = {.open = open_features_command,
+                .thread_safe_variants = {"cpu-tuned", "cuda-tuned"},
+                .job = "all of the images, from files to files"},
     .program_files = PcaSiftWorkload::program_files,
 }};
 

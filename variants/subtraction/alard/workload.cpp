@@ -19,7 +19,9 @@ const RegisterWorkload<SubtractionWorkload, Subtraction> alard_workload{{
     .tuned_write = SubtractionWorkload::tuned_write,
     .metrics = SubtractionWorkload::metrics,
     .previews = SubtractionWorkload::previews,
-    .command = {.open = open_subtract_command, .thread_safe_variants = {"cpu-tuned", "cuda-tuned"}},
+    .command = {.open = open_subtract_command,
+                .thread_safe_variants = {"cpu-tuned", "cuda-tuned"},
+                .job = "one frame, from files to files"},
     .program_files = SubtractionWorkload::program_files,
 }};
 
