@@ -8,7 +8,7 @@ namespace reprise {
 
 Case sustain_within(double deadline_s, NodePlan plan, const RunUnderLoad& run) {
   constexpr double headroom = 0.8;
-  const Case full = run(plan);
+  Case full = run(plan);
   Case latest = full;
   while (latest.sustained && latest.sustained->latency_p99_s > deadline_s) {
     const int in_flight =
