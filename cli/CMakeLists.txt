@@ -1,6 +1,6 @@
 add_library(reprise_main STATIC
   main.cpp bar.cpp batch.cpp batch_progress.cpp common.cpp listing.cpp nsight.cpp profile_cases.cpp profiler.cpp progress.cpp
-  result_counters.cpp results.cpp
+  input_digest.cpp result_counters.cpp results.cpp
   accept.cpp compare.cpp features.cpp generate.cpp hotpants.cpp list.cpp machine.cpp match.cpp minkowski.cpp profile.cpp
   report.cpp reproduce.cpp run.cpp search.cpp solving.cpp spec_file.cpp subtract.cpp tender.cpp train.cpp)
 target_link_libraries(reprise_main PUBLIC reprise_fields reprise::papers reprise_runner PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)

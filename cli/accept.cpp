@@ -120,7 +120,8 @@ class Accept : public Command {
     if (offer_.empty()) print("No node is held to a rate of its own; --offer does that.");
     if (!spec.nodes.empty())
       nodes.push_back({.node = "the delivery",
-                       .tests = {{"enough nodes", capacity.falls_short() ? capacity.summary() : ""}}});
+                       .tests = {{"enough nodes", capacity.falls_short() ? capacity.summary() : ""},
+                                 {"a run on each node", fmt::to_string(fmt::join(capacity.copies, "; "))}}});
   }
 
   [[nodiscard]] int write_spec() {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cli/input_digest.hpp"
 #include "cli/results.hpp"
 #include "harness/machine/placement.hpp"
 #include "harness/run/program/manifest.hpp"
@@ -135,6 +136,7 @@ Result Measuring::run(const std::vector<CaseKey>& cases, Outputs& outputs, const
   options.command = command_line;
   if (threads_.empty()) options.threads_note = why_fewer_threads();
   if (!options.threads_note.empty()) say(options.threads_note + ". Unset it, or give --threads.");
+  options.digest_of_input = digest_of_input;
   Result result = run_cases(cases, options, progress);
   if (options.resume) warn_of_contradictions({machine_of(out, result)});
   if (!benchmark_out_.empty()) write_google_benchmark(benchmark_out_, result);

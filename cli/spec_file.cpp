@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "cli/input_digest.hpp"
 #include "cli/results.hpp"
-#include "harness/digest.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/worker.hpp"
 #include "reports/common/one_line.hpp"
@@ -176,6 +176,7 @@ void try_spec(const Spec& spec, const Path& file) {
   };
   std::ranges::for_each(spec.jobs, try_entry);
   std::ranges::for_each(spec.limits, try_entry);
+  for (const std::string& sentence : jobs_that_share_a_run(spec.jobs)) say(on_one_line(sentence));
 }
 
 Spec load_spec(const Path& file, const std::vector<Machine>& results) {
@@ -198,11 +199,15 @@ Spec load_spec(const Path& file, const std::vector<Machine>& results) {
 std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common) {
   std::vector<CaseKey> cases;
   std::set<CaseKey> planned;
-  const auto add = [&](const std::vector<CaseKey>& keys) {
-    std::ranges::copy_if(keys, std::back_inserter(cases),
-                         [&](const CaseKey& key) { return planned.insert(key).second; });
+  const auto plan = [&](const auto& entry) {
+    for_entry(entry, "", [&] {
+      for (CaseKey key : cases_of(entry, common)) {
+        // Only their digests tell files of one name apart.
+        for (auto& [name, input] : key.inputs) input.digest = entry.inputs.at(name).digest;
+        if (planned.insert(key).second) cases.push_back(std::move(key));
+      }
+    });
   };
-  const auto plan = [&](const auto& entry) { for_entry(entry, "", [&] { add(cases_of(entry, common)); }); };
   std::ranges::for_each(spec.jobs, plan);
   std::ranges::for_each(spec.limits, plan);
   if (cases.empty()) throw InputError("--spec: it has no jobs and no limits, so there is nothing to run");

@@ -7,18 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "support/text.hpp"
-
 namespace reprise {
-namespace {
-
-std::set<Path> files_in(const Path& folder) {
-  std::set<Path> files(std::filesystem::directory_iterator(folder), {});
-  std::erase_if(files, [](const Path& entry) { return !std::filesystem::is_regular_file(entry); });
-  return files;
-}
-
-}  // namespace
 
 Digest& Digest::add_bytes(std::span<const std::byte> bytes) {
   state_ = XXH3_64bits_withSeed(bytes.data(), bytes.size(), state_);
@@ -27,7 +16,9 @@ Digest& Digest::add_bytes(std::span<const std::byte> bytes) {
 
 Digest& Digest::add_file(const Path& path) {
   if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable)) {
-    for (const Path& file : files_in(path)) add(file.filename().string()).add_file(file);
+    for (const Path& entry : std::set<Path>(std::filesystem::directory_iterator(path), {})) {
+      if (std::filesystem::is_regular_file(entry)) add(entry.filename().string()).add_file(entry);
+    }
     return *this;
   }
   require_readable(path);
@@ -40,17 +31,5 @@ Digest& Digest::add_file(const Path& path) {
 }
 
 std::string Digest::hex() const { return fmt::format("{:016x}", state_); }
-
-std::string digest_of_input(const Path& path) {
-  if (std::error_code unreachable; !std::filesystem::is_directory(path, unreachable))
-    return Digest().add_file(path).hex();
-  Digest digest;
-  for (const Path& file : files_in(path)) {
-    const std::string name = lower_case(file.filename());
-    if (!name.starts_with('.') && name != "thumbs.db" && name != "desktop.ini")
-      digest.add(file.filename().string()).add_file(file);
-  }
-  return digest.hex();
-}
 
 }  // namespace reprise

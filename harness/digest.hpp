@@ -33,8 +33,4 @@ class Digest {
   std::uint64_t state_ = 0;
 };
 
-/// The digest of a workload's input. Of a folder, it leaves out what a file manager puts there unseen, such
-/// as .DS_Store and Thumbs.db.
-std::string digest_of_input(const Path& path);
-
 }  // namespace reprise

@@ -7,7 +7,9 @@
 #include "datasets/formats/volume/byte_stream.hpp"
 #include "datasets/formats/volume/readers.hpp"
 #include "datasets/formats/volume/slice_folder.hpp"
+#include "datasets/formats/volume/text_header.hpp"
 #include "reprise/errors.hpp"
+#include "support/text.hpp"
 
 namespace reprise {
 
@@ -43,6 +45,24 @@ std::unique_ptr<VolumeReader> open_volume(const Path& path, VolumeChoice choice)
       path.string() +
       ": is not TIFF or another picture, MRC, NRRD, NIfTI, MetaImage, .npy or FITS; `reprise minkowski` "
       "reads raw voxels if given their shape and type");
+}
+
+std::optional<Path> other_file_of_volume(const Path& path) {
+  if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return std::nullopt;
+  try {
+    if (auto header = nifti_header_beside(path)) return header;
+    const BinaryHeader start{read_expanded_start(path, 1024)};
+    if (starts_as_nifti(start)) return nifti_image_beside(path);
+    const bool is_nrrd = starts_as_nrrd(start);
+    if (!is_nrrd && !starts_as_metaimage(start)) return std::nullopt;
+    const std::string key = is_nrrd ? "datafile" : "elementdatafile";
+    TextHeader header(path);
+    header.read(is_nrrd ? ':' : '=', is_nrrd ? "" : key);
+    if (!header.has(key) || lower_case(header.text(key)) == "local") return std::nullopt;
+    return header.data_file(key);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 Volume read_volume(VolumeReader& reader) {

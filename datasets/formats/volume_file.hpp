@@ -56,6 +56,10 @@ class VolumeReader {
 /// such as "scan/rec*.png".
 std::unique_ptr<VolumeReader> open_volume(const Path& path, VolumeChoice choice = {});
 
+/// The second file of a volume whose header and voxels are apart. It is empty for any other file, and for one
+/// that open_volume() would refuse for its header.
+std::optional<Path> other_file_of_volume(const Path& path);
+
 /// Refuses a file that is too short or too long.
 std::unique_ptr<VolumeReader> open_raw_volume(const Path& path, const RawFormat& format);
 /// An array with one axis is refused unless `allows_a_line`.

@@ -42,7 +42,7 @@ BuildRecord describe_build() {
 
 // A digest takes a pass over the whole file, so the workload first gets the chance to refuse that by its
 // header.
-void add_input_digests(std::vector<CaseKey>& cases) {
+void add_input_digests(std::vector<CaseKey>& cases, const RunOptions& options) {
   std::map<std::string, std::string> digests;
   for (CaseKey& key : cases) {
     const auto is_new = [&](const auto& input) { return !digests.contains(input.second.file); };
@@ -53,7 +53,7 @@ void add_input_digests(std::vector<CaseKey>& cases) {
     }
     for (auto& [name, input] : key.inputs) {
       std::string& digest = digests[input.file];
-      if (digest.empty()) digest = digest_of_input(split_file_part(input.file).file);
+      if (digest.empty()) digest = options.digest_of_input(split_file_part(input.file).file);
       input.digest = digest;
     }
   }
@@ -273,7 +273,7 @@ Result run_cases(std::vector<CaseKey> cases, RunOptions options, const Progress&
   ResultStore store(options, progress);
   Result result;
   try {
-    add_input_digests(cases);
+    add_input_digests(cases, options);
     // A signal stays blocked until the next wait for a child, which throws, so that the result is written
     // first.
     const BlockedSignals signals;

@@ -39,6 +39,8 @@ struct RunOptions {
   std::function<std::optional<double>(const CaseKey&)> deadline_s = [](const CaseKey&) {
     return std::nullopt;
   };
+  /// Gives the digest of an input's file or folder. It must be set if a case has one.
+  std::function<std::string(const Path&)> digest_of_input;
   bool energy = true;        ///< Where there is an energy counter, run each case a while longer to read it.
   bool previews = false;     ///< Keep pictures with the first passed case of each workload.
   std::string label;         ///< The machine's name in the result, in place of its host name.

@@ -32,6 +32,10 @@ bool read_as_input(const CaseKey& key, const std::string& name, const InputFile&
 /// its variant.
 bool is_problem_of(const TenderJob& job, const CaseKey& key, const Parameters& problem);
 
+/// A sentence on each job that has the same problem as one with a shorter deadline. One run serves both, so
+/// that deadline may lower its rate.
+std::vector<std::string> jobs_that_share_a_run(const std::vector<TenderJob>& jobs);
+
 struct JobRate {
   const Case* measured = nullptr;  ///< It is null if no case gives the job a rate.
   std::string why_not;

@@ -15,9 +15,9 @@ namespace {
 
 std::string without_domain(const std::string& host) { return host.substr(0, host.find('.')); }
 
-// The title of a spreadsheet's column, or of one from sinfo.
+// The title of a spreadsheet's column, or of one from sinfo. A word such as "node" may be a real name.
 bool is_heading(const std::string& word) {
-  constexpr std::array titles{"host", "hosts", "hostname", "hostnames", "name", "node", "nodes", "nodelist"};
+  constexpr std::array titles{"hosts", "hostname", "hostnames", "nodes", "nodelist"};
   return std::ranges::count(titles, lower_case(word)) > 0;
 }
 

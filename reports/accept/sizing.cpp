@@ -65,8 +65,11 @@ void add_notes(const std::string& offer, const TenderJob& job, const JobRate& ra
   if (rate.is_port())
     notes.push_back(fmt::format(
         "{} does the job '{}' with a port, {}{}. Its rate is that of one job at a time, and it has done the "
-        "workload's own task, without the further steps of a batch command.",
-        offer, job.name, one.key.variant, one.marks()));
+        "workload's own task, without the further steps of a batch command.{}",
+        offer, job.name, one.key.variant, one.marks(),
+        job.inputs.empty() ? ""
+                           : " It was given the job's input in a plain format, so its rate leaves out "
+                             "decoding your own files."));
   if (one.sustained && one.sustained->method == SustainMethod::Variant && !job.inputs.empty())
     notes.push_back(
         fmt::format("The rate of the job '{}' on {} is in memory. It leaves out reading the job's files, "
@@ -144,6 +147,7 @@ Sizing size_offers(const Spec& spec, const std::vector<Machine>& machines, const
     sizing.recommendation.sentences.push_back(
         fmt::format("There is a price for {}, but no result, so check that no offer was left out.",
                     fmt::join(absent, " and for ")));
+  sizing.caveats = jobs_that_share_a_run(spec.jobs);
   for (const Offer& offer : sizing.offers) {
     for (std::size_t k = 0; k < spec.jobs.size(); ++k)
       add_notes(offer.machine, spec.jobs[k], offer.rates[k], sizing.caveats);

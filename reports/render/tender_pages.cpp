@@ -169,8 +169,9 @@ Document tender_annex(const Spec& spec, const std::string& file_name) {
       "many jobs an hour one node does when it is full.");
   document.heading(2, "The jobs");
   document.paragraph(
-      "The system must do all of these together. A deadline is for 99% of the jobs on a full node, from "
-      "start to end.");
+      "The system must do all of these together. A deadline is for 99% of the jobs under sustained load, "
+      "from "
+      "start to end. If a full node misses it, the run keeps fewer jobs in flight, and that rate counts.");
   document.table(jobs_table(spec));
   document.list("Each node must also have this hardware:", spec.hardware.demands());
   if (!spec.limits.empty()) document.table(limits_table(spec), "Each node must also meet these limits");

@@ -59,7 +59,7 @@ TEST_F(Deliveries, CountEachListedNodeOnceAndAskForAsManyAsTheOfferNeeds) {
 
 TEST_F(Deliveries, CountNoNodeTwiceUnderAnotherName) {
   const auto run = [](const std::string& name, const std::string& started, const std::string& gpu) {
-    Result result = offer(name, 10, 10);  // The jobs need 1.5 of them.
+    Result result = offer(name, 20, 20);  // One of them is enough.
     result.started = started;
     result.machine.gpus[0].uuid = gpu;
     return result;

@@ -286,6 +286,42 @@ TEST_F(Tenders, IgnoreWhatElseLiesAmongTheirImages) {
   EXPECT_EQ(defects(), Json::array());
 }
 
+// Two scans from one instrument have the same names and the same header.
+TEST_F(Tenders, TellVolumesApartByTheirVoxels) {
+  for (const auto& [header, text] : std::map<std::string, std::string>{
+           {"scan.mhd",
+            "ObjectType = Image\nNDims = 3\nDimSize = 8 8 8\nElementType = MET_UCHAR\nElementDataFile = "
+            "scan.raw\n"},
+           {"scan.nhdr",
+            "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 8 8 8\nencoding: raw\ndata file: scan.raw\n"}}) {
+    std::vector<std::string> jobs;
+    for (const std::string site : {"a", "b"}) {
+      make_folder(file(site));
+      write_text_file(file(site) / header, text);
+      write_text_file(file(site) / "scan.raw", std::string(256, site[0]) + std::string(256, ' '));
+      jobs.push_back(fmt::format(R"({{"name": "{0}", "workload": "minkowski", "per_hour": 1,
+          "parameters": {{"threshold": 50}}, "inputs": {{"volume": "{0}/{1}"}}}})",
+                                 site, header));
+    }
+    write_text_file(file("t.json"),
+                    fmt::format(R"({{"sustain_s": 0.1, "jobs": [{}]}})", fmt::join(jobs, ",")));
+    const Outcome run = reprise("run --spec t.json --variant cpu-tuned --launches 1 --samples 1 --overwrite");
+    const Result result = read_result(file("result.json"));
+    ASSERT_EQ(result.cases.size(), 2) << run.err;
+    EXPECT_THAT(run.err, Not(HasSubstr("(the job")));
+    EXPECT_THAT(reprise("tender t.json").err,
+                AllOf(HasSubstr(result.cases[0].input_digest), HasSubstr(result.cases[1].input_digest)));
+  }
+}
+
+TEST_F(Tenders, SayThatTwoJobsShareARunAndItsDeadline) {
+  write_text_file(file("t.json"), R"({"jobs": [{"name": "bulk", "workload": "minkowski", "per_hour": 1},
+      {"name": "alert", "workload": "minkowski", "per_hour": 1, "deadline_s": 1},
+      {"name": "other", "workload": "minkowski", "per_hour": 1, "parameters": {"nx": 20}}]})");
+  EXPECT_THAT(reprise("tender t.json").err, AllOf(HasSubstr("'bulk' is the same problem as 'alert'"),
+                                                  Not(HasSubstr("'other' is the same"))));
+}
+
 TEST_F(Tenders, GetNoAnnexIfNoVendorCouldDoAJob) {
   write_text_file(file("notes.txt"), "not an image");
   for (const auto& [job, cause] : std::map<std::string, std::string>{

@@ -133,10 +133,12 @@ std::optional<Path> nifti_header_beside(const Path& image) {
   return header;
 }
 
+std::optional<Path> nifti_image_beside(const Path& header) { return partner_of(header, ".hdr", ".img"); }
+
 std::unique_ptr<VolumeReader> open_nifti_volume(const Path& path, VolumeChoice choice) {
   const NiftiHeader header({read_expanded_start(path, nifti_2_bytes)});
   if (!header.is_whole()) throw InputError(path.string() + ": the file is truncated");
-  const auto voxels = header.holds_voxels() ? path : partner_of(path, ".hdr", ".img");
+  const auto voxels = header.holds_voxels() ? path : nifti_image_beside(path);
   if (!voxels)
     throw InputError(path.string() + ": is only a header, and there is no .img file of the same name");
   auto reader = open_array(header.array(path, *voxels), choice);

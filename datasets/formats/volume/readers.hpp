@@ -21,6 +21,8 @@ std::unique_ptr<VolumeReader> open_mrc_volume(const Path& path, VolumeChoice cho
 bool starts_as_nifti(const BinaryHeader& start);
 /// The .hdr file that goes with an .img file, if there is one.
 std::optional<Path> nifti_header_beside(const Path& image);
+/// The .img file that goes with a .hdr file, if there is one.
+std::optional<Path> nifti_image_beside(const Path& header);
 std::unique_ptr<VolumeReader> open_nifti_volume(const Path& path, VolumeChoice choice);
 
 bool starts_as_nrrd(const BinaryHeader& start);
