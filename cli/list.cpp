@@ -88,11 +88,12 @@ class List : public Command {
       for (const ParameterSpec& spec : info.parameters)
         parameters.push_back({spec.name, to_string(spec.default_value), info.name + ": " + spec.description});
     }
-    if (std::ranges::any_of(variants, [](const VariantEntry* one) { return uses_gpu(one->info.needs); })) {
-      for (const ParameterSpec& spec : parameters_of({.needs = Needs::Gpu}))
-        parameters.push_back(
-            {spec.name, to_string(spec.default_value), "any GPU variant: " + spec.description});
-    }
+    const bool has_gpu =
+        std::ranges::any_of(variants, [](const VariantEntry* one) { return uses_gpu(one->info.needs); });
+    for (const ParameterSpec& spec : parameters_of({.needs = has_gpu ? Needs::Gpu : Needs::OneThread}))
+      parameters.push_back({spec.name, to_string(spec.default_value),
+                            (spec.name == multiprocessors_parameter ? "any GPU variant: " : "any variant: ") +
+                                spec.description});
     text_ += fmt::format("## {}: {}\n\n{}\n", workload.name, workload.info.description, format_table(ladder));
     if (any_skipped) text_ += fmt::format("Skipped because {}.\n\n", no_gpu_);
     text_ += format_table(parameters) + '\n';

@@ -87,7 +87,6 @@ class Run : public Command {
     if (revision().dirty)
       say("This build is from a modified checkout, so its result will not count as an offer.");
     measuring_.options.processes = 3;
-    measuring_.options.deadline_s = [&spec](const CaseKey& key) { return deadline_of(key, spec); };
     return cases;
   }
 

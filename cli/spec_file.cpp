@@ -6,7 +6,6 @@
 
 #include "cli/common.hpp"
 #include "cli/input_digest.hpp"
-#include "cli/results.hpp"
 #include "harness/run/measure.hpp"
 #include "harness/run/worker.hpp"
 #include "reports/common/one_line.hpp"
@@ -95,6 +94,7 @@ Selection selection_for(const Entry& entry, const Selection& common) {
 
 std::vector<CaseKey> cases_of(const TenderJob& job, const Selection& common) {
   Selection selection = selection_for(job, common);
+  if (job.deadline_s) selection.settings[deadline_parameter] = {fmt::to_string(*job.deadline_s)};
   std::ranges::copy_if(common.programs, std::back_inserter(selection.programs),
                        [&](const VariantEntry* program) { return program->workload == job.workload; });
   // A workload with no tuned variant gets an empty list, which stands for all.
@@ -176,7 +176,6 @@ void try_spec(const Spec& spec, const Path& file) {
   };
   std::ranges::for_each(spec.jobs, try_entry);
   std::ranges::for_each(spec.limits, try_entry);
-  for (const std::string& sentence : jobs_that_share_a_run(spec.jobs)) say(on_one_line(sentence));
 }
 
 Spec load_spec(const Path& file, const std::vector<Machine>& results) {
@@ -218,16 +217,6 @@ std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common) {
   }
   put_programs_last(cases);
   return cases;
-}
-
-std::optional<double> deadline_of(const CaseKey& key, const Spec& spec) {
-  const Parameters problem = make_catalogue().problem_parameters(key);
-  std::optional<double> shortest;
-  for (const TenderJob& job : spec.jobs) {
-    if (job.deadline_s && is_problem_of(job, key, problem))
-      shortest = std::min(shortest.value_or(*job.deadline_s), *job.deadline_s);
-  }
-  return shortest;
 }
 
 }  // namespace reprise::cli

@@ -18,7 +18,4 @@ void try_spec(const Spec& spec, const Path& file);
 /// any of its programs. Throws InputError.
 std::vector<CaseKey> cases_of_spec(const Spec& spec, const Selection& common);
 
-/// The shortest deadline of the jobs that a case of cases_of_spec() does. It is empty if they have none.
-std::optional<double> deadline_of(const CaseKey& key, const Spec& spec);
-
 }  // namespace reprise::cli

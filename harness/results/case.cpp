@@ -68,6 +68,11 @@ std::optional<int> CaseKey::multiprocessors() const {
   return count ? std::optional(static_cast<int>(std::clamp(*count, 1.0, 1e6))) : std::nullopt;
 }
 
+std::optional<double> CaseKey::deadline_s() const {
+  return parameters.values.contains(deadline_parameter) ? parameters.number(deadline_parameter)
+                                                        : std::nullopt;
+}
+
 std::string Case::marks() const {
   if (is_like_for_like()) return "";
   std::string text = clock() == Clock::Cold ? "whole process" : "";

@@ -53,6 +53,8 @@ struct InputFile {
 
 /// The parameter that confines any GPU variant to a part of the GPU. A case that has the whole GPU lacks it.
 inline constexpr const char* multiprocessors_parameter = "gpu_multiprocessors";
+/// The parameter that bounds the latency of a sustained run. A case that fills the node freely lacks it.
+inline constexpr const char* deadline_parameter = "sustain_deadline_s";
 
 /// What was asked for. Two cases with equal keys are the same measurement.
 struct CaseKey {
@@ -66,6 +68,7 @@ struct CaseKey {
 
   /// The number of multiprocessors to which the case is confined, if it is.
   [[nodiscard]] std::optional<int> multiprocessors() const;
+  [[nodiscard]] std::optional<double> deadline_s() const;
   bool operator==(const CaseKey&) const = default;
   bool operator<(const CaseKey& other) const;
 };

@@ -132,6 +132,7 @@ void add_cases(const WorkloadEntry& workload, const Selection& selection, std::v
                       .inputs = inputs,
                       .device = uses_gpu(needs) ? selection.device : 0};
           if (!key.multiprocessors()) key.parameters.values.erase(multiprocessors_parameter);
+          if (!key.deadline_s()) key.parameters.values.erase(deadline_parameter);
           for (const int threads : thread_counts(needs, selection)) {
             key.threads = threads;
             if (planned.insert(key).second) cases.push_back(key);
@@ -155,6 +156,13 @@ std::vector<ParameterSpec> parameters_of(const VariantInfo& variant) {
                      .low = 1,
                      .high = 4096,
                      .words = {"all"}});
+  specs.push_back({.name = deadline_parameter,
+                   .description = "the latency within which --sustain keeps 99% of the jobs, if it can",
+                   .default_value = "none",
+                   .numbers = Numbers::Real,
+                   .low = 0,
+                   .high = 1e12,
+                   .words = {"none"}});
   return specs;
 }
 

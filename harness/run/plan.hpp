@@ -34,7 +34,8 @@ std::vector<CaseKey> plan_cases(const Selection& selection);
 /// While the built-in variants run, the baseline's answers lie in files, where a program could read them.
 void put_programs_last(std::vector<CaseKey>& cases);
 
-/// The variant's own parameters, and for one that uses a GPU, the harness's `multiprocessors_parameter`.
+/// The variant's own parameters, the harness's `deadline_parameter`, and for one that uses a GPU,
+/// `multiprocessors_parameter`.
 std::vector<ParameterSpec> parameters_of(const VariantInfo& variant);
 
 /// The baseline's case for the same problem as `key`.

@@ -192,8 +192,7 @@ class Schedule {
       outcome.notes.emplace_back(
           "--sustain does not apply to programs, so it has no rate for the whole node");
     } else if (options_.sustain_s > 0) {
-      sustain(outcome, problem->folder(), {options_.sustain_s, options_.deadline_s(outcome.key)},
-              result_.machine, options_.timeout_s);
+      sustain(outcome, problem->folder(), options_.sustain_s, result_.machine, options_.timeout_s);
     }
     return outcome;
   }

@@ -35,10 +35,6 @@ struct RunOptions {
   int device = 0;
   double timeout_s = 600;  ///< For each process.
   double sustain_s = 0;    ///< If above 0, each passed case then loads the whole node for this long.
-  /// The latency that a case's sustained run should keep to, if there is one.
-  std::function<std::optional<double>(const CaseKey&)> deadline_s = [](const CaseKey&) {
-    return std::nullopt;
-  };
   /// Gives the digest of an input's file or folder. It must be set if a case has one.
   std::function<std::string(const Path&)> digest_of_input;
   bool energy = true;        ///< Where there is an energy counter, run each case a while longer to read it.

@@ -48,6 +48,10 @@ class CasesOfLimits {
       }
     }
     std::vector<const Case*> cases = index->second[values_named_by(limit, limit.parameters)];
+    // A run that kept to a deadline stands for the full node only if there is no other.
+    if (const auto has_deadline = [](const Case* one) { return one->key.deadline_s().has_value(); };
+        !std::ranges::all_of(cases, has_deadline))
+      std::erase_if(cases, has_deadline);
     // If none has the limit's input, the miss says so of each.
     if (const auto has_input = [&](const Case* one) { return has_input_of(limit, *one); };
         std::ranges::any_of(cases, has_input))

@@ -86,34 +86,6 @@ bool read_as_input(const CaseKey& key, const std::string& name, const InputFile&
          (wanted.digest.empty() || own->second.digest == wanted.digest);
 }
 
-bool is_problem_of(const TenderJob& job, const CaseKey& key, const Parameters& problem) {
-  return key.workload == job.workload && how_problem_differs(job, problem).empty() &&
-         key.inputs.size() == job.inputs.size() && std::ranges::all_of(job.inputs, [&](const auto& input) {
-           return read_as_input(key, input.first, input.second);
-         });
-}
-
-std::vector<std::string> jobs_that_share_a_run(const std::vector<TenderJob>& jobs) {
-  const auto deadline_of = [](const TenderJob& job) { return job.deadline_s.value_or(HUGE_VAL); };
-  const auto problem_of = [](const TenderJob& job) {
-    return CaseKey{.workload = job.workload, .parameters = job.problem, .inputs = job.inputs};
-  };
-  std::map<CaseKey, const TenderJob*> strictest;
-  for (const TenderJob& job : jobs) {
-    const TenderJob*& kept = strictest[problem_of(job)];
-    if (kept == nullptr || deadline_of(job) < deadline_of(*kept)) kept = &job;
-  }
-  std::vector<std::string> sentences;
-  for (const TenderJob& job : jobs) {
-    if (const TenderJob& other = *strictest.at(problem_of(job)); deadline_of(other) < deadline_of(job))
-      sentences.push_back(fmt::format(
-          "The job '{}' is the same problem as '{}', so it is sized for that one's deadline too, which may "
-          "take more nodes. If it will have nodes of its own, give it other files or parameters.",
-          job.name, other.name));
-  }
-  return sentences;
-}
-
 JobRate rate_of(const TenderJob& job, const Machine& machine, const Catalogue& catalogue,
                 double least_sustain_s) {
   const TimingNoise noise(machine.cases);

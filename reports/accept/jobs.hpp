@@ -28,14 +28,6 @@ constexpr std::uint64_t seed_of_jobs = 1;
 /// contents must be the same, if their digest is known, and so must the part, as in "mosaic.fits[3]".
 bool read_as_input(const CaseKey& key, const std::string& name, const InputFile& wanted);
 
-/// Whether a case has the job's workload, parameters and files. `problem` is its parameters, without those of
-/// its variant.
-bool is_problem_of(const TenderJob& job, const CaseKey& key, const Parameters& problem);
-
-/// A sentence on each job that has the same problem as one with a shorter deadline. One run serves both, so
-/// that deadline may lower its rate.
-std::vector<std::string> jobs_that_share_a_run(const std::vector<TenderJob>& jobs);
-
 struct JobRate {
   const Case* measured = nullptr;  ///< It is null if no case gives the job a rate.
   std::string why_not;

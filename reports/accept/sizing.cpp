@@ -147,7 +147,6 @@ Sizing size_offers(const Spec& spec, const std::vector<Machine>& machines, const
     sizing.recommendation.sentences.push_back(
         fmt::format("There is a price for {}, but no result, so check that no offer was left out.",
                     fmt::join(absent, " and for ")));
-  sizing.caveats = jobs_that_share_a_run(spec.jobs);
   for (const Offer& offer : sizing.offers) {
     for (std::size_t k = 0; k < spec.jobs.size(); ++k)
       add_notes(offer.machine, spec.jobs[k], offer.rates[k], sizing.caveats);

@@ -50,6 +50,7 @@ std::vector<std::string> command_for(const LadderSteps& ladder, const Machine& m
     const Parameters defaults = catalogue.with_defaults(usual);
     Parameters own = one->key.parameters;
     if (uses_gpu(one->needs)) own.values.emplace(multiprocessors_parameter, "all");
+    own.values.emplace(deadline_parameter, "none");
     for (const auto& [name, value] : own.values) {
       if (!usual.parameters.values.contains(name)) own_settings[name].insert(to_string(value));
       if (defaults.values.contains(name) && defaults.values.at(name) != value) not_default.insert(name);

@@ -314,12 +314,28 @@ TEST_F(Tenders, TellVolumesApartByTheirVoxels) {
   }
 }
 
-TEST_F(Tenders, SayThatTwoJobsShareARunAndItsDeadline) {
-  write_text_file(file("t.json"), R"({"jobs": [{"name": "bulk", "workload": "minkowski", "per_hour": 1},
-      {"name": "alert", "workload": "minkowski", "per_hour": 1, "deadline_s": 1},
-      {"name": "other", "workload": "minkowski", "per_hour": 1, "parameters": {"nx": 20}}]})");
-  EXPECT_THAT(reprise("tender t.json").err, AllOf(HasSubstr("'bulk' is the same problem as 'alert'"),
-                                                  Not(HasSubstr("'other' is the same"))));
+TEST_F(Tenders, SizeEachJobForItsOwnDeadline) {
+  write_text_file(file("t.json"), R"({"sustain_s": 0.1, "jobs": [
+      {"name": "bulk", "workload": "minkowski", "per_hour": 1},
+      {"name": "alert", "workload": "minkowski", "per_hour": 1, "deadline_s": 1}],
+      "limits": [{"workload": "minkowski", "variant": "cpu-tuned", "min_jobs_per_hour": 15000, "sustain_method": "command"}]})");
+  ASSERT_EQ(reprise("run --spec t.json --variant cpu-tuned --launches 1 --samples 2 --out o.json").status, 0);
+  Result result = read_result(file("o.json"));
+  ASSERT_EQ(result.cases.size(), 2);
+  EXPECT_EQ(result.cases[0].key.deadline_s(), std::nullopt);
+  EXPECT_EQ(result.cases[1].key.deadline_s(), 1);
+  result.build.dirty = false;  // The tests also run while the checkout is being changed.
+  result.cases[0].sustained = sustained_case("x", 5).sustained;
+  result.cases[1].sustained = sustained_case("x", 4).sustained;
+  if (auto& run = result.cases[1].sustained) run->latency_p99_s = 0.5;
+  write_result(file("o.json"), result);
+  const Json sized = compared("--spec t.json o.json")["sizing"][0];
+  EXPECT_EQ(sized["defects"], Json::array());
+  EXPECT_NEAR(sized["jobs"][0]["per_hour"], 18000, 1e-6);
+  EXPECT_NEAR(sized["jobs"][1]["per_hour"], 14400, 1e-6);
+  ASSERT_EQ(reprise("accept s.json o.json --write").status, 0);
+  EXPECT_EQ(reprise("accept s.json o.json").status, 0);
+  EXPECT_THAT(reprise("run --spec s.json --dry-run").out, HasSubstr("sustain_deadline_s=1"));
 }
 
 TEST_F(Tenders, GetNoAnnexIfNoVendorCouldDoAJob) {

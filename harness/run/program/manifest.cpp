@@ -164,7 +164,8 @@ class ManifestReader {
       if (name.empty() ||
           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
         place.reject("a name must consist of small letters, digits and underscores");
-      if (has(workloads_names(workload), name) || name == multiprocessors_parameter)
+      if (has(workloads_names(workload), name) || name == multiprocessors_parameter ||
+          name == deadline_parameter)
         place.reject("the workload has that name already; give its value with --set");
       if (!place.is_list()) {
         specs.push_back({.name = name,

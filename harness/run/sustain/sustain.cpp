@@ -122,15 +122,15 @@ NodePlan plan_node(const Case& passed, JobKind kind, double seconds, const Machi
   return plan;
 }
 
-void sustain(Case& passed, const Path& folder, const SustainGoal& goal, const MachineRecord& machine,
+void sustain(Case& passed, const Path& folder, double seconds, const MachineRecord& machine,
              double timeout_s) {
   const JobKind kind = choose_job(passed, folder, timeout_s);
-  const NodePlan plan = plan_node(passed, kind, goal.seconds, machine, memory_limit());
+  const NodePlan plan = plan_node(passed, kind, seconds, machine, memory_limit());
   const RunUnderLoad run = [&](const NodePlan& own) {
     return under_load(passed, folder, own, machine, timeout_s);
   };
-  passed = goal.deadline_s > passed.median_s() ? sustain_within(goal.deadline_s.value_or(0), plan, run)
-                                               : run(plan);
+  const double deadline_s = passed.key.deadline_s().value_or(0);
+  passed = deadline_s > passed.median_s() ? sustain_within(deadline_s, plan, run) : run(plan);
 }
 
 }  // namespace reprise

@@ -7,15 +7,9 @@
 
 namespace reprise {
 
-struct SustainGoal {
-  double seconds = 0;
-  /// The latency that the run should keep to, if fewer jobs in flight can achieve that.
-  std::optional<double> deadline_s;
-};
-
 /// Gives a passed case its SustainedRun, or fails the case if a stream fails. `folder` holds the baseline's
 /// answer.
-void sustain(Case& passed, const Path& folder, const SustainGoal& goal, const MachineRecord& machine,
+void sustain(Case& passed, const Path& folder, double seconds, const MachineRecord& machine,
              double timeout_s);
 
 /// What the streams repeat, and whether several of those jobs may share a process.
